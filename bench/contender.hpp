@@ -1,0 +1,73 @@
+#pragma once
+
+#include <millrace/millrace.hpp>
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <string>
+
+namespace bench {
+
+namespace mr = millrace;
+
+/// The KEY=VALUE words of one request from the driver.
+class arguments {
+public:
+    std::map<std::string, std::string> values;
+
+    [[nodiscard]] const std::string& text(const std::string& key) const { return values.at(key); }
+    [[nodiscard]] bool has(const std::string& key) const { return values.contains(key); }
+    [[nodiscard]] std::size_t number(const std::string& key) const { return std::stoull(text(key)); }
+
+    /// A context with the requested threads and backend. It is kept between requests, as in a server.
+    [[nodiscard]] mr::context& context() const;
+};
+
+/// One run. All contenders of a benchmark must give the same `answer`.
+struct measurement {
+    double value = 0; ///< Seconds, unless the benchmark names another unit.
+    std::string answer;
+    std::map<std::string, double> details;
+};
+
+using contender = std::function<measurement(const arguments&)>;
+using registry = std::map<std::string, contender>;
+
+class stopwatch {
+public:
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>{std::chrono::steady_clock::now() - start_}.count();
+    }
+
+private:
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// Times a function that gives an integer.
+template <std::invocable Work>
+measurement timed(Work work) {
+    const stopwatch watch;
+    const auto answer = work();
+    return {watch.seconds(), std::to_string(answer), {}};
+}
+
+/// Makes the compiler assume that `value` is read and written.
+template <class T>
+void keep(T& value) {
+    asm volatile("" : : "g"(&value) : "memory");
+}
+
+/// The process's peak resident memory so far.
+double peak_megabytes();
+
+/// Reads a file through once with pread, and gives its size.
+std::uint64_t read_through(const std::string& path);
+
+void add_table_contenders(registry& all);
+void add_task_contenders(registry& all);
+void add_job_contenders(registry& all);
+void add_io_contenders(registry& all);
+void add_text_contenders(registry& all);
+
+} // namespace bench

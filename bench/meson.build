@@ -1,0 +1,9 @@
+cpp.has_header('libfccp/csv.h', required: true)
+bench = executable(
+  'millrace-bench',
+  'main.cpp',
+  'tables.cpp',
+  include_directories: [parse_internals, examples_include],
+  cpp_args: cpp.get_supported_arguments('-Wno-stringop-truncation'), # Raised inside fast-cpp-csv-parser.
+  dependencies: [layers_dep, dependency('tbb'), dependency('libisal')],
+)

@@ -1,0 +1,9 @@
+# Each C++ block in the README and the docs is a whole translation unit, and is compiled.
+snippets = custom_target(
+  'snippets',
+  input: ['../README.md'],
+  output: 'snippets.cpp',
+  command: [find_program('python3'), files('../tools/snippets.py'), '@INPUT@'],
+  capture: true,
+)
+executable('snippets', snippets, dependencies: millrace_dep, override_options: ['optimization=0'])

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <millrace/runtime/detail/blocking_work.hpp>
+#include <millrace/runtime/detail/external_wait.hpp>
+
+#include <array>
+#include <memory>
+#include <system_error>
+
+namespace millrace::detail {
+
+class io_backend;
+struct io_handle;
+
+struct MILLRACE_API handle_closer {
+    void operator()(io_handle* handle) const noexcept;
+};
+using owned_handle = std::unique_ptr<io_handle, handle_closer>;
+
+enum class io_kind : std::uint8_t {
+    open, ///< Opens `target` by its path; `offset` is the access.
+    read_at,
+    write_at,
+    sync,
+    wait_readable, ///< For pipes and terminals, before read_next.
+    read_next,
+    receive,
+    send,
+    accept,  ///< `data` is the io_handle to fill.
+    connect, ///< `data` and `size` are the sockaddr.
+    sleep,   ///< `offset` is the deadline, in nanoseconds of the steady clock.
+};
+
+/// One request to a backend. It lives in the awaiting task's frame, so starting it allocates nothing.
+class MILLRACE_API io_operation final : public external_wait, public blocking_work {
+public:
+    io_operation(io_kind what, io_handle* on, const void* bytes = nullptr, std::size_t length = 0,
+                 std::uint64_t at = 0) noexcept
+        : blocking_work{}, kind{what}, target{on}, data{const_cast<void*>(bytes)}, size{length}, offset{at} {}
+    io_operation(io_operation&& other) noexcept
+        : io_operation{other.kind, other.target, other.data, other.size, other.offset} {}
+
+    /// The number of bytes moved. Throws io_error or cancelled.
+    std::size_t await_resume();
+
+    /// The backend's last touch of the operation.
+    void finish(std::size_t count, std::error_code failure = {}) noexcept {
+        count_ = count;
+        failure_ = failure;
+        complete();
+    }
+
+    io_kind kind;
+    io_handle* target;
+    void* data;
+    std::size_t size;
+    std::uint64_t offset;
+
+    atomic<bool> cancel_requested{false};
+    /// The backend's own, from start() until the operation is destroyed.
+    void* backend_pointer = nullptr;
+    std::array<std::int64_t, 2> backend_words{};
+    std::shared_ptr<void> backend_object;
+
+private:
+    void begin() override;
+    void abort() noexcept override;
+
+    io_backend* backend_ = nullptr;
+    std::size_t count_ = 0;
+    std::error_code failure_;
+};
+
+} // namespace millrace::detail

@@ -1,0 +1,44 @@
+io_includes = include_directories('include')
+io_internals = include_directories('src')
+
+io_sources = files(
+  'src/backend/asio/asio_backend.cpp',
+  'src/context.cpp',
+  'src/file.cpp',
+  'src/operation.cpp',
+  'src/source/gzip_codec.cpp',
+  'src/source/inflate.cpp',
+  'src/source/source.cpp',
+  'src/source/zstd_codec.cpp',
+)
+io_args = []
+io_system_deps = []
+
+cpp.has_header('boost/asio/bind_allocator.hpp', required: true)
+if windows
+  io_sources += files('src/native_windows.cpp')
+  io_system_deps += [cpp.find_library('ws2_32'), cpp.find_library('mswsock')]
+else
+  io_sources += files('src/native_posix.cpp')
+endif
+if linux
+  io_sources += files('src/backend/uring/ring.cpp', 'src/backend/uring/uring_backend.cpp')
+  io_system_deps += dependency('liburing', version: '>= 2.3')
+  io_args += '-DMILLRACE_HAS_URING'
+endif
+foreach format, package : {'gzip': 'libisal', 'zstd': 'libzstd'}
+  found = dependency(package, required: get_option(format))
+  if found.found()
+    io_system_deps += found
+    io_args += '-DMILLRACE_HAS_' + format.to_upper()
+  endif
+endforeach
+
+io_layer = static_library(
+  'millrace-io',
+  io_sources,
+  cpp_args: io_args,
+  include_directories: [runtime_includes, io_includes, io_internals],
+  dependencies: [threads, io_system_deps],
+  kwargs: layer_settings,
+)

@@ -1,0 +1,227 @@
+#include "backend/asio/event_loop.hpp"
+#include "backend/backend.hpp"
+#include "native.hpp"
+
+#include <chrono>
+#include <cstring>
+
+namespace millrace::detail {
+namespace {
+
+using tcp = net::ip::tcp;
+
+/// Asio's per-operation state comes from the workers' frame pools.
+template <class T>
+struct pool_allocator {
+    using value_type = T;
+    pool_allocator() = default;
+    template <class Other>
+    pool_allocator(const pool_allocator<Other>& /*other*/) noexcept {}
+    [[nodiscard]] T* allocate(std::size_t count) const { return static_cast<T*>(allocate_frame(count * sizeof(T))); }
+    void deallocate(T* memory, std::size_t count) const noexcept { free_frame(memory, count * sizeof(T)); }
+    bool operator==(const pool_allocator&) const = default;
+};
+
+/// An Asio object and the loop that it must not outlive. Asio's objects are not thread-safe, so they
+/// are used under the handle's attachment_mutex.
+template <class Object>
+struct attached {
+    explicit attached(std::shared_ptr<event_loop> owner) : loop{std::move(owner)}, object{loop->context()} {}
+
+    std::shared_ptr<event_loop> loop;
+    Object object;
+    /// Kept between operations, since a signal allocates on its first use.
+    std::array<net::cancellation_signal, 2> read_and_write;
+};
+
+/// IOCP on Windows. Elsewhere Asio's reactor for sockets, pipes and timers, and the blocking pool for files.
+class asio_backend final : public io_backend {
+public:
+    void start(io_operation& operation) override {
+        if (uses_blocking_pool(operation)) {
+            operation.run = [](blocking_work& work) noexcept { native::perform(static_cast<io_operation&>(work)); };
+            submit_blocking(operation.owner(), operation);
+            return;
+        }
+        pending_.fetch_add(1, std::memory_order_relaxed);
+        try {
+            if (operation.kind == io_kind::sleep) {
+                start_sleep(operation);
+            } else {
+                const std::lock_guard guard{operation.target->attachment_mutex};
+                start_on_handle(operation);
+            }
+        } catch (const boost::system::system_error& failure) {
+            finish(operation, failure.code(), 0);
+        } catch (...) {
+            pending_.fetch_sub(1, std::memory_order_relaxed);
+            throw;
+        }
+    }
+
+    void cancel(io_operation& operation) noexcept override {
+        if (operation.run != nullptr) {
+            if (withdraw_blocking(operation.owner(), operation))
+                operation.finish(0, std::make_error_code(std::errc::operation_canceled));
+        } else if (auto* signal = static_cast<net::cancellation_signal*>(operation.backend_pointer)) {
+            std::unique_lock<std::mutex> lock;
+            if (operation.target != nullptr) lock = std::unique_lock{operation.target->attachment_mutex};
+            signal->emit(net::cancellation_type::terminal);
+        }
+    }
+
+    void poll(std::size_t /*worker*/, urgency /*level*/) noexcept override {
+        if (pending_.load(std::memory_order_relaxed) != 0) loop_->poll();
+    }
+    void park() noexcept override { loop_->park(); }
+    void wake() noexcept override { loop_->wake(); }
+
+private:
+    static bool uses_blocking_pool(const io_operation& operation) noexcept {
+        const io_kind kind = operation.kind;
+        if (kind == io_kind::read_at || kind == io_kind::write_at) return !operation.target->overlapped;
+        return kind == io_kind::open || kind == io_kind::sync || kind == io_kind::read_next;
+    }
+
+    void finish(io_operation& operation, const boost::system::error_code& code, std::size_t count) noexcept {
+        pending_.fetch_sub(1, std::memory_order_relaxed);
+        // What cannot be waited for, such as a regular file, is always ready.
+        const bool always_ready =
+            operation.kind == io_kind::wait_readable && code == net::error::operation_not_supported;
+        if (!code || code == net::error::eof || always_ready) {
+            operation.finish(count);
+        } else {
+            operation.finish(0, {code.value(), std::system_category()});
+        }
+    }
+
+    auto completion(io_operation& operation) {
+        return net::bind_allocator(pool_allocator<char>{},
+                                   [this, &operation](const boost::system::error_code& code, std::size_t count = 0) {
+                                       finish(operation, code, count);
+                                   });
+    }
+
+    auto cancellable(io_operation& operation, net::cancellation_signal& signal) {
+        operation.backend_pointer = &signal;
+        return net::bind_cancellation_slot(signal.slot(), completion(operation));
+    }
+
+    /// An object that lives as long as the operation.
+    template <class Object>
+    attached<Object>& own(io_operation& operation) {
+        const auto made = std::make_shared<attached<Object>>(loop_);
+        operation.backend_object = made;
+        return *made;
+    }
+
+    template <class Object, class Assign>
+    attached<Object>& attach(io_handle& handle, Assign assign) {
+        if (!handle.attachment) {
+            const auto made = std::make_shared<attached<Object>>(loop_);
+            assign(made->object);
+            handle.attachment = made;
+            handle.attached_to = loop_.get();
+        }
+        if (handle.attached_to != loop_.get())
+            throw usage_error{"this file or socket belongs to the context that first used it"};
+        return *static_cast<attached<Object>*>(handle.attachment.get());
+    }
+
+    template <class Socket>
+    attached<Socket>& attach_socket(io_handle& handle) {
+        return attach<Socket>(handle, [&](Socket& socket) {
+            socket.assign(handle.is_ipv6 ? tcp::v6() : tcp::v4(), static_cast<net::detail::socket_type>(handle.native));
+        });
+    }
+
+    void start_sleep(io_operation& sleep) {
+        auto& timer = own<net::steady_timer>(sleep);
+        timer.object.expires_at(std::chrono::steady_clock::time_point{std::chrono::nanoseconds{sleep.offset}});
+        timer.object.async_wait(cancellable(sleep, timer.read_and_write[0]));
+    }
+
+    void start_accept(io_operation& accept) {
+        io_handle& peer = *static_cast<io_handle*>(accept.data);
+        auto& socket = own<tcp::socket>(accept);
+        accept.backend_pointer = socket.read_and_write.data();
+        const auto accepted = [this, &accept, &peer, &socket](const boost::system::error_code& code) {
+            if (!code) {
+                peer.native = static_cast<native_handle>(socket.object.native_handle());
+                peer.attachment = accept.backend_object;
+                peer.attached_to = loop_.get();
+            }
+            finish(accept, code, 0);
+        };
+        attach_socket<tcp::acceptor>(*accept.target)
+            .object.async_accept(socket.object, net::bind_cancellation_slot(socket.read_and_write[0].slot(), accepted));
+    }
+
+    void start_on_socket(io_operation& operation) {
+        auto& socket = attach_socket<tcp::socket>(*operation.target);
+        auto& [reading, writing] = socket.read_and_write;
+        if (operation.kind == io_kind::receive) {
+            socket.object.async_receive(net::buffer(operation.data, operation.size), cancellable(operation, reading));
+        } else if (operation.kind == io_kind::send) {
+            socket.object.async_send(net::buffer(operation.data, operation.size), cancellable(operation, writing));
+        } else {
+            tcp::endpoint peer;
+            std::memcpy(peer.data(), operation.data, operation.size);
+            socket.object.async_connect(peer, cancellable(operation, writing));
+        }
+    }
+
+#ifdef _WIN32
+    // A transfer on a disk file ends by itself, so a cancel just waits for it.
+    void start_on_file(io_operation& operation) {
+        if (operation.kind == io_kind::wait_readable) {
+            finish(operation, {}, 0); // read_next does the waiting.
+            return;
+        }
+        io_handle& handle = *operation.target;
+        auto& file = attach<net::random_access_file>(handle, [&](auto& made) {
+                         made.assign(reinterpret_cast<HANDLE>(handle.native));
+                     }).object;
+        const auto bytes = net::buffer(operation.data, std::min<std::size_t>(operation.size, 1U << 30U));
+        if (operation.kind == io_kind::read_at) {
+            file.async_read_some_at(operation.offset, bytes, completion(operation));
+        } else {
+            file.async_write_some_at(operation.offset, bytes, completion(operation));
+        }
+    }
+#else
+    void start_on_file(io_operation& wait) {
+        const auto descriptor = static_cast<int>(wait.target->native);
+        auto& pipe = attach<net::posix::stream_descriptor>(*wait.target, [&](auto& made) { made.assign(descriptor); });
+        // Asio turns O_NONBLOCK on, which other processes that share the pipe would see.
+        const int flags = ::fcntl(descriptor, F_GETFL);
+        pipe.object.async_wait(net::posix::stream_descriptor::wait_read, cancellable(wait, pipe.read_and_write[0]));
+        ::fcntl(descriptor, F_SETFL, flags);
+    }
+#endif
+
+    void start_on_handle(io_operation& operation) {
+        if (operation.kind == io_kind::accept) {
+            start_accept(operation);
+        } else if (operation.target->is_socket) {
+            start_on_socket(operation);
+        } else {
+            start_on_file(operation);
+        }
+    }
+
+    std::shared_ptr<event_loop> loop_ = std::make_shared<event_loop>();
+    std::atomic<std::size_t> pending_{0};
+};
+
+} // namespace
+
+std::unique_ptr<io_backend> make_asio_backend() {
+    try {
+        return std::make_unique<asio_backend>();
+    } catch (const boost::system::system_error& failure) {
+        throw_io_error({failure.code().value(), std::system_category()}, {}, "set up Asio");
+    }
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <millrace/io/detail/operation.hpp>
+
+#include <atomic>
+#include <mutex>
+
+#include <liburing.h>
+
+namespace millrace::detail {
+
+/// One worker's io_uring. Any thread may reap it or cancel on it, under its lock.
+///
+/// It has no task-run flags: with them, a completion would wait for the owner's current job.
+class alignas(64) ring {
+public:
+    /// Throws io_error where io_uring is refused.
+    explicit ring(unsigned entries);
+    ring(const ring&) = delete;
+    ring& operator=(const ring&) = delete;
+    ~ring() { io_uring_queue_exit(&ring_); }
+
+    [[nodiscard]] int descriptor() const noexcept { return ring_.ring_fd; }
+
+    void start(io_operation& operation) noexcept;
+    void cancel(io_operation& operation) noexcept;
+
+    /// Finishes what has completed and, with `flush`, submits what was held back.
+    void poll(bool flush) noexcept;
+
+private:
+    [[nodiscard]] bool has_completions() const noexcept;
+    io_uring_sqe& next_entry() noexcept;
+    void submit() noexcept;
+    void reap() noexcept;
+    void reap_and_retry() noexcept;
+
+    io_uring ring_{};
+    std::mutex mutex_;
+    std::atomic<bool> held_back_{false};
+    linked_list<blocking_work> retries_;
+};
+
+} // namespace millrace::detail

@@ -1,0 +1,99 @@
+#include "backend/backend.hpp"
+#include "backend/uring/ring.hpp"
+#include "native.hpp"
+
+#include <millrace/runtime/this_task.hpp>
+
+#include <vector>
+
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+namespace millrace::detail {
+namespace {
+
+owned_handle adopt(int descriptor, owned_handle into) {
+    if (descriptor < 0) throw_io_error(native::last_error(), {}, "set up io_uring");
+    into->native = descriptor;
+    return into;
+}
+
+/// One ring for each worker. Every sleeping worker watches all of them, through one epoll set, so a
+/// long job never holds a completion back while another worker is idle.
+class uring_backend final : public io_backend {
+public:
+    uring_backend(std::size_t workers, uring_settings settings) : shortcut_bytes_{settings.shortcut_bytes} {
+        for (std::size_t index = 0; index < workers; ++index)
+            rings_.push_back(std::make_unique<ring>(settings.entries));
+        watcher_ = adopt(epoll_create1(EPOLL_CLOEXEC), std::move(watcher_));
+        wake_ups_ = adopt(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK | EFD_SEMAPHORE), std::move(wake_ups_));
+        watch(wake_descriptor());
+        for (const auto& each : rings_) watch(each->descriptor());
+    }
+
+    void start(io_operation& operation) override {
+        if (operation.kind == io_kind::read_at && read_from_cache(operation)) return;
+        rings_[worker_index() % rings_.size()]->start(operation);
+    }
+
+    void cancel(io_operation& operation) noexcept override {
+        static_cast<ring*>(operation.backend_pointer)->cancel(operation);
+    }
+
+    void poll(std::size_t worker, urgency level) noexcept override {
+        if (level == urgency::idle) {
+            for (const auto& each : rings_) each->poll(true);
+        } else {
+            rings_[worker]->poll(level == urgency::flush);
+        }
+    }
+
+    void park() noexcept override {
+        epoll_event event{};
+        if (epoll_wait(static_cast<int>(watcher_->native), &event, 1, -1) == 1 && event.data.fd == wake_descriptor()) {
+            eventfd_t one = 0;
+            eventfd_read(wake_descriptor(), &one);
+        }
+    }
+
+    void wake() noexcept override { eventfd_write(wake_descriptor(), 1); }
+
+private:
+    [[nodiscard]] int wake_descriptor() const noexcept { return static_cast<int>(wake_ups_->native); }
+
+    void watch(int descriptor) {
+        epoll_event event{.events = EPOLLIN, .data = {.fd = descriptor}};
+        if (epoll_ctl(static_cast<int>(watcher_->native), EPOLL_CTL_ADD, descriptor, &event) != 0) {
+            throw_io_error(native::last_error(), {}, "set up io_uring");
+        }
+    }
+
+    bool read_from_cache(io_operation& read) const noexcept {
+        const io_handle& file = *read.target;
+        if (shortcut_bytes_ == 0 || file.direct) return false;
+        // On tmpfs the ring would hand every read to a kernel thread, and RWF_NOWAIT is refused.
+        if (!file.in_memory && read.size > shortcut_bytes_) return false;
+        const iovec into{read.data, read.size};
+        const ssize_t count = preadv2(static_cast<int>(file.native), &into, 1, static_cast<off_t>(read.offset),
+                                      file.in_memory ? 0 : RWF_NOWAIT);
+        // preadv2(2): with RWF_NOWAIT, Linux 5.9 and 5.10 can give zero before the end of the file.
+        if (count <= 0) return false;
+        read.finish(static_cast<std::size_t>(count));
+        return true;
+    }
+
+    std::size_t shortcut_bytes_;
+    std::vector<std::unique_ptr<ring>> rings_;
+    owned_handle watcher_ = make_handle({});
+    owned_handle wake_ups_ = make_handle({});
+};
+
+} // namespace
+
+std::unique_ptr<io_backend> make_uring_backend(std::size_t workers, uring_settings settings) {
+    return std::make_unique<uring_backend>(workers, settings);
+}
+
+} // namespace millrace::detail

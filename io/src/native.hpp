@@ -1,0 +1,32 @@
+#pragma once
+
+// The system calls that differ between POSIX and Windows.
+
+#include "handle.hpp"
+
+namespace millrace::detail::native {
+
+std::error_code last_error() noexcept;
+
+void close(io_handle& handle) noexcept;
+
+/// A handle of our own for a C library descriptor.
+owned_handle duplicate(int descriptor);
+
+/// Never waits for a device or a server.
+file_facts inspect(const io_handle& handle);
+
+/// Tunes a regular file that has just been opened.
+void prepare_regular_file(io_handle& handle) noexcept;
+
+/// Tells the system to read further ahead.
+void expect_sequential_reads(const io_handle& handle) noexcept;
+
+/// Does a file operation on the calling thread, which it may block, and finishes it.
+void perform(io_operation& operation) noexcept;
+
+#ifndef _WIN32
+int open_flags(const io_operation& open) noexcept;
+#endif
+
+} // namespace millrace::detail::native

@@ -1,0 +1,68 @@
+#include "backend/backend.hpp"
+#include "native.hpp"
+
+#include <millrace/detail/printable.hpp>
+
+#include <limits>
+
+namespace millrace {
+
+io_error::io_error(std::error_code code, const std::filesystem::path& path, std::string_view what)
+    : error{(path.empty() ? "" : detail::printable_path(path) + ": ") + std::string{what}}, code_{code},
+      path_{std::make_shared<const std::filesystem::path>(path)} {}
+
+namespace detail {
+namespace {
+
+std::string_view action_of(io_kind kind) noexcept {
+    switch (kind) {
+    case io_kind::open: return "open";
+    case io_kind::write_at:
+    case io_kind::send: return "write";
+    case io_kind::sync: return "sync";
+    case io_kind::accept: return "accept";
+    case io_kind::connect: return "connect";
+    case io_kind::sleep: return "sleep";
+    default: return "read";
+    }
+}
+
+} // namespace
+
+void throw_io_error(std::error_code code, const std::filesystem::path& path, std::string_view action) {
+    throw io_error{code, path, "cannot " + std::string{action} + ": " + code.message()};
+}
+
+void handle_closer::operator()(io_handle* handle) const noexcept {
+    if (handle->native != no_handle && !handle->attachment) native::close(*handle);
+    delete handle;
+}
+
+void io_operation::begin() {
+    backend_ = dynamic_cast<io_backend*>(&driver_of(owner()));
+    if (backend_ == nullptr)
+        throw usage_error{"this task runs on a bare executor, which has no I/O; use a millrace::context"};
+    if (target == nullptr && kind != io_kind::sleep)
+        throw usage_error{"this file or socket has been closed or moved from"};
+    // To the system, an offset with every bit set would mean "wherever the file stands".
+    if (offset > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) {
+        finish(0, std::make_error_code(std::errc::invalid_argument));
+    } else {
+        backend_->start(*this);
+    }
+}
+
+void io_operation::abort() noexcept {
+    cancel_requested.store(true, std::memory_order_relaxed);
+    backend_->cancel(*this);
+}
+
+std::size_t io_operation::await_resume() {
+    settle();
+    if (!failure_) return count_;
+    if (cancel_requested.load(std::memory_order_relaxed)) throw cancelled{};
+    throw_io_error(failure_, target != nullptr ? target->path : std::filesystem::path{}, action_of(kind));
+}
+
+} // namespace detail
+} // namespace millrace

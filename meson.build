@@ -1,0 +1,75 @@
+project(
+  'millrace',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'default_library=static'],
+)
+
+cpp = meson.get_compiler('cpp')
+windows = host_machine.system() == 'windows'
+linux = host_machine.system() == 'linux'
+development = not meson.is_subproject()
+
+add_project_arguments(
+  cpp.get_supported_arguments('-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-fno-semantic-interposition'),
+  language: 'cpp',
+)
+if windows
+  add_project_arguments('-D_WIN32_WINNT=0x0A00', '-DWIN32_LEAN_AND_MEAN', '-DNOMINMAX', language: 'cpp')
+endif
+
+# Each layer is an internal library that sees only the include roots below it.
+layer_settings = {
+  'gnu_symbol_visibility': 'inlineshidden',
+  'pic': true,
+  'implicit_include_directories': false,
+  'override_options': ['cpp_std=c++20'],
+}
+subdir('runtime')
+subdir('io')
+subdir('parse')
+
+public_includes = [runtime_includes, io_includes, parse_includes]
+system_deps = [threads, io_system_deps, parse_system_deps]
+libmillrace = library(
+  'millrace',
+  objects: [
+    runtime_layer.extract_all_objects(recursive: false),
+    io_layer.extract_all_objects(recursive: false),
+    parse_layer.extract_all_objects(recursive: false),
+  ],
+  dependencies: system_deps,
+  version: meson.project_version(),
+  install: true,
+)
+millrace_dep = declare_dependency(link_with: libmillrace, include_directories: public_includes, dependencies: threads)
+meson.override_dependency('millrace', millrace_dep)
+
+# The same code with its hidden symbols in reach, for the command and the tests.
+layers_dep = declare_dependency(
+  link_with: [parse_layer, io_layer, runtime_layer],
+  include_directories: public_includes,
+  dependencies: system_deps,
+)
+
+foreach root : ['runtime/base', 'runtime', 'io', 'parse']
+  install_subdir(root / 'include/millrace', install_dir: get_option('includedir'))
+endforeach
+import('pkgconfig').generate(
+  libmillrace,
+  name: 'millrace',
+  description: 'A C++20 coroutine runtime that turns files into typed data',
+  libraries: threads,
+)
+
+if development
+  examples_include = include_directories('examples')
+  subdir('parse/cli')
+  foreach part : ['examples', 'bench', 'tests']
+    if get_option(part)
+      subdir(part)
+    endif
+  endforeach
+endif

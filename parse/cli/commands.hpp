@@ -1,0 +1,9 @@
+#pragma once
+
+#include "arguments.hpp"
+
+namespace millrace::cli {
+
+void run(const request& asked);
+
+} // namespace millrace::cli

@@ -1,0 +1,22 @@
+#include "commands.hpp"
+#include "terminal.hpp"
+
+#include <cstdio>
+
+int main(int argc, char** argv) {
+    const auto fail = [](const char* message, int status) {
+        std::fprintf(stderr, "millrace: %s\n", message);
+        return status;
+    };
+    try {
+        if (const auto asked = millrace::cli::parse_arguments(millrace::cli::start_up(argc, argv)))
+            millrace::cli::run(*asked);
+        return 0;
+    } catch (const millrace::usage_error& wrong) {
+        return fail(wrong.what(), 2);
+    } catch (const std::bad_alloc&) {
+        return fail("out of memory; lower --memory-bytes or --threads", 1);
+    } catch (const std::exception& failure) {
+        return fail(failure.what(), 1);
+    }
+}

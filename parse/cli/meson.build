@@ -1,0 +1,26 @@
+cpp.has_header('CLI/CLI.hpp', required: true)
+cpp.has_header('fmt/format.h', required: true)
+
+# The HTTP example prints the same statistics.
+statistics_dep = declare_dependency(
+  link_with: static_library(
+    'millrace-statistics',
+    'exact_sum.cpp',
+    'json.cpp',
+    'statistics.cpp',
+    dependencies: millrace_dep.partial_dependency(includes: true),
+  ),
+  include_directories: include_directories('.'),
+)
+
+command = executable(
+  'millrace',
+  'arguments.cpp',
+  'commands.cpp',
+  'main.cpp',
+  'report.cpp',
+  'terminal.cpp',
+  cpp_args: ['-DFMT_HEADER_ONLY', '-DMILLRACE_VERSION_TEXT="@0@"'.format(meson.project_version())],
+  dependencies: [statistics_dep, layers_dep],
+  install: true,
+)

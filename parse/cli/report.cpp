@@ -1,0 +1,53 @@
+#include "report.hpp"
+
+#include <millrace/detail/printable.hpp>
+
+#include <array>
+
+#include <fmt/format.h>
+
+namespace millrace::cli {
+namespace {
+
+constexpr std::size_t widest_text = 28;
+
+/// fmt knows how wide characters are, and shows it in how much it pads.
+std::size_t display_width(const std::string& text) {
+    const std::size_t room = 2 * text.size();
+    return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
+}
+
+std::string shown(const std::string& json, bool is_text) {
+    if (json == "null") return "";
+    if (!json.starts_with('"')) return json;
+    return is_text ? detail::printable(json, widest_text) : json.substr(1, json.size() - 2);
+}
+
+} // namespace
+
+std::string format_report(const statistics& figures, std::uint64_t bytes, std::chrono::duration<double> elapsed) {
+    using row = std::array<std::string, 6>;
+    std::vector<row> rows{{"column", "type", "nulls", "min", "max", "sum"}};
+    for (const column_summary& each : figures.summaries()) {
+        const bool is_text = each.type == "string";
+        rows.push_back({detail::printable(each.name, 2 * widest_text), each.type, std::to_string(each.nulls),
+                        shown(each.min, is_text), shown(each.max, is_text), shown(each.sum, false)});
+    }
+    const double megabytes = static_cast<double>(bytes) / 1e6;
+    std::string text = fmt::format("{} rows, {} columns, {:.1f} MB in {:.3f} s ({:.0f} MB/s)\n", figures.row_count(),
+                                   rows.size() - 1, megabytes, elapsed.count(), megabytes / elapsed.count());
+    if (rows.size() == 1) return text;
+
+    std::array<std::size_t, 6> widths{};
+    for (const row& cells : rows) {
+        for (std::size_t at = 0; at < cells.size(); ++at) widths[at] = std::max(widths[at], display_width(cells[at]));
+    }
+    for (const row& cells : rows) {
+        text += fmt::format("\n{:<{}}  {:<{}}", cells[0], widths[0], cells[1], widths[1]);
+        for (std::size_t at = 2; at < cells.size(); ++at) text += fmt::format("  {:>{}}", cells[at], widths[at]);
+        text.erase(text.find_last_not_of(' ') + 1);
+    }
+    return text + '\n';
+}
+
+} // namespace millrace::cli

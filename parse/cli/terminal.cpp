@@ -1,0 +1,101 @@
+#include "terminal.hpp"
+
+#include <millrace/io/io_error.hpp>
+
+#include <csignal>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+#ifdef _WIN32
+#include <windows.h>
+
+#include <shellapi.h>
+#endif
+
+namespace millrace::cli {
+
+#ifdef _WIN32
+
+std::vector<std::string> start_up(int /*argc*/, char** /*argv*/) {
+    _setmode(STDOUT_FILENO, _O_BINARY);
+    SetConsoleOutputCP(CP_UTF8);
+    int count = 0;
+    const std::unique_ptr<wchar_t* [], decltype(&LocalFree)> wide {
+        CommandLineToArgvW(GetCommandLineW(), &count), LocalFree
+    };
+    std::vector<std::string> arguments;
+    for (int index = 1; index < count; ++index) {
+        const std::u8string text = std::filesystem::path{wide[index]}.u8string();
+        arguments.emplace_back(text.begin(), text.end());
+    }
+    return arguments;
+}
+
+#else
+
+std::vector<std::string> start_up(int argc, char** argv) {
+    std::signal(SIGPIPE, SIG_IGN);
+    // A closed standard stream would give its number to the next file opened. This fills the gap
+    // with a descriptor that refuses to be used in that direction.
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+    return {argv + std::min(argc, 1), argv + argc};
+}
+
+#endif
+
+std::filesystem::path path_from_utf8(const std::string& text) { return std::u8string{text.begin(), text.end()}; }
+
+output::output() : path_{"(standard output)"}, stream_{stdout, std::fflush} {}
+
+output::output(const std::filesystem::path& path) : path_{path}, stream_{nullptr, std::fclose} {
+#ifdef _WIN32
+    stream_.reset(_wfopen(path.c_str(), L"wb"));
+#else
+    stream_.reset(std::fopen(path.c_str(), "wb"));
+#endif
+    if (!stream_) fail();
+}
+
+void output::write(std::string_view text) const {
+    if (text.empty()) return;
+    if (std::fwrite(text.data(), 1, text.size(), stream_.get()) != text.size() || std::fflush(stream_.get()) != 0)
+        fail();
+}
+
+void output::fail() const {
+    const std::error_code code{errno, std::generic_category()};
+    throw io_error{code, path_, "cannot write: " + code.message()};
+}
+
+status_line::status_line(bool data_is_streaming)
+    : enabled_{isatty(STDERR_FILENO) != 0 && !(data_is_streaming && isatty(STDOUT_FILENO) != 0)} {}
+
+void status_line::show(const progress& now) {
+    const auto time = std::chrono::steady_clock::now();
+    if (!enabled_ || time - drawn_at_ < std::chrono::milliseconds{50}) return;
+    drawn_at_ = time;
+    std::string line = fmt::format("{:.1f} MB", static_cast<double>(now.bytes_done) / 1e6);
+    if (const std::uint64_t total = now.bytes_total.value_or(0); total != 0) {
+        constexpr std::uint64_t bar_width = 30;
+        const std::uint64_t done = std::min(now.bytes_done, total);
+        line = fmt::format("[{:<{}}] {:3}%  {}", std::string(done * bar_width / total, '#'), bar_width,
+                           done * 100 / total, line);
+    }
+    drawn_width_ = std::max(drawn_width_, line.size());
+    std::fprintf(stderr, "\r%-*s", static_cast<int>(drawn_width_), line.c_str());
+}
+
+void status_line::say(std::string_view message) {
+    clear();
+    std::fprintf(stderr, "millrace: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+void status_line::clear() noexcept {
+    if (drawn_width_ != 0) std::fprintf(stderr, "\r%*s\r", static_cast<int>(std::exchange(drawn_width_, 0)), "");
+}
+
+} // namespace millrace::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <millrace/parse/detail/generation.hpp>
+
+#include <cstdint>
+#include <string_view>
+
+namespace millrace::detail {
+
+/// A record's fields, as entries of its block's index.
+struct record_span {
+    std::uint32_t first;
+    std::uint32_t count;
+};
+
+/// A field that was unescaped in place is shorter than its slot. The rest is filled with this byte,
+/// which UTF-8 never holds.
+inline constexpr char field_filler = '\xFF';
+
+/// What the fields of a block may hold besides their text.
+namespace field_marks {
+inline constexpr unsigned quotes = 1;
+inline constexpr unsigned filler = 2;
+} // namespace field_marks
+
+/// The text of the field that ends at `*end`. The entry before it says where it starts.
+inline std::string_view field_at(const char* text, const std::uint32_t* end, unsigned marks) noexcept {
+    const char* first = text + end[-1] + 1;
+    const char* last = text + end[0];
+    if (marks == 0 || first == last) return {first, last};
+    if (last[-1] != field_filler && *first == '"' && (marks & field_marks::quotes) != 0) return {first + 1, last - 1};
+    while (last != first && last[-1] == field_filler) --last;
+    return {first, last};
+}
+
+/// What the public blocks see of a verified block.
+struct record_layout {
+    const char* text = nullptr;
+    const std::uint32_t* ends = nullptr;
+    const record_span* records = nullptr;
+    std::size_t size = 0;
+    std::uint64_t first_line = 0;
+    unsigned marks = 0;
+    stamp borrowed;
+};
+
+} // namespace millrace::detail

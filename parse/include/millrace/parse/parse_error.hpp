@@ -1,0 +1,47 @@
+#pragma once
+
+#include <millrace/error.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace millrace {
+
+/// What is wrong with the text.
+enum class fault_kind : std::uint8_t {
+    encoding,
+    quote,
+    field_count,
+    value,
+    inferred_type, ///< A value does not fit the type that the start of the input suggested.
+    header,
+    limit,
+};
+
+/// The enumerator's own name, such as "field_count".
+MILLRACE_API std::string_view to_string(fault_kind kind) noexcept;
+
+/// The input is not what the options say it is. The message gives the place, the cause and a remedy.
+class MILLRACE_API parse_error : public error {
+public:
+    parse_error(const std::string& message, fault_kind kind, std::uint64_t line, std::size_t field,
+                std::uint64_t offset)
+        : error{message}, kind_{kind}, line_{line}, field_{field}, offset_{offset} {}
+
+    [[nodiscard]] fault_kind kind() const noexcept { return kind_; }
+    /// From 1, as an editor counts: line ends inside quotes count too.
+    [[nodiscard]] std::uint64_t line() const noexcept { return line_; }
+    /// From 1; zero if the fault is not in one field.
+    [[nodiscard]] std::size_t field() const noexcept { return field_; }
+    /// From 0, in bytes of the inflated and decoded text.
+    [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
+
+private:
+    fault_kind kind_;
+    std::uint64_t line_;
+    std::size_t field_;
+    std::uint64_t offset_;
+};
+
+} // namespace millrace

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <millrace/parse/read/read_table.hpp>
+#include <millrace/parse/read/read_text.hpp>
+#include <millrace/runtime/this_task.hpp>
+
+namespace millrace {
+
+enum class fold_order : std::uint8_t {
+    file, ///< A fresh state for each block, merged in file order.
+    any,  ///< One state for each worker, merged at the end. Cheaper when a state is large.
+};
+
+template <class Block>
+concept foldable = std::same_as<Block, line_block> || std::same_as<Block, record_block> || std::same_as<Block, batch>;
+
+template <foldable Block>
+using options_for = std::conditional_t<std::same_as<Block, batch>, table_options, read_options>;
+
+namespace detail {
+
+template <class Block>
+class MILLRACE_API folder {
+public:
+    /// Runs in parallel. What it gives, unless null, is passed to merge().
+    virtual std::shared_ptr<void> map(const Block& part) = 0;
+    /// Runs in file order.
+    virtual void merge(void* mapped) = 0;
+
+protected:
+    ~folder() = default;
+};
+
+MILLRACE_API task<void> run_fold(source from, read_options options, folder<line_block>& into);
+MILLRACE_API task<void> run_fold(source from, read_options options, folder<record_block>& into);
+MILLRACE_API task<void> run_fold(source from, table_options options, folder<batch>& into);
+
+template <class Block, class State, class Step, class Merge>
+task<State> fold_task(source from, State empty, Step step, Merge combine, options_for<Block> options,
+                      fold_order order) {
+    struct alignas(64) worker_state {
+        std::optional<State> state;
+    };
+    struct typed_folder final : folder<Block> {
+        typed_folder(const State& blank, const Step& add, Merge& join)
+            : empty_{blank}, step_{add}, merge_{join}, total{blank} {}
+
+        std::shared_ptr<void> map(const Block& part) override {
+            if (by_worker.empty()) {
+                auto state = std::make_shared<State>(empty_);
+                step_(*state, part);
+                return state;
+            }
+            std::optional<State>& state = by_worker[worker_index()].state;
+            step_(state ? *state : state.emplace(empty_), part);
+            return nullptr;
+        }
+        void merge(void* mapped) override { merge_(total, std::move(*static_cast<State*>(mapped))); }
+
+        const State& empty_;
+        const Step& step_;
+        Merge& merge_;
+        State total;
+        std::vector<worker_state> by_worker;
+    };
+    typed_folder into{empty, step, combine};
+    const scope& home = co_await current_scope{};
+    if (order == fold_order::any) into.by_worker = std::vector<worker_state>(worker_count(home.owner()));
+    co_await run_fold(std::move(from), std::move(options), into);
+    for (worker_state& each : into.by_worker) {
+        if (each.state) into.merge(&*each.state);
+    }
+    co_return std::move(into.total);
+}
+
+} // namespace detail
+
+/// Runs `step(state, block)` on lines, records or batches in parallel, while their bytes are still in
+/// the worker's cache, and joins the states with `merge(total, std::move(state))`. Every state, the
+/// total included, starts as a copy of `empty`. Name the block type: `fold<line_block>(...)`.
+///
+/// Resumes:  on any worker of the awaiting task's context.
+/// Lifetime: no call of `step` is running by then, so it may refer to the awaiter's locals.
+/// Cancel:   stops the reading.
+/// Throws:   as read_batches; what `step` or `merge` threw.
+template <foldable Block, class State, class Step, class Merge>
+    requires std::copy_constructible<detail::argument_t<State>> &&
+             std::invocable<const detail::argument_t<Step>&, detail::argument_t<State>&, const Block&> &&
+             std::invocable<detail::argument_t<Merge>&, detail::argument_t<State>&, detail::argument_t<State>&&>
+task<detail::argument_t<State>> fold(source from, State&& empty, Step&& step, Merge&& merge,
+                                     options_for<Block> options = {}, fold_order order = fold_order::file) {
+    return detail::fold_task<Block>(std::move(from), detail::accept(std::forward<State>(empty)),
+                                    detail::accept(std::forward<Step>(step)),
+                                    detail::accept(std::forward<Merge>(merge)), std::move(options), order);
+}
+
+} // namespace millrace

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <millrace/parse/read/quoting.hpp>
+#include <millrace/parse/table/schema.hpp>
+
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace millrace {
+
+inline constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+
+/// In bytes as stored, before inflating and decoding.
+struct progress {
+    std::uint64_t bytes_done = 0;
+    std::optional<std::uint64_t> bytes_total; ///< Unknown on a pipe.
+};
+
+/// The options of every reader; docs/options.md has the details. Callbacks run in the consumer's task.
+struct read_options {
+    // User-provided, like every constructor of these two: g++ 12 miscompiles an aggregate in a co_await.
+    read_options() {} // NOLINT(modernize-use-equals-default)
+
+    std::string encoding = "utf-8";
+    /// By default it is found among comma, semicolon, tab and pipe, or taken from a `sep=` line.
+    std::optional<char> delimiter;
+    millrace::quoting quoting = millrace::quoting::standard;
+    /// The byte after this one is plain text. Usually a backslash.
+    std::optional<char> escape;
+    /// A line that starts with this is skipped.
+    std::optional<char> comment;
+
+    /// Lines to skip at the start. When it is set, even to zero, typed reads look for no title.
+    std::optional<std::uint64_t> skip_rows;
+    /// Records to drop at the end. Blank ones do not count.
+    std::size_t skip_footer = 0;
+    std::uint64_t max_rows = unlimited;
+
+    /// Zero: chosen to suit the table and the budget.
+    std::size_t chunk_bytes = 0;
+    /// The budget for data that has been read and not yet delivered.
+    std::size_t memory_bytes = std::size_t{256} << 20U;
+    /// At most 1 GiB.
+    std::size_t max_record_bytes = std::size_t{16} << 20U;
+    std::uint64_t max_zstd_window_bytes = std::uint64_t{128} << 20U;
+    std::uint64_t max_inflated_bytes = unlimited;
+
+    std::function<void(const progress&)> on_progress;
+    /// Told whatever was skipped, renamed, widened or left as text.
+    std::function<void(const std::string&)> on_notice;
+    /// Messages name options as the command's flags: --skip-rows for skip_rows.
+    bool messages_name_flags = false;
+};
+
+/// What a typed read does with a bad row.
+enum class on_error : std::uint8_t {
+    fail,
+    skip, ///< Leaves the row out, and lists it among the rejects.
+    null, ///< Makes a bad value null, and lists it. A row of the wrong shape is left out.
+};
+
+struct table_options : read_options {
+    table_options() {} // NOLINT(modernize-use-equals-default)
+
+    /// The types of some or all columns, by name. The others are inferred.
+    millrace::schema schema;
+    /// The columns to convert, in this order. Empty: all.
+    std::vector<std::string> columns;
+    bool header = true;
+    /// Drops blanks around names and unquoted values.
+    bool trim = true;
+    /// Pads a row that has too few fields with nulls.
+    bool ragged = false;
+
+    char decimal = '.';
+    /// The mark between groups of digits. A space stands for no-break spaces too.
+    std::string thousands;
+    /// Unquoted values that are null, besides the empty one.
+    std::vector<std::string> null_words;
+    /// A spelling of dates, such as "%d/%m/%Y", for each column that it fits.
+    std::string date_format;
+    /// The spelling of dates in single columns, by name.
+    std::map<std::string, std::string> column_formats;
+
+    millrace::on_error on_error = millrace::on_error::fail;
+    /// More rejects than this are an error.
+    std::uint64_t max_errors = 1'000'000;
+    std::size_t max_columns = 100'000;
+
+    /// Has read_batches and fold check the inferred types against the whole input first, as read_table
+    /// does. That costs a pass, and has no effect on a pipe.
+    bool infer_from_all_rows = false;
+};
+
+} // namespace millrace

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <millrace/parse/table/batch.hpp>
+
+#include <vector>
+
+namespace millrace {
+
+/// All the batches of one input, in file order.
+class table {
+public:
+    table() noexcept = default;
+    table(millrace::schema columns, std::vector<batch> parts, std::vector<std::string> remarks) noexcept
+        : schema_{std::move(columns)}, batches_{std::move(parts)}, notices_{std::move(remarks)} {}
+
+    [[nodiscard]] const millrace::schema& schema() const noexcept { return schema_; }
+    [[nodiscard]] const std::vector<batch>& batches() const noexcept { return batches_; }
+
+    /// What on_notice was told.
+    [[nodiscard]] const std::vector<std::string>& notices() const noexcept { return notices_; }
+
+    [[nodiscard]] std::size_t row_count() const noexcept {
+        std::size_t rows = 0;
+        for (const batch& each : batches_) rows += each.row_count();
+        return rows;
+    }
+
+private:
+    millrace::schema schema_;
+    std::vector<batch> batches_;
+    std::vector<std::string> notices_;
+};
+
+} // namespace millrace

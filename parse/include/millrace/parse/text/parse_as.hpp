@@ -1,0 +1,71 @@
+#pragma once
+
+#include <millrace/export.hpp>
+
+#include <bit>
+#include <charconv>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace millrace {
+namespace detail {
+
+MILLRACE_API bool parse_value(std::string_view text, bool& value) noexcept;
+MILLRACE_API bool parse_value(std::string_view text, float& value) noexcept;
+MILLRACE_API bool parse_value(std::string_view text, double& value) noexcept;
+
+/// from_chars takes no plus sign.
+constexpr std::string_view without_plus(std::string_view text) noexcept {
+    return text.size() > 1 && text[0] == '+' && text[1] != '-' ? text.substr(1) : text;
+}
+
+template <std::integral T>
+bool parse_value(std::string_view text, T& value) noexcept {
+    text = without_plus(text);
+    const auto [stop, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return fault == std::errc{} && stop == text.data() + text.size();
+}
+
+/// The value of 1 to 2 * `bytes` hex digits, after an optional 0x.
+MILLRACE_API bool parse_hex_bits(std::string_view text, std::size_t bytes, std::endian order,
+                                 std::uint64_t& bits) noexcept;
+
+} // namespace detail
+
+template <class T>
+concept parsable = std::integral<T> || std::same_as<T, float> || std::same_as<T, double>;
+
+/// The value that the whole of `text` spells, in any locale, or nothing. Blanks are not skipped.
+///
+/// An integer that does not fit is refused. A float is correctly rounded, which by IEEE 754 takes an
+/// overflow to infinity; "inf" and "nan" are numbers. A bool is true or false in any case, or 1 or 0.
+template <parsable T>
+[[nodiscard]] std::optional<T> parse_as(std::string_view text) noexcept {
+    T value{};
+    return detail::parse_value(text, value) ? std::optional{value} : std::nullopt;
+}
+
+/// The T whose bits the hex digits spell, after an optional 0x: "3F800000" is 1.0f and "FF" is the
+/// int8_t -1. With std::endian::little the first pair of digits is the lowest byte.
+template <parsable T>
+    requires(!std::same_as<T, bool>)
+[[nodiscard]] std::optional<T> parse_hex(std::string_view text, std::endian order = std::endian::big) noexcept {
+    std::uint64_t bits = 0;
+    if (!detail::parse_hex_bits(text, sizeof(T), order, bits)) return std::nullopt;
+    if constexpr (std::integral<T>) {
+        return static_cast<T>(bits);
+    } else {
+        return std::bit_cast<T>(static_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(bits));
+    }
+}
+
+/// An optional sign and decimal digits, of any length.
+[[nodiscard]] MILLRACE_API bool is_integer(std::string_view text) noexcept;
+/// Whatever parse_as<double> accepts.
+[[nodiscard]] MILLRACE_API bool is_number(std::string_view text) noexcept;
+/// Hex digits of any length, after an optional 0x.
+[[nodiscard]] MILLRACE_API bool is_hex(std::string_view text) noexcept;
+
+} // namespace millrace

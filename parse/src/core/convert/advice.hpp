@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/convert/table_plan.hpp"
+
+#include <span>
+
+namespace millrace::detail {
+
+/// The options that would read all of `values` as numbers or as dates, as a clause such as
+/// "if the comma is a decimal mark, set decimal to ','". Empty if there are none. Where two readings
+/// fit, it gives both: nothing is guessed.
+std::string spelling_advice(std::span<const std::string> values, const value_syntax& syntax, const reporter& report);
+
+/// What to say of a cell that does not fit column number `column`.
+parse_error bad_value(const table_plan& plan, std::size_t column, std::string_view text, place where,
+                      const reporter& report);
+
+/// What to say of a row with `count` fields.
+parse_error bad_field_count(const table_plan& plan, std::size_t count, std::string_view raw, place where,
+                            const reporter& report);
+
+} // namespace millrace::detail

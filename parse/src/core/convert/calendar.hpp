@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace millrace::detail {
+
+// The proleptic Gregorian calendar, for the years 0 to 9999.
+
+constexpr bool is_valid_day(unsigned year, unsigned month, unsigned day) noexcept {
+    constexpr std::uint32_t days_over_28 =
+        0b11'10'11'10'11'11'10'11'10'11'00'11'00; // Two bits a month, December first.
+    if (month - 1 >= 12) return false;
+    if (day - 1 < 28 + (days_over_28 >> (2 * month) & 3U)) return true;
+    return month == 2 && day == 29 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+}
+
+constexpr std::int32_t days_since_epoch(unsigned year, unsigned month, unsigned day) noexcept {
+    // Years start in March, so that a leap day comes last, and 400 years early, so that none is negative.
+    const unsigned early = month <= 2 ? 1 : 0;
+    const unsigned years = year + 400 - early;
+    const unsigned months = month + 12 * early - 3;
+    const unsigned days = years * 365 + years / 4 - years / 100 + years / 400 + (months * 979 + 15) / 32 + day - 1;
+    return static_cast<std::int32_t>(days) - (719'468 + 146'097);
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,190 @@
+// The scanner, 64 bytes a step. Its reference is scan_scalar(). Included by kernels.cpp for each target.
+
+/// For each byte value, the positions of its set bits.
+constexpr std::array<std::array<std::uint8_t, 8>, 256> bit_positions = [] {
+    std::array<std::array<std::uint8_t, 8>, 256> table{};
+    for (unsigned value = 0; value < table.size(); ++value) {
+        std::size_t count = 0;
+        for (std::uint8_t bit = 0; bit < 8; ++bit) {
+            if ((value >> bit & 1U) != 0) table[value][count++] = bit;
+        }
+    }
+    return table;
+}();
+
+/// Writes `base` plus the position of each set bit. It writes more entries than it counts, so that
+/// the number of bits rarely decides a branch.
+HWY_INLINE std::uint32_t* write_positions(std::uint64_t word, std::uint32_t base, std::uint32_t* out) {
+    const auto count = static_cast<std::size_t>(std::popcount(word));
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3_DL
+    const hn::Full512<std::uint32_t> tag;
+    wide packed{_mm512_maskz_compress_epi8(word, hn::Iota(wide_tag{}, 0).raw)};
+    for (std::size_t done = 0;;
+         packed = hn::BitCast(wide_tag{},
+                              hn::Vec<decltype(tag)>{_mm512_maskz_alignr_epi32(0xFFFF, packed.raw, packed.raw, 4)})) {
+        hn::StoreU(hn::Add(hn::PromoteTo(tag, hn::LowerHalf(hn::LowerHalf(packed))), hn::Set(tag, base)), tag,
+                   out + done);
+        done += 16;
+        if (HWY_LIKELY(done >= count)) break;
+    }
+#else
+    if (count <= 4) {
+        for (std::size_t at = 0; at < 4; ++at, word &= word - 1)
+            out[at] = base + static_cast<std::uint32_t>(std::countr_zero(word));
+        return out + count;
+    }
+    const hn::CappedTag<std::uint32_t, 8> tag;
+    const hn::Rebind<std::uint8_t, decltype(tag)> byte_tag;
+    auto offset = hn::Set(tag, base);
+    std::uint32_t* next = out;
+    HWY_UNROLL(8)
+    for (unsigned shift = 0; shift < 64; shift += 8, offset = hn::Add(offset, hn::Set(tag, 8))) {
+        const auto byte = static_cast<std::uint8_t>(word >> shift);
+        for (std::size_t lane = 0; lane < 8; lane += hn::MaxLanes(tag)) {
+            hn::StoreU(hn::Add(hn::PromoteTo(tag, hn::LoadU(byte_tag, bit_positions[byte].data() + lane)), offset), tag,
+                       next + lane);
+        }
+        next += std::popcount(byte);
+    }
+#endif
+    return out + count;
+}
+
+struct word_masks {
+    std::uint64_t delimiters = 0;
+    std::uint64_t quotes = 0;
+    std::uint64_t returns = 0;
+    std::uint64_t feeds = 0;
+};
+
+class word_scanner {
+public:
+    HWY_INLINE word_scanner(const dialect& grammar, const char* text, std::uint32_t from, scan_state state)
+        : grammar_{grammar}, text_{text}, from_{from}, starts_at_field_{state <= scan_state::field_start},
+          in_quotes_{state == scan_state::quoted ? ~std::uint64_t{0} : 0}, after_separator_{starts_at_field_ ? 1U : 0U},
+          after_closing_{state == scan_state::after_quote ? 1U : 0U}, after_return_{text[from - 1] == '\r' ? 1U : 0U},
+          quote_filter_{grammar.quoting == quoting::none ? 0 : ~std::uint64_t{0}},
+          met_quotes_{in_quotes_ | after_closing_} {
+        if (state == scan_state::field_start && grammar.is_blank(text[from - 1]) && text[from] == '"')
+            flags_ |= seen::irregular;
+    }
+
+    /// Takes the word at `at`, of which `size` bytes are text, and gives its separators outside quotes.
+    HWY_INLINE std::uint64_t step(const word_masks& masks, std::uint32_t at, unsigned size) {
+        const std::uint64_t valid = ~std::uint64_t{0} >> (64 - size);
+        const unsigned last = size - 1;
+        const std::uint64_t line_ends = (masks.returns | masks.feeds) & valid;
+        const std::uint64_t separators = (masks.delimiters & valid) | line_ends;
+        lines_ += static_cast<std::uint32_t>(
+            std::popcount(line_ends & ~(masks.feeds & (masks.returns << 1U | after_return_))));
+        after_return_ = masks.returns >> last & 1U;
+
+        const std::uint64_t quotes = masks.quotes & valid & quote_filter_;
+        // Sticky, so that the branch is predictable in a file that mixes quoted and bare fields.
+        met_quotes_ |= quotes;
+        const std::uint64_t inside = met_quotes_ != 0 ? find_inside(quotes, separators, valid, last, at) : 0;
+        after_separator_ = separators >> last & 1U;
+        record_ends_ += static_cast<std::uint32_t>(std::popcount(line_ends & ~inside));
+        return separators & ~inside;
+    }
+
+    HWY_INLINE void finish(std::uint32_t to, scan_progress& progress) const {
+        progress.lines += lines_;
+        progress.record_ends += record_ends_;
+        progress.seen |= flags_ | (opened_ != 0 ? seen::quotes : 0) | (doubled_ != 0 ? seen::doubled : 0) |
+                         (trailing_ != 0 ? seen::irregular : 0);
+        if (in_quotes_ != 0) {
+            progress.state = scan_state::quoted;
+        } else if (after_closing_ != 0) {
+            progress.state = scan_state::after_quote;
+        } else if (is_line_end(text_[to - 1])) {
+            progress.state = scan_state::record_start;
+        } else {
+            progress.state = is_field_start(to) ? scan_state::field_start : scan_state::unquoted;
+        }
+    }
+
+private:
+    // text        a,"b,c",6" x,d
+    // quotes      ..1...1..1....
+    // inside      ..1111...11111    prefix xor of quotes
+    // may_open    1.1..1.11.1..1    after a separator or a closing quote
+    // misplaced   .........1....    opens a field elsewhere: it is text, so drop it and count again
+    HWY_INLINE std::uint64_t find_inside(std::uint64_t quotes, std::uint64_t separators, std::uint64_t valid,
+                                         unsigned last, std::uint32_t at) {
+        std::uint64_t field_starts = separators << 1U | after_separator_;
+        for (;;) {
+            const std::uint64_t inside = prefix_xor(quotes) ^ in_quotes_;
+            const std::uint64_t closing = quotes & ~inside;
+            const std::uint64_t after_closing = closing << 1U | after_closing_;
+            const std::uint64_t opening = quotes & inside & ~after_closing;
+            const std::uint64_t misplaced = opening & ~field_starts;
+            if (HWY_LIKELY(misplaced == 0)) {
+                opened_ |= opening;
+                doubled_ |= after_closing & quotes;
+                trailing_ |= after_closing & valid & ~(quotes | separators);
+                in_quotes_ = 0 - (inside >> last & 1U);
+                after_closing_ = closing >> last & 1U;
+                return inside;
+            }
+            const std::uint64_t first = misplaced & (0 - misplaced);
+            if (is_field_start(at + static_cast<std::uint32_t>(std::countr_zero(first)))) {
+                field_starts |= first;
+                flags_ |= seen::irregular;
+            } else {
+                quotes ^= first;
+                flags_ |= seen::stray;
+            }
+        }
+    }
+
+    /// Outside quotes: whether nothing but skipped blanks stands between a separator and `at`.
+    [[nodiscard]] HWY_INLINE bool is_field_start(std::uint32_t at) const {
+        while (at > from_ && grammar_.is_blank(text_[at - 1]) && grammar_.quote_may_follow_blanks()) --at;
+        return at == from_ ? starts_at_field_ : grammar_.is_separator(text_[at - 1]);
+    }
+
+    const dialect& grammar_;
+    const char* text_;
+    std::uint32_t from_;
+    bool starts_at_field_;
+    std::uint64_t in_quotes_, after_separator_, after_closing_, after_return_; // Carried from the last byte.
+    std::uint64_t quote_filter_, met_quotes_;
+    std::uint64_t opened_ = 0, doubled_ = 0, trailing_ = 0;
+    std::uint32_t lines_ = 0, record_ends_ = 0;
+    unsigned flags_ = 0;
+};
+
+HWY_INLINE word_masks classify(const char* word, wide delimiter, wide& all_bytes) {
+    const wide_tag tag;
+    word_masks masks;
+    for (std::size_t at = 0; at < 64; at += wide_bytes) {
+        const wide bytes = load(tag, word + at);
+        masks.delimiters |= bits(tag, hn::Eq(bytes, delimiter)) << at;
+        masks.quotes |= bits(tag, hn::Eq(bytes, splat(tag, '"'))) << at;
+        masks.returns |= bits(tag, hn::Eq(bytes, splat(tag, '\r'))) << at;
+        masks.feeds |= bits(tag, hn::Eq(bytes, splat(tag, '\n'))) << at;
+        all_bytes = hn::Or(all_bytes, bytes);
+    }
+    return masks;
+}
+
+inline std::uint32_t* scan_words(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
+                                 scan_progress& progress, std::uint32_t* ends) {
+    if (from == to) return ends;
+    const wide_tag tag;
+    const wide delimiter = splat(tag, grammar.delimiter);
+    wide all_bytes = hn::Zero(tag);
+    word_scanner scanner{grammar, text, from, progress.state};
+    std::uint32_t at = from;
+    for (; to - at >= 64; at += 64)
+        ends = write_positions(scanner.step(classify(text + at, delimiter, all_bytes), at, 64), at, ends);
+    if (at != to) {
+        std::array<char, 64> rest{}; // Zeros past the end, so that old bytes there do not count as non-ASCII.
+        std::memcpy(rest.data(), text + at, to - at);
+        ends = write_positions(scanner.step(classify(rest.data(), delimiter, all_bytes), at, to - at), at, ends);
+    }
+    scanner.finish(to, progress);
+    if (!hn::AllFalse(tag, hn::TestBit(all_bytes, hn::Set(tag, 0x80)))) progress.seen |= seen::non_ascii;
+    return ends;
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace millrace::detail {
+
+/// Where one worker puts the columns of its batches. All the columns of a batch are one piece.
+class alignas(64) column_arena {
+public:
+    enum class use {
+        streaming, ///< Batches come and go: pieces are recycled.
+        keeping,   ///< A table keeps them all: pieces are cut from huge pages, which fault 512 times less.
+    };
+
+    explicit column_arena(use purpose) noexcept : purpose_{purpose} {}
+
+    /// Aligned for any column type. The memory lives as long as the pointer, on any thread.
+    std::shared_ptr<char> allocate(std::size_t bytes);
+
+private:
+    use purpose_;
+    std::size_t total_bytes_ = 0;
+    std::shared_ptr<char> slab_;
+    std::size_t slab_bytes_ = 0;
+    std::size_t used_bytes_ = 0;
+};
+
+} // namespace millrace::detail

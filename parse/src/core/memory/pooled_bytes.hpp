@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+namespace millrace::detail {
+
+/// Uninitialised scratch memory. Large pieces are recycled newest first, so a worker gets back the
+/// one that is still in its cache, and pays for no fresh pages. The pool is bounded.
+class pooled_bytes {
+public:
+    pooled_bytes() noexcept = default;
+    explicit pooled_bytes(std::size_t at_least);
+    pooled_bytes(pooled_bytes&& other) noexcept
+        : data_{std::exchange(other.data_, nullptr)}, capacity_{std::exchange(other.capacity_, 0)} {}
+    pooled_bytes& operator=(pooled_bytes other) noexcept {
+        std::swap(data_, other.data_);
+        std::swap(capacity_, other.capacity_);
+        return *this;
+    }
+    ~pooled_bytes();
+
+    template <class T = char>
+    [[nodiscard]] T* data() const noexcept {
+        return static_cast<T*>(data_);
+    }
+    [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+
+private:
+    void* data_ = nullptr;
+    std::size_t capacity_ = 0;
+};
+
+} // namespace millrace::detail

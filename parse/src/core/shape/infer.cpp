@@ -1,0 +1,183 @@
+#include "core/shape/infer.hpp"
+
+#include "core/convert/advice.hpp"
+#include "core/text/ascii.hpp"
+
+#include <millrace/parse/text/parse_as.hpp>
+
+#include <set>
+
+namespace millrace::detail {
+namespace {
+
+constexpr std::size_t values_examined = 200;
+
+cell_text value_at(sample_rows from, std::size_t row, const column_plan& column) {
+    return as_value(from.records.cell(row, column.field), from.records.grammar(), from.records.syntax(),
+                    column.quoted_empty_is_null);
+}
+
+bool fits(std::string_view text, const value_rule& rule, const value_syntax& syntax) {
+    value_slot ignored{};
+    return convert_value(text, rule, syntax, ignored);
+}
+
+/// The first type that holds `text`, with its format.
+void start_with(std::string_view text, const value_syntax& syntax, const std::string& shared_format, value_rule& rule) {
+    const auto tries = [&](type_id narrowest) {
+        rule.type = narrowest;
+        rule.type = widen_for(text, rule, syntax);
+        return rule.type.id != type_id::string;
+    };
+    if (!rule.time_format.empty()) {
+        tries(type_id::date);
+        return;
+    }
+    rule.time_format = shared_format;
+    if (!shared_format.empty() && tries(type_id::date)) return;
+    rule.time_format.clear();
+    if (!tries(type_id::int64) && !tries(type_id::boolean)) tries(type_id::date);
+}
+
+void infer_with(sample_rows from, const std::string& shared_format, column_plan& column) {
+    const value_syntax& syntax = from.records.syntax();
+    column.quoted_empty_is_null = true;
+    bool has_values = false;
+    bool has_digits = false;
+    bool has_quoted_values = false;
+    bool has_quoted_empty = false;
+    for (const std::size_t row : from.rows) {
+        const cell_text cell = value_at(from, row, column);
+        has_quoted_empty = has_quoted_empty || (cell.quoted && cell.text.empty() && !syntax.is_null_word(""));
+        if (cell.null) continue;
+        if (!std::exchange(has_values, true)) start_with(cell.text, syntax, shared_format, column);
+        if (!fits(cell.text, column, syntax)) column.type = widen_for(cell.text, column, syntax);
+        if (column.type.id == type_id::string) return;
+        has_quoted_values = has_quoted_values || cell.quoted;
+        has_digits = has_digits || std::ranges::any_of(cell.text, is_digit);
+    }
+    // Among quoted numbers "" is how the writer spells an empty cell. Among bare ones it is text.
+    column.quoted_empty_is_null = has_quoted_values;
+    // "Nan" and "INF" alone are more likely words.
+    if (!has_values || (has_quoted_empty && !has_quoted_values) || (column.type.id == type_id::float64 && !has_digits))
+        column.type = type_id::string;
+}
+
+struct sampled_value {
+    std::size_t row;
+    std::string text;
+};
+
+std::vector<sampled_value> first_values(sample_rows from, const column_plan& column) {
+    std::vector<sampled_value> values;
+    for (const std::size_t row : from.rows) {
+        const cell_text cell = value_at(from, row, column);
+        if (!cell.null) values.push_back({row, std::string{cell.text.substr(0, 100)}});
+        if (values.size() == values_examined) break;
+    }
+    return values;
+}
+
+/// For a column that is typed but for a few cells: the first of those, and the remedy.
+std::string odd_cells_notice(sample_rows from, const column_plan& column, std::string_view name,
+                             std::span<const sampled_value> values) {
+    const value_syntax& syntax = from.records.syntax();
+    const reporter& report = from.records.report();
+    for (const type_id type : {type_id::float64, type_id::timestamp, type_id::boolean}) {
+        const value_rule rule{type, true, column.time_format};
+        std::size_t fitting = 0;
+        std::set<std::string_view> odd_spellings;
+        for (const sampled_value& each : values) {
+            if (fits(each.text, rule, syntax)) {
+                ++fitting;
+            } else {
+                odd_spellings.insert(each.text);
+            }
+        }
+        if (fitting * 2 < values.size() || (odd_spellings.size() > 3 && fitting * 10 < values.size() * 9)) continue;
+        for (const std::size_t row : from.rows) {
+            const cell_text cell = value_at(from, row, column);
+            if (cell.null || fits(cell.text, rule, syntax)) continue;
+            const std::array odd{std::string{cell.text}};
+            const bool is_code = type == type_id::float64 && is_number(odd[0]);
+            std::string advice = spelling_advice(odd, syntax, report);
+            const std::string typed =
+                report.set("schema", reporter::literal(schema{{field{std::string{name}, type}}}.to_string()));
+            if (is_code)
+                advice = concat("a number would lose its leading zeros or last digits; to convert it anyway, ", typed);
+            if (advice.empty()) {
+                advice = concat(
+                    "if that means no value, ",
+                    report.set(report.names_flags ? "null" : "null_words", reporter::literal(odd[0].substr(0, 60))),
+                    "; otherwise ", typed, " and ", report.set("on_error", "null"));
+            }
+            place where = from.records.start_of(row);
+            where.field = column.field + 1;
+            return report.at(where, concat("the column stays text because of ", in_quotes(odd[0]), "; ", advice), name);
+        }
+    }
+    return {};
+}
+
+/// "1.234" in a file with semicolons may well be a thousand and more.
+bool may_be_grouped(std::string_view text) noexcept {
+    take(text, '-');
+    const std::string_view whole = take_digits(text);
+    return whole.size() <= 3 && (text.empty() || (!whole.starts_with('0') && take(text, '.') &&
+                                                  take_digits(text).size() == 3 && text.empty()));
+}
+
+} // namespace
+
+void infer_type(sample_rows from, const std::string& shared_format, column_plan& column) {
+    column.inferred = true;
+    const std::string own_format = column.time_format;
+    infer_with(from, shared_format, column);
+    if (column.type.id != type_id::string || column.time_format == own_format) return;
+    column.time_format = own_format; // The first value fitted the shared format by chance.
+    infer_with(from, {}, column);
+}
+
+void choose_time_format(sample_rows from, const std::string& shared_format, column_plan& column) {
+    if (!column.time_format.empty() || shared_format.empty()) return;
+    const value_rule formatted{type_id::timestamp, false, shared_format};
+    const value_rule iso{type_id::timestamp, false, {}};
+    std::ptrdiff_t lead = 0;
+    for (const sampled_value& value : first_values(from, column)) {
+        lead += (fits(value.text, formatted, from.records.syntax()) ? 1 : 0) -
+                (fits(value.text, iso, from.records.syntax()) ? 1 : 0);
+    }
+    if (lead >= 0) column.time_format = shared_format;
+}
+
+std::string notice_for(sample_rows from, const column_plan& column, std::string_view name) {
+    const value_syntax& syntax = from.records.syntax();
+    const reporter& report = from.records.report();
+    const bool doubtful_point = column.type.id == type_id::float64 && from.records.grammar().delimiter == ';' &&
+                                syntax.decimal == '.' && syntax.thousands.empty();
+    if (column.type.id != type_id::string && !doubtful_point) return {};
+    const std::vector<sampled_value> values = first_values(from, column);
+    const auto example =
+        std::ranges::find_if(values, [&](const sampled_value& each) { return !is_integer(each.text); });
+    if (example == values.end())
+        return values.empty() || doubtful_point ? "" : odd_cells_notice(from, column, name, values);
+
+    const auto about_example = [&](std::string_view what) {
+        place where = from.records.start_of(example->row);
+        where.field = column.field + 1;
+        return report.at(where, what, name);
+    };
+    if (doubtful_point) {
+        if (!std::ranges::all_of(values, may_be_grouped, &sampled_value::text)) return {};
+        return about_example(concat(in_quotes(example->text),
+                                    " was read with a decimal point; if the point separates thousands, ",
+                                    report.set("decimal", "','"), " and ", report.set("thousands", "'.'")));
+    }
+    std::vector<std::string> texts;
+    std::ranges::transform(values, std::back_inserter(texts), &sampled_value::text);
+    const std::string advice = spelling_advice(texts, syntax, report);
+    if (advice.empty()) return odd_cells_notice(from, column, name, values);
+    return about_example(concat("the column stays text, as in ", in_quotes(example->text), "; ", advice));
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,35 @@
+#include "core/shape/sample.hpp"
+
+#include "core/convert/converter.hpp"
+
+namespace millrace::detail {
+
+sample::sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax)
+    : rules_{rules}, syntax_{std::move(syntax)}, whole_{prefix.whole} {
+    chunk piece{indexed_text{0, prefix.text.size()}, prefix.text.size(), prefix.whole, prefix.undecodable,
+                prefix.failure};
+    piece.text.append(prefix.text);
+    piece.text.drop_front(piece.head_bytes);
+    block_ = stitcher{rules_, prefix.origin}.stitch(std::move(piece));
+    block_.verify(rules_);
+    rows_.reserve(block_.records().size());
+    for (const record_span record : block_.records()) {
+        if (!is_blank_record(block_.raw(record.first, record.count), rules_.grammar)) rows_.push_back(record);
+    }
+}
+
+cell_text sample::cell(std::size_t row, std::size_t field) {
+    return read_cell(field < width(row) ? block_.raw(rows_[row].first + field) : "", rules_.grammar, syntax_, scratch_);
+}
+
+std::optional<parse_error> sample::quote_fault(std::size_t row) {
+    return block_.may_have_quote_faults(rules_.grammar) ? block_.find_quote_fault(rows_[row], rules_) : std::nullopt;
+}
+
+void sample::keep(std::size_t count) noexcept {
+    if (count >= size()) return;
+    rows_.resize(count);
+    whole_ = false;
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,170 @@
+#include "pipeline/feed.hpp"
+
+#include <millrace/runtime/this_task.hpp>
+
+namespace millrace::detail {
+
+feed::feed(std::unique_ptr<input> bytes, const std::string& encoding_name, const text_rules& rules,
+           std::size_t chunk_bytes)
+    : input_{std::move(bytes)}, encoding_{encoding_name}, rules_{rules}, chunk_bytes_{chunk_bytes}, end_{input_->size} {
+    // Also for an encoding that is decoded in parallel: this checks its name, and keeps its tables loaded.
+    if (!encoding_.is_utf8()) serial_decoder_ = std::make_unique<decoder>(encoding_.name());
+}
+
+// The room in front is for the start of the record that the chunk finishes.
+indexed_text feed::make_text(std::size_t bytes) const {
+    return {std::max(bytes, std::min<std::size_t>(chunk_bytes_, 4096)) / 4, bytes};
+}
+
+task<text_prefix> feed::preview(std::size_t lines, std::size_t bytes) {
+    std::size_t length = 0;
+    for (;;) {
+        const std::string_view text = previewed().substr(0, bytes);
+        for (; length < text.size() && lines != 0; ++length)
+            lines -= starts_line_end(text.data()[length - 1], text[length]) ? 1 : 0;
+        if (lines == 0 || length == bytes) co_return text_prefix{text.substr(0, length), origin_, false, {}, nullptr};
+        if (preview_end_.last)
+            co_return text_prefix{text, origin_, true, preview_end_.undecodable, preview_end_.failure};
+
+        raw_chunk piece = co_await read(claim_input());
+        decode(piece);
+        if (preview_.begin() > preview_.size() + chunk_bytes_) { // What has been skipped must not pile up.
+            indexed_text rest{0, preview_.size(), origin_.byte_before};
+            rest.append(previewed());
+            preview_ = std::move(rest);
+        }
+        preview_.append(piece.text.view());
+        piece.text = {};
+        preview_end_ = std::move(piece);
+        if (preview_.size() > chunk_bytes_) co_await yield();
+    }
+}
+
+void feed::skip(std::size_t bytes) noexcept {
+    for (const char byte : previewed().substr(0, bytes))
+        origin_.at.line += starts_line_end(std::exchange(origin_.byte_before, byte), byte) ? 1 : 0;
+    origin_.at.offset += bytes;
+    preview_.drop_front(bytes);
+}
+
+void feed::restrict_to(text_origin begin, std::uint64_t end) {
+    preview_ = indexed_text{0, 0};
+    preview_end_ = {};
+    carry_.clear();
+    origin_ = begin;
+    offset_ = begin.at.offset;
+    end_ = end;
+}
+
+std::optional<std::uint64_t> feed::chunks_left() const noexcept {
+    if (!preview_end_.last && !end_) return std::nullopt;
+    return (preview_.size() + (preview_end_.last ? 0 : *end_ - offset_)) / chunk_bytes_ + 1;
+}
+
+feed::claim feed::claim_input() noexcept {
+    if (!end_ || !encoding_.is_utf8()) return {};
+    const std::size_t size = std::min<std::uint64_t>(chunk_bytes_, *end_ - offset_);
+    offset_ += size;
+    return {claim::from::offset, offset_ - size, size, offset_ == *end_};
+}
+
+feed::claim feed::take_claim() noexcept {
+    claim next;
+    if (replayed_ < preview_.size() || preview_end_.last) {
+        const std::size_t size = std::min(chunk_bytes_, preview_.size() - replayed_);
+        replayed_ += size;
+        next = {claim::from::preview, replayed_ - size, size, preview_end_.last && replayed_ == preview_.size()};
+    } else {
+        next = claim_input();
+    }
+    reading_ = next.kind == claim::from::sequence;
+    exhausted_ = next.last;
+    return next;
+}
+
+void feed::release(const chunk& piece) noexcept {
+    reading_ = false;
+    exhausted_ = piece.last;
+}
+
+task<feed::raw_chunk> feed::read(claim what) {
+    raw_chunk piece;
+    piece.last = what.last;
+    if (what.kind == claim::from::preview) {
+        piece.text = make_text(what.size);
+        piece.text.append(previewed().substr(what.offset, what.size));
+        if (what.last) {
+            piece.undecodable = preview_end_.undecodable;
+            piece.failure = preview_end_.failure;
+        }
+        co_return piece;
+    }
+    try {
+        if (what.kind == claim::from::offset) {
+            piece.text = make_text(what.size);
+            piece.text.commit(co_await input_->read(what.offset, std::as_writable_bytes(piece.text.room(what.size))));
+            piece.stored_bytes_done = what.offset + what.size;
+        } else {
+            co_await read_in_sequence(piece);
+        }
+    } catch (...) {
+        piece.failure = std::current_exception();
+        piece.last = true;
+        // The carried bytes are less than a record, and the text must be decoded or empty.
+        if (!piece.encoded) piece.text = indexed_text{0, 0};
+    }
+    co_return piece;
+}
+
+task<void> feed::read_in_sequence(raw_chunk& piece) {
+    const std::size_t size = end_ ? std::min<std::uint64_t>(chunk_bytes_, *end_ - offset_) : chunk_bytes_;
+    piece.text = make_text(size);
+    const std::size_t count = co_await input_->read(offset_, std::as_writable_bytes(piece.text.room(size)));
+    piece.text.commit(count);
+    offset_ += count;
+    piece.stored_bytes_done = input_->stored_position(offset_);
+    piece.last = count == 0 || offset_ == end_;
+    if (encoding_.is_utf8()) co_return;
+
+    const std::size_t carried = carry_.size();
+    carry_ += piece.text.view();
+    piece.text.drop_back(count);
+    if (encoding_.can_be_cut()) {
+        cut_between_characters(piece, carried);
+    } else {
+        std::string_view bytes = carry_;
+        decode_with(*serial_decoder_, piece, bytes);
+        carry_.erase(0, carry_.size() - bytes.size());
+    }
+}
+
+void feed::cut_between_characters(raw_chunk& piece, std::size_t carried) {
+    std::size_t cut = encoding_.resolve_byte_order(carry_) ? encoding_.last_cut(carry_, carried) : 0;
+    // No encoding that is cut takes more than twice the bytes of UTF-8 here. So this much without a
+    // line end is past the record limit, which stops the read before the bad cut is reached.
+    if (piece.last || carry_.size() / 4 > rules_.max_record_bytes + 4) cut = carry_.size();
+    piece.text.append(std::string_view{carry_}.substr(0, cut));
+    piece.encoded = cut != 0;
+    carry_.erase(0, cut);
+}
+
+void feed::decode_with(decoder& codec, chunk& piece, std::string_view& bytes) const {
+    const bool valid = codec.decode(bytes, piece.text);
+    const bool must_be_whole = piece.last || encoding_.can_be_cut();
+    if (!valid || must_be_whole) codec.flush(piece.text);
+    if (valid && (bytes.empty() || !must_be_whole)) return;
+    piece.undecodable = concat(valid ? "the input ends inside a character"
+                                     : concat("the byte ", printable(bytes.substr(0, 1)), " starts no valid character"),
+                               " of ", printable(encoding_.name()), "; check ", rules_.report.option("encoding"));
+    piece.last = true;
+}
+
+void feed::decode(raw_chunk& piece) const {
+    if (!piece.encoded) return;
+    const indexed_text stored = std::exchange(piece.text, make_text(piece.text.size() * 3 / 2 + 32));
+    decoder codec{encoding_.name()};
+    std::string_view bytes = stored.view();
+    decode_with(codec, piece, bytes);
+}
+
+} // namespace millrace::detail

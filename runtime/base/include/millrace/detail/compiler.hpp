@@ -1,0 +1,38 @@
+#pragma once
+
+// Every test of which compiler or sanitizer is in use lives here.
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define MILLRACE_ASAN
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) && !defined(MILLRACE_ASAN)
+#define MILLRACE_ASAN
+#endif
+
+#ifdef MILLRACE_ASAN
+#include <sanitizer/asan_interface.h>
+#endif
+
+#include <cstddef>
+
+namespace millrace::detail {
+
+/// g++ 12 destroys a temporary aggregate or lambda twice when it stands in a co_await expression.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
+inline constexpr bool miscompiles_await_temporaries = true;
+#else
+inline constexpr bool miscompiles_await_temporaries = false;
+#endif
+
+/// Under AddressSanitizer, recycled memory is off limits from poison() until unpoison().
+#ifdef MILLRACE_ASAN
+inline void poison(const void* memory, std::size_t bytes) noexcept { ASAN_POISON_MEMORY_REGION(memory, bytes); }
+inline void unpoison(const void* memory, std::size_t bytes) noexcept { ASAN_UNPOISON_MEMORY_REGION(memory, bytes); }
+#else
+inline void poison(const void* /*memory*/, std::size_t /*bytes*/) noexcept {}
+inline void unpoison(const void* /*memory*/, std::size_t /*bytes*/) noexcept {}
+#endif
+
+} // namespace millrace::detail

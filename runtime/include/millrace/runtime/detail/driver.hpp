@@ -1,0 +1,42 @@
+#pragma once
+
+#include <millrace/export.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace millrace::detail {
+
+class scheduler;
+
+/// All that the executor knows of I/O. Completions reach it through schedule().
+class MILLRACE_API driver {
+public:
+    enum class urgency : std::uint8_t {
+        glance, ///< Take what has completed for this worker, if that is cheap.
+        flush,  ///< Also start what this worker has held back.
+        idle,   ///< Do both for every worker: the caller has nothing else to do.
+    };
+
+    driver() = default;
+    driver(const driver&) = delete;
+    driver& operator=(const driver&) = delete;
+    virtual ~driver() = default;
+
+    /// Never blocks.
+    virtual void poll(std::size_t worker, urgency level) noexcept = 0;
+
+    /// Blocks until there is a completion or a wake-up. It may return for no reason.
+    virtual void park() noexcept = 0;
+
+    /// Ends one park(), now or in the future. Wake-ups add up; none is lost.
+    virtual void wake() noexcept = 0;
+};
+
+MILLRACE_API driver& driver_of(scheduler& owner) noexcept;
+
+/// Whether the calling worker may hold a submission back for a batch: it has more to run, and no
+/// worker is asleep. Ask after making the submission visible to an idle poll.
+MILLRACE_API bool may_batch_submissions(scheduler& owner) noexcept;
+
+} // namespace millrace::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <millrace/runtime/detail/join.hpp>
+
+#include <array>
+#include <tuple>
+#include <vector>
+
+namespace millrace::detail {
+
+template <class... T>
+std::array<promise_base*, sizeof...(T)> promises_of(std::tuple<task<T>...>& tasks) {
+    return std::apply(
+        [](task<T>&... each) { return std::array<promise_base*, sizeof...(T)>{&task_access::promise(each)...}; },
+        tasks);
+}
+
+template <class T>
+std::vector<promise_base*> promises_of(std::vector<task<T>>& tasks) {
+    std::vector<promise_base*> promises;
+    promises.reserve(tasks.size());
+    for (task<T>& each : tasks) promises.push_back(&task_access::promise(each));
+    return promises;
+}
+
+/// Runs a tuple or vector of tasks in parallel. `Gather` makes the result from the ended tasks.
+/// It is an awaitable and not a task, which saves a frame for each fork.
+template <class Tasks, class Gather>
+class [[nodiscard]] join_operation {
+public:
+    using value_type = decltype(Gather::gather(std::declval<Tasks&>(), std::declval<const join_point&>()));
+
+    template <class... Parts>
+        requires std::constructible_from<Tasks, Parts...>
+    explicit join_operation(std::in_place_t /*tag*/, Parts&&... parts) : tasks_(std::forward<Parts>(parts)...) {}
+    join_operation(join_operation&& other) noexcept : tasks_{std::move(other.tasks_)} {}
+
+    operator task<value_type>() && { return to_task(std::move(*this)); }
+
+    [[nodiscard]] bool await_ready() const {
+        if (join_.parent != nullptr) throw_awaited_twice();
+        return false;
+    }
+    template <task_promise Promise>
+    std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> parent) {
+        const auto children = promises_of(tasks_);
+        join_.race = Gather::race;
+        return fork(join_, parent.promise(), children);
+    }
+    value_type await_resume() {
+        join_.rethrow_first_failure();
+        return Gather::gather(tasks_, join_);
+    }
+
+private:
+    Tasks tasks_;
+    join_point join_;
+};
+
+template <awaitable A>
+std::vector<task<await_result_t<A>>> to_tasks(std::vector<A> work) {
+    if constexpr (std::same_as<A, task<await_result_t<A>>>) {
+        return work;
+    } else {
+        std::vector<task<await_result_t<A>>> tasks;
+        tasks.reserve(work.size());
+        for (A& each : work) tasks.push_back(to_task(std::move(each)));
+        return tasks;
+    }
+}
+
+} // namespace millrace::detail

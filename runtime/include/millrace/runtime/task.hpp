@@ -1,0 +1,152 @@
+#pragma once
+
+#include <millrace/error.hpp>
+#include <millrace/runtime/detail/promise.hpp>
+
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+namespace millrace {
+
+/// What a task may produce: nothing, or a value. The type may still be incomplete.
+template <class T>
+concept task_value = std::is_void_v<T> || (std::is_object_v<T> && !std::is_array_v<T>);
+
+template <task_value T = void>
+class task;
+
+namespace detail {
+
+template <class T>
+struct value_promise : promise_base {
+    std::optional<T> value;
+
+    template <std::convertible_to<T> From = T>
+    void return_value(From&& from) {
+        value.emplace(std::forward<From>(from));
+    }
+    T take() {
+        if (failure) std::rethrow_exception(failure);
+        return std::move(*value);
+    }
+};
+
+template <>
+struct value_promise<void> : promise_base {
+    void return_void() const noexcept {}
+    void take() const {
+        if (failure) std::rethrow_exception(failure);
+    }
+};
+
+/// Lets the combinators reach a task's promise.
+struct task_access {
+    template <class T>
+    static value_promise<T>& promise(task<T>& work) {
+        if (work.promise_ == nullptr) throw_awaited_twice();
+        return *work.promise_;
+    }
+};
+
+} // namespace detail
+
+/// A coroutine that starts when it is awaited or spawned, and can be awaited once. It inherits its
+/// awaiter's executor, priority and stop token.
+///
+/// Resumes:  on the worker where the task ended.
+/// Lifetime: whatever its parameters refer to must outlive the await.
+/// Cancel:   its waits throw cancelled.
+/// Throws:   what the coroutine threw; usage_error when awaited again.
+template <task_value T>
+class [[nodiscard]] task {
+public:
+    using value_type = T;
+
+    struct promise_type : detail::value_promise<T> {
+        // User-provided, or the compiler would fill this aggregate from the coroutine's arguments.
+        promise_type() noexcept {} // NOLINT(modernize-use-equals-default)
+        task get_return_object() noexcept {
+            this->self = std::coroutine_handle<promise_type>::from_promise(*this);
+            return task{*this};
+        }
+    };
+
+    task() noexcept = default;
+    task(task&& other) noexcept : promise_{std::exchange(other.promise_, nullptr)} {}
+    task& operator=(task&& other) noexcept {
+        task taken{std::move(other)};
+        std::swap(promise_, taken.promise_);
+        return *this;
+    }
+    ~task() {
+        if (promise_ != nullptr) promise_->self.destroy();
+    }
+
+    class awaiter;
+    awaiter operator co_await() {
+        if (promise_ == nullptr) detail::throw_awaited_twice();
+        return awaiter{std::move(*this)};
+    }
+
+private:
+    friend detail::task_access;
+    explicit task(promise_type& promise) noexcept : promise_{&promise} {}
+
+    promise_type* promise_ = nullptr;
+};
+
+template <task_value T>
+class task<T>::awaiter {
+public:
+    explicit awaiter(task work) noexcept : work_{std::move(work)} {}
+
+    [[nodiscard]] bool await_ready() const noexcept { return false; }
+    template <detail::task_promise Promise>
+    std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> parent) noexcept {
+        return work_.promise_->run_for(parent.promise());
+    }
+    T await_resume() { return work_.promise_->take(); }
+
+private:
+    task work_;
+};
+
+namespace detail {
+
+template <class A>
+struct awaiter_of {
+    using type = A;
+};
+template <class A>
+    requires requires(A& a) { a.operator co_await(); }
+struct awaiter_of<A> {
+    using type = decltype(std::declval<A&>().operator co_await());
+};
+
+} // namespace detail
+
+/// What `co_await` of an `A` gives.
+template <class A>
+using await_result_t = std::remove_cvref_t<
+    decltype(std::declval<typename detail::awaiter_of<std::remove_cvref_t<A>>::type&>().await_resume())>;
+
+/// Anything that a task can await: a task, a job, a when_all, a read, a sleep.
+template <class A>
+concept awaitable = std::move_constructible<std::remove_cvref_t<A>> && requires { typename await_result_t<A>; };
+
+namespace detail {
+
+template <awaitable A>
+task<await_result_t<A>> to_task(A work) {
+    co_return co_await work;
+}
+
+template <class T>
+task<T> to_task(task<T> work) {
+    task_access::promise(work);
+    return work;
+}
+
+} // namespace detail
+} // namespace millrace

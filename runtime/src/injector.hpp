@@ -1,0 +1,41 @@
+#pragma once
+
+#include <millrace/runtime/detail/promise.hpp>
+
+namespace millrace::detail {
+
+/// The queue for tasks that come from outside the workers. It never allocates.
+class injector {
+public:
+    void push(promise_base& task) noexcept {
+        task.next_queued = nullptr;
+        const std::lock_guard guard{lock_};
+        (last_ != nullptr ? last_->next_queued : first_) = &task;
+        last_ = &task;
+        // Sequential, as the first half of the wake-up protocol (W1).
+        empty_.store(false, std::memory_order_seq_cst);
+    }
+
+    promise_base* pop() noexcept {
+        if (empty()) return nullptr;
+        const std::lock_guard guard{lock_};
+        promise_base* task = first_;
+        if (task == nullptr) return nullptr;
+        first_ = task->next_queued;
+        if (first_ == nullptr) {
+            last_ = nullptr;
+            empty_.store(true, std::memory_order_relaxed);
+        }
+        return task;
+    }
+
+    [[nodiscard]] bool empty() const noexcept { return empty_.load(std::memory_order_seq_cst); }
+
+private:
+    spin_lock lock_;
+    atomic<bool> empty_{true};
+    promise_base* first_ = nullptr;
+    promise_base* last_ = nullptr;
+};
+
+} // namespace millrace::detail

@@ -1,0 +1,58 @@
+#include "platform.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include <pthread.h>
+#include <sched.h>
+
+namespace millrace::detail {
+namespace {
+
+std::optional<std::size_t> quota_in(const std::filesystem::path& group) {
+    long long quota = 0;
+    long long period = 0;
+    // An unlimited group says "max" in v2 and -1 in v1.
+    if (!(std::ifstream{group / "cpu.max"} >> quota >> period)) {
+        std::ifstream{group / "cpu.cfs_quota_us"} >> quota;
+        std::ifstream{group / "cpu.cfs_period_us"} >> period;
+    }
+    if (quota <= 0 || period <= 0) return std::nullopt;
+    return static_cast<std::size_t>((quota + period - 1) / period);
+}
+
+} // namespace
+
+std::optional<std::size_t> cgroup_cpu_limit(const std::filesystem::path& membership,
+                                            const std::filesystem::path& mount) {
+    std::optional<std::size_t> limit;
+    std::ifstream lines{membership};
+    for (std::string id, controllers, group;
+         std::getline(lines, id, ':') && std::getline(lines, controllers, ':') && std::getline(lines, group);) {
+        if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+        for (auto below = std::filesystem::path{group}.relative_path();; below = below.parent_path()) {
+            if (const auto quota = quota_in(mount / controllers / below))
+                limit = std::min(*quota, limit.value_or(*quota));
+            if (below.empty()) break;
+        }
+    }
+    return limit;
+}
+
+std::size_t usable_cpu_count() {
+    std::size_t count = std::thread::hardware_concurrency();
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) count = static_cast<std::size_t>(CPU_COUNT(&allowed));
+    count = std::min(count, cgroup_cpu_limit("/proc/self/cgroup", "/sys/fs/cgroup").value_or(count));
+#endif
+    return std::max<std::size_t>(count, 1);
+}
+
+void name_thread([[maybe_unused]] std::thread& thread, [[maybe_unused]] const std::string& name) noexcept {
+#ifdef __linux__
+    pthread_setname_np(thread.native_handle(), name.c_str());
+#endif
+}
+
+} // namespace millrace::detail

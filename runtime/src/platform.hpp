@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <thread>
+
+namespace millrace::detail {
+
+/// The CPUs that this process may use, by affinity and cgroup quota. At least 1.
+std::size_t usable_cpu_count();
+
+/// The tightest CPU quota, rounded up, of the cgroups that `membership` (as /proc/self/cgroup) names
+/// under `mount`, and of their ancestors. Reads both cgroup v2 and v1.
+std::optional<std::size_t> cgroup_cpu_limit(const std::filesystem::path& membership,
+                                            const std::filesystem::path& mount);
+
+/// Names a thread for debuggers and profilers, where the system allows it.
+void name_thread(std::thread& thread, const std::string& name) noexcept;
+
+} // namespace millrace::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "access_table.hpp"
+#include "blocking_pool.hpp"
+#include "idle_set.hpp"
+#include "injector.hpp"
+#include "worker.hpp"
+
+#include <millrace/runtime/executor.hpp>
+
+#include <condition_variable>
+#include <memory>
+#include <thread>
+#include <vector>
+
+namespace millrace::detail {
+
+/// The inside of an executor: what its workers share, and their life cycle.
+class scheduler {
+public:
+    scheduler(const executor_options& options, std::unique_ptr<driver> io);
+    scheduler(const scheduler&) = delete;
+    scheduler& operator=(const scheduler&) = delete;
+    ~scheduler();
+
+    [[nodiscard]] driver& io() const noexcept { return *driver_; }
+    idle_set& idle() noexcept { return idle_; }
+    injector& injected(priority level) noexcept { return injected_[static_cast<std::size_t>(level)]; }
+    scope& root() noexcept { return root_; }
+    access_table& accesses() noexcept { return accesses_; }
+    blocking_pool& blocking() noexcept { return blocking_; }
+    [[nodiscard]] const std::shared_ptr<error_sink>& errors() const noexcept { return errors_; }
+    [[nodiscard]] std::size_t worker_count() const noexcept { return workers_.size(); }
+    [[nodiscard]] worker& worker_at(std::size_t index) const noexcept { return *workers_[index]; }
+    [[nodiscard]] std::chrono::microseconds spin_time() const noexcept { return spin_; }
+    [[nodiscard]] bool is_caller_driven() const noexcept { return caller_driven_; }
+    [[nodiscard]] bool has_queued_work() const noexcept;
+
+    /// Queues a task from a thread that is not one of these workers.
+    void inject(promise_base& task) noexcept;
+
+    /// Shutdown waits for every job that has begun. begin_job() throws once shutdown has.
+    void begin_job();
+    void end_job() noexcept;
+
+    /// Starts `job`, and returns when it is done.
+    void block_on(std::shared_ptr<job_state> job, task<void> work);
+    bool run_for(std::chrono::nanoseconds budget);
+    void shut_down();
+
+private:
+    class driving;
+    static constexpr std::size_t closed_bit = std::size_t{1} << 63U;
+
+    void stop_threads() noexcept;
+    void mark_drained() noexcept;
+
+    std::unique_ptr<driver> driver_;
+    idle_set idle_;
+    std::array<injector, 2> injected_;
+    std::vector<std::unique_ptr<worker>> workers_;
+    std::chrono::microseconds spin_;
+    bool caller_driven_;
+    atomic<bool> drained_{false}; ///< Shutdown has begun and the last job has ended.
+
+    alignas(cache_line_bytes) scope root_;
+    std::atomic<std::size_t> jobs_{0};     ///< Live jobs, and closed_bit.
+    std::atomic<std::size_t> visitors_{0}; ///< Threads inside inject(), which the destructor waits for.
+    std::atomic<bool> driven_{false};
+    std::mutex shutdown_mutex_;
+    std::shared_ptr<error_sink> errors_;
+    access_table accesses_;
+    blocking_pool blocking_;
+    std::vector<std::thread> threads_;
+};
+
+/// The number of workers that `options` asks for: at least one.
+std::size_t resolve_worker_count(const executor_options& options);
+
+} // namespace millrace::detail

@@ -1,0 +1,257 @@
+#include "worker.hpp"
+
+#include "scheduler.hpp"
+
+#include <millrace/error.hpp>
+#include <millrace/runtime/detail/join.hpp>
+#include <millrace/runtime/this_task.hpp>
+
+#include <chrono>
+#include <utility>
+
+namespace millrace::detail {
+namespace {
+
+// Only ordinary functions in this file read it. A coroutine could keep its address across a
+// suspension and then use it on another thread.
+[[gnu::tls_model("initial-exec")]] thread_local worker* this_worker = nullptr;
+
+// Every so many jobs, a worker looks past the queue that keeps it busy.
+constexpr unsigned fairness_ticks = 64;
+constexpr unsigned background_ticks = 256;
+
+worker* worker_for(const promise_base& task) noexcept {
+    worker* self = this_worker;
+    return self != nullptr && &self->owner() == &task.home->owner() ? self : nullptr;
+}
+
+} // namespace
+
+worker::binding::binding(worker& bound) noexcept : before_{std::exchange(this_worker, &bound)} {}
+worker::binding::~binding() { this_worker = before_; }
+worker* worker::current() noexcept { return this_worker; }
+
+bool worker::has_queued_work() const noexcept {
+    for (const queues& level : queues_) {
+        if (!level.forks.empty() || !level.ready.empty()) return true;
+    }
+    return false;
+}
+
+inline void worker::push_fork(promise_base& task) noexcept {
+    if (!at(task.home->level()).forks.push(&task)) [[unlikely]]
+        owner_.injected(task.home->level()).push(task);
+    owner_.idle().after_push();
+}
+
+void worker::push_ready(promise_base& task, bool wake_others) noexcept {
+    if (!at(task.home->level()).ready.push(&task)) [[unlikely]]
+        owner_.injected(task.home->level()).push(task);
+    if (wake_others && !between_jobs_) {
+        owner_.idle().after_push();
+    } else {
+        owes_wake_ = true;
+    }
+}
+
+inline std::coroutine_handle<> worker::transfer(promise_base& task) noexcept {
+    if (++transfers_ < most_transfers) [[likely]]
+        return task.self;
+    if (bounced_ == nullptr) {
+        bounced_ = &task;
+    } else {
+        push_ready(task, true);
+    }
+    return std::noop_coroutine();
+}
+
+void worker::poll(driver::urgency level) noexcept { owner_.io().poll(index_, level); }
+
+// One task from outside joins the back of the line each time, so that neither source starves.
+promise_base* worker::take_ready(priority level) noexcept {
+    if (promise_base* outsider = owner_.injected(level).pop()) {
+        if (at(level).ready.empty()) return outsider;
+        push_ready(*outsider, false);
+    }
+    return at(level).ready.steal();
+}
+
+promise_base* worker::take_or_steal(priority level) noexcept {
+    if (promise_base* task = at(level).forks.pop()) return task;
+    if (promise_base* task = take_ready(level)) return task;
+    const std::size_t count = owner_.worker_count();
+    for (std::size_t step = 1; step < count; ++step) {
+        queues& victim = owner_.worker_at((index_ + step) % count).at(level);
+        promise_base* task = victim.ready.steal();
+        if (task == nullptr) task = victim.forks.steal();
+        if (task != nullptr) {
+            steals.add();
+            return task;
+        }
+    }
+    return nullptr;
+}
+
+[[gnu::noinline]] promise_base* worker::find_overdue() noexcept {
+    poll(driver::urgency::flush);
+    return ticks_ % background_ticks == 0 ? take_or_steal(priority::background) : take_ready(priority::normal);
+}
+
+[[gnu::noinline]] promise_base* worker::find_anywhere() noexcept {
+    poll(driver::urgency::glance);
+    if (promise_base* task = take_ready(priority::normal)) return task;
+    poll(driver::urgency::idle);
+    if (promise_base* task = take_or_steal(priority::normal)) return task;
+    promise_base* task = take_or_steal(priority::background);
+    // Background work has had its turn: the next normal job must not wait for a second one.
+    if (task != nullptr) ticks_ = 0;
+    return task;
+}
+
+inline promise_base* worker::find() noexcept {
+    if (bounced_ != nullptr) return std::exchange(bounced_, nullptr);
+    if (++ticks_ % fairness_ticks == 0) [[unlikely]] {
+        if (promise_base* task = find_overdue()) return task;
+    }
+    if (promise_base* task = at(priority::normal).forks.pop()) return task;
+    return find_anywhere();
+}
+
+inline void worker::run(promise_base& task) noexcept {
+    if (owes_wake_) [[unlikely]] {
+        owes_wake_ = false;
+        if (owner_.idle().anyone_asleep() && owner_.has_queued_work()) owner_.idle().after_push();
+    }
+    jobs_run.add();
+    transfers_ = 0;
+    inline_waits_ = 0;
+    running_level_ = task.home->level();
+    between_jobs_ = false;
+    task.self.resume();
+    between_jobs_ = true;
+}
+
+bool worker::run_one() noexcept {
+    promise_base* task = find();
+    if (task != nullptr) run(*task);
+    return task != nullptr;
+}
+
+promise_base* worker::spin(const atomic<bool>& finished) noexcept {
+    if (owner_.spin_time().count() <= 0 || !owner_.idle().begin_search()) return nullptr;
+    const auto deadline = std::chrono::steady_clock::now() + owner_.spin_time();
+    promise_base* task = nullptr;
+    while (task == nullptr && !finished.load(std::memory_order_relaxed) &&
+           std::chrono::steady_clock::now() < deadline) {
+        relax();
+        task = find_anywhere();
+    }
+    owner_.idle().end_search();
+    return task;
+}
+
+void worker::run_until(const atomic<bool>& finished) noexcept {
+    while (!finished.load(std::memory_order_acquire)) {
+        promise_base* task = find();
+        if (task == nullptr) [[unlikely]] {
+            // Pushers skip their wake-up while we search or are being woken: we pass it on (W1).
+            owes_wake_ = true;
+            task = spin(finished);
+        }
+        if (task != nullptr) {
+            run(*task);
+        } else if (owner_.idle().sleep_unless([&] {
+                       poll(driver::urgency::idle);
+                       return owner_.has_queued_work() || finished.load(std::memory_order_seq_cst);
+                   })) {
+            parks.add();
+        }
+    }
+}
+
+void* allocate_frame(std::size_t bytes) {
+    if (worker* self = this_worker) [[likely]] {
+        if (void* frame = self->frames.take(bytes)) [[likely]]
+            return frame;
+    }
+    return ::operator new(frame_pool::rounded(bytes));
+}
+
+void free_frame(void* frame, std::size_t bytes) noexcept {
+    worker* self = this_worker;
+    if (self == nullptr || !self->frames.keep(frame, bytes)) [[unlikely]]
+        ::operator delete(frame);
+}
+
+void schedule(promise_base& task) noexcept {
+    if (worker* self = worker_for(task)) {
+        self->push_ready(task, true);
+    } else {
+        task.home->owner().inject(task);
+    }
+}
+
+void reschedule(promise_base& task) noexcept {
+    if (worker* self = worker_for(task)) {
+        self->push_ready(task, false);
+    } else {
+        task.home->owner().inject(task);
+    }
+}
+
+// A foreign awaitable may have resumed a task on a thread of its own. This brings it home.
+std::coroutine_handle<> transfer(promise_base& task) noexcept {
+    if (worker* self = worker_for(task)) [[likely]]
+        return self->transfer(task);
+    task.home->owner().inject(task);
+    return std::noop_coroutine();
+}
+
+std::coroutine_handle<> fork(join_point& join, promise_base& parent, std::span<promise_base* const> children) noexcept {
+    join.parent = &parent;
+    if (children.empty()) return transfer(parent);
+    join.children.nest_in(*parent.home);
+    join.pending.store(children.size(), std::memory_order_relaxed);
+    worker* self = worker_for(parent);
+    // Backwards, so that one worker alone runs them in the order given.
+    for (std::size_t index = children.size() - 1;; --index) {
+        promise_base& child = *children[index];
+        child.home = &join.children;
+        child.join = &join;
+        if (index == 0) return self != nullptr ? self->transfer(child) : transfer(child);
+        if (self != nullptr) [[likely]] {
+            self->push_fork(child);
+        } else {
+            schedule(child);
+        }
+    }
+}
+
+std::coroutine_handle<> arrive(join_point& join, promise_base& child) noexcept {
+    if (child.failure || join.race) [[unlikely]] {
+        promise_base* nobody = nullptr;
+        if (join.first.compare_exchange_strong(nobody, &child, std::memory_order_relaxed)) join.children.request_stop();
+    }
+    // Release publishes this child's value; acquire, in the last child, collects all the others'.
+    if (join.pending.load(std::memory_order_acquire) != 1 &&
+        join.pending.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+        return std::noop_coroutine();
+    }
+    return transfer(*join.parent);
+}
+
+bool may_continue_inline() noexcept { return this_worker != nullptr && this_worker->may_continue_inline(); }
+
+bool may_batch_submissions(scheduler& owner) noexcept {
+    const worker* self = this_worker;
+    return self != nullptr && &self->owner() == &owner && self->has_queued_work() && !owner.idle().anyone_asleep();
+}
+
+std::size_t worker_index() noexcept { return this_worker != nullptr ? this_worker->index() : 0; }
+
+void throw_awaited_twice() {
+    throw usage_error{"this task is empty: it has been awaited or moved already; spawn it to get a job, "
+                      "which can be awaited many times"};
+}
+
+} // namespace millrace::detail

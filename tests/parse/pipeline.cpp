@@ -1,0 +1,117 @@
+#include "runtime/waits.hpp"
+
+namespace {
+
+/// "1,2\n" without end, or up to a stall. It counts what it has given.
+struct endless_reader {
+    std::atomic<std::size_t>* given;
+    std::size_t stalls_after = mr::unlimited;
+    std::atomic<int>* cancels = nullptr;
+
+    [[nodiscard]] mr::task<std::size_t> read_some(std::span<std::byte> into) const {
+        if (*given >= stalls_after) co_await test::forever(*cancels);
+        into = into.first(std::min(into.size(), stalls_after - *given));
+        const std::size_t at = given->fetch_add(into.size());
+        for (std::size_t index = 0; index < into.size(); ++index)
+            into[index] = static_cast<std::byte>("1,2\n"[(at + index) % 4]);
+        co_return into.size();
+    }
+};
+
+} // namespace
+
+TEST_CASE("a stalled consumer holds the reading within the budget") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    std::atomic<std::size_t> given{0};
+    mr::read_options options;
+    options.memory_bytes = 200'000;
+    auto blocks = mr::read_records(mr::source::stream(endless_reader{&given}), options);
+    std::size_t delivered = 0;
+    for (int turn = 0; turn < 5; ++turn) {
+        delivered += driven.block_on(blocks.next())->size() * 4;
+        test::settle(driven);
+        CHECK(given > delivered);
+        CHECK(given - delivered <= options.memory_bytes);
+    }
+}
+
+TEST_CASE("rows of a slow stream arrive before it ends, and a stalled read is cancelled however the consumer leaves") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    std::atomic<std::size_t> given{0};
+    std::atomic<int> cancels{0};
+    mr::table_options options;
+    options.delimiter = ',';
+    options.header = false;
+    options.schema = mr::schema::from_string("a:int64,b:int64");
+    auto batches = mr::read_batches(mr::source::stream(endless_reader{&given, 40, &cancels}), options);
+    for (std::size_t rows = 0; rows < 10;) rows += driven.block_on(batches.next())->row_count();
+    test::settle(driven);
+    REQUIRE(cancels == 0);
+
+    SECTION("by close") { driven.block_on(batches.close()); }
+    SECTION("by being cancelled") {
+        const auto waiting = driven.spawn(batches.next());
+        test::settle(driven);
+        waiting.cancel();
+        CHECK_THROWS_AS(driven.block_on(waiting), mr::cancelled);
+    }
+    SECTION("by dropping the generator") {
+        batches = {};
+        CHECK_FALSE(driven.run_for(1h));
+    }
+    SECTION("by shutdown") { driven.shutdown(); }
+    CHECK(cancels == 1);
+}
+
+TEST_CASE("borrowed memory may be freed as soon as the generator is dropped") {
+    for (int turn = 0; turn < 50; ++turn) {
+        const std::string bytes = test::repeat("1,2\n", 50'000);
+        mr::read_options options;
+        options.chunk_bytes = 20'000;
+        auto blocks = mr::read_records(mr::source::borrow(bytes), options);
+        CHECK((*test::context().block_on(blocks.next()))[0][1] == "2");
+    }
+}
+
+TEST_CASE("blocks and batches outlive their context, and what borrows from them goes stale") {
+    std::optional<mr::record_block> block;
+    std::optional<mr::batch> batch;
+    {
+        mr::context brief{{.threads = 2}};
+        block = brief.block_on(mr::read_records(test::text("a,\"b\"\"c\"\n")).next());
+        batch = brief.block_on(mr::read_batches(test::text("s\ntext\n")).next());
+    }
+    const mr::record record = (*block)[0];
+    const mr::slice field = record[1];
+    const mr::column column = batch->column("S");
+    const mr::slice cell = column.strings()[0];
+    CHECK(field == "b\"c");
+    CHECK(cell == "text");
+    CHECK_THROWS_AS(record[2], std::out_of_range);
+    block.reset();
+    batch.reset();
+    CHECK_THROWS_AS(field.view(), mr::stale_slice);
+    CHECK_THROWS_AS(record[0], mr::stale_slice);
+    CHECK_THROWS_AS(cell.view(), mr::stale_slice);
+    CHECK_THROWS_AS(column.strings(), mr::stale_slice);
+}
+
+TEST_CASE("progress rises to the size of the file") {
+    const test::temporary_file file{"a,b\n" + test::repeat("1,2\n", 100'000)};
+    std::vector<std::uint64_t> done;
+    mr::table_options options;
+    options.chunk_bytes = 10'000;
+    options.on_progress = [&](const mr::progress& now) {
+        done.push_back(now.bytes_total == 400'004U ? now.bytes_done : 0);
+    };
+    test::context().block_on(mr::read_table(file.path, options));
+    CHECK(done.size() > 10);
+    CHECK(std::ranges::is_sorted(done));
+    CHECK(done.back() == 400'004);
+}
+
+TEST_CASE("a stream can be read only once") {
+    const mr::source once = test::trickle("a\n", 1);
+    CHECK(test::records_of(once).values == test::rows{{"a"}});
+    CHECK_THROWS_AS(test::records_of(once), mr::usage_error);
+}

@@ -1,0 +1,103 @@
+"""The millrace command, with expected values from Python's own csv, json and math."""
+import csv
+import json
+import math
+import os
+import pty
+import random
+import re
+import subprocess
+import unittest
+
+from support import COMMAND, RUNNER, CommandTest
+
+
+def expected_figures(name, cells):
+    values = [cell for cell in cells if cell != ""]
+    figures = {"name": name, "nulls": len(cells) - len(values)}
+    if all(re.fullmatch(r"-?(0|[1-9]\d*)", value) for value in values):
+        numbers = [int(value) for value in values]
+        return {**figures, "type": "int64", "min": min(numbers), "max": max(numbers), "sum": sum(numbers)}
+    if all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?", value) for value in values):
+        numbers = [float(value) for value in values]
+        return {**figures, "type": "float64", "min": min(numbers), "max": max(numbers), "sum": math.fsum(numbers)}
+    return {**figures, "type": "string", "min": min(values), "max": max(values), "sum": None}
+
+
+class Stats(CommandTest):
+    def check_against_python(self, path, *flags):
+        with open(path, newline="", encoding="utf-8") as file:
+            names, *rows = csv.reader(file)
+        columns = [expected_figures(name, cells) for name, cells in zip(names, zip(*rows))]
+        self.assertEqual(self.printed("stats", "--json", *flags, path), [{"rows": len(rows), "columns": columns}])
+
+    def test_real_data(self):
+        self.check_against_python(self.shared("data/real/ourairports-runways.csv"), "--no-trim")
+
+    def test_sums_are_exact_however_the_file_is_cut(self):
+        r = random.Random(1)
+        rows = [f"{r.uniform(-1, 1) * 10.0 ** r.randint(-30, 30)!r},{r.randrange(2**62, 2**63)},{r.randrange(9) * 5e-324!r}" for _ in range(3000)]
+        path = self.file("\n".join(["x,n,tiny", "1e300,-1,0", *rows, "-1e300,,0"]))
+        for flags in ([], ["--chunk-bytes", 100, "--threads", 5]):
+            self.check_against_python(path, *flags)
+
+    def test_the_other_types(self):
+        path = self.file("b,d,m,x\ntrue,2024-02-29,-0.50,nan\nfalse,1955-01-02,12.25,2\ntrue,,,-inf\n")
+        columns = self.printed("stats", "--json", "--schema", "m:decimal(6,2)", path)[0]["columns"]
+        self.assertEqual(
+            [(each["min"], each["max"], each["sum"]) for each in columns],
+            [(False, True, 2), ("1955-01-02", "2024-02-29", None), (-0.5, 12.25, 11.75), ("-Infinity", 2, "NaN")],
+        )
+
+    def test_a_late_decimal_widens_a_file_and_stops_a_pipe(self):
+        text = b"v\n" + b"1\n" * 20_000 + b"2.5\n"
+        done = self.run_command("stats", "--json", self.file(text))
+        self.assertEqual(json.loads(done.stdout)["columns"][0]["sum"], 20_002.5)
+        self.assertIn("widened", done.messages)
+        self.assertIn("use --schema 'v:float64'", self.run_command("stats", "-", stdin=text, status=1).messages)
+
+
+class Output(CommandTest):
+    def test_text_stays_text(self):
+        text = 'a"\\\x1b[2J\x00\x7f\x9b\u2028é東😀\r\n'
+        path = self.file('n\x1b,v\n1,"' + text.replace('"', '""') + '"\n', "größe 東京.csv")
+        self.assertEqual(self.printed("rows", path), [{"n\x1b": 1, "v": text}])
+        self.assertEqual(self.printed("records", path)[1], ["1", text])
+        for command in ("stats", "rows", "records"):
+            self.assertNotRegex(self.run_command(command, path).stdout.decode(), "[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+    def test_rows_before_a_fault_are_printed(self):
+        done = self.run_command("rows", self.file("k,v\n1,2024-03-01 10:00:00.25+01:00\n2\n"), status=1)
+        self.assertEqual(done.stdout, b'{"k":1,"v":"2024-03-01T09:00:00.250000"}\n')
+        self.assertRegex(done.messages, r"input.csv: line 3: .* 1 field")
+
+    def test_exit_status(self):
+        path = self.file("")
+        self.assertEqual(self.printed("stats", "--json", path), [{"rows": 0, "columns": []}])
+        self.assertIn("Examples:", self.run_command("--help").stdout.decode())
+        self.assertIn("missing.csv", self.run_command("rows", self.folder / "missing.csv", status=1).messages)
+        for wrong in ([], ["rows"], ["rows", "--threads", "-1", path], ["rows", "--quoting", "x", path], ["rows", "--schema", "a", path], ["rows", "--chunk-bytes", "0", path]):
+            self.assertTrue(self.run_command(*wrong, status=2).messages)
+
+
+@unittest.skipIf(RUNNER, "needs the host's own terminals and devices")
+class Streams(CommandTest):
+    def test_progress_shows_on_a_terminal_only(self):
+        path = self.file("a,b\n" + "1,2\n" * 100_000)
+        self.assertEqual(self.run_command("stats", path).stderr, b"")
+        screen, terminal = pty.openpty()
+        subprocess.run([*COMMAND, "stats", path], stderr=terminal, stdout=subprocess.DEVNULL, check=True)
+        self.assertRegex(os.read(screen, 4096), rb"^\r\[[# ]{30}\] +\d+%")
+        os.close(screen)
+        os.close(terminal)
+
+    def test_a_full_closed_or_abandoned_stdout_is_an_error(self):
+        path = self.file("a,b\n" + "1,2\n" * 100_000)
+        for redirect in (">/dev/full", ">&-", "| true"):
+            done = subprocess.run(["bash", "-o", "pipefail", "-c", f'"$0" rows "$1" {redirect}', *COMMAND, path], capture_output=True, timeout=60)
+            self.assertEqual(done.returncode, 1, redirect)
+            self.assertIn(b"(standard output): cannot write", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,19 @@
+"""Print the C++ blocks of some Markdown files as one program: snippets.py FILE...
+
+Includes go to the top, and each block into a namespace of its own.
+"""
+import re
+import sys
+from pathlib import Path
+
+includes, blocks = {"#include <millrace/millrace.hpp>"}, []
+for path in map(Path, sys.argv[1:]):
+    text = path.read_text(encoding="utf-8")
+    for block in re.finditer(r"^```cpp\n(.*?)^```", text, re.M | re.S):
+        includes.update(re.findall(r"^#include .*", block[1], re.M))
+        body = re.sub(r"^#include .*", "", block[1], flags=re.M).replace("int main()", "void run_main()")
+        line = text.count("\n", 0, block.start(1)) + 1
+        blocks.append(f'namespace snippet_{len(blocks)} {{\n#line {line} "{path.name}"\n{body}}}')
+if not blocks:
+    sys.exit("no C++ blocks found")
+print(*sorted(includes), "namespace mr = millrace;", "using namespace std::chrono_literals;", *blocks, "int main() {}", sep="\n")
