@@ -44,6 +44,8 @@ std::uint64_t read_through(const std::string& path) {
 int main() try {
     bench::registry all;
     bench::add_table_contenders(all);
+    bench::add_task_contenders(all);
+    bench::add_job_contenders(all);
     for (std::string line; std::getline(std::cin, line);) {
         std::istringstream words{line};
         std::string name;

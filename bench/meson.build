@@ -1,8 +1,10 @@
 cpp.has_header('libfccp/csv.h', required: true)
 bench = executable(
   'millrace-bench',
+  'jobs.cpp',
   'main.cpp',
   'tables.cpp',
+  'tasks.cpp',
   include_directories: [parse_internals, examples_include],
   cpp_args: cpp.get_supported_arguments('-Wno-stringop-truncation'), # Raised inside fast-cpp-csv-parser.
   dependencies: [layers_dep, dependency('tbb'), dependency('libisal')],

@@ -12,7 +12,7 @@ test_settings = {'include_directories': test_includes, 'override_options': ['opt
 support = static_library('support', 'support/main.cpp', 'support/support.cpp', dependencies: [layers_dep, catch2], kwargs: test_settings)
 
 suites = {
-  'runtime': ['runtime/deque.cpp', 'runtime/tasks.cpp'],
+  'runtime': ['runtime/deque.cpp', 'runtime/executor.cpp', 'runtime/jobs.cpp', 'runtime/loops.cpp', 'runtime/tasks.cpp', 'runtime/waiting.cpp'],
   'parse': ['parse/errors.cpp', 'parse/kernels.cpp', 'parse/numbers.cpp', 'parse/one_answer.cpp', 'parse/pipeline.cpp', 'parse/tables.cpp'],
 }
 foreach name, sources : suites
@@ -27,3 +27,8 @@ endif
 foreach name : ['command']
   test(name, python, args: ['-B', files('scripts' / name + '_test.py')], env: script_env, depends: command, timeout: 900)
 endforeach
+
+# The sanitizer and cross builds would only repeat these.
+if not meson.is_cross_build() and get_option('b_sanitize') == 'none'
+  test('guard', python, args: ['-B', files('scripts/guard_test.py'), cpp.cmd_array()[-1]], timeout: 300)
+endif

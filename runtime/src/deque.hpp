@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <span>
 
 namespace millrace::detail {
 
@@ -22,21 +23,26 @@ public:
     /// `capacity` is a power of two.
     explicit work_deque(std::int64_t capacity = 256) : owned_{make_ring(capacity)} {
         if (!owned_) throw std::bad_alloc{};
-        ring_.store(owned_.get(), std::memory_order_relaxed);
+        publish_ring();
     }
 
-    /// Owner only. False if the deque is full and there is no memory to grow it.
-    [[nodiscard]] bool push(T* item) noexcept {
+    /// Owner only. Adds the items backwards, so that pop() gives them in order. False, and nothing
+    /// added, if there is no memory to grow.
+    [[nodiscard]] bool push(std::span<T* const> items) noexcept {
         const std::int64_t bottom = bottom_.load(std::memory_order_relaxed);
+        const std::int64_t raised = bottom + std::ssize(items);
         // Acquire pairs with a thief's exchange of top_: it has read the slot that we may reuse.
         const std::int64_t top = top_.load(std::memory_order_acquire);
-        if (bottom - top > owned_->mask && !grow(top, bottom)) [[unlikely]]
-            return false;
-        owned_->at(bottom).store(item, std::memory_order_relaxed);
-        // Publishes the slot to steal(). Sequential, as the first half of the wake-up protocol (W1).
-        bottom_.store(bottom + 1, std::memory_order_seq_cst);
+        while (raised - top > mask_ + 1) [[unlikely]] {
+            if (!grow(top, bottom)) return false;
+        }
+        std::int64_t index = raised;
+        for (T* item : items) slots_[--index & mask_].store(item, std::memory_order_relaxed);
+        // Publishes the slots to steal(). Sequential, as the first half of the wake-up protocol (W1).
+        bottom_.store(raised, std::memory_order_seq_cst);
         return true;
     }
+    [[nodiscard]] bool push(T* item) noexcept { return push(std::span<T* const>{&item, 1}); }
 
     /// Owner only. The newest item, or null.
     T* pop() noexcept {
@@ -46,7 +52,7 @@ public:
         // anything weaker both could take the last item (D1).
         bottom_.store(bottom, std::memory_order_seq_cst);
         std::int64_t top = top_.load(std::memory_order_seq_cst);
-        T* item = owned_->at(bottom).load(std::memory_order_relaxed);
+        T* item = slots_[bottom & mask_].load(std::memory_order_relaxed);
         if (top < bottom) return item;
         if (top > bottom || !top_.compare_exchange_strong(top, top + 1, std::memory_order_seq_cst)) item = nullptr;
         bottom_.store(bottom + 1, std::memory_order_release);
@@ -94,14 +100,22 @@ private:
         }
         larger->outgrown = std::move(owned_);
         owned_ = std::move(larger);
-        ring_.store(owned_.get(), std::memory_order_release);
+        publish_ring();
         return true;
+    }
+
+    void publish_ring() noexcept {
+        slots_ = owned_->slots.get();
+        mask_ = owned_->mask;
+        ring_.store(owned_.get(), std::memory_order_release);
     }
 
     alignas(cache_line_bytes) atomic<std::int64_t> top_{0};
     alignas(cache_line_bytes) atomic<std::int64_t> bottom_{0};
     atomic<ring*> ring_{nullptr};
     std::unique_ptr<ring> owned_;
+    atomic<T*>* slots_ = nullptr; ///< These two spare the owner a dependent load.
+    std::int64_t mask_ = 0;
 };
 
 } // namespace millrace::detail

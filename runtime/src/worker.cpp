@@ -7,6 +7,7 @@
 #include <millrace/runtime/this_task.hpp>
 
 #include <chrono>
+#include <ranges>
 #include <utility>
 
 namespace millrace::detail {
@@ -38,10 +39,23 @@ bool worker::has_queued_work() const noexcept {
     return false;
 }
 
-inline void worker::push_fork(promise_base& task) noexcept {
-    if (!at(task.home->level()).forks.push(&task)) [[unlikely]]
-        owner_.injected(task.home->level()).push(task);
+inline void worker::push_forks(std::span<promise_base* const> tasks, priority level) noexcept {
+    if (!at(level).forks.push(tasks)) [[unlikely]] {
+        for (promise_base* task : tasks) owner_.injected(level).push(*task);
+    }
     owner_.idle().after_push();
+}
+
+inline bool worker::take_fork(const promise_base& task) noexcept {
+    if ((ticks_ + 1) % fairness_ticks == 0 || bounced_ != nullptr) return false;
+    promise_base* const newest = at(priority::normal).forks.pop();
+    if (newest != &task) [[unlikely]] {
+        if (newest != nullptr) push_forks({&newest, 1}, priority::normal);
+        return false;
+    }
+    ++ticks_;
+    jobs_run.add();
+    return true;
 }
 
 void worker::push_ready(promise_base& task, bool wake_others) noexcept {
@@ -110,6 +124,7 @@ promise_base* worker::take_or_steal(priority level) noexcept {
 
 inline promise_base* worker::find() noexcept {
     if (bounced_ != nullptr) return std::exchange(bounced_, nullptr);
+    inline_waits_ = 0;
     if (++ticks_ % fairness_ticks == 0) [[unlikely]] {
         if (promise_base* task = find_overdue()) return task;
     }
@@ -124,7 +139,6 @@ inline void worker::run(promise_base& task) noexcept {
     }
     jobs_run.add();
     transfers_ = 0;
-    inline_waits_ = 0;
     running_level_ = task.home->level();
     between_jobs_ = false;
     task.self.resume();
@@ -212,19 +226,18 @@ std::coroutine_handle<> fork(join_point& join, promise_base& parent, std::span<p
     if (children.empty()) return transfer(parent);
     join.children.nest_in(*parent.home);
     join.pending.store(children.size(), std::memory_order_relaxed);
-    worker* self = worker_for(parent);
-    // Backwards, so that one worker alone runs them in the order given.
-    for (std::size_t index = children.size() - 1;; --index) {
-        promise_base& child = *children[index];
-        child.home = &join.children;
-        child.join = &join;
-        if (index == 0) return self != nullptr ? self->transfer(child) : transfer(child);
-        if (self != nullptr) [[likely]] {
-            self->push_fork(child);
-        } else {
-            schedule(child);
-        }
+    promise_base* sibling = nullptr;
+    for (promise_base* child : std::views::reverse(children)) {
+        child->home = &join.children;
+        child->join = &join;
+        child->awaiter = std::exchange(sibling, child);
     }
+    if (worker* self = worker_for(parent)) [[likely]] {
+        if (children.size() > 1) self->push_forks(children.subspan(1), join.children.level());
+        return self->transfer(*sibling);
+    }
+    for (promise_base* child : children) schedule(*child);
+    return std::noop_coroutine();
 }
 
 std::coroutine_handle<> arrive(join_point& join, promise_base& child) noexcept {
@@ -232,9 +245,15 @@ std::coroutine_handle<> arrive(join_point& join, promise_base& child) noexcept {
         promise_base* nobody = nullptr;
         if (join.first.compare_exchange_strong(nobody, &child, std::memory_order_relaxed)) join.children.request_stop();
     }
-    // Release publishes this child's value; acquire, in the last child, collects all the others'.
-    if (join.pending.load(std::memory_order_acquire) != 1 &&
-        join.pending.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+    // A sibling that nobody has stolen runs next and arrives for both, which saves an atomic step.
+    if (worker* self = this_worker; child.awaiter != nullptr && self != nullptr && self->take_fork(*child.awaiter)) {
+        child.awaiter->arrivals += child.arrivals;
+        return self->transfer(*child.awaiter);
+    }
+    // Release publishes these children's values; acquire, in the last to arrive, collects all the others'.
+    const std::size_t count = child.arrivals;
+    if (join.pending.load(std::memory_order_acquire) != count &&
+        join.pending.fetch_sub(count, std::memory_order_acq_rel) != count) {
         return std::noop_coroutine();
     }
     return transfer(*join.parent);

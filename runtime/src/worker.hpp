@@ -1,5 +1,6 @@
 #pragma once
 
+#include "block_cache.hpp"
 #include "deque.hpp"
 #include "frame_pool.hpp"
 
@@ -43,7 +44,7 @@ public:
 
     [[nodiscard]] scheduler& owner() const noexcept { return owner_; }
     [[nodiscard]] std::size_t index() const noexcept { return index_; }
-    [[nodiscard]] priority running_level() const noexcept { return running_level_; }
+    [[nodiscard]] priority running_level() const noexcept { return between_jobs_ ? priority::normal : running_level_; }
     [[nodiscard]] bool has_queued_work() const noexcept;
 
     /// Runs one job if it can find one, here or at another worker.
@@ -52,12 +53,15 @@ public:
     /// Runs jobs, and sleeps when there are none, until `finished` is set.
     void run_until(const atomic<bool>& finished) noexcept;
 
-    void push_fork(promise_base& task) noexcept;
+    void push_forks(std::span<promise_base* const> tasks, priority level) noexcept;
+    /// Takes a fork back without a trip through the loop, unless it is time to look at other work.
+    bool take_fork(const promise_base& task) noexcept;
     void push_ready(promise_base& task, bool wake_others) noexcept;
     std::coroutine_handle<> transfer(promise_base& task) noexcept;
     bool may_continue_inline() noexcept { return ++inline_waits_ < most_inline_waits; }
 
     frame_pool frames;
+    block_cache blocks;
     counter jobs_run;
     counter steals;
     counter parks;

@@ -38,8 +38,9 @@ MILLRACE_API std::coroutine_handle<> arrive(join_point& join, promise_base& chil
 struct promise_base {
     std::coroutine_handle<> self;
     scope* home = nullptr;
-    promise_base* awaiter = nullptr;
-    join_point* join = nullptr; ///< Set, in place of `awaiter`, on a child of when_all or when_any.
+    promise_base* awaiter = nullptr; ///< For a child of when_all or when_any: its next sibling.
+    join_point* join = nullptr;      ///< Set on such a child.
+    std::size_t arrivals = 1;        ///< This child, and the siblings that ran just before it.
     promise_base* next_queued = nullptr;
     std::exception_ptr failure;
 

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <millrace/runtime/arena.hpp>
+#include <millrace/runtime/executor.hpp>
+
+#include <functional>
+#include <memory_resource>
+
+namespace millrace {
+
+/// Jobs that are started one by one and end together. The first to fail cancels the others.
+///
+/// The group finishes when it has been joined or destroyed and its last job has ended; until then its
+/// jobs may add more. Destroying a group that was not joined cancels its jobs but cannot wait for them.
+class MILLRACE_API task_group {
+public:
+    /// On the executor of the calling task.
+    explicit task_group(bool reports_survivors = MILLRACE_DEBUG_BUILD)
+        : task_group{detail::current_scheduler(), reports_survivors} {}
+    /// The executor must outlive every call of spawn().
+    explicit task_group(executor& on, bool reports_survivors = MILLRACE_DEBUG_BUILD)
+        : task_group{*on.scheduler_, reports_survivors} {}
+    task_group(const task_group&) = delete;
+    task_group& operator=(const task_group&) = delete;
+    ~task_group();
+
+    /// As executor::spawn. Throws usage_error once the group has finished.
+    template <awaitable A, spawn_option... Options>
+    job<await_result_t<A>> spawn(A work, const Options&... options) {
+        auto started = detail::prepare_job<await_result_t<A>>(options...);
+        start(started, started->store(detail::to_task(std::move(work))));
+        return detail::job_access::make(std::move(started));
+    }
+
+    /// Sets the clean-up, which runs exactly once, when the group finishes, after a failure too.
+    template <std::invocable CleanUp>
+    void on_finish(CleanUp clean_up) {
+        set_clean_up([kept = std::make_shared<CleanUp>(std::move(clean_up))] { (*kept)(); });
+    }
+
+    /// Memory that all the group's jobs may use at once. It is freed after the clean-up, once the group
+    /// has been destroyed. Without NDEBUG it reports what is still allocated then, as scratch_arena does.
+    [[nodiscard]] std::pmr::memory_resource& arena() const noexcept;
+
+    void cancel() const noexcept;
+
+    /// Waits for the group to finish.
+    ///
+    /// Resumes:  on any worker of the awaiting task's executor.
+    /// Lifetime: every job and the clean-up have ended by then, so they may refer to the awaiter's locals.
+    /// Cancel:   passes to the jobs, and still waits for them.
+    /// Throws:   the first failure of a job or of the clean-up; cancelled.
+    task<void> join() const { return join(state_); }
+
+private:
+    class state;
+
+    task_group(detail::scheduler& owner, bool reports_survivors);
+    void start(const std::shared_ptr<detail::job_state>& job, task<void> work) const;
+    void set_clean_up(std::function<void()> clean_up) const;
+    static task<void> join(std::shared_ptr<state> group);
+
+    std::shared_ptr<state> state_;
+};
+
+} // namespace millrace

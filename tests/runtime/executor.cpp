@@ -1,0 +1,126 @@
+#include "platform.hpp"
+#include "runtime/waits.hpp"
+
+#include <fstream>
+#include <set>
+
+TEST_CASE("idle workers park, wake for work, and count what they do") {
+    mr::executor executor{{.threads = 3, .spin = GENERATE(0us, 50us)}};
+    CHECK(executor.thread_count() == 3);
+    REQUIRE(test::eventually([&] { return executor.block_on(test::value(1)) == 1 && executor.counters().parks > 3; }));
+    for (int turn = 0; turn < 3000; ++turn) REQUIRE(executor.block_on(test::value(turn)) == turn);
+    CHECK(executor.counters().jobs_run >= 3000);
+
+    std::atomic<int> arrived{0};
+    const auto meet = [&] { return ++arrived, test::eventually([&] { return arrived == 3; }); };
+    CHECK(executor.block_on(mr::when_all(test::call(meet), test::call(meet), test::call(meet))) ==
+          std::tuple{true, true, true});
+    CHECK(executor.counters().steals >= 2);
+}
+
+TEST_CASE("a normal job waits for at most one background job") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    int background_done = 0;
+    for (int count = 0; count < 2000; ++count)
+        driven.spawn(test::call([&] { ++background_done; }), mr::priority::background);
+    while (background_done < 1900) {
+        driven.run_for(0ns);
+        const int before = background_done;
+        REQUIRE(driven.block_on(test::call([&] { return background_done; })) <= before + 1);
+    }
+}
+
+TEST_CASE("background work is not starved, by yields or by waits that never block") {
+    mr::executor one{{.threads = 1}};
+    const bool yields = GENERATE(true, false);
+    const auto hog = [&]() -> mr::task<bool> {
+        const auto starved = mr::spawn(test::value(1), mr::priority::background);
+        mr::async_mutex free;
+        for (int turn = 0; turn < 100'000 && !starved.done(); ++turn) {
+            if (yields) co_await mr::yield();
+            co_await free.lock();
+        }
+        co_return starved.done();
+    };
+    CHECK(one.block_on(hog()));
+}
+
+TEST_CASE("a caller-driven executor runs everything on the calling thread") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    std::set<std::thread::id> threads;
+    const auto note = [&](std::size_t = 0) { threads.insert(std::this_thread::get_id()); };
+    driven.block_on(mr::when_all(mr::parallel_for(1000, note), mr::run_blocking(note)));
+    CHECK(threads == std::set{std::this_thread::get_id()});
+}
+
+TEST_CASE("run_for does a slice of a large loop") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    int done = 0;
+    const auto job =
+        driven.spawn(mr::parallel_for(100, [&](std::size_t) { ++done, std::this_thread::sleep_for(500us); }));
+    for (int before = 0; driven.run_for(2ms); before = done) REQUIRE(done - before <= 6);
+    CHECK(done == 100);
+    CHECK(job.done());
+}
+
+TEST_CASE("shutdown cancels every job and waits for it") {
+    std::atomic<int> cancels{0};
+    std::atomic<int> started{0};
+    mr::executor executor{{.threads = 2}};
+    const auto wait = [&]() -> mr::task<void> {
+        ++started;
+        co_await test::forever(cancels);
+    };
+    const auto job = executor.spawn(mr::when_all(wait(), wait()));
+    REQUIRE(test::eventually([&] { return started == 2; }));
+    executor.shutdown();
+    CHECK(cancels == 2);
+    CHECK_THROWS_AS(job.get(), mr::cancelled);
+    CHECK_THROWS_AS(executor.spawn(test::value(1)), mr::usage_error);
+    CHECK_THROWS_AS(executor.block_on(test::value(1)), mr::usage_error);
+}
+
+TEST_CASE("misuse is an error, never a hang") {
+    mr::executor executor{{.threads = GENERATE(std::size_t{1}, mr::caller_driven)}};
+    CHECK_THROWS_AS(executor.block_on(test::call([&] { executor.block_on(test::value(1)); })), mr::usage_error);
+    CHECK_THROWS_AS(executor.block_on(test::call([&] { executor.run_for(1ms); })), mr::usage_error);
+    CHECK_THROWS_AS(executor.block_on(test::call([&] { executor.shutdown(); })), mr::usage_error);
+    CHECK_THROWS_AS(executor.block_on(mr::task<int>{}), mr::usage_error);
+    CHECK_THROWS_AS(mr::spawn(test::value(1)), mr::usage_error);
+    CHECK_THROWS_AS(executor.block_on(mr::read_file("anything")), mr::usage_error);
+}
+
+TEST_CASE("the tightest cgroup quota wins, rounded up") {
+    const test::temporary_file membership{GENERATE("0::/pod/box\n", "5:cpuset:/other\n4:cpu,cpuacct:/pod/box\n")};
+    const std::filesystem::path mount = membership.path.string() + ".d";
+    const auto write = [&](const char* name, const char* content) {
+        create_directories((mount / name).parent_path());
+        std::ofstream{mount / name} << content;
+    };
+    write("pod/box/cpu.max", "max 100000");
+    write("cpu,cpuacct/pod/box/cpu.cfs_quota_us", "-1");
+    CHECK_FALSE(mr::detail::cgroup_cpu_limit(membership.path, mount).has_value());
+    write("pod/cpu.max", "250000 100000");
+    write("cpu.max", "800000 100000");
+    write("cpu,cpuacct/pod/cpu.cfs_quota_us", "250000");
+    write("cpu,cpuacct/pod/cpu.cfs_period_us", "100000");
+    CHECK(mr::detail::cgroup_cpu_limit(membership.path, mount) == 3U);
+    remove_all(mount);
+}
+
+#ifdef __linux__
+TEST_CASE("the default count follows affinity, and workers have names") {
+    std::size_t count = 0;
+    std::string name(16, '\0');
+    std::thread{[&] {
+        cpu_set_t one{};
+        CPU_SET(sched_getcpu(), &one);
+        sched_setaffinity(0, sizeof one, &one);
+        mr::executor executor;
+        count = executor.thread_count();
+        executor.block_on(test::call([&] { pthread_getname_np(pthread_self(), name.data(), name.size()); }));
+    }}.join();
+    CHECK(count == 1);
+    CHECK(name.starts_with("millrace-0"));
+}
+#endif

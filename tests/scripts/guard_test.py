@@ -1,0 +1,42 @@
+"""g++ 12 miscompiles an owning temporary inside co_await. Each entry point must refuse one: guard_test.py COMPILER..."""
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+COMPILE = [*sys.argv[1:], "-std=c++20", "-fsyntax-only", "-xc++", "-", *(f"-I{ROOT}/{part}/include" for part in ("runtime/base", "runtime", "io", "parse"))]
+OWNING = "[text](auto&&...) { return true; }"
+CALLS = [
+    f"mr::parallel_for(3, {OWNING})",
+    f"mr::parallel_for(std::span{{list}}, {OWNING})",
+    f"mr::parallel_for_ranges(3, 1, {OWNING})",
+    f"mr::parallel_reduce(3, 0, {OWNING}, std::plus{{}})",
+    f"mr::parallel_append(list, 3, {OWNING})",
+    f"mr::run_blocking({OWNING})",
+    f'mr::fold<mr::line_block>("x", 0, {OWNING}, [](int&, int&&) {{}})',
+    "messages.send(message{text})",
+    "mr::read_table(mr::source::stream(message{text}))",
+]
+PROGRAM = """#include <millrace/millrace.hpp>
+namespace mr = millrace;
+struct message { std::string text; mr::task<std::size_t> read_some(std::span<std::byte>); };
+struct other : message {};
+"""
+
+
+def refusals(calls):
+    body = "".join(
+        f"mr::task<void> f{n}(std::string text, std::vector<int> list, mr::channel<message>& messages, message named) {{ co_await {call}; }}\n"
+        for n, call in enumerate(calls)
+    )
+    done = subprocess.run(COMPILE, input=PROGRAM + body, capture_output=True, text=True)
+    return done.returncode, done.stderr.count("error: static assertion failed: g++ 12 corrupts")
+
+
+macros = subprocess.check_output([*sys.argv[1:], "-dM", "-E", "-xc++", "/dev/null"], text=True)
+guarded = "__clang__" not in macros and "__GNUC__ 12" in macros
+# The guard fires once for each type, so the last call gets a type of its own.
+calls = CALLS[:-1] + [CALLS[-1].replace("message{text}", "other{{text}}")]
+assert refusals(calls) == ((1, len(calls)) if guarded else (0, 0)), refusals(calls)
+assert refusals(["messages.send(named)", "messages.send(mr::moved(named))", "mr::parallel_for(3, [&](std::size_t) {})"]) == (0, 0)
+print(f"{len(calls) + 1} passed")
