@@ -58,6 +58,9 @@ void keep(T& value) {
     asm volatile("" : : "g"(&value) : "memory");
 }
 
+/// In seconds.
+double percentile_99(std::vector<std::chrono::duration<double>> times);
+
 /// The process's peak resident memory so far.
 double peak_megabytes();
 

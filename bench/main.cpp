@@ -20,6 +20,19 @@ mr::context& arguments::context() const {
     return contexts.try_emplace({options.threads, has("asio")}, options).first->second;
 }
 
+double percentile_99(std::vector<std::chrono::duration<double>> times) {
+    std::ranges::sort(times);
+    return times[times.size() * 99 / 100].count();
+}
+
+/// Takes a file out of the page cache.
+static void evict(const std::string& path) {
+    const int file = open(path.c_str(), O_RDONLY);
+    fdatasync(file);
+    posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+    close(file);
+}
+
 double peak_megabytes() {
     std::ifstream status{"/proc/self/status"};
     double kilobytes = 0;
@@ -46,6 +59,7 @@ int main() try {
     bench::add_table_contenders(all);
     bench::add_task_contenders(all);
     bench::add_job_contenders(all);
+    bench::add_io_contenders(all);
     for (std::string line; std::getline(std::cin, line);) {
         std::istringstream words{line};
         std::string name;
@@ -53,6 +67,8 @@ int main() try {
         bench::arguments request;
         for (std::string key; std::getline(words, key, '=');) std::getline(words, request.values[key], '\t');
         try {
+            if (request.has("cold")) bench::evict(request.text("file"));
+            if (request.has("cached")) bench::read_through(request.text("file"));
             const bench::measurement result = all.at(name)(request);
             std::cout << std::setprecision(9) << "{\"value\":" << result.value
                       << ",\"answer\":" << std::quoted(result.answer);

@@ -145,6 +145,14 @@ class Suite:
         yield Benchmark("memory/skynet, 100 million", lambda: [ours("skynet_peak", fresh=True, leaves=10**8)], "MB", 1)
         yield Benchmark("cost/idle for a second", lambda: [ours("idle", fresh=True)], "% of a core", 1)
 
+    def io(self):
+        run, ours = self.run, self.ours
+        trips = lambda: {"file": self.table("trips")}
+        yield Benchmark("io/64,000 direct reads", lambda: [ours("direct", **trips()), run("liburing loop", "direct_liburing", **trips())])
+        yield Benchmark("io/TCP echo", lambda: [ours("echo"), run("Asio, one io_context", "echo_asio"), run("Asio, one a thread", "echo_asio", sharded=1), ours("echo", "millrace, asio backend", asio=1)])
+        yield Benchmark("io/cold file", lambda: [ours("read_table", "cold", cold=1, **trips()), ours("read_table", "cached", cached=1, **trips()), run("cold pread", "pread", "limit", cold=1, **trips())])
+        yield Benchmark("io/timer lateness, p99", lambda: [ours("timer", **trips()), ours("timer", "asio backend", asio=1, **trips())], rounds=3)
+
     def everything(self):
-        for part in (self.tables, self.costs, self.runtime):
+        for part in (self.tables, self.costs, self.runtime, self.io):
             yield from part()

@@ -10,6 +10,8 @@ io_sources = files(
   'src/source/inflate.cpp',
   'src/source/source.cpp',
   'src/source/zstd_codec.cpp',
+  'src/tcp.cpp',
+  'src/timer.cpp',
 )
 io_args = []
 io_system_deps = []
@@ -21,9 +23,10 @@ if windows
 else
   io_sources += files('src/native_posix.cpp')
 endif
-if linux
+liburing = dependency('liburing', version: '>= 2.3', required: linux ? get_option('uring') : false)
+if linux and liburing.found()
   io_sources += files('src/backend/uring/ring.cpp', 'src/backend/uring/uring_backend.cpp')
-  io_system_deps += dependency('liburing', version: '>= 2.3')
+  io_system_deps += liburing
   io_args += '-DMILLRACE_HAS_URING'
 endif
 foreach format, package : {'gzip': 'libisal', 'zstd': 'libzstd'}

@@ -1,4 +1,4 @@
-"""Print the C++ blocks of some Markdown files as one program: snippets.py FILE...
+"""Print the C++ blocks of the README and the docs as one program.
 
 Includes go to the top, and each block into a namespace of its own.
 """
@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 includes, blocks = {"#include <millrace/millrace.hpp>"}, []
-for path in map(Path, sys.argv[1:]):
+root = Path(__file__).resolve().parents[1]
+for path in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
     text = path.read_text(encoding="utf-8")
     for block in re.finditer(r"^```cpp\n(.*?)^```", text, re.M | re.S):
         includes.update(re.findall(r"^#include .*", block[1], re.M))

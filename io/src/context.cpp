@@ -16,7 +16,8 @@ std::unique_ptr<detail::driver> make_backend(backend wanted, [[maybe_unused]] st
         if (wanted == backend::uring) {
             throw io_error{std::make_error_code(std::errc::function_not_supported),
                            {},
-                           "cannot use io_uring: it exists only on Linux; use the asio or the automatic backend"};
+                           "cannot use io_uring: this build has none, as on every system but Linux; use the asio or "
+                           "the automatic backend"};
         }
 #endif
     } catch (const io_error&) {

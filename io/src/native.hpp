@@ -10,8 +10,8 @@ std::error_code last_error() noexcept;
 
 void close(io_handle& handle) noexcept;
 
-/// A handle of our own for a C library descriptor.
-owned_handle duplicate(int descriptor);
+/// Gives `into` a handle of its own for a C library descriptor.
+void duplicate(int descriptor, io_handle& into);
 
 /// Never waits for a device or a server.
 file_facts inspect(const io_handle& handle);

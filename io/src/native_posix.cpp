@@ -36,11 +36,9 @@ std::error_code last_error() noexcept { return {errno, std::system_category()}; 
 // close(2): the descriptor is gone even after EINTR, so it is never retried.
 void close(io_handle& handle) noexcept { ::close(descriptor(handle)); }
 
-owned_handle duplicate(int descriptor) {
-    auto handle = make_handle(descriptor == 0 ? "(standard input)" : "(descriptor " + std::to_string(descriptor) + ")");
-    handle->native = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
-    if (handle->native < 0) throw_io_error(last_error(), handle->path, "open");
-    return handle;
+void duplicate(int descriptor, io_handle& into) {
+    into.native = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
+    if (into.native < 0) throw_io_error(last_error(), into.path, "open");
 }
 
 // Without O_NONBLOCK, opening a named pipe would wait for its writer, and could not be cancelled.

@@ -38,7 +38,7 @@ TEST_CASE("background work is not starved, by yields or by waits that never bloc
         mr::async_mutex free;
         for (int turn = 0; turn < 100'000 && !starved.done(); ++turn) {
             if (yields) co_await mr::yield();
-            co_await free.lock();
+            const auto held = co_await free.lock();
         }
         co_return starved.done();
     };

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <fstream>
 #include <iostream>
+#include <set>
 
 #include <unistd.h>
 
@@ -97,11 +98,16 @@ temporary_file::~temporary_file() {
     std::filesystem::remove(path, ignored);
 }
 
+void skip(const std::string& reason) {
+    static std::set<std::string> said;
+    if (said.insert(reason).second) std::cout << "SKIPPED: " << reason << '\n';
+}
+
 std::optional<std::filesystem::path> shared_data(const char* name) {
     const char* folder = std::getenv("MILLRACE_SHARED");
     if (folder != nullptr && exists(std::filesystem::path{folder} / "data" / name))
         return std::filesystem::path{folder} / "data" / name;
-    std::cout << "SKIPPED: the public test data (" << name << ") is not beside the project\n";
+    skip(std::string{"the public test data ("} + name + ") is not beside the project");
     return std::nullopt;
 }
 

@@ -40,6 +40,9 @@ public:
     std::filesystem::path path;
 };
 
+/// Says, once for each reason, that something was not tested.
+void skip(const std::string& reason);
+
 /// A path in the folder of public test data, or nothing, with a visible note, where that is absent.
 std::optional<std::filesystem::path> shared_data(const char* name);
 

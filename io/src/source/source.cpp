@@ -152,8 +152,9 @@ task<std::unique_ptr<detail::input>> detail::open_input(source from, inflate_lim
 source::source(std::filesystem::path path) : state_{std::make_shared<detail::file_state>(std::move(path))} {}
 
 source source::descriptor(int number) {
-    return source{std::shared_ptr<detail::source_state>{
-        std::make_shared<detail::descriptor_state>(detail::native::duplicate(number))}};
+    auto handle = detail::make_handle(number == 0 ? "(standard input)" : "(descriptor " + std::to_string(number) + ")");
+    detail::native::duplicate(number, *handle);
+    return source{std::shared_ptr<detail::source_state>{std::make_shared<detail::descriptor_state>(std::move(handle))}};
 }
 
 source source::in_memory(std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {

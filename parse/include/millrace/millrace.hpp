@@ -6,6 +6,8 @@
 #include <millrace/io/context.hpp>
 #include <millrace/io/file.hpp>
 #include <millrace/io/source.hpp>
+#include <millrace/io/tcp.hpp>
+#include <millrace/io/timer.hpp>
 #include <millrace/parse/memory/buffer.hpp>
 #include <millrace/parse/read/fold.hpp>
 #include <millrace/parse/read/read_table.hpp>

@@ -157,7 +157,24 @@ private:
             .object.async_accept(socket.object, net::bind_cancellation_slot(socket.read_and_write[0].slot(), accepted));
     }
 
+    // After an error or the end of the stream, Asio's reactor waits for an edge that never comes.
+    // So it gets only the transfers that would block.
+    bool transfer_at_once([[maybe_unused]] io_operation& operation) noexcept {
+#ifdef _WIN32
+        return false;
+#else
+        const auto socket = static_cast<int>(operation.target->native);
+        const ssize_t count = operation.kind == io_kind::receive
+                                  ? ::recv(socket, operation.data, operation.size, MSG_DONTWAIT)
+                                  : ::send(socket, operation.data, operation.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (count < 0 && (errno == EAGAIN || errno == EINTR)) return false;
+        finish(operation, {count < 0 ? errno : 0, boost::system::system_category()}, static_cast<std::size_t>(count));
+        return true;
+#endif
+    }
+
     void start_on_socket(io_operation& operation) {
+        if (operation.kind != io_kind::connect && transfer_at_once(operation)) return;
         auto& socket = attach_socket<tcp::socket>(*operation.target);
         auto& [reading, writing] = socket.read_and_write;
         if (operation.kind == io_kind::receive) {

@@ -22,6 +22,8 @@ namespace millrace::detail {
 /// g++ 12 destroys a temporary aggregate or lambda twice when it stands in a co_await expression.
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
 inline constexpr bool miscompiles_await_temporaries = true;
+// It also warns, wrongly, about each coroutine in a header whose frame holds the caller's lambda.
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
 #else
 inline constexpr bool miscompiles_await_temporaries = false;
 #endif

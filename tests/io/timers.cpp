@@ -1,0 +1,45 @@
+#include "io/backends.hpp"
+
+TEST_CASE("no sleep ends early, with a thousand at once") {
+    ON_EACH_BACKEND(context);
+    const auto nap = [](std::chrono::microseconds length) -> mr::task<int> {
+        const auto began = std::chrono::steady_clock::now();
+        co_await mr::sleep_for(length);
+        co_return std::chrono::steady_clock::now() - began < length ? 1 : 0;
+    };
+    std::vector<mr::task<int>> naps;
+    for (int index = -5; index < 995; ++index) naps.push_back(nap(index * 10us));
+    CHECK(context->block_on(mr::when_all(std::move(naps))) == std::vector<int>(1000, 0));
+}
+
+TEST_CASE("a timeout cancels its task and waits for it, and otherwise gives its outcome") {
+    ON_EACH_BACKEND(context);
+    std::atomic<int> cancels{0};
+    CHECK_THROWS_AS(context->block_on(mr::with_timeout(1ms, test::forever(cancels))), mr::timed_out);
+    CHECK(cancels == 1);
+    CHECK(context->block_on(mr::with_timeout(1h, test::value(7))) == 7);
+    CHECK_THROWS_WITH(context->block_on(mr::with_timeout(1h, test::failing("own"))), "own");
+    const auto outer = context->spawn(mr::with_timeout(1h, test::forever(cancels)));
+    context->block_on(mr::sleep_for(1ms));
+    outer.cancel();
+    CHECK_THROWS_AS(context->block_on(outer), mr::cancelled);
+}
+
+TEST_CASE("a long job does not hold back a completion while another worker is idle") {
+    ON_EACH_BACKEND(context);
+    std::atomic<bool> fired{false};
+    const auto timer = [&]() -> mr::task<void> {
+        co_await mr::sleep_for(5ms);
+        fired = true;
+    };
+    const auto hog = [&] { return test::eventually([&] { return fired.load(); }); };
+    for (int turn = 0; turn < 10; ++turn, fired = false)
+        CHECK(std::get<1>(context->block_on(mr::when_all(timer(), test::call(hog)))));
+}
+
+TEST_CASE("an operation outlives the thread that drove its start") {
+    const auto context = test::context_on(GENERATE(from_range(test::backends())), mr::caller_driven);
+    const auto sleeping = context->spawn(mr::sleep_for(30ms));
+    std::thread{[&] { context->run_for(1ms); }}.join();
+    CHECK_NOTHROW(context->block_on(sleeping));
+}
