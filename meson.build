@@ -37,8 +37,8 @@ libmillrace = library(
   'millrace',
   objects: [
     runtime_layer.extract_all_objects(recursive: false),
-    io_layer.extract_all_objects(recursive: false),
-    parse_layer.extract_all_objects(recursive: false),
+    io_layer.extract_all_objects(recursive: true),
+    parse_layer.extract_all_objects(recursive: true),
   ],
   dependencies: system_deps,
   version: meson.project_version(),

@@ -60,6 +60,7 @@ int main() try {
     bench::add_task_contenders(all);
     bench::add_job_contenders(all);
     bench::add_io_contenders(all);
+    bench::add_text_contenders(all);
     for (std::string line; std::getline(std::cin, line);) {
         std::istringstream words{line};
         std::string name;

@@ -6,6 +6,7 @@ bench = executable(
   'main.cpp',
   'tables.cpp',
   'tasks.cpp',
+  'text.cpp',
   include_directories: [parse_internals, examples_include],
   cpp_args: cpp.get_supported_arguments('-Wno-stringop-truncation'), # Raised inside fast-cpp-csv-parser.
   dependencies: [layers_dep, dependency('tbb'), dependency('libisal')],

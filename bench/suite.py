@@ -153,6 +153,24 @@ class Suite:
         yield Benchmark("io/cold file", lambda: [ours("read_table", "cold", cold=1, **trips()), ours("read_table", "cached", cached=1, **trips()), run("cold pread", "pread", "limit", cold=1, **trips())])
         yield Benchmark("io/timer lateness, p99", lambda: [ours("timer", **trips()), ours("timer", "asio backend", asio=1, **trips())], rounds=3)
 
+    def character_files(self):
+        def write(folder):
+            folder.mkdir(exist_ok=True)
+            for index in range(24):
+                shutil.copyfile(self.character_file(), folder / f"{index}.tsv")
+
+        return {"folder": self.made("characters", write)}
+
+    def text(self):
+        run, ours, many = self.run, self.ours, self.character_files
+        one = lambda: {"file": self.character_file()}
+        japanese = lambda: {"file": self.cp932(), "encoding": "cp932"}
+        yield Benchmark("text/character file", lambda: [ours("characters", "parse_file", **one()), ours("characters", "fold", fold=1, **one()), run("getline", "characters_getline", **one())])
+        yield Benchmark("text/loader, 24 files", lambda: [ours("loader", "at once", **many()), run("one after another", "loader", in_turn=1, **many())], rounds=3)
+        yield Benchmark("text/loader calls, p99", lambda: [ours("loader", calls=1, **many())], rounds=3)
+        yield Benchmark("text/CP932", lambda: [ours("read_table", **japanese()), run("iconv alone, 1 thread", "iconv", "limit", **japanese())])
+        yield Benchmark("text/gzip", lambda: [ours("read_table", file=self.gzipped()), run("ISA-L alone", "inflate", "limit", file=self.gzipped())])
+
     def everything(self):
-        for part in (self.tables, self.costs, self.runtime, self.io):
+        for part in (self.tables, self.costs, self.runtime, self.io, self.text):
             yield from part()

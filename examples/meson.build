@@ -1,4 +1,6 @@
-# Each C++ block in the README and the docs is a whole translation unit, and is compiled.
+examples_folder = meson.current_build_dir()
+
+# Each C++ block in the README and the docs is compiled.
 snippets = custom_target(
   'snippets',
   output: 'snippets.cpp',
@@ -6,18 +8,11 @@ snippets = custom_target(
   capture: true,
   build_always_stale: true,
 )
-executable('snippets', snippets, dependencies: millrace_dep, override_options: ['optimization=0'])
+if get_option('b_sanitize') == 'none'
+  executable('snippets', snippets, dependencies: millrace_dep, override_options: ['optimization=0'])
+endif
 
-examples = {}
-foreach name : ['frame_loop']
-  examples += {name: executable(name, name + '.cpp', dependencies: millrace_dep)}
-endforeach
-examples += {
-  'http_service': executable(
-    'http_service',
-    'http_service.cpp',
-    dependencies: [statistics_dep, millrace_dep],
-    override_options: ['optimization=1'],
-  ),
-}
-test('frame_loop', examples['frame_loop'], timeout: 300)
+test('frame_loop', executable('frame_loop', 'frame_loop.cpp', dependencies: millrace_dep), timeout: 300)
+executable('hot_reload', 'hot_reload.cpp', dependencies: millrace_dep)
+executable('one_billion_rows', 'one_billion_rows.cpp', dependencies: millrace_dep)
+executable('http_service', 'http_service.cpp', dependencies: [statistics_dep, millrace_dep], override_options: ['optimization=1'])

@@ -2,7 +2,6 @@ io_includes = include_directories('include')
 io_internals = include_directories('src')
 
 io_sources = files(
-  'src/backend/asio/asio_backend.cpp',
   'src/context.cpp',
   'src/file.cpp',
   'src/operation.cpp',
@@ -37,11 +36,11 @@ foreach format, package : {'gzip': 'libisal', 'zstd': 'libzstd'}
   endif
 endforeach
 
-io_layer = static_library(
-  'millrace-io',
-  io_sources,
-  cpp_args: io_args,
-  include_directories: [runtime_includes, io_includes, io_internals],
-  dependencies: [threads, io_system_deps],
-  kwargs: layer_settings,
-)
+io_settings = layer_settings + {
+  'cpp_args': io_args,
+  'include_directories': [runtime_includes, io_includes, io_internals],
+  'dependencies': [threads, io_system_deps],
+}
+# It renames Asio's namespace, so it never joins a unity build.
+asio_backend = static_library('millrace-asio', 'src/backend/asio/asio_backend.cpp', kwargs: io_settings)
+io_layer = static_library('millrace-io', io_sources, objects: asio_backend.extract_all_objects(recursive: false), kwargs: io_settings)

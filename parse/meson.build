@@ -21,7 +21,6 @@ parse_sources = files(
   'src/core/convert/times.cpp',
   'src/core/convert/values.cpp',
   'src/core/decode/encoding.cpp',
-  'src/core/kernels/kernels.cpp',
   'src/core/memory/column_arena.cpp',
   'src/core/memory/generation.cpp',
   'src/core/memory/pooled_bytes.cpp',
@@ -38,11 +37,16 @@ parse_sources = files(
   'src/core/stitch/stitcher.cpp',
   'src/core/table/batch.cpp',
   'src/core/table/schema.cpp',
+  'src/core/text/base64.cpp',
+  'src/core/text/natural_less.cpp',
   'src/core/text/parse_as.cpp',
+  'src/load/file_registry.cpp',
+  'src/load/shared_files.cpp',
   'src/pipeline/feed.cpp',
   'src/pipeline/pipeline.cpp',
   'src/read/batch_reader.cpp',
   'src/read/fold.cpp',
+  'src/read/parse_file.cpp',
   'src/read/read_table.cpp',
   'src/read/read_text.cpp',
   'src/read/session.cpp',
@@ -55,11 +59,10 @@ else
   parse_system_deps += dependency('iconv')
 endif
 
-parse_layer = static_library(
-  'millrace-parse',
-  parse_sources,
-  cpp_args: kernel_args,
-  include_directories: [runtime_includes, io_includes, parse_includes, parse_internals],
-  dependencies: [threads, parse_system_deps],
-  kwargs: layer_settings,
-)
+parse_settings = layer_settings + {
+  'include_directories': [runtime_includes, io_includes, parse_includes, parse_internals],
+  'dependencies': [threads, parse_system_deps],
+}
+# It includes itself for each instruction set, so it never joins a unity build.
+kernels = static_library('millrace-kernels', 'src/core/kernels/kernels.cpp', cpp_args: kernel_args, kwargs: parse_settings)
+parse_layer = static_library('millrace-parse', parse_sources, objects: kernels.extract_all_objects(recursive: false), kwargs: parse_settings)

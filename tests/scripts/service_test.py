@@ -19,7 +19,7 @@ HEAD = b"POST / HTTP/1.1\r\nContent-Length: 99999999\r\n\r\n"
 
 class Service(CommandTest):
     def start(self, stall_seconds=60):
-        self.server = subprocess.Popen([os.environ["MILLRACE_SERVICE"], "0", "127.0.0.1", str(stall_seconds)], stdout=subprocess.PIPE, text=True)
+        self.server = subprocess.Popen([os.environ["MILLRACE_EXAMPLES"] + "/http_service", "0", "127.0.0.1", str(stall_seconds)], stdout=subprocess.PIPE, text=True)
         self.addCleanup(self.stop)
         self.port = int(self.server.stdout.readline().rsplit(":", 1)[1])
 

@@ -68,10 +68,16 @@ std::string spelling_advice(std::span<const std::string> values, const value_syn
     return advice.empty() ? date_advice(values, report) : advice;
 }
 
-parse_error bad_value(const table_plan& plan, std::size_t column, std::string_view text, place where,
-                      const reporter& report) {
+parse_error bad_value(const table_plan& plan, std::size_t column, cell_text cell, place where, const reporter& report) {
     const column_plan& rule = plan.columns[column];
     const std::string& name = (*plan.described)[column].name;
+    if (cell.null) {
+        return report.error(fault_kind::value, where,
+                            concat("the value is missing, and the column is required; make it optional, or ",
+                                   report.set("on_error", "skip")),
+                            name);
+    }
+    const std::string_view text = cell.text;
     const std::string type = to_string(rule.type);
     const std::string misfit = concat(in_quotes(text), " is not ", type[0] == 'i' ? "an " : "a ", type);
     if (rule.inferred) {

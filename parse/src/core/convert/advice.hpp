@@ -12,8 +12,7 @@ namespace millrace::detail {
 std::string spelling_advice(std::span<const std::string> values, const value_syntax& syntax, const reporter& report);
 
 /// What to say of a cell that does not fit column number `column`.
-parse_error bad_value(const table_plan& plan, std::size_t column, std::string_view text, place where,
-                      const reporter& report);
+parse_error bad_value(const table_plan& plan, std::size_t column, cell_text cell, place where, const reporter& report);
 
 /// What to say of a row with `count` fields.
 parse_error bad_field_count(const table_plan& plan, std::size_t count, std::string_view raw, place where,

@@ -135,11 +135,15 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
             const column_layout& out = column_access::layout(batch->columns[column]);
             const cells tile{text_.base(), text_.ends().data() + rule.field, rows_.data() + first_row,
                              std::min(tile_rows, rows_.size() - first_row), plan_.syntax.decimal};
+            std::uint64_t bad = 0;
             if (rule.type.id == type_id::string) {
                 write_strings(tile, out, first_row);
-                continue;
+            } else {
+                bad = write_values(tile, rule, out, first_row);
             }
-            for (std::uint64_t bad = write_values(tile, rule, out, first_row); bad != 0; bad &= bad - 1) {
+            if (rule.required)
+                bad = ~out.validity[first_row / tile_rows] & ~std::uint64_t{0} >> (tile_rows - tile.count);
+            for (; bad != 0; bad &= bad - 1) {
                 misfits.push_back({first_row + static_cast<std::size_t>(std::countr_zero(bad)), column});
                 stop = stop || (plan_.policy == on_error::fail && !(rule.inferred && plan_.widens));
             }

@@ -121,20 +121,22 @@ private:
         std::vector<std::size_t> skipped;
         for (const auto [row, column] : misfits) {
             const column_plan& rule = plan_.columns[column];
-            if ((!skipped.empty() && skipped.back() == row) || widened[column] == type_id::string) continue;
+            if ((!skipped.empty() && skipped.back() == row) || (widened[column] == type_id::string && !rule.required))
+                continue;
             const std::size_t entry = rows_[row] + rule.field;
-            const std::string_view text = as_value(read_cell(block_.raw(entry), rules_.grammar, plan_.syntax, scratch_),
-                                                   rules_.grammar, plan_.syntax, false)
-                                              .text;
+            cell_text cell = read_cell(block_.raw(entry), rules_.grammar, plan_.syntax, scratch_);
+            if (rule.type.id != type_id::string)
+                cell = as_value(cell, rules_.grammar, plan_.syntax, rule.quoted_empty_is_null);
+            const std::string_view text = cell.text;
             const place where = block_.locate(block_.field_begin(entry), rule.field + 1);
-            if (rule.inferred && plan_.widens) {
+            if (rule.inferred && plan_.widens && !cell.null) {
                 const type_id type = widen_for(text, rule, plan_.syntax);
                 if (std::exchange(widened[column], type) != type)
                     out_.widenings.push_back({row - skipped.size(), column, type, where, std::string{text}});
-            } else if (refuse(row_records_[row], bad_value(plan_, column, text, where, rules_.report))) {
+            } else if (refuse(row_records_[row], bad_value(plan_, column, cell, where, rules_.report))) {
                 keep_rows(row);
                 break;
-            } else if (plan_.policy == on_error::skip) {
+            } else if (plan_.policy == on_error::skip || rule.required) {
                 skipped.push_back(row);
             }
         }

@@ -13,6 +13,7 @@ struct column_plan : value_rule {
     std::uint32_t field = 0;
     /// Whether "" is null, in a column that is not text: its type was given, or its values are quoted.
     bool quoted_empty_is_null = true;
+    bool required = false;
 };
 
 /// All that is needed to convert any block of one table.

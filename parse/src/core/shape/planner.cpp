@@ -175,6 +175,7 @@ private:
             all[position_of(index, name, records_.report().names_flags ? "date_format" : "column_formats")]
                 .time_format = format;
         }
+        for (const std::string& name : options_.required) all[position_of(index, name, "required")].required = true;
         std::vector<column_plan>& selected = out_.plan.columns;
         std::unordered_set<std::size_t> chosen;
         for (const std::string& name : options_.columns) {

@@ -70,6 +70,8 @@ struct table_options : read_options {
     millrace::schema schema;
     /// The columns to convert, in this order. Empty: all.
     std::vector<std::string> columns;
+    /// The columns in which a null is a bad value. With on_error::null, its row is left out.
+    std::vector<std::string> required;
     bool header = true;
     /// Drops blanks around names and unquoted values.
     bool trim = true;
