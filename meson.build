@@ -10,7 +10,9 @@ project(
 cpp = meson.get_compiler('cpp')
 windows = host_machine.system() == 'windows'
 linux = host_machine.system() == 'linux'
-development = not meson.is_subproject()
+is_shared = get_option('default_library') != 'static'
+# A wheel holds the Python package alone, and a subproject's static library is linked into its parent.
+installs = not get_option('python') and not meson.is_subproject()
 
 add_project_arguments(
   cpp.get_supported_arguments('-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-fno-semantic-interposition'),
@@ -42,32 +44,27 @@ libmillrace = library(
   ],
   dependencies: system_deps,
   version: meson.project_version(),
-  install: true,
+  install: installs or is_shared,
 )
 millrace_dep = declare_dependency(link_with: libmillrace, include_directories: public_includes, dependencies: threads)
 meson.override_dependency('millrace', millrace_dep)
 
-# The same code with its hidden symbols in reach, for the command and the tests.
+# The same code with its hidden symbols in reach, for the tests and the benchmarks.
 layers_dep = declare_dependency(
   link_with: [parse_layer, io_layer, runtime_layer],
   include_directories: public_includes,
   dependencies: system_deps,
 )
 
-foreach root : ['runtime/base', 'runtime', 'io', 'parse']
-  install_subdir(root / 'include/millrace', install_dir: get_option('includedir'))
-endforeach
-import('pkgconfig').generate(
-  libmillrace,
-  name: 'millrace',
-  description: 'A C++20 coroutine runtime that turns files into typed data',
-  libraries: threads,
-)
-
-if development
+if installs
+  subdir('packaging')
+endif
+if not meson.is_subproject()
   examples_include = include_directories('examples')
-  subdir('parse/cli')
-  foreach part : ['examples', 'bench', 'tests']
+  if installs or get_option('tests')
+    subdir('parse/cli')
+  endif
+  foreach part : ['python', 'examples', 'bench', 'tests']
     if get_option(part)
       subdir(part)
     endif

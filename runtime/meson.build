@@ -1,3 +1,4 @@
+subdir('base/include/millrace')
 threads = dependency('threads')
 runtime_includes = include_directories('base/include', 'include')
 runtime_internals = include_directories('src')

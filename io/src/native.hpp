@@ -16,6 +16,9 @@ void duplicate(int descriptor, io_handle& into);
 /// Never waits for a device or a server.
 file_facts inspect(const io_handle& handle);
 
+/// Files in /sys report one page whatever they hold, and those in /proc report nothing.
+bool size_may_lie(const io_handle& handle, std::uint64_t size) noexcept;
+
 /// Tunes a regular file that has just been opened.
 void prepare_regular_file(io_handle& handle) noexcept;
 

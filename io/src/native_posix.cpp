@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <linux/magic.h>
@@ -66,6 +67,13 @@ file_facts inspect(const io_handle& handle) {
     if (::fstat(descriptor(handle), &status) != 0) throw_io_error(last_error(), handle.path, "inspect");
     return {S_ISREG(status.st_mode), S_ISDIR(status.st_mode), static_cast<std::uint64_t>(status.st_size)};
 #endif
+}
+
+// Such file systems have no blocks. On a network that question waits for the server, so it comes last.
+bool size_may_lie(const io_handle& handle, std::uint64_t size) noexcept {
+    struct statvfs system{};
+    return (size == 0 || size == 4096 || size == 16384 || size == 65536) &&
+           (::fstatvfs(descriptor(handle), &system) != 0 || system.f_blocks == 0);
 }
 
 void prepare_regular_file(io_handle& handle) noexcept {

@@ -82,6 +82,8 @@ file_facts inspect(const io_handle& handle) {
     return {!facts.Directory, facts.Directory != 0, static_cast<std::uint64_t>(facts.EndOfFile.QuadPart)};
 }
 
+bool size_may_lie(const io_handle& /*handle*/, std::uint64_t /*size*/) noexcept { return false; }
+
 void prepare_regular_file(io_handle& /*handle*/) noexcept {}
 void expect_sequential_reads(const io_handle& /*handle*/) noexcept {}
 

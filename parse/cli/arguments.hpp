@@ -1,23 +1,16 @@
 #pragma once
 
-#include <millrace/io/context.hpp>
-#include <millrace/parse/read/options.hpp>
-
-#include <optional>
-#include <string>
-#include <vector>
+#include <millrace/parse/detail/named_options.hpp>
 
 namespace millrace::cli {
 
-struct request {
+struct request : detail::read_settings {
     enum class command : std::uint8_t { stats, rows, records };
 
     command what = command::stats;
     std::string file;
     std::string rejects_file;
     bool json = false;
-    table_options options;
-    context_options runtime;
 };
 
 /// Nothing if the arguments asked for help or the version, which has then been printed.

@@ -20,7 +20,8 @@ command = executable(
   'main.cpp',
   'report.cpp',
   'terminal.cpp',
-  cpp_args: ['-DFMT_HEADER_ONLY', '-DMILLRACE_VERSION_TEXT="@0@"'.format(meson.project_version())],
-  dependencies: [statistics_dep, layers_dep],
-  install: true,
+  cpp_args: '-DFMT_HEADER_ONLY',
+  dependencies: [statistics_dep, millrace_dep],
+  install: installs,
+  install_rpath: is_shared ? get_option('prefix') / get_option('libdir') : '',
 )

@@ -50,10 +50,10 @@ class Compression(CommandTest):
     @unittest.skipIf(RUNNER, "the cross builds have no inflaters")
     def test_limits_name_their_options(self):
         path = self.file(zstd(TEXT, "--long=28"))
-        self.assertRegex(self.run_command("records", path, status=1).messages, "max.zstd.window.bytes")
+        self.assertRegex(self.run_command("records", path, status=1).messages, "--max-zstd-window-bytes")
         self.assertEqual(self.printed("records", "--max-zstd-window-bytes", "256M", "--max-inflated-bytes", len(TEXT), path), ROWS)
         done = self.run_command("records", "--max-inflated-bytes", len(TEXT) - 1, self.file(gzip.compress(TEXT)), status=1)
-        self.assertRegex(done.messages, "max.inflated.bytes")
+        self.assertRegex(done.messages, "--max-inflated-bytes")
 
 
 class AgainstPython(CommandTest):

@@ -39,8 +39,8 @@ private:
 class inflating_input final : public input {
 public:
     inflating_input(std::unique_ptr<input> stored, std::string format, std::unique_ptr<codec> inflater,
-                    std::uint64_t most_bytes)
-        : stored_{std::move(stored)}, format_{std::move(format)}, codec_{std::move(inflater)}, most_bytes_{most_bytes} {
+                    inflate_limits limits)
+        : stored_{std::move(stored)}, format_{std::move(format)}, codec_{std::move(inflater)}, most_bytes_{limits.inflated_bytes}, limit_name_{limits.names_flags ? "--max-inflated-bytes" : "max_inflated_bytes"} {
         name = stored_->name;
         stored_size = stored_->stored_size;
         repeatable = stored_->repeatable;
@@ -72,7 +72,7 @@ public:
         const std::size_t count = into.size() - room.size();
         if (count > most_bytes_ - offset)
             refuse("the input inflates to more than " + std::to_string(most_bytes_) +
-                   " bytes; raise max_inflated_bytes to read it");
+                   " bytes; raise " + limit_name_ + " to read it");
         if (count == 0 && !fault_.empty()) refuse("the " + format_ + " stream " + fault_);
         co_return count;
     }
@@ -91,6 +91,7 @@ private:
     std::string format_;
     std::unique_ptr<codec> codec_;
     std::uint64_t most_bytes_;
+    const char* limit_name_;
     std::vector<std::byte> buffer_ = std::vector<std::byte>(std::size_t{128} * 1024);
     std::span<std::byte> unread_;
     std::atomic<std::uint64_t> taken_{0};
@@ -124,9 +125,8 @@ task<std::unique_ptr<input>> inflate_if_compressed(std::unique_ptr<input> stored
     if (stored->size && !gzip && !zstd) co_return stored;
     auto whole = std::make_unique<peeked_input>(std::move(stored), std::move(start), done < magic_bytes);
     if (!gzip && !zstd) co_return whole;
-    auto inflater = gzip ? make_gzip_codec() : make_zstd_codec(limits.window_bytes);
-    co_return std::make_unique<inflating_input>(std::move(whole), gzip ? "gzip" : "zstd", std::move(inflater),
-                                                limits.inflated_bytes);
+    auto inflater = gzip ? make_gzip_codec() : make_zstd_codec(limits);
+    co_return std::make_unique<inflating_input>(std::move(whole), gzip ? "gzip" : "zstd", std::move(inflater), limits);
 }
 
 } // namespace millrace::detail

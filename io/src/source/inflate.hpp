@@ -27,6 +27,6 @@ public:
 
 /// Null in a build without the library.
 std::unique_ptr<codec> make_gzip_codec();
-std::unique_ptr<codec> make_zstd_codec(std::uint64_t window_bytes);
+std::unique_ptr<codec> make_zstd_codec(inflate_limits limits);
 
 } // namespace millrace::detail

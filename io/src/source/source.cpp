@@ -11,15 +11,12 @@ namespace millrace {
 namespace detail {
 namespace {
 
-/// Files in /sys report one page whatever they hold, and those in /proc report nothing.
-bool size_may_lie(std::uint64_t size) noexcept { return size == 0 || size == 4096 || size == 16384 || size == 65536; }
-
 class file_input final : public input {
 public:
     file_input(owned_handle handle, file_facts facts) : handle_{std::move(handle)}, regular_{facts.regular} {
         name = printable_path(handle_->path);
         repeatable = regular_;
-        if (regular_ && !size_may_lie(facts.size)) size = stored_size = facts.size;
+        if (regular_ && !native::size_may_lie(*handle_, facts.size)) size = stored_size = facts.size;
         if (size > std::uint64_t{1} << 20U) native::expect_sequential_reads(*handle_);
     }
 

@@ -13,11 +13,11 @@ namespace {
 
 class zstd_codec final : public codec {
 public:
-    explicit zstd_codec(std::uint64_t window_bytes) : window_bytes_{window_bytes} {
+    explicit zstd_codec(inflate_limits limits) : limits_{limits} {
         if (!stream_) throw std::bad_alloc{};
         const ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
         const int log =
-            std::clamp(static_cast<int>(std::bit_width(window_bytes)) - 1, bounds.lowerBound, bounds.upperBound);
+            std::clamp(static_cast<int>(std::bit_width(limits.window_bytes)) - 1, bounds.lowerBound, bounds.upperBound);
         ZSTD_DCtx_setParameter(stream_.get(), ZSTD_d_windowLogMax, log);
     }
 
@@ -33,8 +33,7 @@ public:
         case ZSTD_error_no_error: return {};
         case ZSTD_error_memory_allocation: throw std::bad_alloc{};
         case ZSTD_error_frameParameter_windowTooLarge:
-            return "needs a window of more than " + std::to_string(window_bytes_) +
-                   " bytes; raise max_zstd_window_bytes to read it";
+            return "needs a window of more than " + std::to_string(limits_.window_bytes) + " bytes; raise " + (limits_.names_flags ? "--max-zstd-window-bytes" : "max_zstd_window_bytes") + " to read it";
         default: return std::string{"is corrupt: "} + ZSTD_getErrorName(result);
         }
     }
@@ -43,21 +42,20 @@ public:
 
 private:
     std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> stream_{ZSTD_createDCtx(), ZSTD_freeDCtx};
-    std::uint64_t window_bytes_;
+    inflate_limits limits_;
     bool frame_ended_ = true;
 };
 
 } // namespace
 
-std::unique_ptr<codec> make_zstd_codec(std::uint64_t window_bytes) {
-    return std::make_unique<zstd_codec>(window_bytes);
+std::unique_ptr<codec> make_zstd_codec(inflate_limits limits) { return std::make_unique<zstd_codec>(limits);
 }
 
 } // namespace millrace::detail
 
 #else
 
-std::unique_ptr<millrace::detail::codec> millrace::detail::make_zstd_codec(std::uint64_t /*window_bytes*/) {
+std::unique_ptr<millrace::detail::codec> millrace::detail::make_zstd_codec(inflate_limits /*limits*/) {
     return nullptr;
 }
 

@@ -17,6 +17,9 @@
 #include <millrace/parse/read/read_rows.hpp>
 #include <millrace/parse/read/read_table.hpp>
 #include <millrace/parse/read/read_text.hpp>
+#include <millrace/parse/read/split_points.hpp>
+#include <millrace/parse/table/arrow.hpp>
+#include <millrace/version.h>
 #include <millrace/parse/text/base64.hpp>
 #include <millrace/parse/text/natural_less.hpp>
 #include <millrace/parse/text/parse_as.hpp>

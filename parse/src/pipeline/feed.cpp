@@ -1,5 +1,7 @@
 #include "pipeline/feed.hpp"
 
+#include "pipeline/stored_lines.hpp"
+
 #include <millrace/runtime/this_task.hpp>
 
 namespace millrace::detail {
@@ -16,12 +18,11 @@ indexed_text feed::make_text(std::size_t bytes) const {
     return {std::max(bytes, std::min<std::size_t>(chunk_bytes_, 4096)) / 4, bytes};
 }
 
-task<text_prefix> feed::preview(std::size_t lines, std::size_t bytes) {
+task<text_prefix> feed::preview(std::uint64_t lines, std::size_t bytes) {
     std::size_t length = 0;
     for (;;) {
         const std::string_view text = previewed().substr(0, bytes);
-        for (; length < text.size() && lines != 0; ++length)
-            lines -= starts_line_end(text.data()[length - 1], text[length]) ? 1 : 0;
+        length += pass_lines(text.substr(length), lines);
         if (lines == 0 || length == bytes) co_return text_prefix{text.substr(0, length), origin_, false, {}, nullptr};
         if (preview_end_.last)
             co_return text_prefix{text, origin_, true, preview_end_.undecodable, preview_end_.failure};
@@ -41,19 +42,51 @@ task<text_prefix> feed::preview(std::size_t lines, std::size_t bytes) {
 }
 
 void feed::skip(std::size_t bytes) noexcept {
-    for (const char byte : previewed().substr(0, bytes))
-        origin_.at.line += starts_line_end(std::exchange(origin_.byte_before, byte), byte) ? 1 : 0;
+    origin_.at.line += count_lines(previewed().substr(0, bytes));
+    if (bytes != 0) origin_.byte_before = previewed()[bytes - 1];
     origin_.at.offset += bytes;
     preview_.drop_front(bytes);
 }
 
-void feed::restrict_to(text_origin begin, std::uint64_t end) {
-    preview_ = indexed_text{0, 0};
-    preview_end_ = {};
-    carry_.clear();
-    origin_ = begin;
-    offset_ = begin.at.offset;
-    end_ = end;
+std::uint64_t feed::splittable_size() const {
+    const auto refuse = [this](const std::string& why) { return usage_error{concat(input_->name, " cannot be read in parts: ", why)}; };
+    if (input_->compressed) throw refuse("it is compressed, so it can only be read from its start; inflate it first");
+    if (!input_->size) throw refuse("it is a stream, which can only be read from its start; save it to a file first");
+    if (!encoding_.can_be_cut())
+        throw refuse(concat(printable(encoding_.name()), " may have shift states, so it can only be decoded from its start; convert it to UTF-8 first"));
+    return *input_->size;
+}
+
+task<void> feed::restrict_to(split_range part) {
+    const std::uint64_t size = splittable_size();
+    for (split_point* point : {&part.begin, &part.end}) {
+        if (encoding_.is_utf8()) point->text_offset = point->offset;
+        const std::size_t unit_bytes = encoding_.unit_bytes();
+        stored_lines last_unit{*input_, encoding_, point->offset - unit_bytes};
+        if (point->offset >= unit_bytes && point->offset < size) co_await last_unit.advance(point->offset, unlimited);
+        const bool is_before_text = point->text_offset <= origin_.at.offset;
+        if (part.begin.offset > part.end.offset || point->offset > size || (!is_line_end(last_unit.before) && !is_before_text)) {
+            throw usage_error{concat(input_->name, ": byte_range does not fit this input; take it from split_points, ",
+                                     "and do that again if the input has changed")};
+        }
+    }
+    const auto keep_previewed = [this](std::uint64_t bytes) {
+        preview_.drop_back(preview_.size() - bytes);
+        preview_end_ = {};
+        preview_end_.last = true;
+    };
+    end_ = part.end.offset;
+    if (part.begin.offset == part.end.offset) {
+        keep_previewed(0);
+    } else if (part.begin.text_offset > origin_.at.offset) {
+        keep_previewed(0);
+        preview_end_.last = false;
+        carry_.clear();
+        origin_ = {{part.begin.line, part.begin.text_offset}};
+        offset_ = part.begin.offset;
+    } else if (part.end.offset != size && part.end.text_offset <= origin_.at.offset + preview_.size()) {
+        keep_previewed(part.end.text_offset - std::min(part.end.text_offset, origin_.at.offset));
+    }
 }
 
 std::optional<std::uint64_t> feed::chunks_left() const noexcept {

@@ -5,6 +5,7 @@
 #include "core/shape/sample.hpp"
 
 #include <millrace/io/detail/input.hpp>
+#include <millrace/parse/read/options.hpp>
 
 namespace millrace::detail {
 
@@ -40,11 +41,13 @@ public:
     // Before the first claim, from one task:
 
     /// The text up to `lines` line ends or `bytes` bytes, whichever comes first. Valid until the next call.
-    task<text_prefix> preview(std::size_t lines, std::size_t bytes);
+    task<text_prefix> preview(std::uint64_t lines, std::size_t bytes);
     /// Drops the start of what was previewed.
     void skip(std::size_t bytes) noexcept;
-    /// Goes on with the stored bytes [begin, end) only. The input must have a size.
-    void restrict_to(text_origin begin, std::uint64_t end);
+    /// Throws usage_error, with the reason, unless the input can be read in parts.
+    [[nodiscard]] std::uint64_t splittable_size() const;
+    /// Goes on with what is left of that part only.
+    task<void> restrict_to(split_range part);
     [[nodiscard]] text_origin origin() const noexcept { return origin_; }
     /// How many chunks are left, if that is known.
     [[nodiscard]] std::optional<std::uint64_t> chunks_left() const noexcept;

@@ -58,7 +58,7 @@ session::session(const read_options& options, shape kind, bool trims, char decim
       pipeline_{std::make_shared<pipeline>(make_rules(options, kind, trims))} {}
 
 task<void> session::open(source from) {
-    const inflate_limits limits{options_.max_zstd_window_bytes, options_.max_inflated_bytes};
+    const inflate_limits limits{options_.max_zstd_window_bytes, options_.max_inflated_bytes, options_.messages_name_flags};
     auto bytes = co_await open_input(std::move(from), limits);
     pipeline_->rules.report.input_name = bytes->name;
     pipeline_->text.emplace(std::move(bytes), options_.encoding, pipeline_->rules,
@@ -111,6 +111,10 @@ task<void> session::choose_delimiter() {
 
 task<void> session::start(pipeline::stage step, std::size_t row_bytes, bool padded) {
     scheduler& owner = (co_await current_scope{}).owner();
+    if (options_.byte_range) {
+        co_await text().restrict_to(*options_.byte_range);
+        if (options_.byte_range->end.offset != text().source().size) pipeline_->rules.footer_records = 0;
+    }
     // A wide table needs enough rows in a batch to pay for each column's bookkeeping.
     const std::size_t wanted = std::clamp(row_bytes * 128, usual_chunk_bytes, 8 * usual_chunk_bytes);
     const std::size_t bytes_a_byte = expansion * (text().text_encoding().is_utf8() ? 1 : 2) + (padded ? row_bytes : 0);

@@ -58,7 +58,7 @@ task<void> table_pass::plan() {
         text.skip(header.text.size());
     }
     notices_ = std::move(planned.notices);
-    planned.plan.widens = how_.widens && text.source().repeatable;
+    planned.plan.widens = how_.widens && text.source().repeatable && !options_.byte_range;
     apply_widenings(planned.plan);
     plan_ = std::make_shared<const table_plan>(std::move(planned.plan));
 }

@@ -19,7 +19,7 @@ concept byte_reader = requires(Reader& reader, std::span<std::byte> into) {
 
 /// A string, vector, span or view of bytes.
 template <class Bytes>
-concept byte_range = std::ranges::contiguous_range<Bytes> && sizeof(std::ranges::range_value_t<Bytes>) == 1 &&
+concept contiguous_bytes = std::ranges::contiguous_range<Bytes> && sizeof(std::ranges::range_value_t<Bytes>) == 1 &&
                      !std::is_array_v<std::remove_reference_t<Bytes>>;
 
 /// Where a reader gets its bytes. gzip and zstd are recognised by their first bytes and inflated.
@@ -33,7 +33,7 @@ public:
 
     /// Keeps `bytes`, and reads from them.
     static source memory(std::string bytes) { return owning(std::move(bytes)); }
-    template <byte_range Bytes>
+    template <contiguous_bytes Bytes>
         requires(!std::ranges::borrowed_range<Bytes>)
     static source memory(Bytes bytes) {
         return owning(std::move(bytes));
@@ -41,7 +41,7 @@ public:
 
     /// Reads from memory that must stay unchanged until the reader has ended or been dropped.
     static source borrow(std::string_view bytes) { return in_memory(std::as_bytes(std::span{bytes}), nullptr); }
-    template <byte_range Bytes>
+    template <contiguous_bytes Bytes>
         requires std::ranges::borrowed_range<Bytes>
     static source borrow(Bytes&& bytes) {
         return in_memory(std::as_bytes(std::span{bytes}), nullptr);
@@ -70,7 +70,7 @@ private:
     friend struct source_access;
     explicit source(std::shared_ptr<detail::source_state> state) noexcept : state_{std::move(state)} {}
 
-    template <byte_range Bytes>
+    template <contiguous_bytes Bytes>
     static source owning(Bytes bytes) {
         const auto owner = std::make_shared<const Bytes>(std::move(bytes));
         return in_memory(std::as_bytes(std::span{*owner}), owner);

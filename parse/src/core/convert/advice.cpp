@@ -1,6 +1,7 @@
 #include "core/convert/advice.hpp"
 
 #include "core/convert/times.hpp"
+#include "core/text/ascii.hpp"
 
 #include <array>
 
@@ -46,7 +47,8 @@ std::string date_advice(std::span<const std::string> values, const reporter& rep
                               "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%b %d, %Y", "%b %d %Y", "%Y.%m.%d"};
     constexpr std::array clocks{"",          " %H:%M",       " %H:%M:%S",   "T%H:%M:%S",  " %H:%M:%S.%f",
                                 " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S%z", "T%H:%M:%S%z"};
-    if (values.front().size() < 6 || values.front().size() > 48) return {};
+    const std::string_view first = values.front();
+    if (first.size() < 6 || first.size() > 48 || !(is_digit(first[0]) || parse_time(first.substr(0, 3), "%b"))) return {};
     std::string formats;
     for (const char* day : days) {
         for (const char* clock : clocks) {

@@ -23,9 +23,7 @@ string_rules make_string_rules(const table_plan& plan, const dialect& grammar, u
 column_writer::column_writer(const table_plan& plan, const dialect& grammar, const indexed_text& text,
                              std::span<const std::uint32_t> rows)
     : plan_{plan}, grammar_{grammar}, text_{text}, rows_{rows},
-      string_rules_{make_string_rules(plan, grammar, text.progress().seen)},
-      numbers_may_be_null_words_{std::ranges::any_of(
-          plan.syntax.null_words, [](const std::string& word) { return std::ranges::any_of(word, is_digit); })} {}
+      string_rules_{make_string_rules(plan, grammar, text.progress().seen)}{}
 
 std::size_t column_writer::text_bytes(std::uint32_t field) const noexcept {
     const std::uint32_t* const ends = text_.ends().data() + field;
@@ -63,20 +61,6 @@ void column_writer::lay_out(batch_data& batch, column_arena& arena) const {
     }
 }
 
-value_kernel* column_writer::kernel_for(const column_plan& rule) const noexcept {
-    if (numbers_may_be_null_words_ || !rule.time_format.empty()) return nullptr;
-    const std::size_t quoted = string_rules_.quotes ? 1 : 0;
-    switch (rule.type.id) {
-    case type_id::int32: return kernels_.int32[quoted];
-    case type_id::int64: return kernels_.int64[quoted];
-    case type_id::float32: return kernels_.float32[quoted];
-    case type_id::float64: return kernels_.float64[quoted];
-    case type_id::date: return kernels_.date[quoted];
-    case type_id::timestamp: return kernels_.timestamp[quoted];
-    default: return nullptr;
-    }
-}
-
 cell_text column_writer::cell(const cells& tile, std::size_t row) {
     const std::uint32_t* const end = tile.ends + tile.rows[row];
     return read_cell({tile.text + end[-1] + 1, tile.text + end[0]}, grammar_, plan_.syntax, scratch_);
@@ -86,7 +70,7 @@ std::uint64_t column_writer::write_values(const cells& tile, const column_plan& 
                                           std::size_t first_row) {
     const std::size_t width = value_bytes(rule.type.id);
     char* const values = static_cast<char*>(out.values) + first_row * width;
-    value_kernel* const kernel = kernel_for(rule);
+    value_kernel* const kernel = kernel_for(rule, plan_.syntax, string_rules_.quotes);
     const cell_masks masks =
         kernel != nullptr ? kernel(tile, values) : cell_masks{0, ~std::uint64_t{0} >> (tile_rows - tile.count)};
     std::uint64_t nulls = masks.empty;

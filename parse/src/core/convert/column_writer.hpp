@@ -27,7 +27,6 @@ public:
 private:
     void lay_out(batch_data& batch, column_arena& arena) const;
     [[nodiscard]] std::size_t text_bytes(std::uint32_t field) const noexcept;
-    [[nodiscard]] value_kernel* kernel_for(const column_plan& rule) const noexcept;
     cell_text cell(const cells& tile, std::size_t row);
     std::uint64_t write_values(const cells& tile, const column_plan& rule, const column_layout& out,
                                std::size_t first_row);
@@ -39,7 +38,6 @@ private:
     std::span<const std::uint32_t> rows_;
     const kernel_set& kernels_ = active_kernels();
     string_rules string_rules_;
-    bool numbers_may_be_null_words_;
     std::string scratch_;
 };
 

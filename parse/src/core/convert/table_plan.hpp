@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/convert/values.hpp"
+#include "core/kernels/kernels.hpp"
 #include "core/stitch/block.hpp"
 
 #include <millrace/parse/read/options.hpp>
@@ -29,6 +30,9 @@ struct table_plan {
     /// The input can be read again, so a misfit in an inferred column is a reason to widen, not a fault.
     bool widens = false;
 };
+
+/// The kernel that takes the common spellings of such a column, or null.
+value_kernel* kernel_for(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept;
 
 /// A cell as the references see it.
 struct cell_text {

@@ -60,6 +60,15 @@ bool encoding::resolve_byte_order(std::string_view start) {
     return true;
 }
 
+void encoding::append_ascii_units(std::string_view bytes, std::string& out) const {
+    const std::size_t size = unit_bytes();
+    if (size == 1) out += bytes;
+    for (std::size_t at = 0; size != 1 && at + size <= bytes.size(); at += size) {
+        const std::string_view high = bytes.substr(big_endian_ ? at : at + 1, size - 1);
+        out += high.find_first_not_of('\0') == std::string_view::npos ? bytes[big_endian_ ? at + size - 1 : at] : '?';
+    }
+}
+
 std::size_t encoding::last_cut(std::string_view bytes, std::size_t searched) const noexcept {
     std::size_t cut = bytes.size();
     if (form_ == form::utf32) return cut - cut % 4;

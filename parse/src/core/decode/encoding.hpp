@@ -23,10 +23,11 @@ public:
     /// decode wrongly from mid-stream without any error.
     [[nodiscard]] bool can_be_cut() const noexcept { return form_ != form::unlisted; }
 
-    /// Whether the separators and quotes can be found without decoding.
-    [[nodiscard]] bool is_byte_for_byte_ascii() const noexcept {
-        return form_ == form::utf8 || form_ == form::whole_bytes;
-    }
+    /// The bytes of a CR or an LF, in an encoding that can be cut.
+    [[nodiscard]] std::size_t unit_bytes() const noexcept { return form_ == form::utf16 ? 2 : form_ == form::utf32 ? 4 : 1; }
+
+    /// Appends one byte for each whole unit of `bytes`, which is a line end only if the unit is.
+    void append_ascii_units(std::string_view bytes, std::string& out) const;
 
     /// Plain "UTF-16" and "UTF-32" take their byte order from the first bytes, once for all pieces.
     /// False if `start` is too short to tell.

@@ -1,18 +1,13 @@
 #pragma once
 
+#include "core/scan/lines.hpp"
+
 #include <millrace/parse/read/quoting.hpp>
 
 #include <optional>
 #include <string_view>
 
 namespace millrace::detail {
-
-constexpr bool is_line_end(char byte) noexcept { return byte == '\n' || byte == '\r'; }
-
-/// Whether `byte` adds to the line count: the LF of a CRLF does not.
-constexpr bool starts_line_end(char before, char byte) noexcept {
-    return byte == '\r' || (byte == '\n' && before != '\r');
-}
 
 /// The grammar of a text. The defaults describe plain lines, each of which is one field.
 struct dialect {

@@ -39,27 +39,46 @@ void start_with(std::string_view text, const value_syntax& syntax, const std::st
     if (!tries(type_id::int64) && !tries(type_id::boolean)) tries(type_id::date);
 }
 
-void infer_with(sample_rows from, const std::string& shared_format, column_plan& column) {
+/// What the cells of a column have shown so far.
+struct column_evidence {
+    bool values = false;
+    bool digits = false;
+    bool quoted_values = false;
+    bool quoted_empty = false;
+};
+
+/// Stops at the first value that needs a wider type, and gives that type.
+std::optional<type_id> find_misfit(sample_rows from, const std::string& shared_format, column_plan& column, column_evidence& has) {
     const value_syntax& syntax = from.records.syntax();
-    column.quoted_empty_is_null = true;
-    bool has_values = false;
-    bool has_digits = false;
-    bool has_quoted_values = false;
-    bool has_quoted_empty = false;
-    for (const std::size_t row : from.rows) {
-        const cell_text cell = value_at(from, row, column);
-        has_quoted_empty = has_quoted_empty || (cell.quoted && cell.text.empty() && !syntax.is_null_word(""));
-        if (cell.null) continue;
-        if (!std::exchange(has_values, true)) start_with(cell.text, syntax, shared_format, column);
-        if (!fits(cell.text, column, syntax)) column.type = widen_for(cell.text, column, syntax);
-        if (column.type.id == type_id::string) return;
-        has_quoted_values = has_quoted_values || cell.quoted;
-        has_digits = has_digits || std::ranges::any_of(cell.text, is_digit);
+    for (std::size_t first = 0; first < from.rows.size(); first += tile_rows) {
+        const auto rows = from.rows.subspan(first, std::min(tile_rows, from.rows.size() - first));
+        // What a kernel takes fits the type, and adds nothing to the evidence.
+        value_kernel* const kernel = has.digits ? kernel_for(column, syntax, has.quoted_values) : nullptr;
+        std::uint64_t odd = kernel != nullptr ? from.records.odd_cells(*kernel, rows, column.field) : ~std::uint64_t{0};
+        for (odd &= ~std::uint64_t{0} >> (tile_rows - rows.size()); odd != 0; odd &= odd - 1) {
+            const cell_text cell = value_at(from, rows[std::countr_zero(odd)], column);
+            has.quoted_empty = has.quoted_empty || (cell.quoted && cell.text.empty() && !syntax.is_null_word(""));
+            if (cell.null) continue;
+            if (!std::exchange(has.values, true)) start_with(cell.text, syntax, shared_format, column);
+            if (column.type.id == type_id::string) return std::nullopt;
+            if (!fits(cell.text, column, syntax)) return widen_for(cell.text, column, syntax);
+            has.quoted_values = has.quoted_values || cell.quoted;
+            has.digits = has.digits || std::ranges::any_of(cell.text, is_digit);
+        }
     }
+    return std::nullopt;
+}
+
+void infer_with(sample_rows from, const std::string& shared_format, column_plan& column) {
+    column.quoted_empty_is_null = true;
+    column_evidence has;
+    // From the start again after widening, since a float may not hold the earlier whole numbers.
+    while (const auto wider = find_misfit(from, shared_format, column, has)) column.type = *wider;
+    if (column.type.id == type_id::string) return;
     // Among quoted numbers "" is how the writer spells an empty cell. Among bare ones it is text.
-    column.quoted_empty_is_null = has_quoted_values;
+    column.quoted_empty_is_null = has.quoted_values;
     // "Nan" and "INF" alone are more likely words.
-    if (!has_values || (has_quoted_empty && !has_quoted_values) || (column.type.id == type_id::float64 && !has_digits))
+    if (!has.values || (has.quoted_empty && !has.quoted_values) || (column.type.id == type_id::float64 && !has.digits))
         column.type = type_id::string;
 }
 

@@ -142,6 +142,7 @@ private:
 
     // Rows of the wrong shape will be refused, so they say nothing about types.
     void choose_sample_rows() {
+        rows_.reserve(records_.size());
         for (std::size_t row = first_row(); row < records_.size() && rows_.size() < options_.max_rows; ++row) {
             bool fits = records_.width(row) >= names_.size() || options_.ragged;
             for (std::size_t extra = names_.size(); fits && extra < records_.width(row); ++extra)

@@ -26,10 +26,14 @@ std::optional<parse_error> sample::quote_fault(std::size_t row) {
     return block_.may_have_quote_faults(rules_.grammar) ? block_.find_quote_fault(rows_[row], rules_) : std::nullopt;
 }
 
-void sample::keep(std::size_t count) noexcept {
-    if (count >= size()) return;
-    rows_.resize(count);
-    whole_ = false;
+std::uint64_t sample::odd_cells(value_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const {
+    std::array<std::uint32_t, tile_rows> entries;
+    std::array<std::uint64_t, tile_rows> ignored;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        if (field >= width(rows[at])) return ~std::uint64_t{0};
+        entries[at] = rows_[rows[at]].first;
+    }
+    return kernel({block_.text.base(), block_.text.ends().data() + field, entries.data(), rows.size(), syntax_.decimal}, ignored.data()).odd;
 }
 
 } // namespace millrace::detail

@@ -36,14 +36,16 @@ public:
     /// Valid until the next call. A field that the row lacks is null.
     cell_text cell(std::size_t row, std::size_t field);
 
+    /// Runs `kernel` on one field of up to a tile of rows, and gives a bit for each cell that it left.
+    std::uint64_t odd_cells(value_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const;
+
     place start_of(std::size_t row) noexcept { return block_.locate(block_.field_begin(rows_[row].first)); }
     place end_of(std::size_t row) noexcept {
         return block_.locate(block_.text.ends()[rows_[row].first + rows_[row].count - 1]);
     }
     std::optional<parse_error> quote_fault(std::size_t row);
 
-    /// Forgets the rows from `count` on.
-    void keep(std::size_t count) noexcept;
+    
 
 private:
     text_rules rules_;

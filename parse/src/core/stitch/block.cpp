@@ -50,7 +50,6 @@ bool block::list_uniform_records(const dialect& grammar) noexcept {
     }
     record_count_ = static_cast<std::size_t>(out - records_.data<record_span>());
     if (record_count_ + skipped != text.progress().record_ends) return false;
-    uniform_width_ = width;
     empty_lines_ = empty;
     return true;
 }
@@ -152,9 +151,9 @@ std::optional<parse_error> block::find_quote_fault(record_span record, const tex
 
 place block::locate(std::uint32_t position, std::size_t field) noexcept {
     const char* const bytes = text.base();
-    for (; cursor_ < position; ++cursor_) cursor_line_ += starts_line_end(bytes[cursor_ - 1], bytes[cursor_]) ? 1 : 0;
-    for (; cursor_ > position; --cursor_)
-        cursor_line_ -= starts_line_end(bytes[cursor_ - 2], bytes[cursor_ - 1]) ? 1 : 0;
+    if (cursor_ < position) cursor_line_ += count_lines({bytes + cursor_, bytes + position});
+    if (cursor_ > position) cursor_line_ -= count_lines({bytes + position, bytes + cursor_});
+    cursor_ = position;
     return {cursor_line_, start_.offset + (position - text.begin()), field};
 }
 

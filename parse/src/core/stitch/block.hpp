@@ -41,10 +41,8 @@ public:
     [[nodiscard]] std::span<const record_span> records() const noexcept {
         return {records_.data<record_span>(), record_count_};
     }
-    /// The number of fields that every record has, or zero if that is not known.
-    [[nodiscard]] std::size_t uniform_width() const noexcept { return uniform_width_; }
     [[nodiscard]] std::size_t empty_lines() const noexcept { return empty_lines_; }
-    [[nodiscard]] place start() const noexcept { return start_; }
+    [[nodiscard]] place end() const noexcept { return {start_.line + text.progress().lines, start_.offset + text.size()}; }
 
     [[nodiscard]] std::uint32_t field_begin(std::size_t entry) const noexcept {
         return (text.ends().data() + entry)[-1] + 1;
@@ -69,7 +67,6 @@ private:
     place start_;
     pooled_bytes records_;
     std::size_t record_count_ = 0;
-    std::size_t uniform_width_ = 0;
     std::size_t empty_lines_ = 0;
     std::uint32_t cursor_ = 0;
     std::uint64_t cursor_line_ = 0;

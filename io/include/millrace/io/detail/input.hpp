@@ -38,6 +38,7 @@ public:
 struct inflate_limits {
     std::uint64_t window_bytes;
     std::uint64_t inflated_bytes;
+    bool names_flags; ///< Messages name the limits as the command's flags.
 };
 
 /// What the copies of one source share.

@@ -20,6 +20,20 @@ struct progress {
     std::optional<std::uint64_t> bytes_total; ///< Unknown on a pipe.
 };
 
+/// A boundary between records, from split_points.
+struct split_point {
+    std::uint64_t offset = 0; ///< In the stored bytes.
+    std::uint64_t line = 1;
+    std::uint64_t text_offset = 0; ///< In the decoded text. For UTF-8, `offset` is used in its place.
+
+    bool operator==(const split_point&) const = default;
+};
+
+struct split_range {
+    split_point begin;
+    split_point end;
+};
+
 /// The options of every reader; docs/options.md has the details. Callbacks run in the consumer's task.
 struct read_options {
     // User-provided, like every constructor of these two: g++ 12 miscompiles an aggregate in a co_await.
@@ -39,6 +53,9 @@ struct read_options {
     /// Records to drop at the end. Blank ones do not count.
     std::size_t skip_footer = 0;
     std::uint64_t max_rows = unlimited;
+    /// Reads only these records. The delimiter, names and inferred types still come from the start of
+    /// the input and no column is widened, so all parts agree. Places count from the start too.
+    std::optional<split_range> byte_range;
 
     /// Zero: chosen to suit the table and the budget.
     std::size_t chunk_bytes = 0;

@@ -1,0 +1,44 @@
+foreach root : ['runtime/base', 'runtime', 'io', 'parse']
+  install_subdir('..' / root / 'include/millrace', install_dir: get_option('includedir'), exclude_files: 'meson.build')
+endforeach
+
+import('pkgconfig').generate(
+  libmillrace,
+  name: 'millrace',
+  description: 'A C++20 coroutine runtime that turns files into typed data',
+  libraries: threads,
+)
+
+# What a static libmillrace needs beside it.
+modules = []
+system_libraries = []
+foreach each : is_shared ? [] : io_system_deps + parse_system_deps
+  if each.found() and each.type_name() == 'pkgconfig'
+    modules += each.name()
+  elif each.found() and each.type_name() == 'library'
+    system_libraries += each.name()
+  endif
+endforeach
+
+# From the CMake package's folder back to the prefix, so that an installation can be moved.
+way_up = '../..'
+foreach part : get_option('libdir').split('/')
+  way_up = way_up / '..'
+endforeach
+
+foreach name : ['millrace-config', 'millrace-config-version']
+  configure_file(
+    input: name + '.cmake.in',
+    output: name + '.cmake',
+    format: 'cmake@',
+    configuration: {
+      'version': meson.project_version(),
+      'library': import('fs').name(libmillrace.full_path()),
+      'includedir': get_option('includedir'),
+      'way_up': way_up,
+      'modules': ' '.join(modules),
+      'system_libraries': ' '.join(system_libraries),
+    },
+    install_dir: get_option('libdir') / 'cmake/millrace',
+  )
+endforeach
