@@ -29,7 +29,8 @@ int without_gil(Call call) {
 PyObject* raise_error(const millrace_reader* reader, int status) {
     const millrace_error error = millrace_last_error(reader);
     if (PyObject* errors = PyImport_ImportModule("millrace._errors")) {
-        Py_XDECREF(PyObject_CallMethod(errors, "raise_for", "isKKKi", status, error.message, error.line, error.field, error.offset, error.error_number));
+        Py_XDECREF(PyObject_CallMethod(errors, "raise_for", "isKKKi", status, error.message, error.line, error.field,
+                                       error.offset, error.error_number));
         Py_DECREF(errors);
     }
     return nullptr;
@@ -63,7 +64,8 @@ PyObject* set_range(PyObject* /*module*/, PyObject* arguments) {
     millrace_reader* reader = nullptr;
     millrace_split_point begin{};
     millrace_split_point end{};
-    if (PyArg_ParseTuple(arguments, "O&(KKK)(KKK)", to_reader, &reader, &begin.offset, &begin.line, &begin.text_offset, &end.offset, &end.line, &end.text_offset) == 0)
+    if (PyArg_ParseTuple(arguments, "O&(KKK)(KKK)", to_reader, &reader, &begin.offset, &begin.line, &begin.text_offset,
+                         &end.offset, &end.line, &end.text_offset) == 0)
         return nullptr;
     millrace_set_range(reader, begin, end);
     Py_RETURN_NONE;
@@ -133,7 +135,8 @@ PyMethodDef functions[] = {
     {},
 };
 
-PyModuleDef definition{PyModuleDef_HEAD_INIT, "millrace._native", nullptr, -1, functions, nullptr, nullptr, nullptr, nullptr};
+PyModuleDef definition{
+    PyModuleDef_HEAD_INIT, "millrace._native", nullptr, -1, functions, nullptr, nullptr, nullptr, nullptr};
 
 } // namespace
 

@@ -28,11 +28,13 @@ void add_flags(CLI::App& command, std::span<const detail::named_option> options,
             return true;
         };
         if (option.placeholder.empty()) {
-            command.add_flag_callback(flag, [&option, set_each] { set_each({option.kind == use::on_by_default ? "false" : "true"}); }, help);
+            command.add_flag_callback(
+                flag, [&option, set_each] { set_each({option.kind == use::on_by_default ? "false" : "true"}); }, help);
         } else {
             command.add_option(flag, set_each, help)
                 ->type_name(std::string{option.placeholder})
-                ->multi_option_policy(option.kind == use::repeated ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw);
+                ->multi_option_policy(option.kind == use::repeated ? CLI::MultiOptionPolicy::TakeAll
+                                                                   : CLI::MultiOptionPolicy::Throw);
         }
     }
 }
@@ -49,11 +51,14 @@ std::optional<request> parse_arguments(std::vector<std::string> arguments) {
 
     const auto add_command = [&](const char* name, request::command what, const char* help) {
         CLI::App* command = app.add_subcommand(name, help)->callback([&parsed, what] { parsed.what = what; });
-        command->add_option("FILE", parsed.file, "A text, gzip or zstd file, or - for standard input")->required()->type_name("");
+        command->add_option("FILE", parsed.file, "A text, gzip or zstd file, or - for standard input")
+            ->required()
+            ->type_name("");
         add_flags(*command, detail::named_read_options(), parsed);
         if (what == request::command::records) return command;
         add_flags(*command, detail::named_table_options(), parsed);
-        command->add_option("--rejects", parsed.rejects_file, "Write the rejects here, as JSON Lines")->type_name("FILE");
+        command->add_option("--rejects", parsed.rejects_file, "Write the rejects here, as JSON Lines")
+            ->type_name("FILE");
         return command;
     };
     add_command("stats", request::command::stats, "Each column's type, nulls, min, max and sum")

@@ -40,7 +40,9 @@ class inflating_input final : public input {
 public:
     inflating_input(std::unique_ptr<input> stored, std::string format, std::unique_ptr<codec> inflater,
                     inflate_limits limits)
-        : stored_{std::move(stored)}, format_{std::move(format)}, codec_{std::move(inflater)}, most_bytes_{limits.inflated_bytes}, limit_name_{limits.names_flags ? "--max-inflated-bytes" : "max_inflated_bytes"} {
+        : stored_{std::move(stored)}, format_{std::move(format)}, codec_{std::move(inflater)},
+          most_bytes_{limits.inflated_bytes},
+          limit_name_{limits.names_flags ? "--max-inflated-bytes" : "max_inflated_bytes"} {
         name = stored_->name;
         stored_size = stored_->stored_size;
         repeatable = stored_->repeatable;
@@ -71,8 +73,8 @@ public:
         }
         const std::size_t count = into.size() - room.size();
         if (count > most_bytes_ - offset)
-            refuse("the input inflates to more than " + std::to_string(most_bytes_) +
-                   " bytes; raise " + limit_name_ + " to read it");
+            refuse("the input inflates to more than " + std::to_string(most_bytes_) + " bytes; raise " + limit_name_ +
+                   " to read it");
         if (count == 0 && !fault_.empty()) refuse("the " + format_ + " stream " + fault_);
         co_return count;
     }

@@ -33,7 +33,8 @@ public:
         case ZSTD_error_no_error: return {};
         case ZSTD_error_memory_allocation: throw std::bad_alloc{};
         case ZSTD_error_frameParameter_windowTooLarge:
-            return "needs a window of more than " + std::to_string(limits_.window_bytes) + " bytes; raise " + (limits_.names_flags ? "--max-zstd-window-bytes" : "max_zstd_window_bytes") + " to read it";
+            return "needs a window of more than " + std::to_string(limits_.window_bytes) + " bytes; raise " +
+                   (limits_.names_flags ? "--max-zstd-window-bytes" : "max_zstd_window_bytes") + " to read it";
         default: return std::string{"is corrupt: "} + ZSTD_getErrorName(result);
         }
     }
@@ -48,8 +49,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<codec> make_zstd_codec(inflate_limits limits) { return std::make_unique<zstd_codec>(limits);
-}
+std::unique_ptr<codec> make_zstd_codec(inflate_limits limits) { return std::make_unique<zstd_codec>(limits); }
 
 } // namespace millrace::detail
 

@@ -18,12 +18,12 @@ extern "C" {
 struct millrace_reader;
 
 enum millrace_status { /* NOLINT(performance-enum-size): this is C */
-    millrace_ok,
-    millrace_usage_error,
-    millrace_io_error,
-    millrace_parse_error,
-    millrace_out_of_memory,
-    millrace_other_error
+                       millrace_ok,
+                       millrace_usage_error,
+                       millrace_io_error,
+                       millrace_parse_error,
+                       millrace_out_of_memory,
+                       millrace_other_error
 };
 
 struct millrace_error {

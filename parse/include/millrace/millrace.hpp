@@ -19,7 +19,6 @@
 #include <millrace/parse/read/read_text.hpp>
 #include <millrace/parse/read/split_points.hpp>
 #include <millrace/parse/table/arrow.hpp>
-#include <millrace/version.h>
 #include <millrace/parse/text/base64.hpp>
 #include <millrace/parse/text/natural_less.hpp>
 #include <millrace/parse/text/parse_as.hpp>
@@ -40,3 +39,4 @@
 #include <millrace/runtime/this_task.hpp>
 #include <millrace/runtime/when_all.hpp>
 #include <millrace/runtime/when_any.hpp>
+#include <millrace/version.h>

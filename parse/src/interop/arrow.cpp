@@ -54,14 +54,29 @@ std::string arrow_format(data_type type) {
 
 ArrowSchema hand_over(std::unique_ptr<schema_owner> owner, std::int64_t flags) noexcept {
     schema_owner& kept = *owner.release();
-    return {kept.format.c_str(),  kept.name.c_str(), nullptr, flags, std::ssize(kept.children),
-            kept.pointers.data(), nullptr, release_as<schema_owner>, &kept};
+    return {kept.format.c_str(),
+            kept.name.c_str(),
+            nullptr,
+            flags,
+            std::ssize(kept.children),
+            kept.pointers.data(),
+            nullptr,
+            release_as<schema_owner>,
+            &kept};
 }
 
 ArrowArray hand_over(std::unique_ptr<array_owner> owner, std::size_t nulls, std::int64_t buffers) noexcept {
     array_owner& kept = *owner.release();
-    return {static_cast<std::int64_t>(kept.rows.row_count()), static_cast<std::int64_t>(nulls), 0, buffers,
-            std::ssize(kept.children), kept.buffers.data(), kept.pointers.data(), nullptr, release_as<array_owner>, &kept};
+    return {static_cast<std::int64_t>(kept.rows.row_count()),
+            static_cast<std::int64_t>(nulls),
+            0,
+            buffers,
+            std::ssize(kept.children),
+            kept.buffers.data(),
+            kept.pointers.data(),
+            nullptr,
+            release_as<array_owner>,
+            &kept};
 }
 
 ArrowSchema export_schema(const schema& columns) {
@@ -123,7 +138,8 @@ struct stream_owner {
 ArrowArrayStream export_stream(const schema& columns, std::function<std::optional<batch>()> next) {
     for (const field& each : columns) {
         if (each.name.find('\0') != std::string::npos)
-            throw usage_error{"Arrow cannot take the column name " + detail::in_quotes(each.name) + ", which holds a NUL; check the encoding"};
+            throw usage_error{"Arrow cannot take the column name " + detail::in_quotes(each.name) +
+                              ", which holds a NUL; check the encoding"};
     }
     return {
         [](ArrowArrayStream* stream, ArrowSchema* out) {
@@ -144,7 +160,8 @@ ArrowArrayStream export_stream(const schema& columns, std::function<std::optiona
 class blocking_batches {
 public:
     blocking_batches(executor& on, async_generator<batch> batches)
-        : on_{on}, batches_{std::move(batches)}, first_{on.block_on(batches_.next())}, on_lives_{on.spawn(wait_for_cancel())} {}
+        : on_{on}, batches_{std::move(batches)}, first_{on.block_on(batches_.next())},
+          on_lives_{on.spawn(wait_for_cancel())} {}
     blocking_batches(const blocking_batches&) = delete;
     ~blocking_batches() { on_lives_.cancel(); }
 

@@ -49,10 +49,12 @@ struct millrace_reader {
             call();
             return millrace_ok;
         } catch (const parse_error& cause) {
-            return fail(millrace_parse_error, {cause.what(), cause.line(), cause.field(), cause.offset(), 0, nullptr, 0});
+            return fail(millrace_parse_error,
+                        {cause.what(), cause.line(), cause.field(), cause.offset(), 0, nullptr, 0});
         } catch (const io_error& cause) {
             const std::error_condition code = cause.code().default_error_condition();
-            return fail(millrace_io_error, {cause.what(), 0, 0, 0, code.category() == std::generic_category() ? code.value() : 0, nullptr, 0});
+            return fail(millrace_io_error, {cause.what(), 0, 0, 0,
+                                            code.category() == std::generic_category() ? code.value() : 0, nullptr, 0});
         } catch (const std::exception& cause) {
             return fail(dynamic_cast<const usage_error*>(&cause) != nullptr      ? millrace_usage_error
                         : dynamic_cast<const std::bad_alloc*>(&cause) != nullptr ? millrace_out_of_memory
@@ -71,7 +73,9 @@ struct millrace_reader {
     millrace_error error{};
 };
 
-millrace_reader* millrace_open(const char* path) try { return new millrace_reader{path}; } catch (const std::exception&) {
+millrace_reader* millrace_open(const char* path) try {
+    return new millrace_reader{path};
+} catch (const std::exception&) {
     return nullptr;
 }
 
@@ -96,14 +100,16 @@ int millrace_split(millrace_reader* reader, size_t parts, millrace_split_point* 
 }
 
 void millrace_set_range(millrace_reader* reader, millrace_split_point begin, millrace_split_point end) {
-    reader->settings.options.byte_range = {{begin.offset, begin.line, begin.text_offset}, {end.offset, end.line, end.text_offset}};
+    reader->settings.options.byte_range = {{begin.offset, begin.line, begin.text_offset},
+                                           {end.offset, end.line, end.text_offset}};
 }
 
 int millrace_load(millrace_reader* reader) {
     return reader->guarded([&] {
         reader->rejects.clear();
         reader->loaded.reset();
-        reader->loaded = shared_context(reader->settings.runtime).block_on(read_table(reader->from, reader->settings.options));
+        reader->loaded =
+            shared_context(reader->settings.runtime).block_on(read_table(reader->from, reader->settings.options));
         for (const batch& rows : reader->loaded->batches()) {
             for (const reject& bad : rows.rejects()) reader->rejects.push_back(&bad);
         }
@@ -113,7 +119,8 @@ int millrace_load(millrace_reader* reader) {
 int millrace_export(millrace_reader* reader, ArrowArrayStream* stream) {
     return reader->guarded([&] {
         const auto& [options, runtime] = reader->settings;
-        *stream = reader->loaded ? to_arrow(*reader->loaded) : to_arrow(shared_context(runtime), read_batches(reader->from, options));
+        *stream = reader->loaded ? to_arrow(*reader->loaded)
+                                 : to_arrow(shared_context(runtime), read_batches(reader->from, options));
     });
 }
 

@@ -31,7 +31,8 @@ std::uint64_t as_count(const std::string& text, std::uint64_t least = 0, std::ui
 
 std::uint64_t as_bytes(const std::string& text) {
     const std::size_t unit = std::min(text.find_first_not_of("0123456789"), text.size());
-    const std::map<std::string, unsigned> shifts{{"", 0}, {"K", 10}, {"KiB", 10}, {"M", 20}, {"MiB", 20}, {"G", 30}, {"GiB", 30}};
+    const std::map<std::string, unsigned> shifts{{"", 0},     {"K", 10}, {"KiB", 10}, {"M", 20},
+                                                 {"MiB", 20}, {"G", 30}, {"GiB", 30}};
     const auto shift = shifts.find(text.substr(unit));
     const std::uint64_t number = parse_as<std::uint64_t>(text.substr(0, unit)).value_or(0);
     if (number == 0 || shift == shifts.end() || number > unlimited >> shift->second)
@@ -79,7 +80,8 @@ void add_types(schema& into, const std::string& text) {
 void add_format(table_options& into, const std::string& text) {
     const std::size_t equals = text.rfind('=');
     if (equals == std::string::npos && !into.date_format.empty()) throw wrong_value{"NAME=FORMAT after its first use"};
-    (equals == std::string::npos ? into.date_format : into.column_formats[text.substr(0, equals)]) = text.substr(equals + 1);
+    (equals == std::string::npos ? into.date_format : into.column_formats[text.substr(0, equals)]) =
+        text.substr(equals + 1);
 }
 
 using use = named_option::use;

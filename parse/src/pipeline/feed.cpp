@@ -49,11 +49,15 @@ void feed::skip(std::size_t bytes) noexcept {
 }
 
 std::uint64_t feed::splittable_size() const {
-    const auto refuse = [this](const std::string& why) { return usage_error{concat(input_->name, " cannot be read in parts: ", why)}; };
+    const auto refuse = [this](const std::string& why) {
+        return usage_error{concat(input_->name, " cannot be read in parts: ", why)};
+    };
     if (input_->compressed) throw refuse("it is compressed, so it can only be read from its start; inflate it first");
     if (!input_->size) throw refuse("it is a stream, which can only be read from its start; save it to a file first");
     if (!encoding_.can_be_cut())
-        throw refuse(concat(printable(encoding_.name()), " may have shift states, so it can only be decoded from its start; convert it to UTF-8 first"));
+        throw refuse(
+            concat(printable(encoding_.name()),
+                   " may have shift states, so it can only be decoded from its start; convert it to UTF-8 first"));
     return *input_->size;
 }
 
@@ -65,7 +69,8 @@ task<void> feed::restrict_to(split_range part) {
         stored_lines last_unit{*input_, encoding_, point->offset - unit_bytes};
         if (point->offset >= unit_bytes && point->offset < size) co_await last_unit.advance(point->offset, unlimited);
         const bool is_before_text = point->text_offset <= origin_.at.offset;
-        if (part.begin.offset > part.end.offset || point->offset > size || (!is_line_end(last_unit.before) && !is_before_text)) {
+        if (part.begin.offset > part.end.offset || point->offset > size ||
+            (!is_line_end(last_unit.before) && !is_before_text)) {
             throw usage_error{concat(input_->name, ": byte_range does not fit this input; take it from split_points, ",
                                      "and do that again if the input has changed")};
         }

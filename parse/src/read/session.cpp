@@ -58,7 +58,8 @@ session::session(const read_options& options, shape kind, bool trims, char decim
       pipeline_{std::make_shared<pipeline>(make_rules(options, kind, trims))} {}
 
 task<void> session::open(source from) {
-    const inflate_limits limits{options_.max_zstd_window_bytes, options_.max_inflated_bytes, options_.messages_name_flags};
+    const inflate_limits limits{options_.max_zstd_window_bytes, options_.max_inflated_bytes,
+                                options_.messages_name_flags};
     auto bytes = co_await open_input(std::move(from), limits);
     pipeline_->rules.report.input_name = bytes->name;
     pipeline_->text.emplace(std::move(bytes), options_.encoding, pipeline_->rules,

@@ -24,7 +24,9 @@ struct split_targets {
             found.push_back(start_of(rest.front()));
             const auto next = std::ranges::upper_bound(values, found.back().*measure);
             if (next == values.end() || *next > end.*measure) break;
-            rest = {std::ranges::partition_point(rest, [&](record_span each) { return start_of(each).*measure < *next; }), rest.end()};
+            rest = {
+                std::ranges::partition_point(rest, [&](record_span each) { return start_of(each).*measure < *next; }),
+                rest.end()};
         }
         found.push_back(end);
         return found;
@@ -51,7 +53,9 @@ task<void> find_points(session& reading, source from, std::size_t parts, std::ve
     }
 
     place end = text.origin().at;
-    pipeline::stage step = [targets](block& records) { return std::make_shared<std::vector<place>>(targets->candidates_in(records)); };
+    pipeline::stage step = [targets](block& records) {
+        return std::make_shared<std::vector<place>>(targets->candidates_in(records));
+    };
     co_await reading.start(std::move(step));
     while (const auto found = std::static_pointer_cast<std::vector<place>>(co_await reading.next())) {
         end = found->back();

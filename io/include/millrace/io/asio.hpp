@@ -26,6 +26,7 @@ public:
                           [handler = std::move(handler_), thrown = failure, given = std::move(value)]() mutable {
                               boost::asio::get_associated_cancellation_slot(handler).clear();
                               if constexpr (std::is_void_v<T>) {
+                                  static_cast<void>(given);
                                   std::move(handler)(thrown);
                               } else {
                                   std::move(handler)(thrown, std::move(given));

@@ -20,7 +20,7 @@ concept byte_reader = requires(Reader& reader, std::span<std::byte> into) {
 /// A string, vector, span or view of bytes.
 template <class Bytes>
 concept contiguous_bytes = std::ranges::contiguous_range<Bytes> && sizeof(std::ranges::range_value_t<Bytes>) == 1 &&
-                     !std::is_array_v<std::remove_reference_t<Bytes>>;
+                           !std::is_array_v<std::remove_reference_t<Bytes>>;
 
 /// Where a reader gets its bytes. gzip and zstd are recognised by their first bytes and inflated.
 /// Nothing is opened until a reader starts. Copies are cheap and refer to the same thing.

@@ -48,7 +48,8 @@ std::string date_advice(std::span<const std::string> values, const reporter& rep
     constexpr std::array clocks{"",          " %H:%M",       " %H:%M:%S",   "T%H:%M:%S",  " %H:%M:%S.%f",
                                 " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S%z", "T%H:%M:%S%z"};
     const std::string_view first = values.front();
-    if (first.size() < 6 || first.size() > 48 || !(is_digit(first[0]) || parse_time(first.substr(0, 3), "%b"))) return {};
+    if (first.size() < 6 || first.size() > 48 || !(is_digit(first[0]) || parse_time(first.substr(0, 3), "%b")))
+        return {};
     std::string formats;
     for (const char* day : days) {
         for (const char* clock : clocks) {

@@ -23,7 +23,7 @@ string_rules make_string_rules(const table_plan& plan, const dialect& grammar, u
 column_writer::column_writer(const table_plan& plan, const dialect& grammar, const indexed_text& text,
                              std::span<const std::uint32_t> rows)
     : plan_{plan}, grammar_{grammar}, text_{text}, rows_{rows},
-      string_rules_{make_string_rules(plan, grammar, text.progress().seen)}{}
+      string_rules_{make_string_rules(plan, grammar, text.progress().seen)} {}
 
 std::size_t column_writer::text_bytes(std::uint32_t field) const noexcept {
     const std::uint32_t* const ends = text_.ends().data() + field;

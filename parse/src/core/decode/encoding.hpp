@@ -24,7 +24,9 @@ public:
     [[nodiscard]] bool can_be_cut() const noexcept { return form_ != form::unlisted; }
 
     /// The bytes of a CR or an LF, in an encoding that can be cut.
-    [[nodiscard]] std::size_t unit_bytes() const noexcept { return form_ == form::utf16 ? 2 : form_ == form::utf32 ? 4 : 1; }
+    [[nodiscard]] std::size_t unit_bytes() const noexcept {
+        return form_ == form::utf16 ? 2 : form_ == form::utf32 ? 4 : 1;
+    }
 
     /// Appends one byte for each whole unit of `bytes`, which is a line end only if the unit is.
     void append_ascii_units(std::string_view bytes, std::string& out) const;

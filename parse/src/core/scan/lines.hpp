@@ -22,7 +22,8 @@ inline std::size_t pass_lines(std::string_view text, std::uint64_t& lines) noexc
     for (; static_cast<std::size_t>(end - at) >= step_bytes; at += step_bytes) {
         std::uint8_t count = 0; // In bytes and without branches, which the compiler vectorises.
         for (std::size_t index = 0; index < step_bytes; ++index)
-            count += static_cast<std::uint8_t>((at[index] == '\r') | ((at[index] == '\n') & ((at + index)[-1] != '\r')));
+            count +=
+                static_cast<std::uint8_t>((at[index] == '\r') | ((at[index] == '\n') & ((at + index)[-1] != '\r')));
         if (count >= lines) break;
         lines -= count;
     }

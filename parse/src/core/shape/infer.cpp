@@ -48,7 +48,8 @@ struct column_evidence {
 };
 
 /// Stops at the first value that needs a wider type, and gives that type.
-std::optional<type_id> find_misfit(sample_rows from, const std::string& shared_format, column_plan& column, column_evidence& has) {
+std::optional<type_id> find_misfit(sample_rows from, const std::string& shared_format, column_plan& column,
+                                   column_evidence& has) {
     const value_syntax& syntax = from.records.syntax();
     for (std::size_t first = 0; first < from.rows.size(); first += tile_rows) {
         const auto rows = from.rows.subspan(first, std::min(tile_rows, from.rows.size() - first));

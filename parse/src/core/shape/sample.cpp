@@ -33,7 +33,9 @@ std::uint64_t sample::odd_cells(value_kernel& kernel, std::span<const std::size_
         if (field >= width(rows[at])) return ~std::uint64_t{0};
         entries[at] = rows_[rows[at]].first;
     }
-    return kernel({block_.text.base(), block_.text.ends().data() + field, entries.data(), rows.size(), syntax_.decimal}, ignored.data()).odd;
+    return kernel({block_.text.base(), block_.text.ends().data() + field, entries.data(), rows.size(), syntax_.decimal},
+                  ignored.data())
+        .odd;
 }
 
 } // namespace millrace::detail

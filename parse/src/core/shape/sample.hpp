@@ -45,8 +45,6 @@ public:
     }
     std::optional<parse_error> quote_fault(std::size_t row);
 
-    
-
 private:
     text_rules rules_;
     value_syntax syntax_;

@@ -42,7 +42,9 @@ public:
         return {records_.data<record_span>(), record_count_};
     }
     [[nodiscard]] std::size_t empty_lines() const noexcept { return empty_lines_; }
-    [[nodiscard]] place end() const noexcept { return {start_.line + text.progress().lines, start_.offset + text.size()}; }
+    [[nodiscard]] place end() const noexcept {
+        return {start_.line + text.progress().lines, start_.offset + text.size()};
+    }
 
     [[nodiscard]] std::uint32_t field_begin(std::size_t entry) const noexcept {
         return (text.ends().data() + entry)[-1] + 1;
