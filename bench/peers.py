@@ -63,6 +63,15 @@ def duckdb(path, schema):
     )
 
 
+def millrace(path, schema):
+    """The package as ./dev test python leaves it."""
+    sys.path.append(os.path.join(os.path.dirname(__file__), "../build-python/site"))
+    import millrace as mr
+    import pyarrow as pa
+
+    return lambda: pa.table(mr.read_table(path, schema=schema, threads=THREADS)), lambda table: table
+
+
 def checksum(table):
     """As checksum() in tables.cpp."""
     import numpy as np
@@ -88,7 +97,7 @@ def serve():
         request = dict(word.split("=", 1) for word in words)
         try:
             schema = dict(zip(json.loads(request["names"]), request["types"].split(",")))
-            load, as_arrow = {"polars": polars, "arrow": arrow, "duckdb": duckdb}[name](request["file"], schema)
+            load, as_arrow = {"polars": polars, "arrow": arrow, "duckdb": duckdb, "millrace": millrace}[name](request["file"], schema)
             start = time.perf_counter()
             loaded = load()
             seconds = time.perf_counter() - start

@@ -15,7 +15,7 @@ from harness import Worker, is_sound, measure
 from suite import Suite
 
 HERE = Path(__file__).resolve().parent
-INSTALL = "micromamba create -p ~/.cache/millrace/python -c conda-forge polars pyarrow python-duckdb numpy"
+INSTALL = "micromamba create -p ~/.cache/millrace/python -c conda-forge polars pyarrow python-duckdb numpy"  # ./dev test python makes it too.
 
 
 def find_peers(threads):

@@ -121,6 +121,16 @@ class Suite:
                     details=STAGES if group == "stages" else [],
                 )
 
+    def from_python(self):
+        def contenders(path):
+            arrow = next(each for each in self.load(path) if each.label == "arrow")
+            ours = partial(self.peers.ask, "millrace", **arrow.run.keywords)
+            return [Contender("millrace.read_table", ours, "ours"), Contender("pyarrow.csv", arrow.run)]
+
+        if self.peers and (self.folder.parent.parent / "build-python/site").exists():
+            for name in FIVE:
+                yield Benchmark(f"python/{name}", lambda name=name: contenders(self.table(name)))
+
     def costs(self):
         run, ours, table = self.run, self.ours, self.table
         yield Benchmark("cost/stray quotes", lambda: [ours("read_table", "with", file=table("stray")), run("without", "read_table", "limit", file=table("no-stray"))])
@@ -172,5 +182,5 @@ class Suite:
         yield Benchmark("text/gzip", lambda: [ours("read_table", file=self.gzipped()), run("ISA-L alone", "inflate", "limit", file=self.gzipped())])
 
     def everything(self):
-        for part in (self.tables, self.costs, self.runtime, self.io, self.text):
+        for part in (self.tables, self.from_python, self.costs, self.runtime, self.io, self.text):
             yield from part()

@@ -152,7 +152,6 @@ int main(int argc, char** argv) try {
     asio::io_context sockets{1};
     mr::context workers; // Declared second, so that its tasks end before the io_context goes.
     tcp::acceptor acceptor{sockets, {asio::ip::make_address(argc > 2 ? argv[2] : "127.0.0.1"), *port}};
-    std::cout << "listening on " << acceptor.local_endpoint() << '\n' << std::flush;
 
     // The first signal lets running uploads finish. A second one has its default effect.
     asio::signal_set signals{sockets, SIGINT, SIGTERM};
@@ -161,6 +160,7 @@ int main(int argc, char** argv) try {
         signals.clear();
     });
     asio::co_spawn(sockets, accept_all(acceptor, workers, std::chrono::seconds{*stall_seconds}), asio::detached);
+    std::cout << "listening on " << acceptor.local_endpoint() << '\n' << std::flush;
     sockets.run();
     return 0;
 } catch (const std::exception& failure) {

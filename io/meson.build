@@ -18,7 +18,10 @@ io_system_deps = []
 cpp.has_header('boost/asio/bind_allocator.hpp', required: true)
 if windows
   io_sources += files('src/native_windows.cpp')
-  io_system_deps += [cpp.find_library('ws2_32'), cpp.find_library('mswsock')]
+  winsock = ['ws2_32', 'mswsock']
+  foreach name : winsock
+    io_system_deps += cpp.find_library(name)
+  endforeach
 else
   io_sources += files('src/native_posix.cpp')
 endif

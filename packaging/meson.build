@@ -11,12 +11,10 @@ import('pkgconfig').generate(
 
 # What a static libmillrace needs beside it.
 modules = []
-system_libraries = []
+system_libraries = windows and not is_shared ? winsock : []
 foreach each : is_shared ? [] : io_system_deps + parse_system_deps
   if each.found() and each.type_name() == 'pkgconfig'
     modules += each.name()
-  elif each.found() and each.type_name() == 'library'
-    system_libraries += each.name()
   endif
 endforeach
 

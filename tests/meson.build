@@ -1,25 +1,28 @@
-catch2 = cpp.has_header('catch2/catch.hpp') ? [] : dependency('catch2')
+catch2 = cpp.has_header('catch2/catch.hpp') ? [] : dependency('catch2', version: '>= 3')
 python = find_program('python3')
 shared = meson.project_source_root() / '../shared'
 sanitized = get_option('b_sanitize') != 'none'
 # Unoptimised, which builds fastest and is where g++ makes every coroutine transfer a call.
 test_settings = {
-  'cpp_args': io_args,
+  'cpp_args': io_args + ['-DMILLRACE_CORPUS="@0@"'.format(meson.current_source_dir() / 'fuzz/corpus')],
   'include_directories': [include_directories('.'), runtime_internals, io_internals, parse_internals],
   'dependencies': [layers_dep, catch2],
   'override_options': ['optimization=0'],
 }
 runner = static_library('runner', 'support/main.cpp', kwargs: test_settings)
-support = static_library('support', 'support/support.cpp', kwargs: test_settings)
+support = static_library('support', 'support/backends.cpp', 'support/outcome.cpp', 'support/support.cpp', kwargs: test_settings)
 # It replaces operator new, which would hide some mistakes from AddressSanitizer, so few suites have it.
 counting = static_library('counting', 'support/allocations.cpp', kwargs: test_settings)
 
 suites = {
   'runtime': ['deque', 'executor', 'jobs', 'loops', 'tasks', 'waiting'],
-  'io': ['asio', 'backends', 'files', 'network', 'timers'] + (windows ? [] : ['simulation']),
-  'parse': ['dialects', 'errors', 'kernels', 'numbers', 'one_answer', 'pipeline', 'tables', 'values'],
+  'io': ['asio', 'files', 'network', 'timers'] + (windows ? [] : ['simulation']),
+  'parse': ['dialects', 'errors', 'interop', 'kernels', 'numbers', 'one_answer', 'parts', 'pipeline', 'tables', 'values'],
   'text': ['encodings', 'loader', 'memory', 'readers', 'toolkit'],
 }
+if not meson.is_cross_build()
+  suites += {'faults': ['memory', 'system'], 'fuzz': ['replay', 'targets']}
+endif
 foreach name, parts : suites
   sources = []
   foreach part : parts
@@ -29,13 +32,32 @@ foreach name, parts : suites
     name + '-tests',
     sources,
     link_with: [runner, support],
-    link_whole: name in ['text'] ? counting : [],
+    link_whole: name in ['faults', 'text'] ? counting : [],
+    link_args: name in ['faults', 'text'] and get_option('b_sanitize') == 'thread' ? '-fno-sanitize-link-c++-runtime' : [],
     kwargs: test_settings,
   )
   test(name, suite, env: {'MILLRACE_SHARED': shared}, timeout: 900)
 endforeach
 
-script_env = {'MILLRACE': command.full_path(), 'MILLRACE_SHARED': shared}
+# The runtime once more, over the explorer's atomics. It runs one thread at a time, so TSan would see nothing.
+if linux and not meson.is_cross_build() and get_option('b_sanitize') != 'thread'
+  interleaving = executable(
+    'interleaving-tests',
+    ['interleaving/explorer.cpp', 'interleaving/scenarios.cpp', runtime_sources],
+    cpp_args: '-DMILLRACE_SYNC_SEAM="interleaving/seam.hpp"',
+    include_directories: [runtime_includes, runtime_internals],
+    dependencies: [threads, catch2],
+    link_with: runner,
+    override_options: ['optimization=0', 'unity=on', 'unity_size=17'],
+  )
+  test('interleaving', interleaving, timeout: 900)
+endif
+
+if get_option('fuzz')
+  executable('fuzzer', 'fuzz/entry.cpp', 'fuzz/targets.cpp', 'support/outcome.cpp', link_args: '-fsanitize=fuzzer', kwargs: test_settings + {'override_options': []})
+endif
+
+script_env = {'MILLRACE': command.full_path(), 'MILLRACE_BUILD': meson.project_build_root(), 'MILLRACE_SHARED': shared}
 if meson.is_cross_build()
   script_env += {'MILLRACE_RUNNER': windows ? 'wine' : 'qemu-aarch64 -L /usr/aarch64-linux-gnu'}
 endif
@@ -48,7 +70,9 @@ foreach name : scripts
   test(name, python, args: ['-B', files('scripts' / name + '_test.py')], env: script_env, timeout: 900)
 endforeach
 
-# The sanitizer and cross builds would only repeat this.
+# The sanitizer and cross builds would only repeat the first, and upset the memory that the others watch.
 if not meson.is_cross_build() and not sanitized
-  test('guard', python, args: ['-B', files('scripts/guard_test.py'), cpp.cmd_array()[-1]], timeout: 300)
+  test('guard', python, args: ['-B', files('scripts/guard_test.py'), cpp.cmd_array()[-1]], env: script_env, timeout: 300)
+  test('shapes', python, args: ['-B', files('scripts/shapes_test.py')], env: script_env, timeout: 900)
+  executable('soak', 'soak.cpp', dependencies: millrace_dep, override_options: ['optimization=0'])
 endif

@@ -4,7 +4,7 @@ build_packages=(g++ meson ninja-build pkg-config ccache python3 liburing-dev lib
     libisal-dev libzstd-dev libcli11-dev libfmt-dev)
 test_packages=(catch2 curl cmake git xz-utils zstd)
 bench_packages=(libtbb-dev libfccp-dev)
-clang_packages=(clang-19 libclang-rt-19-dev clang-tidy-19 clang-format-19)
+clang_packages=(clang-19 libclang-rt-19-dev clang-tidy-19 clang-format-19 python3-dev)
 windows_packages=(g++-mingw-w64-x86-64-posix wine wine64)
 arm_packages=(g++-aarch64-linux-gnu qemu-user)
 
@@ -12,6 +12,19 @@ arm_packages=(g++-aarch64-linux-gnu qemu-user)
 quietly() {
     local output
     output=$("$@" 2>&1) || { printf '%s\n' "$output" >&2 && return 1; }
+}
+
+# conda NAME PACKAGE...: makes an environment from conda-forge, once, and sets `prefix` to it.
+conda() {
+    prefix=${XDG_CACHE_HOME:-$HOME/.cache}/millrace/$1
+    shift
+    [ "$(cat "$prefix/.made-from" 2>/dev/null)" != "$*" ] || return 0
+    if command -v micromamba >/dev/null && quietly micromamba create -y -p "$prefix" -c conda-forge "$@"; then
+        echo "$*" >"$prefix/.made-from"
+    else
+        echo "SKIPPED: this needs micromamba, and these packages from conda-forge: $*"
+        return 1
+    fi
 }
 
 need() {

@@ -9,8 +9,17 @@ passed = failed = skipped = 0
 if folders[0] == "--checks":
     passed, failed, folders = int(folders[1]), int(folders[2]), folders[3:]
 
-for log in (Path(folder) / "meson-logs/testlog.json" for folder in folders):
-    for test in map(json.loads, log.read_text().splitlines() if log.exists() else []):
+
+def tests_in(folder):
+    """As meson logs them. A script that ./dev runs itself leaves only its output."""
+    for log in folder.glob("meson-logs/testlog.json"):
+        yield from map(json.loads, log.read_text().splitlines())
+    for text in map(Path.read_text, folder.glob("script.log")):
+        yield {"name": folder.name, "stdout": text, "result": "OK" if re.search("^OK", text, re.M) else "FAIL"}
+
+
+for folder in folders:
+    for test in tests_in(Path(folder)):
         output = test["stdout"] + test.get("stderr", "")
         skips = re.findall(r"SKIPPED: .*", output)
         if len(folders) == 1:

@@ -5,6 +5,7 @@ A file is skipped if it has passed before with the same flags, checks and includ
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -19,13 +20,13 @@ SETTINGS = subprocess.check_output([TOOL, "--version"]) + b"".join(path.read_byt
 
 
 def check(entry):
-    flags = [word for word in shlex.split(entry["command"]) if word.startswith(("-I", "-D", "-std", "-pthread"))]
+    flags = [word for word in shlex.split(entry["command"]) if word.startswith(("-I", "-D", "-std", "-pthread", "-isystem"))]
     # With comments and macros, which checks and NOLINT depend on.
     text = subprocess.check_output(["clang++-19", "-E", "-C", "-dD", *flags, entry["file"]], cwd=BUILD)
     stamp = PASSED / hashlib.sha256(SETTINGS + text).hexdigest()
     if stamp.exists():
         return True
-    done = subprocess.run([TOOL, "--quiet", f"--config-file={ROOT}/.clang-tidy", entry["file"], "--", *flags], cwd=BUILD, capture_output=True, text=True)
+    done = subprocess.run([TOOL, "--quiet", f"--config-file={ROOT}/.clang-tidy", f"--header-filter=^({re.escape(str(ROOT))}|\\.\\.)/", entry["file"], "--", *flags], cwd=BUILD, capture_output=True, text=True)
     if done.returncode == 0:
         stamp.touch()
     else:
@@ -34,8 +35,8 @@ def check(entry):
 
 
 PASSED.mkdir(parents=True, exist_ok=True)
-entries = {entry["file"]: entry for entry in json.loads((BUILD / "compile_commands.json").read_text()) if entry["file"].startswith("..")}
+entries = {entry["file"]: entry for entry in json.loads((BUILD / "compile_commands.json").read_text()) if "snippets" not in entry["file"]}
 with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
     results = list(pool.map(check, entries.values()))
 print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
-sys.exit(0 if all(results) else 1)
+sys.exit(0 if results and all(results) else 1)

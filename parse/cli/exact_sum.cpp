@@ -19,8 +19,9 @@ auto exact_sum::total() const {
     return sum;
 }
 
-void exact_sum::add(const exact_sum& other) noexcept {
-    for (std::size_t bin = 0; bin < bins_.size(); ++bin) bins_[bin] += other.bins_[bin];
+void exact_sum::add(const exact_sum& other) {
+    bins_.resize(std::max(bins_.size(), other.bins_.size()));
+    for (std::size_t bin = 0; bin < other.bins_.size(); ++bin) bins_[bin] += other.bins_[bin];
     not_finite_ += other.not_finite_;
 }
 

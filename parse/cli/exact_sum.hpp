@@ -2,10 +2,10 @@
 
 #include <millrace/parse/table/schema.hpp>
 
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace millrace::cli {
 
@@ -13,6 +13,9 @@ namespace millrace::cli {
 /// One object takes either integers and decimals, or floats.
 class exact_sum {
 public:
+    /// Call it before adding values. A table may have a million columns, and only floats need all the bins.
+    void make_room(bool for_floats) { bins_.resize((for_floats ? 2048 : 128) / bin_bits); }
+
     void add(std::int64_t value) noexcept { bins_[0] += value; }
 
     void add(decimal value) noexcept {
@@ -36,7 +39,7 @@ public:
         bins_[power / bin_bits] += wide{(magnitude ^ sign) - sign} * (std::int64_t{1} << (power % bin_bits));
     }
 
-    void add(const exact_sum& other) noexcept;
+    void add(const exact_sum& other);
 
     /// Of integers or decimals, with `scale` digits after the point.
     [[nodiscard]] std::string as_digits(unsigned scale) const;
@@ -50,7 +53,7 @@ private:
 
     [[nodiscard]] auto total() const;
 
-    std::array<wide, 2048 / bin_bits> bins_{};
+    std::vector<wide> bins_;
     double not_finite_ = 0;
 };
 

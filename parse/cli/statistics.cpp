@@ -49,6 +49,7 @@ void statistics::column_state::add_values(const column& values) {
         using stored = std::conditional_t<std::floating_point<T>, double, wide>;
         include(stored{lowest}, stored{highest});
     }
+    sum.make_room(std::floating_point<T>);
     for (const T value : all) {
         if constexpr (std::same_as<T, decimal>) {
             sum.add(value);
@@ -59,6 +60,7 @@ void statistics::column_state::add_values(const column& values) {
 }
 
 void statistics::column_state::add_truths(const column& values) {
+    sum.make_room(false);
     for (std::size_t row = 0; row < values.size(); ++row) {
         if (const auto truth = values.get<bool>(row)) {
             const std::int64_t value = *truth ? 1 : 0;

@@ -17,7 +17,7 @@ void blocking_pool::submit(blocking_work& work) {
         if (queued_ >= idle_ && threads_.size() < most_threads_) {
             try {
                 threads_.emplace_back([this] { serve(); });
-                name_thread(threads_.back(), "millrace-block");
+                name_thread(threads_.back().native_handle(), "millrace-block");
             } catch (const std::system_error& cause) {
                 if (threads_.empty())
                     throw error{std::string{"cannot start a thread for blocking work: "} + cause.what()};

@@ -49,9 +49,10 @@ std::size_t usable_cpu_count() {
     return std::max<std::size_t>(count, 1);
 }
 
-void name_thread([[maybe_unused]] std::thread& thread, [[maybe_unused]] const std::string& name) noexcept {
+void name_thread([[maybe_unused]] std::thread::native_handle_type thread,
+                 [[maybe_unused]] const std::string& name) noexcept {
 #ifdef __linux__
-    pthread_setname_np(thread.native_handle(), name.c_str());
+    pthread_setname_np(thread, name.c_str());
 #endif
 }
 

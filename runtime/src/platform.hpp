@@ -17,6 +17,6 @@ std::optional<std::size_t> cgroup_cpu_limit(const std::filesystem::path& members
                                             const std::filesystem::path& mount);
 
 /// Names a thread for debuggers and profilers, where the system allows it.
-void name_thread(std::thread& thread, const std::string& name) noexcept;
+void name_thread(std::thread::native_handle_type thread, const std::string& name) noexcept;
 
 } // namespace millrace::detail

@@ -40,6 +40,8 @@ private:
 
 std::size_t resolve_worker_count(const executor_options& options) {
     if (options.threads == caller_driven) return 1;
+    // Each worker's queues are made before any thread starts, so a wild count would use up the memory.
+    if (options.threads > 8192) throw usage_error{"an executor can have at most 8192 threads"};
     return options.threads != 0 ? options.threads : usable_cpu_count();
 }
 
@@ -59,7 +61,7 @@ scheduler::scheduler(const executor_options& options, std::unique_ptr<driver> io
                 self.run_until(drained_);
                 driver_->wake(); // Each worker that leaves wakes the next.
             });
-            name_thread(threads_.back(), "millrace-" + std::to_string(each->index()));
+            name_thread(threads_.back().native_handle(), "millrace-" + std::to_string(each->index()));
         }
     } catch (const std::system_error& cause) {
         stop_threads();
@@ -72,7 +74,7 @@ scheduler::scheduler(const executor_options& options, std::unique_ptr<driver> io
 }
 
 scheduler::~scheduler() {
-    while (visitors_.load(std::memory_order_acquire) != 0) std::this_thread::yield();
+    while (visitors_.load(std::memory_order_acquire) != 0) relax();
 }
 
 bool scheduler::has_queued_work() const noexcept {
@@ -139,14 +141,14 @@ void scheduler::shut_down() {
         const driving drive{*this};
         worker_at(0).run_until(drained_);
     }
-    for (std::thread& thread : threads_) thread.join();
+    for (worker_thread& each : threads_) each.join();
     threads_.clear();
     blocking_.stop();
 }
 
 void scheduler::stop_threads() noexcept {
     mark_drained();
-    for (std::thread& thread : threads_) thread.join();
+    for (worker_thread& each : threads_) each.join();
 }
 
 std::size_t worker_count(const scheduler& owner) noexcept { return owner.worker_count(); }

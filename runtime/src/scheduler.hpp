@@ -64,14 +64,14 @@ private:
     atomic<bool> drained_{false}; ///< Shutdown has begun and the last job has ended.
 
     alignas(cache_line_bytes) scope root_;
-    std::atomic<std::size_t> jobs_{0};     ///< Live jobs, and closed_bit.
-    std::atomic<std::size_t> visitors_{0}; ///< Threads inside inject(), which the destructor waits for.
+    atomic<std::size_t> jobs_{0};     ///< Live jobs, and closed_bit.
+    atomic<std::size_t> visitors_{0}; ///< Threads inside inject(), which the destructor waits for.
     std::atomic<bool> driven_{false};
     std::mutex shutdown_mutex_;
     std::shared_ptr<error_sink> errors_;
     access_table accesses_;
     blocking_pool blocking_;
-    std::vector<std::thread> threads_;
+    std::vector<worker_thread> threads_;
 };
 
 /// The number of workers that `options` asks for: at least one.

@@ -153,10 +153,9 @@ bool worker::run_one() noexcept {
 
 promise_base* worker::spin(const atomic<bool>& finished) noexcept {
     if (owner_.spin_time().count() <= 0 || !owner_.idle().begin_search()) return nullptr;
-    const auto deadline = std::chrono::steady_clock::now() + owner_.spin_time();
+    const auto deadline = spin_clock::now() + owner_.spin_time();
     promise_base* task = nullptr;
-    while (task == nullptr && !finished.load(std::memory_order_relaxed) &&
-           std::chrono::steady_clock::now() < deadline) {
+    while (task == nullptr && !finished.load(std::memory_order_relaxed) && spin_clock::now() < deadline) {
         relax();
         task = find_anywhere();
     }

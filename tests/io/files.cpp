@@ -1,4 +1,4 @@
-#include "io/backends.hpp"
+#include "support/backends.hpp"
 
 #ifdef __linux__
 #include <sys/stat.h>

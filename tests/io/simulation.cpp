@@ -3,8 +3,8 @@
 // was freed early.
 
 #include "backend/backend.hpp"
-#include "io/backends.hpp"
 #include "native.hpp"
+#include "support/backends.hpp"
 
 namespace {
 

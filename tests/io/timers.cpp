@@ -1,4 +1,4 @@
-#include "io/backends.hpp"
+#include "support/backends.hpp"
 
 TEST_CASE("no sleep ends early, with a thousand at once") {
     ON_EACH_BACKEND(context);

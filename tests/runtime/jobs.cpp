@@ -137,8 +137,9 @@ TEST_CASE("a debug build reports what outlives an arena") {
         reports.push_back(test::message_of<mr::error>([&] { std::rethrow_exception(failure); }));
     });
     CHECK(driven.block_on(test::call([] {
-        const void* const kept = mr::scratch_arena{}.allocate(24);
-        return kept != mr::task_group{}.arena().allocate(8);
+        mr::scratch_arena scratch;
+        mr::task_group group;
+        return scratch.allocate(24) != group.arena().allocate(8);
     })));
     REQUIRE(reports.size() == 2);
     CHECK(test::mentions(reports[0] + reports[1], "24 bytes"));

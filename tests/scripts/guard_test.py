@@ -1,10 +1,12 @@
 """g++ 12 miscompiles an owning temporary inside co_await. Each entry point must refuse one: guard_test.py COMPILER..."""
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-COMPILE = [*sys.argv[1:], "-std=c++20", "-fsyntax-only", "-xc++", "-", *(f"-I{ROOT}/{part}/include" for part in ("runtime/base", "runtime", "io", "parse"))]
+COMPILE = [*sys.argv[1:], "-std=c++20", "-fsyntax-only", "-xc++", "-", *(f"-I{ROOT}/{part}/include" for part in ("runtime/base", "runtime", "io", "parse")),
+           f"-I{os.environ['MILLRACE_BUILD']}/runtime/base/include"]
 OWNING = "[text](auto&&...) { return true; }"
 CALLS = [
     f"mr::parallel_for(3, {OWNING})",

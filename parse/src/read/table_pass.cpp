@@ -12,6 +12,7 @@ namespace {
 // Types are inferred from the records in this much of the text.
 constexpr std::size_t sampled_lines = 10'000;
 constexpr std::size_t sampled_bytes = std::size_t{1} << 20U;
+constexpr std::size_t fewest_sampled_records = 4;
 
 void check_options(const table_options& options) {
     if (options.decimal != '.' && options.decimal != ',') throw usage_error{"the decimal mark must be '.' or ','"};
@@ -33,14 +34,21 @@ table_pass::table_pass(const table_options& options, settings how)
     check_options(options);
 }
 
-/// At least one record, unless the input has none.
+/// At least one record, unless the input has none. Long records make it grow, so that it sees values too.
 task<sample> table_pass::take_sample(std::size_t lines) {
     feed& text = session_.text();
     for (std::size_t scale = 1;;) {
         const text_prefix start = co_await text.preview(lines * scale, sampled_bytes * scale);
         sample records{start, session_.rules(), {options_.decimal, options_.thousands, options_.null_words}};
-        if (records.size() != 0 || records.failure() || start.whole) co_return records;
-        // Blank rows are dropped as they are seen; one long record makes the sample grow.
+        if (records.failure() || start.whole) co_return records;
+        if (records.size() != 0) {
+            const bool is_cramped =
+                records.size() < std::min(lines, fewest_sampled_records) && start.text.size() == sampled_bytes * scale;
+            if (!is_cramped || scale >= 64) co_return records;
+            scale *= 2;
+            continue;
+        }
+        // Blank rows are dropped as they are seen.
         text.skip(records.covered_bytes());
         if (records.covered_bytes() == 0 || lines * scale < sampled_lines) scale *= 2;
     }

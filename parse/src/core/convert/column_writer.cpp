@@ -26,6 +26,7 @@ column_writer::column_writer(const table_plan& plan, const dialect& grammar, con
       string_rules_{make_string_rules(plan, grammar, text.progress().seen)} {}
 
 std::size_t column_writer::text_bytes(std::uint32_t field) const noexcept {
+    if (rows_.empty()) return 0;
     const std::uint32_t* const ends = text_.ends().data() + field;
     std::size_t bytes = 0;
     for (const std::uint32_t row : rows_) bytes += ends[row] - (ends + row)[-1] - 1;

@@ -48,7 +48,7 @@ std::vector<std::string> cells_of(sample& records, std::size_t row) {
 
 class planner {
 public:
-    planner(sample& records, const table_options& options) noexcept : records_{records}, options_{options} {}
+    planner(sample& records, const table_options& options) : records_{records}, options_{options} {}
 
     planned_table run() {
         table_plan& plan = out_.plan;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <mutex>
 #include <thread>
 
@@ -14,6 +15,8 @@ namespace millrace::detail {
 template <class T>
 using atomic = std::atomic<T>;
 using mutex = std::mutex;
+using worker_thread = std::thread;
+using spin_clock = std::chrono::steady_clock;
 
 /// One turn of a loop that waits for another thread.
 inline void relax() noexcept { std::this_thread::yield(); }

@@ -1,4 +1,4 @@
-#include "io/backends.hpp"
+#include "support/backends.hpp"
 
 #include "backend/backend.hpp"
 

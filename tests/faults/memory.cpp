@@ -1,0 +1,105 @@
+#include "support/allocations.hpp"
+#include "support/backends.hpp"
+#include "support/support.hpp"
+
+namespace {
+
+/// Fails each allocation of `attempt` in turn. It must give true, or throw bad_alloc.
+/// With `leak_free`, which needs a repeatable order, a second sweep must leave nothing more behind.
+void fail_each_allocation(bool leak_free, const std::function<bool()>& attempt) {
+    const auto sweep = [&] {
+        std::size_t refusals = 0;
+        for (std::size_t at = 0, made = 1; at < made + 1; ++at) {
+            bool right = true;
+            {
+                const test::allocations counted{at};
+                try {
+                    right = attempt();
+                } catch (const std::bad_alloc&) {
+                    ++refusals;
+                }
+                made = counted.count();
+            }
+            if (!right) FAIL("a wrong answer when allocation " << at << " failed");
+        }
+        return refusals;
+    };
+    REQUIRE(attempt()); // Fills what is set up once.
+    const std::size_t descriptors = test::open_descriptors();
+    CHECK(sweep() >= 3);
+    CHECK(test::open_descriptors() == descriptors);
+    if (!leak_free) return;
+    const std::ptrdiff_t before = test::allocations::live();
+    sweep();
+    const std::ptrdiff_t after = test::allocations::live();
+    CHECK(after <= before);
+}
+
+mr::task<int> number(int value) { co_return value; }
+
+mr::task<int> use_the_job_system() {
+    std::vector<int> evens;
+    const auto fill = mr::spawn(mr::parallel_append(evens, 100,
+                                                    [](std::size_t index, int& value) {
+                                                        value = static_cast<int>(index);
+                                                        return index % 2 == 0;
+                                                    }),
+                                mr::writes(evens));
+    // The job must end before `evens` does, even if there is no memory to await it.
+    for (bool waiting = true; waiting; waiting = !fill.done()) co_await mr::yield();
+    fill.get();
+    const auto [first, second] = co_await mr::when_all(number(1), mr::with_timeout(60s, number(2)));
+    const int third = co_await mr::run_blocking([] { return 3; });
+    co_return first + second + third + static_cast<int>(evens.size());
+}
+
+mr::task<std::size_t> allocations_of_reads(std::filesystem::path path) {
+    const mr::file input = co_await mr::file::open(path);
+    const mr::tcp_listener listener;
+    const mr::tcp_stream client = co_await mr::tcp_stream::connect("127.0.0.1", listener.port());
+    const mr::tcp_stream server = co_await listener.accept();
+    const std::string sent(200, 'x');
+    co_await client.write_all(sent);
+
+    std::array<std::byte, 1> into{};
+    std::optional<test::allocations> counted;
+    for (std::size_t turn = 0; turn < sent.size(); ++turn) {
+        if (turn == 100) counted.emplace();
+        co_await input.read_at(turn, into);
+        co_await server.read_some(into);
+    }
+    co_return counted->count();
+}
+
+} // namespace
+
+TEST_CASE("a read whose allocations fail one at a time gives the table or bad_alloc, and leaks nothing") {
+    const std::size_t threads = GENERATE(std::size_t{mr::caller_driven}, std::size_t{2});
+    const auto backend = GENERATE(mr::backend::automatic, mr::backend::asio);
+    CAPTURE(threads, backend);
+    const test::temporary_file input{"title\n\nn,s,t\n" + test::repeat("1,\"caf\xE9\nb\",2024-01-02\n", 12) + "2,c\n"};
+    mr::table_options options;
+    options.encoding = "cp1252";
+    options.on_error = mr::on_error::skip;
+    options.chunk_bytes = 64;
+    fail_each_allocation(threads == mr::caller_driven, [&] {
+        mr::context context{{.threads = threads, .backend = backend}};
+        const mr::table table = context.block_on(mr::read_table(input.path, options));
+        return table.row_count() == 12 && table.schema().size() == 3;
+    });
+}
+
+TEST_CASE("so do the jobs, timers and blocking calls") {
+    const std::size_t threads = GENERATE(std::size_t{mr::caller_driven}, std::size_t{2});
+    const auto backend = GENERATE(mr::backend::automatic, mr::backend::asio);
+    CAPTURE(threads, backend);
+    fail_each_allocation(threads == mr::caller_driven, [&] {
+        return mr::context{{.threads = threads, .backend = backend}}.block_on(use_the_job_system()) == 56;
+    });
+}
+
+TEST_CASE("read_at and read_some allocate nothing") {
+    ON_EACH_BACKEND(context);
+    const test::temporary_file input{std::string(200, 'x')};
+    CHECK(context->block_on(allocations_of_reads(input.path)) == 0);
+}

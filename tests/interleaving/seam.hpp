@@ -1,0 +1,69 @@
+#pragma once
+
+#include "interleaving/explorer.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <utility>
+
+// What the runtime uses in place of the standard types when it is explored.
+namespace millrace::detail {
+
+template <class T>
+class atomic {
+public:
+    constexpr atomic(T value = {}) noexcept : value_{value} {}
+
+    T load(std::memory_order /*order*/ = {}) const noexcept { // NOLINT(modernize-use-nodiscard)
+        test::explore::step();
+        return value_;
+    }
+    T exchange(T value, std::memory_order /*order*/ = {}) noexcept { return std::exchange(at_step(), value); }
+    void store(T value, std::memory_order /*order*/ = {}) noexcept { at_step() = value; }
+    T fetch_add(T amount, std::memory_order /*order*/) noexcept { return std::exchange(value_, at_step() + amount); }
+    T fetch_sub(T amount, std::memory_order /*order*/) noexcept { return std::exchange(value_, at_step() - amount); }
+    T fetch_or(T bits, std::memory_order /*order*/) noexcept { return std::exchange(value_, at_step() | bits); }
+
+    bool compare_exchange_strong(T& expected, T value, std::memory_order /*order*/) noexcept {
+        const bool matches = at_step() == expected;
+        expected = std::exchange(value_, matches ? value : value_);
+        return matches;
+    }
+    bool compare_exchange_weak(T& expected, T value, std::memory_order order) noexcept {
+        return compare_exchange_strong(expected, value, order);
+    }
+
+private:
+    T& at_step() noexcept {
+        test::explore::step();
+        return value_;
+    }
+
+    T value_;
+};
+
+class mutex {
+public:
+    void lock() noexcept {
+        test::explore::wait_until([this] { return !locked_; });
+        locked_ = true;
+    }
+    void unlock() noexcept { locked_ = false; }
+
+private:
+    bool locked_ = false;
+};
+
+using worker_thread = test::explore::thread;
+
+/// Each look takes a microsecond, so a spin is a fixed number of turns.
+struct spin_clock {
+    static std::chrono::microseconds now() noexcept {
+        static std::chrono::microseconds time{};
+        return ++time;
+    }
+};
+
+inline void relax() noexcept { test::explore::give_way(); }
+
+} // namespace millrace::detail

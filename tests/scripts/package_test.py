@@ -1,0 +1,107 @@
+"""The README's program builds outside the checkout, in each way that Millrace can be consumed."""
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from support import CommandTest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = re.search(r"```cpp\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+VERSION = re.search(r"version: '(.*)'", (ROOT / "meson.build").read_text())[1]
+QUICKLY = ["-Doptimization=0", "-Dunity=on", "-Dunity_size=17"]
+
+
+class Package(CommandTest):
+    def sh(self, *command, cwd=None, **variables):
+        environment = {**os.environ, "CCACHE_BASEDIR": str(self.folder), **variables}
+        done = subprocess.run(list(map(str, command)), cwd=cwd or self.folder, env=environment, capture_output=True, text=True, timeout=1200)
+        self.assertEqual(done.returncode, 0, done.stdout[-3000:] + done.stderr[-3000:])
+        return done.stdout
+
+    def setUp(self):
+        super().setUp()
+        self.file(PROGRAM, "fares.cpp")
+        (self.folder / "build/sample").mkdir(parents=True)
+        self.file('fare,note\n1.5,"a\nb"\n2.25,c\n', "build/sample/trips.csv")
+
+    def check_program(self, program, **variables):
+        self.assertEqual(self.sh(program, **variables), "3.75\n")
+
+    def install(self, build):
+        """Gives the prefix, which is not the one that the build was set up for, and the library folder."""
+        self.sh("meson", "install", "-C", build, "--no-rebuild", "--destdir", self.folder / "root")
+        return self.folder / "root/usr/local", next(self.folder.glob("root/**/millrace.pc")).parents[1]
+
+    def check_installation(self, prefix, libraries):
+        found = {"LD_LIBRARY_PATH": str(libraries)}
+        self.assertIn(VERSION, self.sh(prefix / "bin/millrace", "--version", **found))
+        # Only our own prefix has moved.
+        description = libraries / "pkgconfig/millrace.pc"
+        description.write_text(description.read_text().replace("prefix=/usr/local", f"prefix={prefix}"))
+        flags = shlex.split(self.sh("pkg-config", "--cflags", "--libs", "millrace", PKG_CONFIG_PATH=str(description.parent)))
+        self.sh("g++", "-std=c++20", "fares.cpp", *flags, "-o", "fares")
+        self.check_program("./fares", **found)
+
+        self.file(f"""cmake_minimum_required(VERSION 3.20)
+project(fares CXX)
+find_package(millrace {VERSION} REQUIRED)
+add_executable(fares fares.cpp)
+target_link_libraries(fares millrace::millrace)
+""", "CMakeLists.txt")
+        self.sh("cmake", "-G", "Ninja", "-B", "by-cmake", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.sh("cmake", "--build", "by-cmake")
+        self.check_program("by-cmake/fares")
+
+    def repository(self):
+        """The working tree as a commit of its own."""
+        copy = self.folder / "repository"
+        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".git", "build", "build-*", "__pycache__"))
+        for command in ("init -b main", "add .", "-c user.name=test -c user.email=test@localhost commit -m test"):
+            self.sh("git", *command.split(), cwd=copy)
+        return copy
+
+    def test_static_installation_through_pkg_config_and_cmake(self):
+        self.check_installation(*self.install(ROOT / "build"))
+
+    def test_each_installed_header_compiles_alone(self):
+        include = self.install(ROOT / "build")[0] / "include"
+        headers = [path for path in include.rglob("*.h*") if "detail" not in path.parts]
+        self.assertGreater(len(headers), 30)
+
+        def compile_alone(path):
+            language = ["gcc", "-xc", "-std=c11"] if path.suffix == ".h" else ["g++", "-xc++", "-std=c++20"]
+            source = self.file(f"#include <{path.relative_to(include)}>\n", path.name + ".txt")
+            self.sh("ccache", *language, "-Wall", "-Wextra", "-Werror", "-c", f"-I{include}", source, "-o", source.with_suffix(".o"))
+
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            list(pool.map(compile_alone, headers))
+
+    def test_subproject_from_a_git_url(self):
+        (self.folder / "subprojects").mkdir()
+        wrap = f"[wrap-git]\nurl = {self.repository().as_uri()}\nrevision = main\n[provide]\ndependency_names = millrace\n"
+        self.file(wrap, "subprojects/millrace.wrap")
+        self.file("""project('fares', 'cpp', default_options: ['cpp_std=c++20'])
+executable('fares', 'fares.cpp', dependencies: dependency('millrace'))
+""", "meson.build")
+        self.sh("meson", "setup", "by-meson", "--force-fallback-for=millrace", *QUICKLY)
+        self.sh("ninja", "-C", "by-meson")
+        self.check_program("by-meson/fares")
+        self.assertNotRegex(self.sh("ninja", "-C", "by-meson", "-t", "targets", "all"), "millrace/(tests|bench|examples)")
+
+    def test_shared_installation_from_the_tarball(self):
+        self.sh("meson", "setup", "for-dist", self.repository())
+        self.sh("meson", "dist", "-C", "for-dist", "--no-tests")
+        self.sh("tar", "xf", f"for-dist/meson-dist/millrace-{VERSION}.tar.xz")
+        self.sh("meson", "setup", "shared", f"millrace-{VERSION}", "-Ddefault_library=shared", *QUICKLY)
+        self.sh("ninja", "-C", "shared")
+        prefix, libraries = self.install("shared")
+        self.check_installation(prefix, libraries)
+        self.assertNotRegex(self.sh("nm", "-DC", "--defined-only", libraries / "libmillrace.so"), " T (boost|hwy|fast_float)::")
+
+
+unittest.main()

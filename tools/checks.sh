@@ -1,0 +1,115 @@
+# The ./dev commands that check the code.
+
+# Joining the sources of each target saves more than half of the time that the checks take.
+# meson 1.0 miscounts the objects of a target whose number of sources is a multiple of this size.
+joined=(-Dunity=on -Dunity_size=17)
+
+build_and_test() {
+    compile "$1"
+    meson test -C "$root/$1" --no-rebuild --print-errorlogs --num-processes "$(nproc)"
+    python3 "$root/tools/tally.py" "$root/$1"
+}
+
+sanitized() {
+    need "${build_packages[@]}" "${test_packages[@]}" "${clang_packages[@]}"
+    CXX="ccache clang++-19" configure "build-$1" "${joined[@]}" -Dtests=true -Dexamples=true -Dwerror=true -Db_sanitize="$2" -Db_lundef=false \
+        -Dbuildtype=plain -Dcpp_args="-O1 -gline-tables-only -fno-sanitize-recover=all"
+    build_and_test "build-$1"
+}
+
+# The portable libraries are header-only, but their folder also holds this machine's C library.
+cross() {
+    local headers=$root/build-$1/headers
+    mkdir -p "$headers"
+    for name in boost CLI catch2 fast_float fmt hwy; do ln -sfn "/usr/include/$name" "$headers/$name"; done
+    printf "[constants]\nheaders = '%s'\n" "$headers" >"$headers/where.ini"
+    configure "build-$1" --cross-file="$headers/where.ini" --cross-file="$root/tools/$1.ini" "${joined[@]}" -Dtests=true -Dwerror=true -Doptimization=1
+    build_and_test "build-$1"
+}
+
+newest() {
+    need "${build_packages[@]}" "${test_packages[@]}"
+    conda newest gxx meson ninja pkg-config liburing libboost-headers fast_float libhwy 'catch2>=3' isa-l zstd cli11 fmt || return 0
+    export PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
+    CXX="ccache g++" CPPFLAGS="-isystem $prefix/include" LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib" \
+        configure build-newest "${joined[@]}" -Dtests=true -Dexamples=true -Dgzip=enabled -Dzstd=enabled -Doptimization=1
+    build_and_test build-newest
+}
+
+# script PYTHON NAME: runs a test script that needs no build folder of its own.
+script() {
+    mkdir -p "$root/build-$2"
+    MILLRACE=$root/build/parse/cli/millrace "$1" "$root/tests/scripts/$2_test.py" 2>&1 | tee "$root/build-$2/script.log"
+}
+
+test_python() {
+    need "${build_packages[@]}"
+    conda python python=3.11 polars pyarrow python-duckdb dask distributed pandas pip mypy meson-python || return 0
+    rm -rf "$root/build-python/site"
+    PATH=$PATH:$prefix/bin quietly "$prefix/bin/python" -m pip install --no-build-isolation --no-deps --no-index \
+        --target "$root/build-python/site" -Cbuild-dir="$root/build-python/wheel" -Csetup-args={-Dunity=on,-Dunity_size=17} "$root"
+    PYTHONPATH=$root/build-python/site script "$prefix/bin/python" python
+}
+
+run_tests() {
+    case ${1:-} in
+    "")
+        need "${build_packages[@]}" "${test_packages[@]}"
+        build -Dtests=true -Dexamples=true
+        build_and_test build
+        ;;
+    asan) sanitized asan address,undefined ;;
+    tsan) sanitized tsan thread ;;
+    windows)
+        need "${build_packages[@]}" "${test_packages[@]}" "${windows_packages[@]}"
+        export WINEPREFIX=$root/build-windows/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree=;mshtml=" LC_ALL=C.UTF-8
+        mkdir -p "$WINEPREFIX"
+        quietly wineboot --init
+        trap 'wineserver --wait' EXIT
+        cross windows
+        ;;
+    arm)
+        need "${build_packages[@]}" "${test_packages[@]}" "${arm_packages[@]}"
+        cross arm
+        ;;
+    newest) newest ;;
+    package)
+        need "${build_packages[@]}" "${test_packages[@]}"
+        build && compile build parse/cli/millrace
+        script python3 package
+        ;;
+    python) test_python ;;
+    *) usage >&2 && exit 2 ;;
+    esac
+}
+
+sources() { (cd "$root" && find runtime io parse python examples bench tests \( -name '*.[ch]pp' -o -name '*.[ch]' \) -printf "$root/%p\n"); }
+
+lint() {
+    need "${build_packages[@]}" "${test_packages[@]}" "${bench_packages[@]}" "${clang_packages[@]}"
+    sources | xargs -d '\n' clang-format-19 --dry-run --Werror
+    build -Dtests=true -Dexamples=true -Dbench=true -Dwerror=true
+    compile build
+    CXX=clang++-19 configure build-lint "${joined[@]}" -Dtests=true -Dexamples=true -Dbench=true -Dpython=true -Dfuzz=true
+    python3 "$root/tools/tidy.py" "$root/build-lint"
+}
+
+fuzz() {
+    need "${build_packages[@]}" "${test_packages[@]}" "${clang_packages[@]}"
+    CXX="ccache clang++-19" configure build-fuzz "${joined[@]}" -Dtests=true -Dfuzz=true -Db_sanitize=address,undefined -Db_lundef=false \
+        -Dbuildtype=plain -Dcpp_args="-O1 -gline-tables-only -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"
+    compile build-fuzz tests/fuzzer
+    cd "$root/build-fuzz" || return
+    for name in ${2:-$(ls "$root/tests/fuzz/corpus")}; do
+        mkdir -p "corpus/$name"
+        MILLRACE_FUZZ_TARGET=$name tests/fuzzer -max_total_time="${1:-600}" -max_len=2000 -timeout=20 -verbosity=0 -print_final_stats=1 \
+            -artifact_prefix="$PWD/$name-" "corpus/$name" "$root/tests/fuzz/corpus/$name"
+    done
+}
+
+soak() {
+    need "${build_packages[@]}" "${test_packages[@]}"
+    build -Dtests=true
+    compile build tests/soak
+    exec "$root/build/tests/soak" "${1:-600}"
+}
