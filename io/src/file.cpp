@@ -1,6 +1,7 @@
 #include "native.hpp"
 
 #include <millrace/io/file.hpp>
+#include <millrace/io/timer.hpp>
 
 #include <algorithm>
 
@@ -14,7 +15,16 @@ task<owned_handle> open_handle(std::filesystem::path path, file_options options,
     }
     auto handle = make_handle(std::move(path));
     handle->direct = options.direct;
-    co_await io_operation{io_kind::open, handle.get(), nullptr, 0, static_cast<std::uint64_t>(options.access)};
+    for (;;) {
+        try {
+            co_await io_operation{io_kind::open, handle.get(), nullptr, 0, static_cast<std::uint64_t>(options.access)};
+            break;
+        } catch (const io_error& failure) {
+            if (failure.code() != std::errc::resource_unavailable_try_again) throw;
+        }
+        // open(2): someone, such as a file server, holds a lease. They have been told, and the kernel ends it in time.
+        co_await sleep_for(std::chrono::milliseconds{10});
+    }
     facts = native::inspect(*handle);
     if (facts.directory)
         throw io_error{std::make_error_code(std::errc::is_a_directory), handle->path, "is a directory, not a file"};

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -25,7 +26,13 @@ ssize_t call(io_operation& operation) noexcept {
         return target.native < 0 ? -1 : 0;
     case io_kind::read_at: return ::pread(descriptor(target), operation.data, operation.size, offset);
     case io_kind::write_at: return ::pwrite(descriptor(target), operation.data, operation.size, offset);
-    case io_kind::read_next: return ::read(descriptor(target), operation.data, operation.size);
+    case io_kind::read_next:
+        // Asio may report a readiness that an earlier read has used up. Nothing could cancel a read that blocks.
+        if (pollfd wanted{descriptor(target), POLLIN, 0}; ::poll(&wanted, 1, 0) <= 0) {
+            errno = EAGAIN;
+            return -1;
+        }
+        return ::read(descriptor(target), operation.data, operation.size);
     default: return ::fsync(descriptor(target));
     }
 }

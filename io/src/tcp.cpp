@@ -82,9 +82,6 @@ io_handle& require_open(const Handle& handle) {
 
 tcp_stream::tcp_stream(owned_handle handle) noexcept : handle_{std::move(handle)} {
     turn_on(*handle_, IPPROTO_TCP, TCP_NODELAY);
-#ifndef _WIN32
-    ::fcntl(socket_of(*handle_), F_SETFD, FD_CLOEXEC); // Asio accepts without it.
-#endif
 }
 
 task<tcp_stream> tcp_stream::connect(std::string host, std::uint16_t port) {
@@ -145,8 +142,11 @@ task<tcp_stream> tcp_listener::accept() const {
         } catch (const io_error& failure) {
             // accept(2): these belong to one connection that has gone already, not to the listener.
             using enum std::errc;
-            const auto passing = {connection_aborted, protocol_error, network_down, network_unreachable,
-                                  host_unreachable};
+            const auto passing = {connection_aborted, protocol_error,     network_down,           network_unreachable,
+                                  host_unreachable,   no_protocol_option, operation_not_supported};
+#ifdef __linux__
+            if (failure.code().value() == EHOSTDOWN || failure.code().value() == ENONET) continue;
+#endif
             if (std::ranges::none_of(passing, [&](std::errc each) { return failure.code() == each; })) throw;
         }
     }

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <fstream>
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -113,6 +114,18 @@ TEST_CASE("a file that grows during the read is read as it was when it was opene
     const test::outcome seen = test::batches_of(input.path, slowly(extend), *context);
     CHECK(seen.error.empty());
     CHECK(seen.values.size() == 20'000);
+}
+
+TEST_CASE("opening a file waits for the holder of its lease") {
+    ON_EACH_BACKEND(context);
+    const test::temporary_file input{"abc"};
+    std::signal(SIGIO, SIG_IGN);
+    const int holder = open(input.path.c_str(), O_RDWR);
+    if (fcntl(holder, F_SETLEASE, F_WRLCK) != 0) test::skip("this file system has no leases");
+    const auto read = context->spawn(mr::read_file(input.path));
+    while (fcntl(holder, F_GETLEASE) == F_WRLCK && !read.done()) std::this_thread::yield();
+    close(holder);
+    CHECK(context->block_on(read) == "abc");
 }
 
 TEST_CASE("what a callback throws reaches the awaiter, and the file is closed") {

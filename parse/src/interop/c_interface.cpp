@@ -8,18 +8,25 @@
 
 #include <deque>
 
+#include <pthread.h>
 #include <unistd.h>
 
 namespace {
 
 using namespace millrace;
 
+std::mutex contexts_mutex;
+#ifndef _WIN32
+// A child must not inherit it locked.
+const int fork_handlers =
+    pthread_atfork([] { contexts_mutex.lock(); }, [] { contexts_mutex.unlock(); }, [] { contexts_mutex.unlock(); });
+#endif
+
 /// Never destroyed, since a stream may be read at exit. A forked child has none of its parent's
 /// threads, so the process is part of the key.
 context& shared_context(const context_options& options) {
-    static std::mutex mutex;
+    const std::lock_guard guard{contexts_mutex};
     static auto* const contexts = new std::map<std::tuple<std::int64_t, std::size_t, backend>, context>;
-    const std::lock_guard guard{mutex};
     return contexts->try_emplace({getpid(), options.threads, options.backend}, options).first->second;
 }
 

@@ -37,14 +37,15 @@ void file_registry::dequeue(file_entry& file) noexcept {
 }
 
 void file_registry::release(file_entry& file) noexcept {
-    std::shared_ptr<const void> data; // Dropped after the unlock (L3).
+    std::shared_ptr<const void> data; // Both are dropped after the unlock (L3).
+    std::exception_ptr error;
     std::stop_source stop{std::nostopstate};
     {
         const monitor::guard guard{lock};
         if (--file.owners != 0) return;
         dequeue(file);
         file.load_again = false;
-        file.error = nullptr;
+        error.swap(file.error);
         data.swap(file.data);
         stop.swap(file.stop);
     }
@@ -54,11 +55,12 @@ void file_registry::release(file_entry& file) noexcept {
 void file_registry::close() noexcept {
     const std::exception_ptr ended = std::make_exception_ptr(cancelled{});
     for (file_entry& file : files) {
+        std::exception_ptr error = ended;
         std::stop_source stop{std::nostopstate};
         {
             const monitor::guard guard{lock};
             closed_ = true;
-            if (file.queued || file.loading) file.error = ended;
+            if (file.queued || file.loading || (file.owners != 0 && !file.ready())) file.error.swap(error);
             dequeue(file);
             stop.swap(file.stop);
         }
@@ -110,11 +112,10 @@ file_entry* file_registry::begin_load(bool is_first, const std::stop_source& sto
     return file;
 }
 
-void file_registry::end_load(file_entry& file, std::shared_ptr<const void> data,
-                             const std::exception_ptr& error) noexcept {
+void file_registry::end_load(file_entry& file, std::shared_ptr<const void> data, std::exception_ptr error) noexcept {
     const monitor::guard guard{lock};
     if (file.stop.stop_possible()) {
-        file.error = error;
+        file.error.swap(error);
         if (data) {
             file.data.swap(data);
             ++file.version;

@@ -55,7 +55,7 @@ public:
 private:
     static task<void> run(std::shared_ptr<file_registry> self);
     file_entry* begin_load(bool is_first, const std::stop_source& stop, const parse_monitor& watched) noexcept;
-    void end_load(file_entry& file, std::shared_ptr<const void> data, const std::exception_ptr& error) noexcept;
+    void end_load(file_entry& file, std::shared_ptr<const void> data, std::exception_ptr error) noexcept;
     task<std::shared_ptr<const void>> load(const file_entry& file, parse_monitor watched);
     void dequeue(file_entry& file) noexcept;
     void spawn_in_background(task<void> work);

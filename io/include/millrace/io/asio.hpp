@@ -102,7 +102,7 @@ detail::spawn_result_t<Token, await_result_t<A>> async_spawn(executor& on, A wor
 /// arguments are the value: nothing, one, or a tuple.
 ///
 /// Resumes:  on any worker of the awaiting task's executor.
-/// Lifetime: the io_context must keep running until the await ends, or be destroyed.
+/// Lifetime: the io_context must keep running until the await ends, and outlive the task.
 /// Cancel:   sends the terminal signal, and waits for the operation's handler.
 /// Throws:   io_error, cancelled.
 class use_task {

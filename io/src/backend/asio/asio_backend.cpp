@@ -150,6 +150,9 @@ private:
                 peer.native = static_cast<native_handle>(socket.object.native_handle());
                 peer.attachment = accept.backend_object;
                 peer.attached_to = loop_.get();
+#ifndef _WIN32
+                ::fcntl(static_cast<int>(peer.native), F_SETFD, FD_CLOEXEC); // Asio accepts without it.
+#endif
             }
             finish(accept, code, 0);
         };

@@ -26,7 +26,14 @@ namespace {
         failure, {}, "cannot use io_uring: " + failure.message() + cause + "; use the asio or the automatic backend"};
 }
 
+std::int64_t this_thread() noexcept {
+    static std::atomic<std::int64_t> threads{0};
+    thread_local const std::int64_t number = threads.fetch_add(1, std::memory_order_relaxed);
+    return number;
+}
+
 void prepare(io_uring_sqe& entry, io_operation& operation) noexcept {
+    operation.backend_words[0] = this_thread();
     const int fd = operation.target != nullptr ? static_cast<int>(operation.target->native) : -1;
     const auto size = static_cast<unsigned>(std::min<std::size_t>(operation.size, 0x7ffff000)); // The most Linux moves.
     constexpr std::uint64_t nanoseconds = 1'000'000'000;
@@ -61,8 +68,10 @@ bool suits_batching(const io_operation& operation) noexcept {
     return on_file ? operation.target->direct : operation.kind == io_kind::receive || operation.kind == io_kind::send;
 }
 
-// An unrequested ECANCELED means that the thread which submitted the operation has exited.
+// An unrequested ECANCELED means that the thread which submitted the operation has exited. So may
+// EFAULT, unless that thread is this one.
 bool should_retry(const io_operation& operation, int result) noexcept {
+    if (result == -EFAULT) return operation.backend_words[0] != this_thread();
     return result == -EINTR || result == -ECANCELED ||
            (result == -EAGAIN && operation.kind != io_kind::read_next && operation.kind != io_kind::open);
 }

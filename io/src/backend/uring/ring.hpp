@@ -27,6 +27,8 @@ public:
 
     /// Finishes what has completed and, with `flush`, submits what was held back.
     void poll(bool flush) noexcept;
+    /// Returns once whoever holds the ring has let go of it.
+    void wait_for_holder() noexcept { const std::lock_guard guard{mutex_}; }
 
 private:
     [[nodiscard]] bool has_completions() const noexcept;

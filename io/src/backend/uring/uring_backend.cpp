@@ -29,8 +29,8 @@ public:
             rings_.push_back(std::make_unique<ring>(settings.entries));
         watcher_ = adopt(epoll_create1(EPOLL_CLOEXEC), std::move(watcher_));
         wake_ups_ = adopt(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK | EFD_SEMAPHORE), std::move(wake_ups_));
-        watch(wake_descriptor());
-        for (const auto& each : rings_) watch(each->descriptor());
+        watch(wake_descriptor(), nullptr);
+        for (const auto& each : rings_) watch(each->descriptor(), each.get());
     }
 
     void start(io_operation& operation) override {
@@ -52,9 +52,13 @@ public:
 
     void park() noexcept override {
         epoll_event event{};
-        if (epoll_wait(static_cast<int>(watcher_->native), &event, 1, -1) == 1 && event.data.fd == wake_descriptor()) {
+        if (epoll_wait(static_cast<int>(watcher_->native), &event, 1, -1) != 1) return;
+        if (event.data.ptr == nullptr) {
             eventfd_t one = 0;
             eventfd_read(wake_descriptor(), &one);
+        } else {
+            // Its holder may have lost its CPU to us. The ring stays readable meanwhile, so we would spin.
+            static_cast<ring*>(event.data.ptr)->wait_for_holder();
         }
     }
 
@@ -63,8 +67,8 @@ public:
 private:
     [[nodiscard]] int wake_descriptor() const noexcept { return static_cast<int>(wake_ups_->native); }
 
-    void watch(int descriptor) {
-        epoll_event event{.events = EPOLLIN, .data = {.fd = descriptor}};
+    void watch(int descriptor, ring* owner) {
+        epoll_event event{.events = EPOLLIN, .data = {.ptr = owner}};
         if (epoll_ctl(static_cast<int>(watcher_->native), EPOLL_CTL_ADD, descriptor, &event) != 0) {
             throw_io_error(native::last_error(), {}, "set up io_uring");
         }

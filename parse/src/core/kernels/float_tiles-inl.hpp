@@ -67,9 +67,16 @@ struct short_floats {
 };
 
 #if HWY_NATIVE_FMA
+/// Each index is a whole number below 256.
+HWY_INLINE doubles look_up(const double* table, doubles index) {
+    const hn::RebindToSigned<long_tag> index_tag;
+    const auto low_bits = hn::BitCast(index_tag, hn::Add(index, hn::Set(double_tag{}, 0x1p52)));
+    return hn::GatherIndex(double_tag{}, table, hn::And(low_bits, hn::Set(index_tag, 255)));
+}
 
-/// Up to 19 significant digits in 32 characters, then perhaps an exponent like e+05.
-template <bool MayBeQuoted>
+/// Up to 19 significant digits in 32 characters, then perhaps an exponent like e+05. The doubles
+/// are correctly rounded, or for a `T` of float just close enough for narrows_safely().
+template <class T, bool MayBeQuoted>
 struct long_floats {
     number_heads heads;
     windows last;
@@ -107,15 +114,19 @@ struct long_floats {
     /// correctly unless it is almost a tie, which shows when the correction is nudged both ways.
     static HWY_INLINE doubles scale(doubles leading, doubles trailing, doubles power, hn::Mask<double_tag>& unsure) {
         const double_tag tag;
+        if constexpr (std::is_same_v<T, float>) {
+            const doubles place = hn::Add(power, hn::Set(tag, largest_power));
+            const doubles known = hn::Min(hn::Max(place, hn::Zero(tag)), hn::Set(tag, 2 * largest_power));
+            unsure = hn::Ne(known, place);
+            return hn::Mul(hn::MulAdd(leading, hn::Set(tag, 1e8), trailing), look_up(powers_of_ten.data(), known));
+        }
         const doubles high = hn::Mul(leading, hn::Set(tag, 1e8));
         const doubles low = hn::Add(hn::MulSub(leading, hn::Set(tag, 1e8), high), trailing);
         const doubles head = hn::Add(high, low);
         const doubles rest = hn::Sub(low, hn::Sub(head, high));
 
-        const hn::RebindToSigned<long_tag> index_tag;
         const doubles size = hn::Min(hn::Abs(power), hn::Set(tag, 22));
-        const auto index = hn::And(hn::BitCast(index_tag, hn::Add(size, hn::Set(tag, 0x1p52))), hn::Set(index_tag, 31));
-        const doubles ten_to = hn::GatherIndex(tag, exact_powers<double>.data(), index);
+        const doubles ten_to = look_up(exact_powers<double>.data(), size);
         const doubles product = hn::Mul(head, ten_to);
         const doubles quotient = hn::Div(head, ten_to);
         const auto divides = hn::Lt(power, hn::Zero(tag));
@@ -182,9 +193,8 @@ struct long_floats {
 
 #endif
 
-template <bool MayBeQuoted>
-cell_masks convert_doubles(const cells& column, void* out) {
-    auto* const values = static_cast<double*>(out);
+template <class T, bool MayBeQuoted>
+HWY_INLINE cell_masks convert_tile(const cells& column, double* values) {
     const cell first = cell_at<MayBeQuoted>(column.text, column.ends, column.rows[0]);
     cell_masks masks{0, ~std::uint64_t{0}};
     if (first.end - first.begin < 16 && (first.end[-4] | 0x20) != 'e') {
@@ -193,9 +203,31 @@ cell_masks convert_doubles(const cells& column, void* out) {
     }
 #if HWY_NATIVE_FMA
     if (std::popcount(masks.odd) > 8) {
-        long_floats<MayBeQuoted> tile;
+        long_floats<T, MayBeQuoted> tile;
         masks = tile.convert(column, values);
     }
 #endif
-    return retry_cells<float_parser<double>, MayBeQuoted>(column, masks, values);
+    return masks;
+}
+
+template <bool MayBeQuoted>
+cell_masks convert_doubles(const cells& column, void* out) {
+    auto* const values = static_cast<double*>(out);
+    return retry_cells<float_parser<double>, MayBeQuoted>(column, convert_tile<double, MayBeQuoted>(column, values),
+                                                          values);
+}
+
+template <bool MayBeQuoted>
+cell_masks convert_floats(const cells& column, void* out) {
+    per_cell<double> estimates{};
+    cell_masks masks = convert_tile<float, MayBeQuoted>(column, estimates.data());
+    per_cell<float> narrowed;
+    per_cell<std::uint8_t> unsure;
+    for (std::size_t row = 0; row < tile_rows; ++row) {
+        unsure[row] = narrows_safely(estimates[row]) ? 0 : 1;
+        narrowed[row] = static_cast<float>(estimates[row]);
+    }
+    masks.odd |= bits(unsure);
+    std::memcpy(out, narrowed.data(), column.count * sizeof(float));
+    return retry_cells<float_parser<float>, MayBeQuoted>(column, masks, static_cast<float*>(out));
 }

@@ -90,8 +90,3 @@ private:
         return rounded.power2 >= 0;
     }
 };
-
-template <bool MayBeQuoted>
-cell_masks convert_floats(const cells& column, void* values) {
-    return retry_cells<float_parser<float>, MayBeQuoted>(column, {0, ~std::uint64_t{0}}, static_cast<float*>(values));
-}

@@ -3,6 +3,7 @@
 #include "core/kernels/kernels.hpp"
 
 #include "core/convert/calendar.hpp"
+#include "core/text/float_scaling.hpp"
 
 #include <millrace/detail/printable.hpp>
 
@@ -98,7 +99,8 @@ std::span<const kernel_set> available_kernels() {
 
 const kernel_set& active_kernels() {
     const kernel_set* chosen = chosen_kernels.load(std::memory_order_acquire);
-    return chosen != nullptr ? *chosen : available_kernels().front();
+    static const kernel_set& best = available_kernels().front();
+    return chosen != nullptr ? *chosen : best;
 }
 
 void use_kernels(const kernel_set& chosen) noexcept { chosen_kernels.store(&chosen, std::memory_order_release); }

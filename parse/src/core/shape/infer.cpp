@@ -90,6 +90,7 @@ struct sampled_value {
 
 std::vector<sampled_value> first_values(sample_rows from, const column_plan& column) {
     std::vector<sampled_value> values;
+    values.reserve(std::min(from.rows.size(), values_examined));
     for (const std::size_t row : from.rows) {
         const cell_text cell = value_at(from, row, column);
         if (!cell.null) values.push_back({row, std::string{cell.text.substr(0, 100)}});
@@ -106,13 +107,15 @@ std::string odd_cells_notice(sample_rows from, const column_plan& column, std::s
     for (const type_id type : {type_id::float64, type_id::timestamp, type_id::boolean}) {
         const value_rule rule{type, true, column.time_format};
         std::size_t fitting = 0;
+        std::size_t misfits = 0;
         std::set<std::string_view> odd_spellings;
         for (const sampled_value& each : values) {
             if (fits(each.text, rule, syntax)) {
                 ++fitting;
-            } else {
-                odd_spellings.insert(each.text);
+                continue;
             }
+            if (++misfits * 2 > values.size()) break;
+            if (odd_spellings.size() <= 3) odd_spellings.insert(each.text);
         }
         if (fitting * 2 < values.size() || (odd_spellings.size() > 3 && fitting * 10 < values.size() * 9)) continue;
         for (const std::size_t row : from.rows) {
@@ -194,6 +197,7 @@ std::string notice_for(sample_rows from, const column_plan& column, std::string_
                                     report.set("decimal", "','"), " and ", report.set("thousands", "'.'")));
     }
     std::vector<std::string> texts;
+    texts.reserve(values.size());
     std::ranges::transform(values, std::back_inserter(texts), &sampled_value::text);
     const std::string advice = spelling_advice(texts, syntax, report);
     if (advice.empty()) return odd_cells_notice(from, column, name, values);

@@ -22,6 +22,10 @@ cell_text sample::cell(std::size_t row, std::size_t field) {
     return read_cell(field < width(row) ? block_.raw(rows_[row].first + field) : "", rules_.grammar, syntax_, scratch_);
 }
 
+bool sample::follows_gap(std::size_t row) const noexcept {
+    return row != 0 && count_lines({raw(row - 1).data() + raw(row - 1).size(), raw(row).data()}) > 1;
+}
+
 std::optional<parse_error> sample::quote_fault(std::size_t row) {
     return block_.may_have_quote_faults(rules_.grammar) ? block_.find_quote_fault(rows_[row], rules_) : std::nullopt;
 }

@@ -43,6 +43,8 @@ public:
     place end_of(std::size_t row) noexcept {
         return block_.locate(block_.text.ends()[rows_[row].first + rows_[row].count - 1]);
     }
+    /// Whether an empty line, a blank record or a comment stands just above this row.
+    [[nodiscard]] bool follows_gap(std::size_t row) const noexcept;
     std::optional<parse_error> quote_fault(std::size_t row);
 
 private:

@@ -30,12 +30,12 @@ public:
         if (first_full == rows_.size()) return 0;
         // Below sparse rows, a row of names is better than an earlier full one that holds values.
         const std::size_t header = find_row([&](std::size_t row) {
-            return is_full(row) && (follows_gap(row) || row == first_full) && is_all_names(row);
+            return is_full(row) && (records_.follows_gap(row) || row == first_full) && is_all_names(row);
         });
         if (header == rows_.size() || (header != first_full && !has_typed_column(header))) return 0;
 
         const bool typed = has_typed_column(header);
-        const bool set_apart = follows_gap(header);
+        const bool set_apart = records_.follows_gap(header);
         const std::size_t most_above = std::ranges::max(std::span{rows_}.first(header), {}, &shape::filled).filled;
         if (most_above <= 1 ? typed || set_apart
                             : typed && set_apart && most_above <= 2 && reach_ > 2 && header == first_full)
@@ -63,10 +63,6 @@ private:
                (rows_[row].filled > 1 || reach_ <= 2);
     }
 
-    bool follows_gap(std::size_t row) noexcept {
-        return row != 0 && records_.end_of(row - 1).line + 1 < records_.start_of(row).line;
-    }
-
     bool is_all_names(std::size_t row) {
         for (std::size_t field = 0; field < rows_[row].reach; ++field) {
             if (looks_typed(records_.cell(row, field), records_)) return false;
@@ -92,7 +88,7 @@ private:
 
     /// "Exported,2024-01-01" can be as wide as the table. A gap and then names above values give it away.
     std::size_t refuse_details_above_table() {
-        const std::size_t after_gap = find_row([&](std::size_t row) { return row > 16 || follows_gap(row); });
+        const std::size_t after_gap = find_row([&](std::size_t row) { return row > 16 || records_.follows_gap(row); });
         if (after_gap <= 16 && after_gap < rows_.size() && rows_[after_gap].filled >= reach_ &&
             is_all_names(after_gap) && has_typed_column(after_gap))
             refuse(after_gap);

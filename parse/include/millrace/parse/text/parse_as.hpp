@@ -1,11 +1,13 @@
 #pragma once
 
 #include <millrace/export.hpp>
+#include <millrace/parse/detail/words.hpp>
 
 #include <bit>
 #include <charconv>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -22,10 +24,20 @@ constexpr std::string_view without_plus(std::string_view text) noexcept {
 }
 
 template <std::integral T>
-bool parse_value(std::string_view text, T& value) noexcept {
+[[gnu::noinline]] bool parse_any_integer(std::string_view text, T& value) noexcept {
     text = without_plus(text);
     const auto [stop, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
     return fault == std::errc{} && stop == text.data() + text.size();
+}
+
+template <std::integral T>
+inline bool parse_value(std::string_view text, T& value) noexcept {
+    const bool negative = std::is_signed_v<T> && text.starts_with('-');
+    std::uint64_t digits = 0;
+    if (!short_digits({text.data() + negative, text.size() - negative}, digits)) [[unlikely]]
+        return parse_any_integer(text, value);
+    value = static_cast<T>(negative ? 0 - digits : digits);
+    return sizeof(T) >= 8 || digits <= static_cast<std::uint64_t>(std::numeric_limits<T>::max()) + negative;
 }
 
 /// The value of 1 to 2 * `bytes` hex digits, after an optional 0x.

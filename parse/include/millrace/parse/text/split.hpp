@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/parse/detail/words.hpp>
 #include <millrace/parse/text/strip.hpp>
 
 #include <array>
@@ -44,23 +45,28 @@ inline std::size_t find_delimiter(std::string_view text, std::size_t at, const a
     while (at < text.size() && !marks.contains(text[at])) ++at;
     return at;
 }
-// Most fields are too short to pay for a call of memchr, so their words are searched here.
-inline std::size_t find_delimiter(std::string_view text, std::size_t at, char mark) noexcept {
-    constexpr std::uint64_t ones = 0x0101010101010101;
-    for (int words = 0; std::endian::native == std::endian::little && words < 3 && at + 8 <= text.size();
-         ++words, at += 8) {
-        std::uint64_t word = 0;
-        std::memcpy(&word, text.data() + at, sizeof word);
-        word ^= ones * static_cast<unsigned char>(mark);
-        if (const std::uint64_t zeros = (word - ones) & ~word & ones << 7U) return at + std::countr_zero(zeros) / 8;
+/// Most fields are too short to pay for a call of memchr, so all the marks in 64 bytes are found at once.
+struct byte_finder {
+    byte_finder(char wanted = 0) noexcept : mark{wanted} {}
+
+    char mark;
+    std::size_t searched = 0;
+    std::uint64_t found = 0; ///< In the 64 bytes before `searched`, and not yet given.
+};
+
+inline std::size_t find_delimiter(std::string_view text, std::size_t /*after_the_last*/, byte_finder& marks) noexcept {
+    for (; marks.found == 0; marks.searched += 64) {
+        if (marks.searched >= text.size()) return text.size();
+        marks.found = matches_in(text.substr(marks.searched), marks.mark);
     }
-    return std::min(text.find(mark, at), text.size());
+    return marks.searched - 64 + std::countr_zero(std::exchange(marks.found, marks.found & (marks.found - 1)));
 }
 
 template <class Text>
 using field_t = std::conditional_t<text_slice<std::remove_cvref_t<Text>>, std::remove_cvref_t<Text>, std::string_view>;
 template <class Delimiter>
-using mark_t = std::conditional_t<std::convertible_to<const Delimiter&, std::string_view>, std::string_view, Delimiter>;
+using mark_t = std::conditional_t<std::convertible_to<const Delimiter&, std::string_view>, std::string_view,
+                                  std::conditional_t<std::same_as<Delimiter, char>, byte_finder, Delimiter>>;
 
 /// Text that a view can safely refer to: not a temporary string.
 template <class Text>
@@ -110,7 +116,7 @@ private:
     }
 
     Field text_;
-    Mark mark_{std::conditional_t<std::same_as<Mark, char>, char, std::string_view>{}};
+    Mark mark_{std::conditional_t<std::same_as<Mark, byte_finder>, char, std::string_view>{}};
     empty_fields empties_ = empty_fields::keep;
     std::size_t mark_bytes_ = 1;
     std::size_t begin_ = 0;
@@ -142,7 +148,18 @@ template <class Field, detail::borrowable_text Text, text_delimiter Delimiter>
 void split_into(std::vector<Field>& fields, Text&& text, const Delimiter& delimiter,
                 empty_fields empties = empty_fields::keep) {
     fields.clear();
-    for (const auto each : split(text, delimiter, empties)) fields.emplace_back(each);
+    if constexpr (std::same_as<Delimiter, char> && std::same_as<detail::field_t<Text>, std::string_view>) {
+        // The commonest case, without an iterator's bookkeeping.
+        const std::string_view whole = text;
+        detail::byte_finder marks{delimiter};
+        for (std::size_t begin = 0, end = 0; begin <= whole.size(); begin = end + 1) {
+            end = detail::find_delimiter(whole, begin, marks);
+            if (end != begin || empties == empty_fields::keep)
+                fields.emplace_back(std::string_view{whole.data() + begin, end - begin});
+        }
+    } else {
+        for (const auto each : split(text, delimiter, empties)) fields.emplace_back(each);
+    }
 }
 
 } // namespace millrace
