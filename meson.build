@@ -18,6 +18,9 @@ add_project_arguments(
   cpp.get_supported_arguments('-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-fno-semantic-interposition'),
   language: 'cpp',
 )
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('< 13')
+  add_project_arguments('-Wno-subobject-linkage', language: 'cpp') # It mistakes joined sources for headers.
+endif
 if windows
   add_project_arguments('-D_WIN32_WINNT=0x0A00', '-DWIN32_LEAN_AND_MEAN', '-DNOMINMAX', language: 'cpp')
 endif

@@ -203,6 +203,7 @@ mr::task<std::size_t> load_small_files(const arguments& request) {
     };
     constexpr std::size_t at_once = 64;
     std::vector<mr::task<std::size_t>> shares;
+    shares.reserve(at_once);
     for (std::size_t first = 0; first < at_once; ++first) shares.push_back(share(request, first, at_once));
     std::size_t rows = 0;
     for (const std::size_t each : co_await mr::when_all(std::move(shares))) rows += each;

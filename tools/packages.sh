@@ -4,7 +4,7 @@ build_packages=(g++ meson ninja-build pkg-config ccache python3 liburing-dev lib
     libisal-dev libzstd-dev libcli11-dev libfmt-dev)
 test_packages=(catch2 curl cmake git xz-utils zstd)
 bench_packages=(libtbb-dev libfccp-dev)
-clang_packages=(clang-19 libclang-rt-19-dev clang-tidy-19 clang-format-19 python3-dev)
+clang_packages=(clang-19 libclang-rt-19-dev llvm-19 clang-tidy-19 clang-format-19 python3-dev)
 windows_packages=(g++-mingw-w64-x86-64-posix wine wine64)
 arm_packages=(g++-aarch64-linux-gnu qemu-user)
 

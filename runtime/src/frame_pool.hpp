@@ -40,7 +40,7 @@ public:
         if (list.length == longest_list) return false;
         list.first = ::new (frame) node{list.first};
         ++list.length;
-        poison(frame, rounded(bytes));
+        poison(list.first + 1, rounded(bytes) - sizeof(node)); // The leak checker must be able to follow the link.
         return true;
     }
 

@@ -99,7 +99,7 @@ TEST_CASE("so do the jobs, timers and blocking calls") {
 }
 
 TEST_CASE("read_at and read_some allocate nothing") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const test::temporary_file input{std::string(200, 'x')};
     CHECK(context->block_on(allocations_of_reads(input.path)) == 0);
 }

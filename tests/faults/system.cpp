@@ -61,6 +61,10 @@ mr::table_options slowly(std::function<void()> at_first_progress) {
 } // namespace
 
 TEST_CASE("with few descriptors left, a context and a read work or say why not") {
+#ifdef MILLRACE_ASAN
+    test::skip("UBSan's check of virtual calls needs descriptors of its own");
+    return;
+#endif
     const auto backend = GENERATE(mr::backend::automatic, mr::backend::asio);
     const test::temporary_file input{"a\n1\n"};
     const auto attempt = [&] {
@@ -87,7 +91,7 @@ TEST_CASE("an absurd thread count is refused at once") {
 }
 
 TEST_CASE("a thread that cannot start is an error, and the context goes on afterwards") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const auto blocking_call = [&] { return context->block_on(mr::run_blocking([] { return 7; })); };
     {
         const no_new_threads refused;
@@ -100,7 +104,7 @@ TEST_CASE("a thread that cannot start is an error, and the context goes on after
 }
 
 TEST_CASE("a file that shrinks during the read is an error, never a short table") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const std::string text = many_rows + test::repeat("1234,abcde\n", 200'000);
     const test::temporary_file input{text};
     const auto cut = [&] { std::filesystem::resize_file(input.path, text.size() - 11 * 1000); };
@@ -108,7 +112,7 @@ TEST_CASE("a file that shrinks during the read is an error, never a short table"
 }
 
 TEST_CASE("a file that grows during the read is read as it was when it was opened") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const test::temporary_file input{many_rows};
     const auto extend = [&] { std::ofstream{input.path, std::ios::app} << "5,half a li"; };
     const test::outcome seen = test::batches_of(input.path, slowly(extend), *context);
@@ -117,7 +121,7 @@ TEST_CASE("a file that grows during the read is read as it was when it was opene
 }
 
 TEST_CASE("opening a file waits for the holder of its lease") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const test::temporary_file input{"abc"};
     std::signal(SIGIO, SIG_IGN);
     const int holder = open(input.path.c_str(), O_RDWR);
@@ -129,7 +133,7 @@ TEST_CASE("opening a file waits for the holder of its lease") {
 }
 
 TEST_CASE("what a callback throws reaches the awaiter, and the file is closed") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const test::temporary_file input{"a,a\n" + many_rows.substr(4)};
     const auto refuse = [](const auto&...) { throw std::domain_error{"no"}; };
     const std::size_t before = test::open_descriptors();
@@ -155,7 +159,7 @@ TEST_CASE("what a callback throws reaches the awaiter, and the file is closed") 
 }
 
 TEST_CASE("a storm of signals changes no answer") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     static std::atomic<int> signals;
     signals = 0;
     struct sigaction counting{}; // Without SA_RESTART, so that calls end with EINTR.

@@ -191,7 +191,7 @@ void check_numbers(const std::vector<std::string>& cells, const std::string& typ
             const bool is_whole = std::integral<T> && point != std::string::npos && cell[point] == '.';
             require(agrees(mr::parse_as<T>(cell), cell) &&
                         agrees(column[row], cell.substr(0, is_whole ? point : cell.size())),
-                    cell + " as " + type);
+                    std::string{cell}.append(" as ").append(type));
         }
     });
 }

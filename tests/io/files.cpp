@@ -10,9 +10,9 @@ using test::bytes_of;
 using test::mentions;
 
 TEST_CASE("a file with a non-ASCII name is written, synced and read back, also past 4 GiB") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const test::temporary_file scratch{"old content", u8" größe 東京.bin"};
-    constexpr std::uint64_t far = (std::uint64_t{5} << 30U) + 1;
+    constexpr std::uint64_t beyond_4_gib = (std::uint64_t{5} << 30U) + 1;
     const auto file = context->block_on(mr::file::open(scratch.path, {.access = mr::file_access::write}));
     CHECK(context->block_on(file.size()) == 0);
     std::string text = "hello";
@@ -20,17 +20,17 @@ TEST_CASE("a file with a non-ASCII name is written, synced and read back, also p
     context->block_on(file.sync());
     CHECK(context->block_on(mr::read_file(scratch.path)) == std::string{"\0hello", 6});
 
-    context->block_on(file.write_at(far, bytes_of(text)));
-    CHECK(context->block_on(file.size()) == far + 5);
+    context->block_on(file.write_at(beyond_4_gib, bytes_of(text)));
+    CHECK(context->block_on(file.size()) == beyond_4_gib + 5);
     text = "........";
-    CHECK(context->block_on(file.read_at(far + 2, bytes_of(text))) == 3);
+    CHECK(context->block_on(file.read_at(beyond_4_gib + 2, bytes_of(text))) == 3);
     CHECK(text == "llo.....");
-    CHECK(context->block_on(file.read_at(far + 5, bytes_of(text))) == 0);
+    CHECK(context->block_on(file.read_at(beyond_4_gib + 5, bytes_of(text))) == 0);
     CHECK(context->block_on(file.read_at(0, {})) == 0);
 }
 
 TEST_CASE("what the system refuses is an io_error with the code and the path") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const test::temporary_file scratch{"abc"};
     const auto code_of = [&](auto work) {
         try {
@@ -51,7 +51,7 @@ TEST_CASE("what the system refuses is an io_error with the code and the path") {
 }
 
 TEST_CASE("thousands of reads at once overflow no queue") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const std::string content = test::random{1}.digits(3000 * 7);
     const test::temporary_file scratch{content};
     const auto file = context->block_on(mr::file::open(scratch.path));
@@ -59,12 +59,13 @@ TEST_CASE("thousands of reads at once overflow no queue") {
     std::vector<mr::read_operation> reads;
     for (std::size_t at = 0; at < copy.size(); at += 7)
         reads.push_back(file.read_at(at, bytes_of(copy).subspan(at, 7)));
-    CHECK(context->block_on(mr::when_all(std::move(reads))) == std::vector<std::size_t>(3000, 7));
+    const auto given = context->block_on(mr::when_all(std::move(reads)));
+    CHECK(given == std::vector<std::size_t>(3000, 7));
     CHECK((copy == content));
 }
 
 TEST_CASE("a direct read bypasses the cache") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const test::temporary_file scratch{std::string(4096, 'a') + std::string(4096, 'b')};
     const auto opened = context->block_on(mr::as_result(mr::file::open(scratch.path, {.direct = true})));
     if (!opened) {
@@ -79,7 +80,7 @@ TEST_CASE("a direct read bypasses the cache") {
 }
 
 TEST_CASE("a pipe is read as it is written, and a wait on it can be cancelled") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     test::pipe ends;
     auto lines = mr::read_lines(mr::source::descriptor(ends.reader));
     ends.write("first\n");
@@ -95,7 +96,7 @@ TEST_CASE("a pipe is read as it is written, and a wait on it can be cancelled") 
 
 #ifdef __linux__
 TEST_CASE("a file whose size lies, and a named pipe, are read to their real end") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     std::string version;
     std::getline(std::ifstream{"/proc/version"}, version);
     CHECK(context->block_on(mr::read_file("/proc/version")) == version + '\n');

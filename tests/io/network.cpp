@@ -24,7 +24,7 @@ mr::task<void> write_and_finish(const mr::tcp_stream& to, std::string_view text)
 } // namespace
 
 TEST_CASE("megabytes cross a connection both ways at once, over IPv4 and IPv6") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const char* address = GENERATE("127.0.0.1", "::1");
     if (!test::message_of<mr::io_error>([&] { mr::tcp_listener{address}; }).empty() && address[0] == ':') {
         test::skip("this system has no IPv6 loopback");
@@ -39,14 +39,15 @@ TEST_CASE("megabytes cross a connection both ways at once, over IPv4 and IPv6") 
 }
 
 TEST_CASE("a connection is a source") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     auto [server, client] = connected(*context, mr::tcp_listener{}, "localhost");
     context->block_on(write_and_finish(client, "a,b\n1,2\n"));
-    CHECK(test::table_of(mr::source::stream(std::move(server)), {}, *context).values == test::rows{{"1", "2"}});
+    const auto given = test::table_of(mr::source::stream(std::move(server)), {}, *context).values;
+    CHECK(given == test::rows{{"1", "2"}});
 }
 
 TEST_CASE("a closed peer, a closed port and a taken port are errors, never signals") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     std::optional<mr::tcp_listener> listener{std::in_place};
     const std::uint16_t port = listener->port();
     CHECK_THROWS_AS((mr::tcp_listener{"127.0.0.1", port}), mr::io_error);
@@ -65,7 +66,7 @@ TEST_CASE("a closed peer, a closed port and a taken port are errors, never signa
 }
 
 TEST_CASE("accept, read and write can be cancelled, and the socket goes on working") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const mr::tcp_listener listener;
     CHECK_THROWS_AS(context->block_on(mr::with_timeout(2ms, listener.accept())), mr::timed_out);
     const auto [server, client] = connected(*context, listener);
@@ -82,7 +83,7 @@ TEST_CASE("accept, read and write can be cancelled, and the socket goes on worki
 }
 
 TEST_CASE("a cancel that races with the bytes loses none of them") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const auto [server, client] = connected(*context, mr::tcp_listener{});
     const std::string text = test::random{3}.digits(400);
     const auto drip = [&, &to = client]() -> mr::task<void> {

@@ -1,7 +1,7 @@
 #include "support/backends.hpp"
 
 TEST_CASE("no sleep ends early, with a thousand at once") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     const auto nap = [](std::chrono::microseconds length) -> mr::task<int> {
         const auto began = std::chrono::steady_clock::now();
         co_await mr::sleep_for(length);
@@ -9,11 +9,12 @@ TEST_CASE("no sleep ends early, with a thousand at once") {
     };
     std::vector<mr::task<int>> naps;
     for (int index = -5; index < 995; ++index) naps.push_back(nap(index * 10us));
-    CHECK(context->block_on(mr::when_all(std::move(naps))) == std::vector<int>(1000, 0));
+    const auto given = context->block_on(mr::when_all(std::move(naps)));
+    CHECK(given == std::vector<int>(1000, 0));
 }
 
 TEST_CASE("a timeout cancels its task and waits for it, and otherwise gives its outcome") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     std::atomic<int> cancels{0};
     CHECK_THROWS_AS(context->block_on(mr::with_timeout(1ms, test::forever(cancels))), mr::timed_out);
     CHECK(cancels == 1);
@@ -26,7 +27,7 @@ TEST_CASE("a timeout cancels its task and waits for it, and otherwise gives its 
 }
 
 TEST_CASE("a long job does not hold back a completion while another worker is idle") {
-    ON_EACH_BACKEND(context);
+    ON_EACH_BACKEND();
     std::atomic<bool> fired{false};
     const auto timer = [&]() -> mr::task<void> {
         co_await mr::sleep_for(5ms);

@@ -87,6 +87,8 @@ TEST_CASE("a title is skipped where that is certain, and otherwise the error giv
     CHECK(mentions(certain.notices.at(0), "skipped the title"));
     const auto doubtful = test::table_of(test::text("Account,123\nFrom,May\nid,item,price\n1,a,2.5\n2,b,3\n3,c,4\n"));
     CHECK(mentions(doubtful.error, "set skip_rows to 2"));
+    const auto years = test::table_of(test::text("Doctors\nby year\nkind;2009;2010\na;1;2\nb;3;4\nc;5;6\n"));
+    CHECK(mentions(years.error, "set skip_rows to 2"));
 }
 
 TEST_CASE("each limit refuses with the name of its option") {

@@ -11,10 +11,10 @@ const std::string three_rows = "n,s,z\n1,ab,0\n,,0\n3,cde,0\n";
 /// Checks the layout that Arrow's specification gives for those rows, and releases the stream.
 void check_three_rows(ArrowArrayStream& stream) {
     ArrowSchema schema{};
-    ArrowArray rows{};
+    ArrowArray part{};
     ArrowArray end{};
     REQUIRE(stream.get_schema(&stream, &schema) == 0);
-    REQUIRE(stream.get_next(&stream, &rows) == 0);
+    REQUIRE(stream.get_next(&stream, &part) == 0);
     REQUIRE(stream.get_next(&stream, &end) == 0);
     stream.release(&stream);
     CHECK(end.release == nullptr);
@@ -23,18 +23,18 @@ void check_three_rows(ArrowArrayStream& stream) {
     CHECK(std::string{schema.children[1]->name} == "s");
 
     // A consumer may move a child out, and release its parent first.
-    ArrowArray strings = *rows.children[1];
-    rows.children[1]->release = nullptr;
-    const ArrowArray& numbers = *rows.children[0];
-    CHECK((rows.length == 3 && numbers.null_count == 1));
+    ArrowArray strings = *part.children[1];
+    part.children[1]->release = nullptr;
+    const ArrowArray& numbers = *part.children[0];
+    CHECK((part.length == 3 && numbers.null_count == 1));
     CHECK((*static_cast<const std::uint8_t*>(numbers.buffers[0]) & 7U) == 0b101);
     CHECK(static_cast<const std::int64_t*>(numbers.buffers[1])[2] == 3);
-    std::thread{[&] { rows.release(&rows); }}.join();
+    std::thread{[&] { part.release(&part); }}.join();
     CHECK(static_cast<const std::int32_t*>(strings.buffers[1])[3] == 5);
     CHECK(std::string_view{static_cast<const char*>(strings.buffers[2]), 5} == "abcde");
     strings.release(&strings);
     schema.release(&schema);
-    CHECK((stream.release == nullptr && rows.release == nullptr && schema.release == nullptr));
+    CHECK((stream.release == nullptr && part.release == nullptr && schema.release == nullptr));
 }
 
 } // namespace
@@ -52,10 +52,10 @@ TEST_CASE("an Arrow stream of batches fails with a message, and can be released,
         mr::context context{{.threads = 2}};
         stream = mr::to_arrow(context, mr::read_batches(test::text("n\n" + test::repeat("1\n", 5000)), options));
     }
-    ArrowArray rows{};
-    REQUIRE(stream.get_next(&stream, &rows) == 0);
-    rows.release(&rows);
-    CHECK(stream.get_next(&stream, &rows) != 0);
+    ArrowArray part{};
+    REQUIRE(stream.get_next(&stream, &part) == 0);
+    part.release(&part);
+    CHECK(stream.get_next(&stream, &part) != 0);
     CHECK(test::mentions(stream.get_last_error(&stream), "shut down"));
     stream.release(&stream);
 }

@@ -44,7 +44,7 @@ TEST_CASE("rows of a slow stream arrive before it ends, and a stalled read is ca
     options.header = false;
     options.schema = mr::schema::from_string("a:int64,b:int64");
     auto batches = mr::read_batches(mr::source::stream(endless_reader{&given, 40, &cancels}), options);
-    for (std::size_t rows = 0; rows < 10;) rows += driven.block_on(batches.next())->row_count();
+    for (std::size_t count = 0; count < 10;) count += driven.block_on(batches.next())->row_count();
     test::settle(driven);
     REQUIRE(cancels == 0);
 

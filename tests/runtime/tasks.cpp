@@ -28,7 +28,8 @@ TEST_CASE("a task is lazy, and hands over its value or its exception") {
     bool ran = false;
     auto work = test::call([&] { return ran = true, std::make_unique<int>(7); });
     CHECK_FALSE(ran);
-    CHECK(*test::context().block_on(std::move(work)) == 7);
+    const auto given = test::context().block_on(std::move(work));
+    CHECK(*given == 7);
     CHECK(test::message_of<std::runtime_error>([] { test::context().block_on(test::failing("boom")); }) == "boom");
 }
 
@@ -61,7 +62,8 @@ TEST_CASE("when_all keeps the order of a vector, and takes void, empty and neste
     std::vector<int> expected(3000);
     std::iota(expected.begin(), expected.end(), 0);
     std::ranges::transform(expected, std::back_inserter(tasks), test::value);
-    CHECK(test::context().block_on(mr::when_all(std::move(tasks))) == expected);
+    const auto given = test::context().block_on(mr::when_all(std::move(tasks)));
+    CHECK(given == expected);
     CHECK(test::context().block_on(mr::when_all(std::vector<mr::task<int>>{})).empty());
     const auto nested =
         test::context().block_on(mr::when_all(mr::yield(), mr::when_all(test::value(1), test::value(2))));
@@ -93,7 +95,8 @@ TEST_CASE("when_any gives the winner, after the losers have ended") {
     std::vector<mr::task<int>> tasks;
     tasks.push_back(test::forever(cancels));
     tasks.push_back(test::value(9));
-    CHECK(test::context().block_on(mr::when_any(std::move(tasks))) == std::pair<std::size_t, int>{1, 9});
+    const auto given = test::context().block_on(mr::when_any(std::move(tasks)));
+    CHECK(given == std::pair<std::size_t, int>{1, 9});
     CHECK_THROWS_AS(test::context().block_on(mr::when_any(test::forever(cancels), test::failing("x"))),
                     std::runtime_error);
     CHECK_THROWS_AS(mr::when_any(std::vector<mr::task<int>>{}), mr::usage_error);

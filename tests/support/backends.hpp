@@ -33,8 +33,8 @@ std::size_t open_descriptors();
 
 } // namespace test
 
-/// Repeats the rest of a test case on each backend, as `name`.
-#define ON_EACH_BACKEND(name)                                                                                          \
+/// Repeats the rest of a test case on each backend, as `context`.
+#define ON_EACH_BACKEND()                                                                                              \
     const std::string backend = GENERATE(from_range(test::backends()));                                                \
     CAPTURE(backend);                                                                                                  \
-    const auto name = test::context_on(backend)
+    const auto context = test::context_on(backend)

@@ -50,7 +50,7 @@ std::vector<spelled> spellings() {
 TEST_CASE("each encoding gives the same records, wherever a chunk cuts a character") {
     for (const spelled& how : spellings()) {
         const std::string line = how.ascii("A,\"x\ny\",") + how.stored_word;
-        const std::string bytes = how.mark + line + how.ascii("\r\n") + line;
+        const std::string bytes = (how.mark + line).append(how.ascii("\r\n")).append(line);
         const test::rows expected(2, {"A", "x\ny", how.word});
         mr::read_options options;
         options.encoding = how.encoding;

@@ -153,6 +153,7 @@ TEST_CASE("many threads acquire, reload and release, and each parser is destroye
     const std::array ids{world.add(test::repeat("1\n", 200)), world.add("200"), world.add("150\n50")};
     std::atomic<int> right{0};
     std::vector<std::jthread> owners;
+    owners.reserve(4);
     for (unsigned seed = 0; seed < 4; ++seed) {
         owners.emplace_back([&, random = test::random{seed}]() mutable {
             for (int turn = 0; turn < 200; ++turn) {

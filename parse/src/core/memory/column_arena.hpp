@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 namespace millrace::detail {
@@ -8,7 +9,7 @@ namespace millrace::detail {
 /// Where one worker puts the columns of its batches. All the columns of a batch are one piece.
 class alignas(64) column_arena {
 public:
-    enum class use {
+    enum class use : std::uint8_t {
         streaming, ///< Batches come and go: pieces are recycled.
         keeping,   ///< A table keeps them all: pieces are cut from huge pages, which fault 512 times less.
     };

@@ -40,7 +40,10 @@ private:
     void read_quoted() noexcept {
         result_.quoted = true;
         for (++at_; more(); copy()) {
-            if (raw_[at_] == '"' && (++at_ == raw_.size() || raw_[at_] != '"')) return;
+            if (raw_[at_] == '"') {
+                ++at_;
+                if (at_ == raw_.size() || raw_[at_] != '"') return;
+            }
         }
     }
 

@@ -129,10 +129,11 @@ std::string odd_cells_notice(sample_rows from, const column_plan& column, std::s
             if (is_code)
                 advice = concat("a number would lose its leading zeros or last digits; to convert it anyway, ", typed);
             if (advice.empty()) {
-                advice = concat(
-                    "if that means no value, ",
-                    report.set(report.names_flags ? "null" : "null_words", reporter::literal(odd[0].substr(0, 60))),
-                    "; otherwise ", typed, " and ", report.set("on_error", "null"));
+                advice = concat(typed, " and ", report.set("on_error", "null"));
+                if (odd[0].size() <= 60) // Anything longer is a remark, and no word for null.
+                    advice = concat("if that means no value, ",
+                                    report.set(report.names_flags ? "null" : "null_words", reporter::literal(odd[0])),
+                                    "; otherwise ", advice);
             }
             place where = from.records.start_of(row);
             where.field = column.field + 1;

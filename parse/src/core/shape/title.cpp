@@ -32,7 +32,11 @@ public:
         const std::size_t header = find_row([&](std::size_t row) {
             return is_full(row) && (records_.follows_gap(row) || row == first_full) && is_all_names(row);
         });
-        if (header == rows_.size() || (header != first_full && !has_typed_column(header))) return 0;
+        if (header == rows_.size() || (header != first_full && !has_typed_column(header))) {
+            // The names may be years. One field above a wider table cannot be its header anyway.
+            if (records_.width(0) == 1 && reach_ > 2) refuse(first_full);
+            return 0;
+        }
 
         const bool typed = has_typed_column(header);
         const bool set_apart = records_.follows_gap(header);

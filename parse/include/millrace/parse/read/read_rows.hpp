@@ -71,7 +71,11 @@ void fill(Row* rows, const column& values, const column_member<Base, Member>& bo
     using stored = std::conditional_t<std::same_as<cell, long long>, std::int64_t, cell>;
     for (std::size_t row = 0; row < values.size(); ++row) {
         auto value = values.get<stored>(row);
-        rows[row].*bound.member = value ? Member(std::move(*value)) : Member{};
+        if constexpr (std::same_as<cell, Member>) {
+            rows[row].*bound.member = value ? Member(std::move(*value)) : Member{};
+        } else {
+            rows[row].*bound.member = Member{std::move(value)};
+        }
     }
 }
 
