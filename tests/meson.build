@@ -14,10 +14,10 @@ support = static_library('support', 'support/backends.cpp', 'support/outcome.cpp
 # It replaces operator new, which would hide some mistakes from AddressSanitizer, so few suites have it.
 counting = static_library('counting', 'support/allocations.cpp', kwargs: test_settings)
 
-counting_args = []
+counting_settings = {'link_whole': counting}
 if get_option('b_sanitize') == 'thread' # Only its shared runtime lets operator new be replaced.
   runtime_file = run_command(cpp.cmd_array(), '-print-file-name=libclang_rt.tsan-@0@.so'.format(host_machine.cpu_family()), check: true)
-  counting_args = ['-shared-libsan', '-Wl,-rpath,' + import('fs').parent(runtime_file.stdout().strip())]
+  counting_settings += {'link_args': '-shared-libsan', 'build_rpath': import('fs').parent(runtime_file.stdout().strip())}
 endif
 
 suites = {
@@ -38,9 +38,7 @@ foreach name, parts : suites
     name + '-tests',
     sources,
     link_with: [runner, support],
-    link_whole: name in ['faults', 'text'] ? counting : [],
-    link_args: name in ['faults', 'text'] ? counting_args : [],
-    kwargs: test_settings,
+    kwargs: test_settings + (name in ['faults', 'text'] ? counting_settings : {}),
   )
   test(name, suite, env: {'MILLRACE_SHARED': shared}, timeout: 900)
 endforeach

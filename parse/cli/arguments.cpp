@@ -45,6 +45,7 @@ std::optional<request> parse_arguments(std::vector<std::string> arguments) {
     request parsed;
     parsed.options.messages_name_flags = true;
     CLI::App app{"Reads CSV and other delimited text, fast and without silent loss.", "millrace"};
+    app.allow_windows_style_options(false); // A path may start with a slash.
     app.set_version_flag("--version", "millrace " MILLRACE_VERSION);
     app.footer(examples);
     app.require_subcommand(1);

@@ -64,6 +64,7 @@ bool executor::is_free(const void* object, bool writes) const { return scheduler
 
 void executor::run_to_end(const std::shared_ptr<detail::job_state>& job, task<void> work) {
     scheduler_->block_on(job, std::move(work));
+    job->hand_over_failure();
 }
 
 void executor::on_unhandled_error(std::function<void(std::exception_ptr)> handler) {

@@ -98,6 +98,10 @@ void job_state::block_until_done() {
     blocked_.wait(lock, [this] { return done(); });
 }
 
+void job_state::hand_over_failure() {
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
 void job_state::rethrow_failure() {
     if (!failure_) return;
     seen_.store(true, std::memory_order_relaxed);

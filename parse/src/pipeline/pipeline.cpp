@@ -163,6 +163,7 @@ void pipeline::stop() noexcept {
 task<void> pipeline::join() {
     co_await monitor_.until([this] { return lanes_ == 0; }, wait_line::second, on_cancel::keep_waiting);
     window_.clear();
+    current_.failure = lane_failure_ = nullptr;
     stage_ = nullptr;
     text.reset();
 }

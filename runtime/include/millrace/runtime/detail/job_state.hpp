@@ -64,6 +64,9 @@ public:
 
     /// Once done: throws what the job threw, which then counts as seen.
     void rethrow_failure();
+    /// The same for a job's only observer, which then frees the exception. libstdc++ counts an
+    /// exception's owners where ThreadSanitizer cannot see it, so a worker doing so would be reported.
+    void hand_over_failure();
 
     job_settings settings;
 
