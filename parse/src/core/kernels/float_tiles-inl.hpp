@@ -42,8 +42,8 @@ struct short_floats {
         const wide one = hn::Set(wide_tag{}, 1);
         for (std::size_t row = 0; row < column.count; row += step_cells) {
             const longs length = load_longs(heads.length, row);
-            std::array<wide, 2> digits;
-            std::array<wide, 2> divisor;
+            wide digits[2];
+            wide divisor[2];
             for (std::size_t half = 0; half < 2; ++half)
                 digits[half] = hn::IfThenElseZero(is_below(place, spread(length, half)), last.digits(row, half));
             const longs mark = sum_windows(mark_places(digits[0], place, column.decimal),
@@ -149,9 +149,9 @@ struct long_floats {
         const wide high_place = hn::Add(low_place, hn::Set(wide_tag{}, 16));
         for (std::size_t row = 0; row < column.count; row += step_cells) {
             const longs length = load_longs(heads.length, row);
-            std::array<wide, 2> low;
-            std::array<wide, 2> high;
-            std::array<wide, 2> marks;
+            wide low[2];
+            wide high[2];
+            wide marks[2];
             for (std::size_t half = 0; half < 2; ++half) {
                 low[half] = hn::IfThenElseZero(is_below(low_place, spread(length, half)), last.digits(row, half));
                 high[half] =
