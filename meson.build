@@ -18,7 +18,7 @@ add_project_arguments(
   cpp.get_supported_arguments('-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-fno-semantic-interposition'),
   language: 'cpp',
 )
-if cpp.get_id() == 'gcc' and cpp.version().version_compare('< 13')
+if cpp.get_id() == 'gcc'
   add_project_arguments('-Wno-subobject-linkage', language: 'cpp') # It mistakes joined sources for headers.
 endif
 if windows

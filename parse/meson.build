@@ -7,7 +7,7 @@ cpp.has_header('fast_float/fast_float.h', required: true)
 highway = dependency('libhwy', required: not meson.is_cross_build())
 parse_system_deps = [highway]
 if highway.found() and host_machine.cpu_family() == 'x86_64'
-  kernel_args = ['-DHWY_WANT_AVX3_DL', '-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3)']
+  kernel_args = ['-DHWY_WANT_AVX3_DL', '-DHWY_DISABLED_TARGETS=(~(HWY_SSE4|HWY_AVX2|HWY_AVX3_DL|HWY_EMU128|HWY_SCALAR))']
 else
   kernel_args = ['-DHWY_COMPILE_ONLY_STATIC']
 endif

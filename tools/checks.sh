@@ -102,7 +102,7 @@ fuzz() {
     cd "$root/build-fuzz" || return
     for name in ${2:-$(ls "$root/tests/fuzz/corpus")}; do
         mkdir -p "corpus/$name"
-        MILLRACE_FUZZ_TARGET=$name tests/fuzzer -max_total_time="${1:-600}" -max_len=2000 -timeout=20 -verbosity=0 -print_final_stats=1 \
+        MILLRACE_FUZZ_TARGET=$name tests/fuzzer -max_total_time="${1:-600}" -max_len=2000 -timeout=20 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
             -artifact_prefix="$PWD/$name-" "corpus/$name" "$root/tests/fuzz/corpus/$name"
     done
 }

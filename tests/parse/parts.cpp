@@ -49,6 +49,7 @@ TEST_CASE("the parts of a table hold its rows and rejects once each, with their 
     test::random random{seed};
     mr::table_options options;
     options.encoding = std::array{"utf-8", "cp1252", "utf-16le"}[seed % 3];
+    if (!test::has_encoding(options.encoding)) return;
     options.schema = mr::schema::from_string("n:int64");
     options.on_error = mr::on_error::skip;
     options.chunk_bytes = random.one_in(2) ? 0 : 1 + random.below(40);
@@ -89,5 +90,6 @@ TEST_CASE("what cannot be split is refused with the reason") {
     };
     CHECK(test::mentions(refusal(test::trickle("a\n1\n", 2)), "stream"));
     options.encoding = "iso-2022-jp";
+    if (!test::has_encoding(options.encoding)) return;
     CHECK(test::mentions(refusal(test::text("a\n1\n")), "iso-2022-jp"));
 }

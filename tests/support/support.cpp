@@ -7,6 +7,9 @@
 #include <set>
 
 #include <unistd.h>
+#ifndef _WIN32
+#include <iconv.h>
+#endif
 
 namespace test {
 
@@ -40,6 +43,18 @@ std::optional<std::filesystem::path> shared_data(const char* name) {
         return std::filesystem::path{folder} / "data" / name;
     skip(std::string{"the public test data ("} + name + ") is not beside the project");
     return std::nullopt;
+}
+
+bool has_encoding([[maybe_unused]] const std::string& name) {
+#ifndef _WIN32
+    iconv_t converter = iconv_open("UTF-8", name.c_str());
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+        skip("this system's iconv lacks some encodings");
+        return false;
+    }
+    iconv_close(converter);
+#endif
+    return true;
 }
 
 std::string repeat(std::string_view text, std::size_t times) {

@@ -46,6 +46,9 @@ void skip(const std::string& reason);
 /// A path in the folder of public test data, or nothing, with a visible note, where that is absent.
 std::optional<std::filesystem::path> shared_data(const char* name);
 
+/// False, with a visible note, where the system has no converter for it, as in a cross compiler's root.
+bool has_encoding(const std::string& name);
+
 std::string repeat(std::string_view text, std::size_t times);
 
 /// Runs `body` once with each kernel set that this CPU has.

@@ -49,6 +49,7 @@ std::vector<spelled> spellings() {
 
 TEST_CASE("each encoding gives the same records, wherever a chunk cuts a character") {
     for (const spelled& how : spellings()) {
+        if (!test::has_encoding(how.encoding)) continue;
         const std::string line = how.ascii("A,\"x\ny\",") + how.stored_word;
         const std::string bytes = (how.mark + line).append(how.ascii("\r\n")).append(line);
         const test::rows expected(2, {"A", "x\ny", how.word});
@@ -73,6 +74,7 @@ TEST_CASE("bytes that the named encoding lacks are an error with their place, af
                                                   {"utf-16le", "a\0,\0b\0\n\0c\0,\0\x00\xDC\n\0"s},
                                                   {"utf-16le", "a\0,\0b\0\n\0c\0,\0d"s}}));
     mr::read_options options;
+    if (!test::has_encoding(encoding)) return;
     options.encoding = encoding;
     options.chunk_bytes = GENERATE(0U, 1U, 5U);
     const auto seen = test::records_of(test::text(bytes), options);

@@ -191,9 +191,9 @@ void feed::decode_with(decoder& codec, chunk& piece, std::string_view& bytes) co
     const bool must_be_whole = piece.last || encoding_.can_be_cut();
     if (!valid || must_be_whole) codec.flush(piece.text);
     if (valid && (bytes.empty() || !must_be_whole)) return;
-    piece.undecodable = concat(valid ? "the input ends inside a character"
-                                     : concat("the byte ", printable(bytes.substr(0, 1)), " starts no valid character"),
-                               " of ", printable(encoding_.name()), "; check ", rules_.report.option("encoding"));
+    // One message for invalid and for cut off, since which of them the decoder sees depends on the chunks.
+    piece.undecodable = concat("the byte ", printable(bytes.substr(0, 1)), " starts no valid, whole character of ",
+                               printable(encoding_.name()), "; check ", rules_.report.option("encoding"));
     piece.last = true;
 }
 

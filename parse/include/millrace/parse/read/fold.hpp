@@ -35,39 +35,43 @@ MILLRACE_API task<void> run_fold(source from, read_options options, folder<line_
 MILLRACE_API task<void> run_fold(source from, read_options options, folder<record_block>& into);
 MILLRACE_API task<void> run_fold(source from, table_options options, folder<batch>& into);
 
+// It holds the functions, since a pointer to one in a coroutine's frame can crash g++ 16.
 template <class Block, class State, class Step, class Merge>
-task<State> fold_task(source from, State empty, Step step, Merge combine, options_for<Block> options,
-                      fold_order order) {
+struct typed_folder final : folder<Block> {
     struct alignas(64) worker_state {
         std::optional<State> state;
     };
-    struct typed_folder final : folder<Block> {
-        typed_folder(const State& blank, const Step& add, Merge& join)
-            : empty_{blank}, step_{add}, merge_{join}, total{blank} {}
 
-        std::shared_ptr<void> map(const Block& part) override {
-            if (by_worker.empty()) {
-                auto state = std::make_shared<State>(empty_);
-                step_(*state, part);
-                return state;
-            }
-            std::optional<State>& state = by_worker[worker_index()].state;
-            step_(state ? *state : state.emplace(empty_), part);
-            return nullptr;
+    typed_folder(State blank, Step add, Merge join)
+        : empty(std::move(blank)), step{std::move(add)}, combine{std::move(join)}, total(empty) {}
+
+    std::shared_ptr<void> map(const Block& part) override {
+        if (by_worker.empty()) {
+            auto state = std::make_shared<State>(empty);
+            step(*state, part);
+            return state;
         }
-        void merge(void* mapped) override { merge_(total, std::move(*static_cast<State*>(mapped))); }
+        std::optional<State>& state = by_worker[worker_index()].state;
+        step(state ? *state : state.emplace(empty), part);
+        return nullptr;
+    }
+    void merge(void* mapped) override { combine(total, std::move(*static_cast<State*>(mapped))); }
 
-        const State& empty_;
-        const Step& step_;
-        Merge& merge_;
-        State total;
-        std::vector<worker_state> by_worker;
-    };
-    typed_folder into{empty, step, combine};
+    const State empty;
+    const Step step;
+    Merge combine;
+    State total;
+    std::vector<worker_state> by_worker;
+};
+
+template <class Block, class State, class Step, class Merge>
+task<State> fold_task(source from, std::unique_ptr<typed_folder<Block, State, Step, Merge>> owned,
+                      options_for<Block> options, fold_order order) {
+    auto& into = *owned;
     const scope& home = co_await current_scope{};
-    if (order == fold_order::any) into.by_worker = std::vector<worker_state>(worker_count(home.owner()));
+    if (order == fold_order::any) into.by_worker = decltype(into.by_worker)(worker_count(home.owner()));
     co_await run_fold(std::move(from), std::move(options), into);
-    for (worker_state& each : into.by_worker) {
+    for (auto& each : into.by_worker) {
         if (each.state) into.merge(&*each.state);
     }
     co_return std::move(into.total);
@@ -89,9 +93,13 @@ template <foldable Block, class State, class Step, class Merge>
              std::invocable<detail::argument_t<Merge>&, detail::argument_t<State>&, detail::argument_t<State>&&>
 task<detail::argument_t<State>> fold(source from, State&& empty, Step&& step, Merge&& merge,
                                      options_for<Block> options = {}, fold_order order = fold_order::file) {
-    return detail::fold_task<Block>(std::move(from), detail::accept(std::forward<State>(empty)),
-                                    detail::accept(std::forward<Step>(step)),
-                                    detail::accept(std::forward<Merge>(merge)), std::move(options), order);
+    using folder =
+        detail::typed_folder<Block, detail::argument_t<State>, detail::argument_t<Step>, detail::argument_t<Merge>>;
+    return detail::fold_task(std::move(from),
+                             std::make_unique<folder>(detail::accept(std::forward<State>(empty)),
+                                                      detail::accept(std::forward<Step>(step)),
+                                                      detail::accept(std::forward<Merge>(merge))),
+                             std::move(options), order);
 }
 
 } // namespace millrace

@@ -22,10 +22,13 @@ namespace millrace::detail {
 /// g++ 12 destroys a temporary aggregate or lambda twice when it stands in a co_await expression.
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
 inline constexpr bool miscompiles_await_temporaries = true;
-// It also warns, wrongly, about each coroutine in a header whose frame holds the caller's lambda.
-#pragma GCC diagnostic ignored "-Wsubobject-linkage"
 #else
 inline constexpr bool miscompiles_await_temporaries = false;
+#endif
+
+// g++ warns, wrongly, about each coroutine in a header whose frame holds one of the caller's local types.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
 #endif
 
 /// Under AddressSanitizer, recycled memory is off limits from poison() until unpoison().
