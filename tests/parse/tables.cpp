@@ -91,3 +91,14 @@ TEST_CASE("a schema string survives a round trip, and a bad one is refused") {
         CHECK_THROWS_AS(mr::schema::from_string(bad), mr::usage_error);
     }
 }
+
+TEST_CASE("an input without records has the selected columns of its schema") {
+    mr::table_options options;
+    options.schema = mr::schema::from_string("a:int32,b:string,c:date");
+    options.columns = {"c", "a"};
+    options.skip_footer = 1;
+    const test::outcome seen = test::batches_of(test::text(GENERATE("", "\n , \n", "\n\nthe end")), options);
+    CHECK(seen.error.empty());
+    CHECK(seen.types == "c:date,a:int32");
+    CHECK(seen.values.empty());
+}

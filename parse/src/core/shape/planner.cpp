@@ -58,7 +58,7 @@ public:
         plan.policy = options_.on_error;
         if (records_.size() == 0) {
             if (records_.failure()) std::rethrow_exception(records_.failure());
-            plan.described = std::make_shared<const schema>(options_.schema);
+            take_columns_from_schema();
             return std::move(out_);
         }
         find_header();
@@ -73,6 +73,21 @@ public:
 private:
     void notice(std::size_t row, std::string_view what) {
         out_.notices.push_back(records_.report().at(records_.start_of(row), what));
+    }
+
+    /// Without a record, the schema is all that is known.
+    void take_columns_from_schema() {
+        std::vector<field> fields;
+        if (options_.columns.empty()) fields.assign(options_.schema.begin(), options_.schema.end());
+        for (const std::string& name : options_.columns) {
+            if (const auto found = options_.schema.find(name)) fields.push_back(options_.schema[*found]);
+        }
+        for (const field& given : fields) {
+            column_plan& column = out_.plan.columns.emplace_back();
+            column.field = static_cast<std::uint32_t>(out_.plan.width++);
+            column.type = given.type;
+        }
+        out_.plan.described = std::make_shared<const schema>(std::move(fields));
     }
 
     void find_header() {

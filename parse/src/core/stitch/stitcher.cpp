@@ -1,5 +1,7 @@
 #include "core/stitch/stitcher.hpp"
 
+#include <deque>
+
 namespace millrace::detail {
 namespace {
 
@@ -48,6 +50,30 @@ void stitcher::end_last_record(indexed_text& text) const {
     text.scan(rules_.grammar);
 }
 
+bool stitcher::counts_for_footer(std::string_view record) const noexcept {
+    const auto is_filler = [&](char byte) { return byte == rules_.grammar.delimiter || rules_.grammar.is_blank(byte); };
+    return !std::ranges::all_of(record, is_filler) && record.front() != rules_.grammar.comment;
+}
+
+// What is held back is measured after each record, and not at a chunk's end, so that cuts change nothing.
+std::optional<stitcher::overflow> stitcher::find_footer_overflow(const indexed_text& text) const {
+    if (rules_.footer_records == 0 || text.size() <= rules_.max_record_bytes) return std::nullopt;
+    const auto start_of = [&](std::size_t entry) -> std::size_t { return (text.ends().data() + entry)[-1] + 1; };
+    std::deque<std::size_t> counted;
+    std::size_t held = 0;
+    for (std::size_t first = 0, last = 0; last < text.ends().size(); ++last) {
+        const std::size_t end = text.ends()[last];
+        if (!is_line_end(text.base()[end])) continue;
+        if (end - start_of(first) > rules_.max_record_bytes) return overflow{held, start_of(first) - start_of(held)};
+        if (counts_for_footer({text.base() + start_of(first), text.base() + end})) counted.push_back(first);
+        if (counted.size() > rules_.footer_records) counted.pop_front();
+        if (counted.size() == rules_.footer_records) held = counted.front();
+        if (end + 1 - start_of(held) > rules_.max_record_bytes) return overflow{held, std::nullopt};
+        first = last + 1;
+    }
+    return std::nullopt;
+}
+
 /// How many entries belong to records that are finished, and cannot be part of the footer.
 std::size_t stitcher::whole_fields(const indexed_text& text) const noexcept {
     std::size_t fields = through_record_end(text, text.ends().size());
@@ -55,11 +81,7 @@ std::size_t stitcher::whole_fields(const indexed_text& text) const noexcept {
         const std::size_t end = text.ends()[fields - 1];
         fields = through_record_end(text, fields - 1);
         const std::size_t begin = (text.ends().data() + fields)[-1] + 1;
-        const std::string_view record{text.base() + begin, end - begin};
-        const auto is_filler = [&](char byte) {
-            return byte == rules_.grammar.delimiter || rules_.grammar.is_blank(byte);
-        };
-        if (!std::ranges::all_of(record, is_filler) && record.front() != rules_.grammar.comment) ++held;
+        if (counts_for_footer({text.base() + begin, end - begin})) ++held;
     }
     return fields;
 }
@@ -72,10 +94,12 @@ block stitcher::stitch(chunk piece) {
 
     // Searching only after a new record end keeps a long record from being walked for each chunk.
     std::size_t fields = 0;
+    std::optional<overflow> past_limit;
     unfinished_bytes_ += new_bytes;
     if (text.progress().record_ends != record_ends_before) {
         unfinished_bytes_ = text.end() - text.ends()[through_record_end(text, text.ends().size()) - 1] - 1;
-        fields = whole_fields(text);
+        past_limit = find_footer_overflow(text);
+        fields = past_limit ? past_limit->whole_fields : whole_fields(text);
     }
     block made;
     if (fields == 0) {
@@ -85,25 +109,26 @@ block stitcher::stitch(chunk piece) {
         const place start = std::exchange(at_, {at_.line + text.progress().lines, at_.offset + text.size()});
         made = block{std::move(text), start};
     }
-    made.failure = fault_in_carry(piece);
+    made.failure = fault_in_carry(piece, past_limit);
     ended_ = piece.last || made.failure;
     return made;
 }
 
-std::exception_ptr stitcher::fault_in_carry(const chunk& piece) {
-    const bool too_long = unfinished_bytes_ > rules_.max_record_bytes;
-    const bool footer_too_long = carry_.size() - unfinished_bytes_ > rules_.max_record_bytes;
-    if (!too_long && !footer_too_long && !piece.last) return nullptr;
+std::exception_ptr stitcher::fault_in_carry(const chunk& piece, std::optional<overflow> past_limit) {
+    if (!past_limit && unfinished_bytes_ > rules_.max_record_bytes)
+        past_limit = overflow{0, carry_.size() - unfinished_bytes_};
+    if (!past_limit && !piece.last) return nullptr;
 
     const scan_state state = carry_.progress().state;
     const std::size_t entries = carry_.ends().size();
     const std::size_t field = rules_.grammar.is_lines() ? 0 : entries - through_record_end(carry_, entries) + 1;
     block rest{std::move(carry_), at_};
     const reporter& report = rules_.report;
-    if (too_long)
-        return std::make_exception_ptr(
-            rules_.record_too_long(rest.locate(rest.text.end() - static_cast<std::uint32_t>(unfinished_bytes_))));
-    if (footer_too_long) {
+    if (past_limit && past_limit->long_record_at) {
+        const auto position = static_cast<std::uint32_t>(rest.text.begin() + *past_limit->long_record_at);
+        return std::make_exception_ptr(rules_.record_too_long(rest.locate(position)));
+    }
+    if (past_limit) {
         return std::make_exception_ptr(
             report.error(fault_kind::limit, at_,
                          concat("the records held back for ", report.option("skip_footer"), " are longer than ",

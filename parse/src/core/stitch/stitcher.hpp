@@ -43,10 +43,18 @@ public:
     [[nodiscard]] std::size_t repairs() const noexcept { return repairs_; }
 
 private:
+    /// Where the carry would first pass max_record_bytes.
+    struct overflow {
+        std::size_t whole_fields;
+        std::optional<std::size_t> long_record_at; ///< In the carry. Unset if only the footer as a whole is too long.
+    };
+
     indexed_text join(chunk& piece);
     void end_last_record(indexed_text& text) const;
     [[nodiscard]] std::size_t whole_fields(const indexed_text& text) const noexcept;
-    [[nodiscard]] std::exception_ptr fault_in_carry(const chunk& piece);
+    [[nodiscard]] bool counts_for_footer(std::string_view record) const noexcept;
+    [[nodiscard]] std::optional<overflow> find_footer_overflow(const indexed_text& text) const;
+    [[nodiscard]] std::exception_ptr fault_in_carry(const chunk& piece, std::optional<overflow> past_limit);
 
     const text_rules& rules_;
     indexed_text carry_; ///< The unfinished record, after any that may turn out to be the footer.
