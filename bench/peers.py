@@ -27,7 +27,15 @@ def polars(path, schema):
     types = {"string": pl.String, "int64": pl.Int64, "float64": pl.Float64, "timestamp": pl.Datetime("us"), "date": pl.Date, "bool": pl.Boolean}
     delimiter, quoted, _ = dialect(path)
     columns = {name: types[kind] for name, kind in schema.items()}
-    return lambda: pl.read_csv(path, schema=columns, separator=delimiter, quote_char='"' if quoted else None), lambda frame: frame.to_arrow()
+    settings = {"separator": delimiter, "quote_char": '"' if quoted else None}
+    # Times are several times faster as text and then by a format, where one fits.
+    as_text = {name: pl.String if schema[name] == "timestamp" else kind for name, kind in columns.items()}
+    times = [pl.col(name).str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", cache=False) for name in schema if schema[name] == "timestamp"]
+    try:
+        pl.read_csv(path, schema=as_text, n_rows=1000, **settings).with_columns(times)
+    except pl.exceptions.PolarsError:
+        as_text, times = columns, []
+    return lambda: pl.read_csv(path, schema=as_text, **settings).with_columns(times), lambda frame: frame.to_arrow()
 
 
 def arrow(path, schema):

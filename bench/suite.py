@@ -134,6 +134,7 @@ class Suite:
     def costs(self):
         run, ours, table = self.run, self.ours, self.table
         yield Benchmark("cost/stray quotes", lambda: [ours("read_table", "with", file=table("stray")), run("without", "read_table", "limit", file=table("no-stray"))])
+        yield Benchmark("cost/first load of a process", lambda: [ours("read_table", "first", fresh=True, file=table("trips")), ours("read_table", "later", file=table("trips"))])
         yield Benchmark("cost/ten times the input", lambda: [ours("read_batches", "1x", file=table("trips")), run("10x", "read_batches", "limit", file=table("trips", 10))])
         yield Benchmark("cost/1 KB file", lambda: [ours("one_small_file", **self.small_files())])
         yield Benchmark("cost/10,000 small files", lambda: [ours("small_files", **self.small_files()), run("plain loop", "small_files_loop", **self.small_files())])

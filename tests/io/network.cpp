@@ -40,7 +40,9 @@ TEST_CASE("megabytes cross a connection both ways at once, over IPv4 and IPv6") 
 
 TEST_CASE("a connection is a source") {
     ON_EACH_BACKEND();
-    auto [server, client] = connected(*context, mr::tcp_listener{}, "localhost");
+    const bool has_names = std::filesystem::exists("/etc/hosts");
+    if (!has_names) test::skip("without /etc/hosts, no name is resolved");
+    auto [server, client] = connected(*context, mr::tcp_listener{}, has_names ? "localhost" : "127.0.0.1");
     context->block_on(write_and_finish(client, "a,b\n1,2\n"));
     const auto given = test::table_of(mr::source::stream(std::move(server)), {}, *context).values;
     CHECK(given == test::rows{{"1", "2"}});
