@@ -20,7 +20,9 @@ TEST_CASE("Asio awaits a task with any token, and completes on the handler's exe
     auto answer = asio::co_spawn(loop, outer(), asio::use_future);
     loop.run();
     CHECK(answer.get() == 6);
-    CHECK_THROWS_WITH(mr::async_spawn(test::context(), test::failing("own"), asio::use_future).get(), "own");
+    // Shared, so that the state is released after the message is read: an order that ThreadSanitizer can see.
+    const auto failed = mr::async_spawn(test::context(), test::failing("own"), asio::use_future).share();
+    CHECK_THROWS_WITH(failed.get(), "own");
 }
 
 TEST_CASE("Asio's cancellation reaches a task, started or not, and shutdown completes the handler too") {

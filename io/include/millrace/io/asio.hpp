@@ -22,16 +22,16 @@ public:
     asio_completion& operator=(const asio_completion&) = delete;
 
     ~asio_completion() {
-        boost::asio::post(work_.get_executor(),
-                          [handler = std::move(handler_), thrown = failure, given = std::move(value)]() mutable {
-                              boost::asio::get_associated_cancellation_slot(handler).clear();
-                              if constexpr (std::is_void_v<T>) {
-                                  static_cast<void>(given);
-                                  std::move(handler)(thrown);
-                              } else {
-                                  std::move(handler)(thrown, std::move(given));
-                              }
-                          });
+        boost::asio::post(work_.get_executor(), [handler = std::move(handler_), thrown = std::move(failure),
+                                                 given = std::move(value)]() mutable {
+            boost::asio::get_associated_cancellation_slot(handler).clear();
+            if constexpr (std::is_void_v<T>) {
+                static_cast<void>(given);
+                std::move(handler)(thrown);
+            } else {
+                std::move(handler)(thrown, std::move(given));
+            }
+        });
     }
 
     static task<void> run(std::shared_ptr<asio_completion> self, task<T> work) {
