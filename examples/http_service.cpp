@@ -27,6 +27,10 @@
 
 #include <iostream>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace {
 
 namespace asio = boost::asio;
@@ -35,11 +39,13 @@ namespace mr = millrace;
 using asio::ip::tcp;
 using mr::cli::statistics;
 
+constexpr int receive_bytes = 64 * 1024;
+
 class connection {
 public:
     connection(tcp::socket socket, std::chrono::milliseconds stall) : stream_{std::move(socket)}, stall_{stall} {
         request_.body_limit(mr::unlimited);
-        buffer_.reserve(std::size_t{64} * 1024); // Beast reads no more at a time than this has room for.
+        buffer_.reserve(receive_bytes); // Beast reads no more at a time than this has room for.
     }
 
     asio::awaitable<void> serve(mr::context& workers) {
@@ -149,6 +155,10 @@ int main(int argc, char** argv) try {
     const auto stall_seconds = mr::parse_as<std::uint16_t>(argc > 3 ? argv[3] : "30");
     if (!port || !stall_seconds) throw mr::usage_error{"usage: http_service [PORT [ADDRESS [STALL_SECONDS]]]"};
 
+#ifdef __GLIBC__
+    // Or malloc would keep the receive buffers of the largest burst of connections for good.
+    mallopt(M_MMAP_THRESHOLD, receive_bytes);
+#endif
     asio::io_context sockets{1};
     mr::context workers; // Declared second, so that its tasks end before the io_context goes.
     tcp::acceptor acceptor{sockets, {asio::ip::make_address(argc > 2 ? argv[2] : "127.0.0.1"), *port}};

@@ -27,7 +27,7 @@ suites = {
   'text': ['encodings', 'loader', 'memory', 'readers', 'toolkit'],
 }
 if not meson.is_cross_build()
-  suites += {'faults': ['memory', 'system'], 'fuzz': ['replay', 'targets']}
+  suites += {'faults': ['buffer_pool', 'memory', 'system'], 'fuzz': ['replay', 'targets']}
 endif
 foreach name, parts : suites
   sources = []
