@@ -115,3 +115,18 @@ TEST_CASE("a stream can be read only once") {
     CHECK(test::records_of(once).values == test::rows{{"a"}});
     CHECK_THROWS_AS(test::records_of(once), mr::usage_error);
 }
+
+TEST_CASE("a read that shutdown overtakes before its lanes start is cancelled") {
+    mr::executor executor{{.threads = 1}};
+    std::atomic<bool> started{false};
+    const auto late = [&]() -> mr::task<void> {
+        const std::stop_token token = co_await mr::get_stop_token();
+        started = true;
+        test::eventually([&] { return token.stop_requested(); });
+        co_await mr::read_table(mr::source::memory("a,b\n1,2\n"));
+    };
+    const auto job = executor.spawn(late());
+    REQUIRE(test::eventually([&] { return started.load(); }));
+    executor.shutdown();
+    CHECK_THROWS_AS(job.get(), mr::cancelled);
+}

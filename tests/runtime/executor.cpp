@@ -80,12 +80,32 @@ TEST_CASE("shutdown cancels every job and waits for it") {
     CHECK_THROWS_AS(executor.block_on(test::value(1)), mr::usage_error);
 }
 
+TEST_CASE("a task that starts a job while its executor shuts down is cancelled") {
+    mr::executor executor{{.threads = 1}};
+    std::atomic<bool> started{false};
+    const bool in_group = GENERATE(false, true);
+    const auto late = [&]() -> mr::task<void> {
+        const std::stop_token token = co_await mr::get_stop_token();
+        started = true;
+        test::eventually([&] { return token.stop_requested(); });
+        mr::task_group group;
+        in_group ? group.spawn(test::value(1)) : mr::spawn(test::value(1));
+    };
+    const auto job = executor.spawn(late());
+    REQUIRE(test::eventually([&] { return started.load(); }));
+    executor.shutdown();
+    CHECK_THROWS_AS(job.get(), mr::cancelled);
+}
+
 TEST_CASE("misuse is an error, never a hang") {
     mr::executor executor{{.threads = GENERATE(std::size_t{1}, mr::caller_driven)}};
     CHECK_THROWS_AS(executor.block_on(test::call([&] { executor.block_on(test::value(1)); })), mr::usage_error);
     CHECK_THROWS_AS(executor.block_on(test::call([&] { executor.run_for(1ms); })), mr::usage_error);
     CHECK_THROWS_AS(executor.block_on(test::call([&] { executor.shutdown(); })), mr::usage_error);
     CHECK_THROWS_AS(executor.block_on(mr::task<int>{}), mr::usage_error);
+    mr::executor ended{{.threads = mr::caller_driven}};
+    ended.shutdown();
+    CHECK_THROWS_AS(ended.block_on(test::value(1)), mr::usage_error);
     CHECK_THROWS_AS(mr::spawn(test::value(1)), mr::usage_error);
     CHECK_THROWS_AS(executor.block_on(mr::read_file("anything")), mr::usage_error);
 }

@@ -39,7 +39,8 @@ public:
     /// Calls shutdown().
     ~executor();
 
-    /// Starts `work` as a job. Throws job_conflict, or usage_error after shutdown.
+    /// Starts `work` as a job. Throws job_conflict. Once shutdown has begun it throws usage_error,
+    /// or cancelled in one of its own tasks.
     template <awaitable A, spawn_option... Options>
     job<await_result_t<A>> spawn(A work, const Options&... options) {
         return detail::spawn_on(*scheduler_, std::move(work), options...);

@@ -91,7 +91,7 @@ job<await_result_t<A>> spawn_on(scheduler& owner, A work, const Options&... opti
 } // namespace detail
 
 /// From inside a task: starts `work` as a job on that task's executor, by default at its priority.
-/// The job does not share its stop token. Throws job_conflict, or usage_error after shutdown.
+/// The job does not share its stop token. Throws job_conflict, or cancelled during shutdown.
 template <awaitable A, spawn_option... Options>
 job<await_result_t<A>> spawn(A work, const Options&... options) {
     return detail::spawn_on(detail::current_scheduler(), std::move(work), options...);
