@@ -60,6 +60,15 @@ TEST_CASE("blanks, empty rows and a trailing empty column are harmless, and are 
     CHECK(test::table_of(test::text("n, s\n1, a \n"), options).values == rows{{"1", " a "}});
 }
 
+TEST_CASE("no-break spaces around a name are trimmed as blanks are") {
+    // The last byte of "à" is that of a no-break space.
+    const auto from = test::text("\u00A0 id,unit\u00A0price\u202F\u00A0,voilà\n1,2,3\n");
+    CHECK(test::table_of(from).types == "id:int64,unit\u00A0price:int64,voilà:int64");
+    mr::table_options options;
+    options.trim = false;
+    CHECK(test::table_of(from, options).types == "\u00A0 id:int64,unit\u00A0price\u202F\u00A0:int64,voilà:int64");
+}
+
 TEST_CASE("repeated and empty names are renamed, and names match in any case unless that is ambiguous") {
     CHECK(test::table_of(test::text("a,,a,a_2\n1,2,3,4\n")).types == "a:int64,column_2:int64,a_3:int64,a_2:int64");
     mr::table_options options;

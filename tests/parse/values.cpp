@@ -72,12 +72,32 @@ TEST_CASE("a column that stays text gets one notice, with an example and the opt
         {"1;k\n2;k\n3;k\nn/a", "set null_words to 'n/a'"},
         {"25.12.2024;k\n1.2.2024", "set date_format to '%d.%m.%Y'"},
         {"01/02/2024;k\n03/04/2024", "'%d/%m/%Y' or '%m/%d/%Y'"},
+        {"$12.50;k\n-$1,003.00", "\"$12.50\"; to read such numbers, save them without \"$\""},
+        {"1.200,50 €;k\n-3,00\u00A0€", "save them without \"€\""},
+        {"5%;k\n12.5 %", "save them without \"%\""},
+        {"1.5;k\n(2.5);k\n(3)", "\"(2.5)\"; to read such numbers, save them without parentheses"},
+        {"7\u00A0;k\n\u00A08", "save them without no-break spaces"},
     }));
     const auto seen = test::table_of(test::text(std::string{"v;k\n"} + cells + ";k\n"));
     CHECK(seen.types == "v:string,k:string");
     REQUIRE(seen.notices.size() == 1);
     CHECK_THAT(seen.notices[0], Catch::Matchers::Predicate<std::string>(
                                     [wanted = advice](const auto& said) { return mentions(said, wanted); }));
+}
+
+TEST_CASE("text that only resembles formatted numbers gets no notice") {
+    const std::string cells =
+        GENERATE("$;k\n$$", "$HOME;k\n$5", "1);k\n2)", "(555) 123;k\n(556) 124", "(inf);k\n(nan)");
+    CAPTURE(cells);
+    const auto seen = test::table_of(test::text("v;k\n" + cells + ";k\n"));
+    CHECK(seen.types == "v:string,k:string");
+    CHECK(seen.notices.empty());
+}
+
+TEST_CASE("a formatted number in a column of a given type is an error that names the format") {
+    mr::table_options options;
+    options.schema = mr::schema::from_string("v:decimal(9,2)");
+    CHECK(mentions(test::table_of(test::text("v,k\n£4.20,k\n"), options).error, "save them without \"£\""));
 }
 
 TEST_CASE("bad rows are skipped or made null, listed in file order, and capped") {

@@ -1,7 +1,10 @@
 #include "core/convert/advice.hpp"
 
 #include "core/convert/times.hpp"
+#include "core/text/affixes.hpp"
 #include "core/text/ascii.hpp"
+
+#include <millrace/parse/text/strip.hpp>
 
 #include <array>
 
@@ -12,19 +15,19 @@ std::string either(const std::string& so_far, const std::string& another) {
     return so_far.empty() ? another : so_far + "; " + another;
 }
 
-std::string number_advice(std::span<const std::string> values, const value_syntax& syntax, const reporter& report) {
+bool are_numbers(std::span<const std::string> values, const value_syntax& syntax) {
     const value_rule number{type_id::float64, true, {}};
-    const auto reads_all = [&](char decimal, const char* thousands) {
-        const value_syntax other{decimal, thousands, {}};
-        value_slot ignored{};
-        return std::ranges::all_of(
-            values, [&](const std::string& value) { return convert_value(value, number, other, ignored); });
-    };
-    if (reads_all(syntax.decimal, syntax.thousands.c_str())) return {};
+    value_slot ignored{};
+    return std::ranges::all_of(values,
+                               [&](const std::string& value) { return convert_value(value, number, syntax, ignored); });
+}
+
+std::string number_advice(std::span<const std::string> values, const value_syntax& syntax, const reporter& report) {
+    if (are_numbers(values, syntax)) return {};
     std::string advice;
     for (const char decimal : {'.', ','}) {
         for (const char* thousands : {"", ",", ".", " ", "'"}) {
-            if (*thousands == decimal || !reads_all(decimal, thousands)) continue;
+            if (*thousands == decimal || !are_numbers(values, {decimal, thousands, {}})) continue;
             const std::string groups = *thousands == 0 ? "" : concat(in_quotes(thousands), " separates thousands");
             const std::string set_groups = *thousands == 0 ? "" : report.set("thousands", reporter::literal(thousands));
             const std::string joint = groups.empty() ? "" : " and ";
@@ -39,6 +42,42 @@ std::string number_advice(std::span<const std::string> values, const value_synta
         }
     }
     return advice;
+}
+
+/// Takes off what a spreadsheet's cell format or a web page puts around a number, and names it.
+/// Empty if there is nothing of the kind.
+std::string take_cell_format(std::string_view& text) {
+    constexpr std::array<std::string_view, 12> units{"%", "R$", "US$", "$", "€", "£", "¥", "￥", "₹", "₩", "₽", "₺"};
+    std::string found;
+    if (without_blanks(text) != strip(text, " \t")) found = "no-break spaces";
+    text = without_blanks(text);
+    if (text.starts_with('(') && text.ends_with(')')) {
+        text = text.substr(1, text.size() - 2);
+        found = "parentheses";
+    }
+    std::string_view amount = text;
+    take(amount, '-');
+    for (const std::string_view unit : units) {
+        if (!take_affix(amount, unit)) continue;
+        text = without_blanks(amount);
+        return in_quotes(unit);
+    }
+    return found;
+}
+
+/// No option reads these: "5%" may mean 5 or 0.05, and a column may mix currencies.
+std::string cell_format_advice(std::span<const std::string> values, const value_syntax& syntax,
+                               const reporter& report) {
+    std::string first_found;
+    std::vector<std::string> bare;
+    for (std::string_view value : values) {
+        std::string found = take_cell_format(value);
+        if (value.empty() || !is_digit(value.back())) return {};
+        if (first_found.empty()) first_found = std::move(found);
+        bare.emplace_back(value);
+    }
+    if (first_found.empty() || (!are_numbers(bare, syntax) && number_advice(bare, syntax, report).empty())) return {};
+    return "to read such numbers, save them without " + first_found;
 }
 
 std::string date_advice(std::span<const std::string> values, const reporter& report) {
@@ -67,7 +106,8 @@ std::string date_advice(std::span<const std::string> values, const reporter& rep
 
 std::string spelling_advice(std::span<const std::string> values, const value_syntax& syntax, const reporter& report) {
     if (values.empty()) return {};
-    const std::string advice = number_advice(values, syntax, report);
+    std::string advice = number_advice(values, syntax, report);
+    if (advice.empty()) advice = cell_format_advice(values, syntax, report);
     return advice.empty() ? date_advice(values, report) : advice;
 }
 

@@ -6,8 +6,8 @@
 
 namespace millrace::detail {
 
-/// The options that would read all of `values` as numbers or as dates, as a clause such as
-/// "if the comma is a decimal mark, set decimal to ','". Empty if there are none. Where two readings
+/// What it would take to read all of `values` as numbers or as dates, as a clause such as
+/// "if the comma is a decimal mark, set decimal to ','". Empty if nothing would. Where two readings
 /// fit, it gives both: nothing is guessed.
 std::string spelling_advice(std::span<const std::string> values, const value_syntax& syntax, const reporter& report);
 

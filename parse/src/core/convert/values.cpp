@@ -1,6 +1,7 @@
 #include "core/convert/values.hpp"
 
 #include "core/convert/times.hpp"
+#include "core/text/affixes.hpp"
 #include "core/text/ascii.hpp"
 
 #include <millrace/parse/text/parse_as.hpp>
@@ -17,14 +18,9 @@ bool store(const std::optional<T>& parsed, value_slot& value) noexcept {
     return parsed.has_value();
 }
 
-bool take_prefix(std::string_view& text, std::string_view prefix) noexcept {
-    if (prefix.empty() || !text.starts_with(prefix)) return false;
-    text.remove_prefix(prefix.size());
-    return true;
-}
-
 bool take_group_mark(std::string_view& text, std::string_view mark) noexcept {
-    return take_prefix(text, mark) || (mark == " " && (take_prefix(text, "\u00A0") || take_prefix(text, "\u202F")));
+    return take_prefix(text, mark) ||
+           (mark == " " && (take_prefix(text, no_break_space) || take_prefix(text, narrow_no_break_space)));
 }
 
 constexpr std::string_view minus_sign = "\u2212";

@@ -181,8 +181,7 @@ std::string notice_for(sample_rows from, const column_plan& column, std::string_
                                 syntax.decimal == '.' && syntax.thousands.empty();
     if (column.type.id != type_id::string && !doubtful_point) return {};
     const std::vector<sampled_value> values = first_values(from, column);
-    const auto example =
-        std::ranges::find_if(values, [&](const sampled_value& each) { return !is_integer(each.text); });
+    auto example = std::ranges::find_if(values, [&](const sampled_value& each) { return !is_integer(each.text); });
     if (example == values.end())
         return values.empty() || doubtful_point ? "" : odd_cells_notice(from, column, name, values);
 
@@ -202,6 +201,10 @@ std::string notice_for(sample_rows from, const column_plan& column, std::string_
     std::ranges::transform(values, std::back_inserter(texts), &sampled_value::text);
     const std::string advice = spelling_advice(texts, syntax, report);
     if (advice.empty()) return odd_cells_notice(from, column, name, values);
+    const value_rule number{type_id::float64, true, {}};
+    const auto misfit =
+        std::ranges::find_if(values, [&](const sampled_value& each) { return !fits(each.text, number, syntax); });
+    if (misfit != values.end()) example = misfit;
     return about_example(concat("the column stays text, as in ", in_quotes(example->text), "; ", advice));
 }
 

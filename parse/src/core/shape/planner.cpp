@@ -3,6 +3,7 @@
 #include "core/shape/infer.hpp"
 #include "core/shape/title.hpp"
 #include "core/table/batch_data.hpp"
+#include "core/text/affixes.hpp"
 #include "core/text/ascii.hpp"
 
 #include <millrace/parse/text/strip.hpp>
@@ -41,7 +42,7 @@ std::vector<std::string> cells_of(sample& records, std::size_t row) {
     std::vector<std::string> cells;
     for (std::size_t field = 0; field < records.width(row); ++field) {
         const std::string_view text = records.cell(row, field).text;
-        cells.emplace_back(records.grammar().trims ? strip(text, " \t") : text);
+        cells.emplace_back(records.grammar().trims ? without_blanks(text) : text);
     }
     return cells;
 }
