@@ -17,9 +17,7 @@ std::string either(const std::string& so_far, const std::string& another) {
 
 bool are_numbers(std::span<const std::string> values, const value_syntax& syntax) {
     const value_rule number{type_id::float64, true, {}};
-    value_slot ignored{};
-    return std::ranges::all_of(values,
-                               [&](const std::string& value) { return convert_value(value, number, syntax, ignored); });
+    return std::ranges::all_of(values, [&](const std::string& value) { return fits(value, number, syntax); });
 }
 
 std::string number_advice(std::span<const std::string> values, const value_syntax& syntax, const reporter& report) {
@@ -48,9 +46,9 @@ std::string number_advice(std::span<const std::string> values, const value_synta
 /// Empty if there is nothing of the kind.
 std::string take_cell_format(std::string_view& text) {
     constexpr std::array<std::string_view, 12> units{"%", "R$", "US$", "$", "€", "£", "¥", "￥", "₹", "₩", "₽", "₺"};
-    std::string found;
-    if (without_blanks(text) != strip(text, " \t")) found = "no-break spaces";
+    const std::string_view without_plain_blanks = strip(text, " \t");
     text = without_blanks(text);
+    std::string found = text != without_plain_blanks ? "no-break spaces" : "";
     if (text.starts_with('(') && text.ends_with(')')) {
         text = text.substr(1, text.size() - 2);
         found = "parentheses";

@@ -163,9 +163,13 @@ bool convert_value(std::string_view text, const value_rule& rule, const value_sy
     }
 }
 
-type_id widen_for(std::string_view text, value_rule rule, const value_syntax& syntax) {
+bool fits(std::string_view text, const value_rule& rule, const value_syntax& syntax) {
     value_slot ignored{};
-    while (!convert_value(text, rule, syntax, ignored)) {
+    return convert_value(text, rule, syntax, ignored);
+}
+
+type_id widen_for(std::string_view text, value_rule rule, const value_syntax& syntax) {
+    while (!fits(text, rule, syntax)) {
         rule.type = rule.type.id == type_id::int64  ? type_id::float64
                     : rule.type.id == type_id::date ? type_id::timestamp
                                                     : type_id::string;

@@ -37,6 +37,9 @@ std::size_t value_bytes(type_id type) noexcept;
 /// `text` has no quotes.
 bool convert_value(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value);
 
+/// The same test, for a caller that does not need the value.
+bool fits(std::string_view text, const value_rule& rule, const value_syntax& syntax);
+
 /// The narrowest inferred type that holds both the values of `rule` and `text`.
 type_id widen_for(std::string_view text, value_rule rule, const value_syntax& syntax);
 

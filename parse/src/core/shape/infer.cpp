@@ -17,11 +17,6 @@ cell_text value_at(sample_rows from, std::size_t row, const column_plan& column)
                     column.quoted_empty_is_null);
 }
 
-bool fits(std::string_view text, const value_rule& rule, const value_syntax& syntax) {
-    value_slot ignored{};
-    return convert_value(text, rule, syntax, ignored);
-}
-
 /// The first type that holds `text`, with its format.
 void start_with(std::string_view text, const value_syntax& syntax, const std::string& shared_format, value_rule& rule) {
     const auto tries = [&](type_id narrowest) {
@@ -181,20 +176,21 @@ std::string notice_for(sample_rows from, const column_plan& column, std::string_
                                 syntax.decimal == '.' && syntax.thousands.empty();
     if (column.type.id != type_id::string && !doubtful_point) return {};
     const std::vector<sampled_value> values = first_values(from, column);
-    auto example = std::ranges::find_if(values, [&](const sampled_value& each) { return !is_integer(each.text); });
+    const auto example =
+        std::ranges::find_if(values, [&](const sampled_value& each) { return !is_integer(each.text); });
     if (example == values.end())
         return values.empty() || doubtful_point ? "" : odd_cells_notice(from, column, name, values);
 
-    const auto about_example = [&](std::string_view what) {
-        place where = from.records.start_of(example->row);
+    const auto about = [&](const sampled_value& value, std::string_view what) {
+        place where = from.records.start_of(value.row);
         where.field = column.field + 1;
         return report.at(where, what, name);
     };
     if (doubtful_point) {
         if (!std::ranges::all_of(values, may_be_grouped, &sampled_value::text)) return {};
-        return about_example(concat(in_quotes(example->text),
-                                    " was read with a decimal point; if the point separates thousands, ",
-                                    report.set("decimal", "','"), " and ", report.set("thousands", "'.'")));
+        return about(*example, concat(in_quotes(example->text),
+                                      " was read with a decimal point; if the point separates thousands, ",
+                                      report.set("decimal", "','"), " and ", report.set("thousands", "'.'")));
     }
     std::vector<std::string> texts;
     texts.reserve(values.size());
@@ -204,8 +200,8 @@ std::string notice_for(sample_rows from, const column_plan& column, std::string_
     const value_rule number{type_id::float64, true, {}};
     const auto misfit =
         std::ranges::find_if(values, [&](const sampled_value& each) { return !fits(each.text, number, syntax); });
-    if (misfit != values.end()) example = misfit;
-    return about_example(concat("the column stays text, as in ", in_quotes(example->text), "; ", advice));
+    const sampled_value& shown = misfit != values.end() ? *misfit : *example;
+    return about(shown, concat("the column stays text, as in ", in_quotes(shown.text), "; ", advice));
 }
 
 } // namespace millrace::detail

@@ -126,9 +126,8 @@ bool looks_typed(cell_text cell, const sample& records) {
         cell.text.find_first_not_of("0123456789+-.,:/ ") == std::string_view::npos)
         return true;
     return std::ranges::any_of(std::array{type_id::boolean, type_id::float64, type_id::timestamp}, [&](type_id type) {
-        value_slot ignored{};
         return (type != type_id::float64 || std::ranges::any_of(cell.text, is_digit)) &&
-               convert_value(cell.text, {type, true, {}}, records.syntax(), ignored);
+               fits(cell.text, {type, true, {}}, records.syntax());
     });
 }
 
