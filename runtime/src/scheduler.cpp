@@ -89,17 +89,12 @@ void scheduler::inject(promise_base& task) noexcept {
     visitors_.fetch_sub(1, std::memory_order_release);
 }
 
-bool scheduler::is_own_worker() const noexcept {
-    const worker* self = worker::current();
-    return self != nullptr && &self->owner() == this;
-}
-
 void scheduler::begin_job() {
     std::size_t seen = jobs_.load(std::memory_order_relaxed);
     do {
         if ((seen & closed_bit) != 0) {
             // A running task cannot know that shutdown has begun, so it has broken no rule.
-            if (seen != closed_bit && is_own_worker()) throw cancelled{};
+            if (seen != closed_bit && worker::current_of(*this) != nullptr) throw cancelled{};
             throw usage_error{"cannot start a job: the executor has been shut down"};
         }
     } while (!jobs_.compare_exchange_weak(seen, seen + 1, std::memory_order_relaxed));
@@ -141,7 +136,7 @@ bool scheduler::run_for(std::chrono::nanoseconds budget) {
 }
 
 void scheduler::shut_down() {
-    if (is_own_worker()) refuse_on_worker("shutdown");
+    if (worker::current_of(*this) != nullptr) refuse_on_worker("shutdown");
     const std::lock_guard guard{shutdown_mutex_};
     if (jobs_.fetch_or(closed_bit, std::memory_order_acq_rel) == 0) mark_drained();
     root_.request_stop();

@@ -53,7 +53,6 @@ private:
     static constexpr std::size_t closed_bit = std::size_t{1} << 63U;
 
     void stop_threads() noexcept;
-    [[nodiscard]] bool is_own_worker() const noexcept;
     void mark_drained() noexcept;
 
     std::unique_ptr<driver> driver_;

@@ -21,16 +21,18 @@ namespace {
 constexpr unsigned fairness_ticks = 64;
 constexpr unsigned background_ticks = 256;
 
-worker* worker_for(const promise_base& task) noexcept {
-    worker* self = this_worker;
-    return self != nullptr && &self->owner() == &task.home->owner() ? self : nullptr;
-}
+worker* worker_for(const promise_base& task) noexcept { return worker::current_of(task.home->owner()); }
 
 } // namespace
 
 worker::binding::binding(worker& bound) noexcept : before_{std::exchange(this_worker, &bound)} {}
 worker::binding::~binding() { this_worker = before_; }
 worker* worker::current() noexcept { return this_worker; }
+
+worker* worker::current_of(const scheduler& owner) noexcept {
+    worker* self = this_worker;
+    return self != nullptr && &self->owner() == &owner ? self : nullptr;
+}
 
 bool worker::has_queued_work() const noexcept {
     for (const queues& level : queues_) {
@@ -261,8 +263,8 @@ std::coroutine_handle<> arrive(join_point& join, promise_base& child) noexcept {
 bool may_continue_inline() noexcept { return this_worker != nullptr && this_worker->may_continue_inline(); }
 
 bool may_batch_submissions(scheduler& owner) noexcept {
-    const worker* self = this_worker;
-    return self != nullptr && &self->owner() == &owner && self->has_queued_work() && !owner.idle().anyone_asleep();
+    const worker* self = worker::current_of(owner);
+    return self != nullptr && self->has_queued_work() && !owner.idle().anyone_asleep();
 }
 
 std::size_t worker_index() noexcept { return this_worker != nullptr ? this_worker->index() : 0; }

@@ -41,6 +41,8 @@ public:
 
     /// The calling thread's worker, or null.
     static worker* current() noexcept;
+    /// The same, but null too if it works for another scheduler.
+    static worker* current_of(const scheduler& owner) noexcept;
 
     [[nodiscard]] scheduler& owner() const noexcept { return owner_; }
     [[nodiscard]] std::size_t index() const noexcept { return index_; }
