@@ -65,7 +65,7 @@ endif
 if not meson.is_subproject()
   examples_include = include_directories('examples')
   if installs or get_option('tests')
-    subdir('parse/cli')
+    subdir('cli')
   endif
   foreach part : ['python', 'examples', 'bench', 'tests']
     if get_option(part)

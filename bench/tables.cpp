@@ -1,7 +1,7 @@
 // Contenders that read CSV: Millrace, two C++ peers, and the limits.
 
 #include "contender.hpp"
-#include "read/table_pass.hpp"
+#include "flow/table_pass.hpp"
 
 #include <fstream>
 #include <sstream>

@@ -1,17 +1,7 @@
 io_includes = include_directories('include')
 io_internals = include_directories('src')
 
-io_sources = files(
-  'src/context.cpp',
-  'src/file.cpp',
-  'src/operation.cpp',
-  'src/source/gzip_codec.cpp',
-  'src/source/inflate.cpp',
-  'src/source/source.cpp',
-  'src/source/zstd_codec.cpp',
-  'src/tcp.cpp',
-  'src/timer.cpp',
-)
+io_sources = files('src/context.cpp', 'src/file/file.cpp', 'src/net/tcp.cpp', 'src/operation.cpp', 'src/timer.cpp')
 io_args = []
 io_system_deps = []
 
@@ -31,13 +21,8 @@ if linux and liburing.found()
   io_system_deps += liburing
   io_args += '-DMILLRACE_HAS_URING'
 endif
-foreach format, package : {'gzip': 'libisal', 'zstd': 'libzstd'}
-  found = dependency(package, required: get_option(format))
-  if found.found()
-    io_system_deps += found
-    io_args += '-DMILLRACE_HAS_' + format.to_upper()
-  endif
-endforeach
+subdir('src/codec')
+subdir('src/source')
 
 io_settings = layer_settings + {
   'cpp_args': io_args,

@@ -20,20 +20,13 @@ if get_option('b_sanitize') == 'thread' # Only its shared runtime lets operator 
   counting_settings += {'link_args': '-shared-libsan', 'build_rpath': import('fs').parent(runtime_file.stdout().strip())}
 endif
 
-suites = {
-  'runtime': ['deque', 'executor', 'jobs', 'loops', 'tasks', 'waiting'],
-  'io': ['asio', 'files', 'network', 'timers'] + (windows ? [] : ['simulation']),
-  'parse': ['dialects', 'errors', 'interop', 'kernels', 'numbers', 'one_answer', 'parts', 'pipeline', 'tables', 'values'],
-  'text': ['encodings', 'loader', 'memory', 'readers', 'toolkit'],
-}
-if not meson.is_cross_build()
-  suites += {'faults': ['buffer_pool', 'memory', 'system'], 'fuzz': ['replay', 'targets']}
-endif
-foreach name, parts : suites
-  sources = []
-  foreach part : parts
-    sources += name / part + '.cpp'
-  endforeach
+# Each folder adds its sources here, and its tests of the command to `scripts`.
+suites = {}
+scripts = ['command', 'formats']
+foreach folder : ['runtime', 'io', 'sources', 'text', 'values', 'table', 'csv', 'flow'] + (meson.is_cross_build() ? [] : ['faults', 'fuzz'])
+  subdir(folder)
+endforeach
+foreach name, sources : suites
   suite = executable(
     name + '-tests',
     sources,
@@ -65,7 +58,6 @@ script_env = {'MILLRACE': command.full_path(), 'MILLRACE_BUILD': meson.project_b
 if meson.is_cross_build()
   script_env += {'MILLRACE_RUNNER': windows ? 'wine' : 'qemu-aarch64 -L /usr/aarch64-linux-gnu'}
 endif
-scripts = ['command', 'formats']
 if get_option('examples')
   script_env += {'MILLRACE_EXAMPLES': examples_folder}
   scripts += ['examples', 'service']

@@ -39,7 +39,7 @@ newest() {
 # script PYTHON NAME: runs a test script that needs no build folder of its own.
 script() {
     mkdir -p "$root/build-$2"
-    MILLRACE=$root/build/parse/cli/millrace "$1" "$root/tests/scripts/$2_test.py" 2>&1 | tee "$root/build-$2/script.log"
+    MILLRACE=$root/build/cli/millrace "$1" "$root/tests/scripts/$2_test.py" 2>&1 | tee "$root/build-$2/script.log"
 }
 
 test_python() {
@@ -75,7 +75,7 @@ run_tests() {
     newest) newest ;;
     package)
         need "${build_packages[@]}" "${test_packages[@]}"
-        build && compile build parse/cli/millrace
+        build && compile build cli/millrace
         script python3 package
         ;;
     python) test_python ;;
@@ -83,7 +83,7 @@ run_tests() {
     esac
 }
 
-sources() { (cd "$root" && find runtime io parse python examples bench tests \( -name '*.[ch]pp' -o -name '*.[ch]' \) -printf "$root/%p\n"); }
+sources() { (cd "$root" && find runtime io parse cli python examples bench tests \( -name '*.[ch]pp' -o -name '*.[ch]' \) -printf "$root/%p\n"); }
 
 lint() {
     need "${build_packages[@]}" "${test_packages[@]}" "${bench_packages[@]}" "${clang_packages[@]}"

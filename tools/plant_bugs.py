@@ -13,7 +13,7 @@ BUGS = [
      "static_cast<external_wait&>(self).abort();", "static_cast<external_wait&>(self).complete();"),
     ("a missing generation bump", "text", "parse/include/millrace/parse/detail/checked_storage.hpp",
      "generation_.advance();\n        capacity_ = capacity;", "capacity_ = capacity;"),
-    ("an off-by-one at a chunk's edge", "parse", "parse/src/core/stitch/stitcher.cpp",
+    ("an off-by-one at a chunk's edge", "csv", "parse/src/formats/csv/stitcher.cpp",
      "carry_.append(piece.text.view());", "carry_.append(piece.text.view().substr(piece.text.size() != 0));"),
 ]
 

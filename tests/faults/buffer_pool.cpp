@@ -1,4 +1,4 @@
-#include "core/memory/pooled_bytes.hpp"
+#include "memory/pooled_bytes.hpp"
 #include "support/support.hpp"
 
 #include <sys/mman.h>

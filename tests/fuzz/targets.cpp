@@ -1,7 +1,7 @@
 #include "fuzz/targets.hpp"
 
-#include "core/kernels/kernels.hpp"
 #include "support/outcome.hpp"
+#include "values/kernels/kernels.hpp"
 
 #include <boost/beast/core/detail/base64.hpp>
 

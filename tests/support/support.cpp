@@ -1,6 +1,6 @@
 #include "support/support.hpp"
 
-#include "core/kernels/kernels.hpp"
+#include "values/kernels/kernels.hpp"
 
 #include <fstream>
 #include <iostream>

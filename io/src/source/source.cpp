@@ -1,5 +1,5 @@
+#include "codec/inflate.hpp"
 #include "native.hpp"
-#include "source/inflate.hpp"
 
 #include <millrace/detail/printable.hpp>
 #include <millrace/io/source.hpp>

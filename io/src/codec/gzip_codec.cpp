@@ -1,0 +1,98 @@
+#include "codec/inflate.hpp"
+
+#ifdef MILLRACE_HAS_GZIP
+
+#include <algorithm>
+
+#include <isa-l/igzip_lib.h>
+
+namespace millrace::detail {
+namespace {
+
+/// ISA-L inflates each member and checks its trailer. The header is skipped here, because ISA-L 2.30
+/// forgets its flags when a header is split between two calls.
+class gzip_codec final : public codec {
+public:
+    std::string inflate(std::span<std::byte>& from, std::span<std::byte>& into) override {
+        while (!in_body_) {
+            if (from.empty()) return {};
+            if (!skip_header_byte(static_cast<unsigned>(from.front())))
+                return "is corrupt: a member does not start with a gzip header";
+            from = from.subspan(1);
+        }
+        state_.next_in = reinterpret_cast<std::uint8_t*>(from.data());
+        state_.avail_in = static_cast<std::uint32_t>(from.size());
+        state_.next_out = reinterpret_cast<std::uint8_t*>(into.data());
+        state_.avail_out = static_cast<std::uint32_t>(into.size());
+        const int result = isal_inflate(&state_);
+        from = from.last(state_.avail_in);
+        into = into.last(state_.avail_out);
+        if (result == ISAL_INCORRECT_CHECKSUM) return "is corrupt: its checksum does not match";
+        if (result != ISAL_DECOMP_OK) return "is corrupt: it holds invalid compressed data";
+        in_body_ = state_.block_state != ISAL_BLOCK_FINISH;
+        return {};
+    }
+
+    [[nodiscard]] bool at_member_end() const noexcept override { return !in_body_ && position_ == 0; }
+
+private:
+    // RFC 1952: ten fixed bytes, then the optional parts that the flags announce, in this order.
+    static constexpr unsigned has_extra = 4;
+    static constexpr unsigned has_name = 8;
+    static constexpr unsigned has_comment = 16;
+    static constexpr unsigned has_checksum = 2;
+    static constexpr std::size_t fixed_bytes = 10;
+
+    bool skip_header_byte(unsigned byte) noexcept {
+        if (position_ == 0 && byte == 0) return true; // Tape and block padding after a member.
+        const std::size_t at = position_++;
+        if (at < 3) return byte == static_cast<unsigned char>("\x1F\x8B\x08"[at]);
+        if (at == 3) {
+            parts_ = byte & (has_extra | has_name | has_comment | has_checksum);
+            skip_ = fixed_bytes - 4;
+            return byte < 32;
+        }
+        if (skip_ != 0) {
+            --skip_;
+        } else if ((parts_ & has_extra) != 0) {
+            extra_bytes_ = at == fixed_bytes ? byte : extra_bytes_ + std::size_t{byte} * 256;
+            if (at != fixed_bytes) {
+                skip_ = extra_bytes_;
+                parts_ &= ~has_extra;
+            }
+        } else if ((parts_ & (has_name | has_comment)) != 0) {
+            if (byte == 0) parts_ &= (parts_ & has_name) != 0 ? ~has_name : ~has_comment;
+        } else {
+            parts_ = 0;
+            skip_ = 1;
+        }
+        if (skip_ == 0 && parts_ == 0) start_body();
+        return true;
+    }
+
+    void start_body() noexcept {
+        isal_inflate_init(&state_);
+        state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+        in_body_ = true;
+        position_ = 0;
+    }
+
+    inflate_state state_{};
+    bool in_body_ = false;
+    std::size_t position_ = 0;
+    std::size_t skip_ = 0;
+    std::size_t extra_bytes_ = 0;
+    unsigned parts_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<codec> make_gzip_codec() { return std::make_unique<gzip_codec>(); }
+
+} // namespace millrace::detail
+
+#else
+
+std::unique_ptr<millrace::detail::codec> millrace::detail::make_gzip_codec() { return nullptr; }
+
+#endif

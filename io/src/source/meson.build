@@ -1,0 +1,1 @@
+io_sources += files('source.cpp')

@@ -1,0 +1,4 @@
+parse_sources += files(
+  'c_interface.cpp',
+  'named_options.cpp',
+)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "formats/csv/stitcher.hpp"
+#include "formats/csv/table_plan.hpp"
+
+namespace millrace::detail {
+
+/// The start of a text, cut at a place that does not depend on how it was read.
+struct text_prefix {
+    std::string_view text;
+    text_origin origin;
+    bool whole = false; ///< Nothing follows, unless it is the fault below.
+    std::string undecodable;
+    std::exception_ptr failure;
+};
+
+/// The whole records of a prefix, without blank ones, split by the same code as the rest of the input.
+class sample {
+public:
+    sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax = {});
+
+    [[nodiscard]] std::size_t size() const noexcept { return rows_.size(); }
+    [[nodiscard]] std::size_t width(std::size_t row) const noexcept { return rows_[row].count; }
+    [[nodiscard]] std::string_view raw(std::size_t row) const noexcept {
+        return block_.raw(rows_[row].first, rows_[row].count);
+    }
+    [[nodiscard]] bool is_whole_input() const noexcept { return whole_; }
+    [[nodiscard]] const dialect& grammar() const noexcept { return rules_.grammar; }
+    [[nodiscard]] const value_syntax& syntax() const noexcept { return syntax_; }
+    [[nodiscard]] const reporter& report() const noexcept { return rules_.report; }
+
+    /// The bytes that were split into records, blank ones and comments included.
+    [[nodiscard]] std::size_t covered_bytes() const noexcept { return block_.text.size(); }
+    [[nodiscard]] const std::exception_ptr& failure() const noexcept { return block_.failure; }
+
+    /// Valid until the next call. A field that the row lacks is null.
+    cell_text cell(std::size_t row, std::size_t field);
+
+    /// Runs `kernel` on one field of up to a tile of rows, and gives a bit for each cell that it left.
+    std::uint64_t odd_cells(value_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const;
+
+    place start_of(std::size_t row) noexcept { return block_.locate(block_.field_begin(rows_[row].first)); }
+    place end_of(std::size_t row) noexcept {
+        return block_.locate(block_.text.ends()[rows_[row].first + rows_[row].count - 1]);
+    }
+    /// Whether an empty line, a blank record or a comment stands just above this row.
+    [[nodiscard]] bool follows_gap(std::size_t row) const noexcept;
+    std::optional<parse_error> quote_fault(std::size_t row);
+
+private:
+    text_rules rules_;
+    value_syntax syntax_;
+    block block_;
+    std::vector<record_span> rows_;
+    bool whole_;
+    std::string scratch_;
+};
+
+} // namespace millrace::detail

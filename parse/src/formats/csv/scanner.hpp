@@ -1,0 +1,60 @@
+#pragma once
+
+#include "formats/csv/dialect.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+namespace millrace::detail {
+
+/// Kernels may read this many bytes before and after a text, and write this many entries past an index.
+inline constexpr std::size_t padding = 64;
+
+enum class scan_state : std::uint8_t {
+    record_start,
+    field_start,
+    unquoted,
+    quoted,
+    after_quote, ///< After a quote inside a quoted field: it closed the field, unless another follows.
+    escaped_unquoted,
+    escaped_quoted,
+    comment,
+};
+
+/// What a text was seen to hold. Later stages skip the work for whatever it lacks.
+namespace seen {
+inline constexpr unsigned quotes = 1;    ///< A quoted field.
+inline constexpr unsigned doubled = 2;   ///< "" inside one.
+inline constexpr unsigned irregular = 4; ///< An escape, or anything before an opening or after a closing quote.
+inline constexpr unsigned stray = 8;     ///< A quote inside an unquoted field.
+inline constexpr unsigned non_ascii = 16;
+} // namespace seen
+
+/// A scan can stop at any byte and go on from this.
+struct scan_progress {
+    scan_state state = scan_state::record_start;
+    std::uint32_t record_ends = 0; ///< CRs and LFs outside quotes. A CRLF ends a record and then an empty one.
+    std::uint32_t lines = 0;       ///< Line ends as an editor counts them.
+    unsigned seen = 0;
+
+    bool operator==(const scan_progress&) const = default;
+};
+
+/// Writes the position of every separator outside quotes in text[from, to), and gives the end of what
+/// it wrote. text[from - 1] is the byte before in the input. Field boundaries are the same in every
+/// quoting mode but `none`; the modes differ in what they later refuse.
+using scan_function = std::uint32_t*(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
+                                     scan_progress& progress, std::uint32_t* ends);
+
+/// The reference, one byte at a time.
+scan_function scan_scalar;
+
+/// The chosen vector kernel, with the reference around escapes and comments.
+scan_function scan;
+
+/// Where a record probably starts in a chunk whose start state is unknown: just after a line end.
+/// With `weigh_quotes` it looks for a quote that shows whether that line end is inside a field.
+/// Gives zero if there is no line end. It never reads past the chunk.
+std::size_t guess_record_start(const dialect& grammar, std::string_view chunk, bool weigh_quotes) noexcept;
+
+} // namespace millrace::detail

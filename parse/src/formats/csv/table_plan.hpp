@@ -1,0 +1,51 @@
+#pragma once
+
+#include "formats/csv/block.hpp"
+#include "values/kernels/kernels.hpp"
+#include "values/values.hpp"
+
+#include <millrace/parse/read/options.hpp>
+
+#include <memory>
+
+namespace millrace::detail {
+
+struct column_plan : value_rule {
+    std::uint32_t field = 0;
+    /// Whether "" is null, in a column that is not text: its type was given, or its values are quoted.
+    bool quoted_empty_is_null = true;
+    bool required = false;
+};
+
+/// All that is needed to convert any block of one table.
+struct table_plan {
+    std::shared_ptr<const schema> described = std::make_shared<const schema>();
+    std::vector<column_plan> columns;
+    std::size_t width = 0;        ///< The fields of a row, selected or not.
+    std::uint64_t first_line = 0; ///< Of the header, or of the first row without one.
+    bool has_header = true;
+    value_syntax syntax;
+    bool ragged = false;
+    on_error policy = on_error::fail;
+    /// The input can be read again, so a misfit in an inferred column is a reason to widen, not a fault.
+    bool widens = false;
+};
+
+/// The kernel that takes the common spellings of such a column, or null.
+value_kernel* kernel_for(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept;
+
+/// A cell as the references see it.
+struct cell_text {
+    std::string_view text;
+    bool quoted = false;
+    bool null = false;
+};
+
+/// Takes quotes, escapes and blanks off a raw field. The text may lie in `scratch`.
+cell_text read_cell(std::string_view raw, const dialect& grammar, const value_syntax& syntax, std::string& scratch);
+
+/// The same for a column that is not text, where blanks and null words inside quotes count for nothing.
+cell_text as_value(cell_text cell, const dialect& grammar, const value_syntax& syntax,
+                   bool quoted_empty_is_null) noexcept;
+
+} // namespace millrace::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "formats/csv/sample.hpp"
+
+namespace millrace::detail {
+
+/// The row of `records` that is the header: the first, unless what stands above another row is
+/// certainly a title. Where that is likely but not certain, throws a parse_error that suggests skip_rows.
+std::size_t find_header_row(sample& records);
+
+/// Whether a cell reads as a number, a date or a truth value.
+bool looks_typed(cell_text cell, const sample& records);
+
+} // namespace millrace::detail

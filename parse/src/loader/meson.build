@@ -1,0 +1,4 @@
+parse_sources += files(
+  'file_registry.cpp',
+  'shared_files.cpp',
+)

@@ -1,0 +1,5 @@
+parse_sources += files(
+  'column_arena.cpp',
+  'generation.cpp',
+  'pooled_bytes.cpp',
+)

@@ -1,0 +1,63 @@
+#include "table/batch_data.hpp"
+#include "text/messages.hpp"
+
+#include <bit>
+
+namespace millrace {
+
+void detail::batch_data::set_rows(std::size_t count) noexcept {
+    rows = count;
+    for (column& each : columns) {
+        column_layout& layout = column_access::layout(each);
+        layout.size = count;
+        layout.null_count = 0;
+        for (std::size_t row = 0; row < count; row += 64) {
+            const std::uint64_t nulls = ~layout.validity[row / 64] << (64 - std::min<std::size_t>(count - row, 64));
+            if (nulls != 0) layout.null_count += static_cast<std::size_t>(std::popcount(nulls));
+        }
+    }
+}
+
+std::string detail::list_names(const schema& columns) {
+    constexpr std::size_t most_shown = 12;
+    std::string names;
+    for (std::size_t at = 0; at < std::min(columns.size(), most_shown); ++at)
+        names += (at == 0 ? "" : ", ") + in_quotes(columns[at].name);
+    return columns.size() > most_shown ? concat(names, " and ", columns.size() - most_shown, " more") : names;
+}
+
+void column::refuse_type(type_id wanted) const {
+    throw usage_error{detail::concat("column ", detail::in_quotes(name()), " holds ", to_string(type()), ", not ",
+                                     wanted == type_id::decimal ? "decimal" : to_string(wanted),
+                                     "; to choose its type, name it in the schema")};
+}
+
+void column::refuse_nulls() const {
+    throw usage_error{detail::concat("column ", detail::in_quotes(name()), " has ",
+                                     detail::count_of(null_count(), "null"),
+                                     " in this batch; use get(), or raw_values(), which gives zero for a null")};
+}
+
+std::size_t batch::row_count() const noexcept { return data_ ? data_->rows : 0; }
+std::size_t batch::column_count() const noexcept { return schema().size(); }
+std::span<const reject> batch::rejects() const noexcept {
+    return data_ ? std::span{data_->rejects} : std::span<const reject>{};
+}
+
+const schema& batch::schema() const noexcept {
+    static const millrace::schema none;
+    return data_ ? *data_->described : none;
+}
+
+const column& batch::column(std::size_t index) const {
+    detail::check_index(index, column_count());
+    return data_->columns[index];
+}
+
+const column& batch::column(std::string_view name) const {
+    if (const auto index = schema().find(name)) return data_->columns[*index];
+    throw usage_error{detail::concat("no single column is named ", detail::in_quotes(name), "; the columns are ",
+                                     detail::list_names(schema()))};
+}
+
+} // namespace millrace

@@ -1,0 +1,5 @@
+parse_sources += files(
+  'arrow.cpp',
+  'batch.cpp',
+  'schema.cpp',
+)

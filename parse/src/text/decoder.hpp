@@ -1,0 +1,31 @@
+#pragma once
+
+#include "formats/csv/indexed_text.hpp"
+
+#include <memory>
+#include <string>
+
+namespace millrace::detail {
+
+/// Converts one encoding to UTF-8 through the system's library.
+class decoder {
+public:
+    /// Throws usage_error if the system does not know the encoding.
+    explicit decoder(const std::string& encoding);
+    decoder(const decoder&) = delete;
+    decoder& operator=(const decoder&) = delete;
+    ~decoder();
+
+    /// Appends the text of `bytes` to `out`, and drops what it decoded from `bytes`. It leaves an
+    /// unfinished last character there. False if it stopped at an invalid sequence.
+    bool decode(std::string_view& bytes, indexed_text& out);
+
+    /// Appends what the decoder still holds, as CP1255 and CP1258 do with their last character.
+    void flush(indexed_text& out);
+
+private:
+    struct state;
+    std::unique_ptr<state> state_;
+};
+
+} // namespace millrace::detail

@@ -1,0 +1,51 @@
+#include "text/decoder.hpp"
+
+#include "text/messages.hpp"
+
+#include <cerrno>
+#include <cstdint>
+
+#include <iconv.h>
+
+namespace millrace::detail {
+
+struct decoder::state {
+    iconv_t handle;
+
+    /// The errno of the conversion, or zero.
+    int convert(char** from, std::size_t* from_bytes, indexed_text& out) const {
+        for (;;) {
+            const std::span<char> room = out.room((from != nullptr ? *from_bytes * 3 / 2 : 0) + 32);
+            char* next = room.data();
+            std::size_t left = room.size();
+            const int code = iconv(handle, from, from_bytes, &next, &left) == static_cast<std::size_t>(-1) ? errno : 0;
+            out.commit(room.size() - left);
+            if (code != E2BIG) return code;
+        }
+    }
+};
+
+decoder::decoder(const std::string& encoding) : state_{std::make_unique<state>()} {
+    // After a slash, glibc takes options such as //IGNORE, which would lose text silently.
+    const bool is_name = !encoding.empty() && encoding.find('/') == std::string::npos;
+    if (is_name) state_->handle = iconv_open("UTF-8", encoding.c_str());
+    if (is_name && reinterpret_cast<std::intptr_t>(state_->handle) != -1) return;
+    if (is_name && errno == ENOMEM) throw std::bad_alloc{};
+    throw usage_error{
+        concat("the encoding ", in_quotes(encoding), " is not available; `iconv --list` shows the names")};
+}
+
+decoder::~decoder() { iconv_close(state_->handle); }
+
+bool decoder::decode(std::string_view& bytes, indexed_text& out) {
+    if (bytes.empty()) return true;
+    char* from = const_cast<char*>(bytes.data()); // iconv(3) does not write to its input.
+    std::size_t left = bytes.size();
+    const int code = state_->convert(&from, &left, out);
+    bytes = {from, left};
+    return code == 0 || code == EINVAL;
+}
+
+void decoder::flush(indexed_text& out) { state_->convert(nullptr, nullptr, out); }
+
+} // namespace millrace::detail

@@ -1,0 +1,12 @@
+parse_sources += files(
+  'base64.cpp',
+  'encoding.cpp',
+  'natural_less.cpp',
+  'parse_as.cpp',
+)
+if windows
+  parse_sources += files('decoder_windows.cpp')
+else
+  parse_sources += files('decoder_iconv.cpp')
+  parse_system_deps += dependency('iconv')
+endif

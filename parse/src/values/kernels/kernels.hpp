@@ -1,0 +1,70 @@
+#pragma once
+
+#include "formats/csv/scanner.hpp"
+
+#include <array>
+#include <span>
+
+namespace millrace::detail {
+
+/// A column is converted in tiles of this many rows: one word of its validity bitmap.
+inline constexpr std::size_t tile_rows = 64;
+
+/// One column's cells in one tile. Cell r is text(ends[rows[r] - 1], ends[rows[r]]), both excluded.
+struct cells {
+    const char* text;
+    const std::uint32_t* ends;
+    const std::uint32_t* rows;
+    std::size_t count;
+    char decimal;
+};
+
+/// One bit for each cell. A kernel takes only the common spellings, and leaves the rest as `odd` to
+/// the scalar reference, convert_value(). It writes zero for an empty cell, and may write on to the
+/// next multiple of 64 bytes.
+struct cell_masks {
+    std::uint64_t empty;
+    std::uint64_t odd;
+};
+
+using value_kernel = cell_masks(const cells& column, void* values);
+
+/// Where a string column's next cell goes.
+struct string_sink {
+    char* bytes;
+    std::int32_t* offsets; ///< Of the tile: offsets[r + 1] is where cell r ends.
+    std::uint64_t empty;
+};
+
+struct string_rules {
+    bool quotes;
+    bool doubled;
+    bool trims;
+    std::uint64_t odd_lengths; ///< Bit n: a cell of n bytes could be a null word. Bit 63 is for longer ones too.
+};
+
+/// Copies cells from number `from`, and gives the number of the first that it leaves to read_field().
+using string_kernel = std::size_t(const cells& column, std::size_t from, const string_rules& rules, string_sink& sink);
+
+/// The kernels for one instruction set. The arrays are indexed by whether cells may be quoted.
+struct kernel_set {
+    std::string_view name;
+    scan_function* scan;
+    /// The length of a prefix that is valid UTF-8 and ends between characters. It may stop early.
+    std::size_t (*valid_utf8_prefix)(std::string_view text);
+    std::array<value_kernel*, 2> int32, int64, float32, float64, date, timestamp;
+    string_kernel* strings;
+};
+
+/// What this CPU can run, best first. The last is "scalar", which leaves everything to the references.
+std::span<const kernel_set> available_kernels();
+
+const kernel_set& active_kernels();
+
+/// For tests and benchmarks, while nothing is being read.
+void use_kernels(const kernel_set& chosen) noexcept;
+
+/// The position of the first byte that is not part of a well-formed character, or npos.
+std::size_t find_invalid_utf8(std::string_view text);
+
+} // namespace millrace::detail

@@ -1,0 +1,85 @@
+#include "values/kernels/kernels.hpp"
+#include "formats/csv/stitcher.hpp"
+#include "support/support.hpp"
+
+using namespace mr::detail;
+
+TEST_CASE("each scanner kernel agrees with the reference, wherever it is stopped and resumed") {
+    for (unsigned seed = 0; seed < 1500; ++seed) {
+        test::random random{seed};
+        dialect grammar{',', static_cast<mr::quoting>(random.below(4)), {}, {}, random.one_in(2)};
+        if (random.one_in(4)) grammar.escape = '\\';
+        if (random.one_in(4)) grammar.comment = '#';
+        std::string text(padding, '\n');
+        const std::size_t plain = random.below(12);
+        for (std::size_t parts = random.below(300); parts != 0; --parts) {
+            text +=
+                random.below(plain + 1) != 0
+                    ? "x"
+                    : random.pick({"\"", "\"", "\"\"", ",", ",\"", "\",", "\n", "\r", "\r\n", " ", "\\", "\n#", "é"});
+        }
+        const auto end = static_cast<std::uint32_t>(text.size());
+        text += test::repeat("\",\xFF\n", padding / 4);
+        CAPTURE(seed);
+
+        std::vector<std::uint32_t> expected(text.size());
+        scan_progress reference;
+        expected.resize(scan_scalar(grammar, text.data(), padding, end, reference, expected.data()) - expected.data());
+        test::with_each_kernel([&] {
+            std::vector<std::uint32_t> ends(text.size());
+            scan_progress progress;
+            std::uint32_t* out = ends.data();
+            for (std::uint32_t at = padding, next = 0; at < end; at = next) {
+                next = std::min(end, at + static_cast<std::uint32_t>(random.below(seed % 2 == 0 ? 10 : 300)));
+                out = scan(grammar, text.data(), at, next, progress, out);
+            }
+            ends.resize(out - ends.data());
+            REQUIRE(ends == expected);
+            REQUIRE(progress == reference);
+        });
+    }
+}
+
+TEST_CASE("each UTF-8 kernel finds the first invalid byte at any position") {
+    // The boundaries of Unicode's table 3-7, from just outside and from just inside.
+    const std::string invalid =
+        GENERATE("\x80", "\xBF", "\xC0\x80", "\xC1\xBF", "\xC2", "\xE0\x9F\xBF", "\xE1\x80", "\xED\xA0\x80",
+                 "\xF0\x8F\xBF\xBF", "\xF0\x90\x80", "\xF4\x90\x80\x80", "\xF5\x80\x80\x80", "\xFF");
+    const std::array<const char*, 9> valid{"a",
+                                           "\xC2\x80",
+                                           "\xDF\xBF",
+                                           "\xE0\xA0\x80",
+                                           "\xED\x9F\xBF",
+                                           "\xEE\x80\x80",
+                                           "\xF0\x90\x80\x80",
+                                           "\xF4\x8F\xBF\xBF",
+                                           "\x7F"};
+    test::with_each_kernel([&] {
+        test::random random{7};
+        for (std::string before; before.size() < 300; before += valid[random.below(valid.size())]) {
+            CAPTURE(before.size());
+            REQUIRE(find_invalid_utf8(before) == std::string::npos);
+            REQUIRE(find_invalid_utf8(before + invalid) == before.size());
+            REQUIRE(find_invalid_utf8((before + invalid).append(100, 'z')) == before.size());
+            if (active_kernels().name != "scalar")
+                REQUIRE(active_kernels().valid_utf8_prefix(before) + 68 >= before.size());
+        }
+    });
+}
+
+TEST_CASE("guesses are nearly always right, with quoted line ends or with stray quotes") {
+    const std::string row = GENERATE("1,\"some\ntext, \"\"more\"\"\nand more\",2\n", "1,6\" nail,size 7\",2\n");
+    const std::string text = test::repeat(row, 2000);
+    const text_rules rules{{',', mr::quoting::standard, {}, {}, false}, {}, 1000, 0};
+    stitcher stitching{rules, {}};
+    std::size_t records = 0;
+    for (std::size_t at = 0; at < text.size(); at += 499) {
+        chunk piece;
+        piece.text = indexed_text{128, 499};
+        piece.text.append(std::string_view{text}.substr(at, 499));
+        stitching.scan_from_guess(piece);
+        records += stitching.stitch(std::move(piece)).text.progress().record_ends;
+    }
+    CHECK(records == 2000);
+    CHECK(stitching.repairs() <= 1);
+}

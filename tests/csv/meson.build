@@ -1,0 +1,1 @@
+suites += {'csv': files('dialects.cpp', 'errors.cpp', 'kernels.cpp', 'one_answer.cpp')}

@@ -1,0 +1,1 @@
+suites += {'faults': files('buffer_pool.cpp', 'memory.cpp', 'system.cpp')}

@@ -1,0 +1,1 @@
+suites += {'flow': files('parts.cpp', 'pipeline.cpp')}

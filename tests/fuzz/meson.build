@@ -1,0 +1,1 @@
+suites += {'fuzz': files('replay.cpp', 'targets.cpp')}

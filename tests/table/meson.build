@@ -1,0 +1,1 @@
+suites += {'table': files('interop.cpp', 'tables.cpp')}

@@ -1,0 +1,1 @@
+suites += {'text': files('encodings.cpp', 'memory.cpp', 'readers.cpp', 'toolkit.cpp')}

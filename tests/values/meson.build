@@ -1,0 +1,1 @@
+suites += {'values': files('numbers.cpp', 'values.cpp')}
