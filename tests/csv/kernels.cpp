@@ -1,6 +1,6 @@
-#include "values/kernels/kernels.hpp"
 #include "formats/csv/stitcher.hpp"
 #include "support/support.hpp"
+#include "text/utf8.hpp"
 
 using namespace mr::detail;
 
@@ -61,8 +61,8 @@ TEST_CASE("each UTF-8 kernel finds the first invalid byte at any position") {
             REQUIRE(find_invalid_utf8(before) == std::string::npos);
             REQUIRE(find_invalid_utf8(before + invalid) == before.size());
             REQUIRE(find_invalid_utf8((before + invalid).append(100, 'z')) == before.size());
-            if (active_kernels().name != "scalar")
-                REQUIRE(active_kernels().valid_utf8_prefix(before) + 68 >= before.size());
+            if (active_instruction_set() != instruction_set::scalar)
+                REQUIRE(valid_utf8_prefix(before) + 68 >= before.size());
         }
     });
 }

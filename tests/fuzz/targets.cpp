@@ -1,7 +1,8 @@
 #include "fuzz/targets.hpp"
 
+#include "formats/csv/scanner.hpp"
 #include "support/outcome.hpp"
-#include "values/kernels/kernels.hpp"
+#include "text/utf8.hpp"
 
 #include <boost/beast/core/detail/base64.hpp>
 
@@ -12,7 +13,7 @@
 namespace test {
 namespace {
 
-using mr::detail::available_kernels;
+using mr::detail::available_instruction_sets;
 using mr::detail::padding;
 
 void require(bool holds, std::string_view about) {
@@ -46,8 +47,8 @@ mr::context& driven() {
 /// Ends with the best kernels in use.
 template <std::invocable Body>
 void with_kernels_from_scalar_up(Body body) {
-    for (std::size_t index = available_kernels().size(); index-- != 0;) {
-        mr::detail::use_kernels(available_kernels()[index]);
+    for (std::size_t index = available_instruction_sets().size(); index-- != 0;) {
+        mr::detail::use_instruction_set(available_instruction_sets()[index]);
         body();
     }
 }
@@ -111,7 +112,7 @@ void scanner(std::string_view input) {
             out = mr::detail::scan(grammar, padded.data(), at, next, progress, out);
         }
         ends.resize(out - ends.data());
-        require(ends == expected && progress == reference, mr::detail::active_kernels().name);
+        require(ends == expected && progress == reference, to_string(mr::detail::active_instruction_set()));
         const std::size_t invalid = mr::detail::find_invalid_utf8(input);
         require(std::exchange(first_invalid, invalid).value_or(invalid) == invalid, "UTF-8");
     });
@@ -148,13 +149,13 @@ void pipeline(std::string_view input) {
         if (reader < 2) return (reader == 0 ? table_of : batches_of)(from, options, driven());
         return (reader == 2 ? records_of : lines_of)(from, options, driven());
     };
-    mr::detail::use_kernels(available_kernels().back());
+    mr::detail::use_instruction_set(available_instruction_sets().back());
     options.chunk_bytes = input.size() + 1;
     const outcome whole = read();
     options.chunk_bytes = 1 + cut.below(200);
-    mr::detail::use_kernels(available_kernels()[cut.below(available_kernels().size())]);
+    mr::detail::use_instruction_set(available_instruction_sets()[cut.below(available_instruction_sets().size())]);
     const outcome in_chunks = read();
-    mr::detail::use_kernels(available_kernels().front());
+    mr::detail::use_instruction_set(available_instruction_sets().front());
     require_equal(in_chunks, whole);
 }
 
@@ -209,7 +210,8 @@ void dates(std::string_view input) {
     std::optional<std::pair<std::vector<std::optional<mr::date>>, std::vector<std::optional<mr::timestamp>>>> reference;
     with_kernels_from_scalar_up([&] {
         const std::pair found{column_of<mr::date>(cells, "date"), column_of<mr::timestamp>(cells, "timestamp", format)};
-        require(found == (reference ? *reference : reference.emplace(found)), mr::detail::active_kernels().name);
+        require(found == (reference ? *reference : reference.emplace(found)),
+                to_string(mr::detail::active_instruction_set()));
     });
     for (std::size_t row = 0; row < cells.size() && format.empty(); ++row) {
         // The plainest spelling, against the standard library's calendar.

@@ -1,6 +1,6 @@
 #include "support/support.hpp"
 
-#include "values/kernels/kernels.hpp"
+#include "simd/instruction_set.hpp"
 
 #include <fstream>
 #include <iostream>
@@ -65,11 +65,11 @@ std::string repeat(std::string_view text, std::size_t times) {
 
 void with_each_kernel(const std::function<void()>& body) {
     struct restore {
-        ~restore() { mr::detail::use_kernels(mr::detail::available_kernels().front()); }
+        ~restore() { mr::detail::use_instruction_set(mr::detail::available_instruction_sets().front()); }
     } const at_exit;
-    for (const mr::detail::kernel_set& kernels : mr::detail::available_kernels()) {
-        INFO("kernels: " << kernels.name);
-        mr::detail::use_kernels(kernels);
+    for (const mr::detail::instruction_set kernels : mr::detail::available_instruction_sets()) {
+        INFO("kernels: " << to_string(kernels));
+        mr::detail::use_instruction_set(kernels);
         body();
     }
 }

@@ -1,8 +1,8 @@
-// The few vector steps that the kernels are written in. Included by kernels.cpp for each target.
+// The few vector steps that the kernels are written in. Each file of kernels includes it for each target.
 
 using wide_tag = hn::CappedTag<std::uint8_t, 64>;
 using wide = hn::Vec<wide_tag>;
-constexpr std::size_t wide_bytes = hn::MaxLanes(wide_tag{});
+[[maybe_unused]] constexpr std::size_t wide_bytes = hn::MaxLanes(wide_tag{});
 
 using narrow_tag = hn::Full128<std::uint8_t>;
 using narrow = hn::Vec<narrow_tag>;
@@ -29,7 +29,7 @@ HWY_INLINE std::uint64_t bits(Tag tag, hn::Mask<Tag> mask) {
 }
 
 /// Bit n of the result is the parity of bits 0 to n: a carry-less multiplication by all ones.
-HWY_INLINE std::uint64_t prefix_xor(std::uint64_t word) {
+[[maybe_unused]] HWY_INLINE std::uint64_t prefix_xor(std::uint64_t word) {
     const hn::Full128<std::uint64_t> tag;
     return hn::GetLane(hn::CLMulLower(hn::Set(tag, word), hn::Set(tag, ~std::uint64_t{0})));
 }
@@ -42,14 +42,16 @@ constexpr std::array<std::uint8_t, 64> window = [] {
 }();
 
 /// All ones in the last `count` lanes. `count` is from -16 to 32.
-HWY_INLINE narrow last_lanes(std::ptrdiff_t count) { return hn::LoadU(narrow_tag{}, window.data() + 16 + count); }
+[[maybe_unused]] HWY_INLINE narrow last_lanes(std::ptrdiff_t count) {
+    return hn::LoadU(narrow_tag{}, window.data() + 16 + count);
+}
 
 /// The 16 bytes that end at `end`, as digit values. Any other character comes out above 9.
-HWY_INLINE narrow digits_before(const char* end) {
+[[maybe_unused]] HWY_INLINE narrow digits_before(const char* end) {
     return hn::Xor(load(narrow_tag{}, end - 16), splat(narrow_tag{}, '0'));
 }
 
-HWY_INLINE std::uint32_t non_digits(narrow values) {
+[[maybe_unused]] HWY_INLINE std::uint32_t non_digits(narrow values) {
     const narrow high_if_over_nine = hn::SaturatedAdd(values, hn::Set(narrow_tag{}, 0x76));
 #if HWY_ARCH_X86
     return static_cast<std::uint32_t>(_mm_movemask_epi8(high_if_over_nine.raw));
@@ -60,7 +62,7 @@ HWY_INLINE std::uint32_t non_digits(narrow values) {
 
 /// The number that 16 digit values spell. Each step joins neighbours:
 ///     1 2 3 4 5 6 7 8  ->  12 34 56 78  ->  1234 5678  ->  12345678
-HWY_INLINE std::uint64_t fold_digits(narrow digits) {
+[[maybe_unused]] HWY_INLINE std::uint64_t fold_digits(narrow digits) {
 #if HWY_ARCH_X86 // Highway has no multiply-add of bytes.
     const __m128i fours =
         _mm_madd_epi16(_mm_maddubs_epi16(digits.raw, _mm_set1_epi16(0x010A)), _mm_set1_epi32(0x00010064));
@@ -77,20 +79,4 @@ HWY_INLINE std::uint64_t fold_digits(narrow digits) {
     }
     return halves[0] * 100'000'000 + halves[1];
 #endif
-}
-
-/// A cell without its quotes. If those are malformed, what is left is not a valid value.
-struct cell {
-    const char* begin;
-    const char* end;
-    bool empty; ///< Before the quotes were taken off.
-};
-
-template <bool MayBeQuoted>
-HWY_INLINE cell cell_at(const char* text, const std::uint32_t* ends, std::uint32_t row) {
-    const std::uint32_t* entry = ends + row;
-    const char* begin = text + entry[-1] + 1;
-    const char* end = text + entry[0];
-    const bool quoted = MayBeQuoted && *begin == '"';
-    return {begin + (quoted ? 1 : 0), end - (quoted ? 1 : 0), begin == end};
 }

@@ -4,6 +4,7 @@ parse_sources += files(
   'natural_less.cpp',
   'parse_as.cpp',
 )
+kernel_sources += files('utf8.cpp')
 if windows
   parse_sources += files('decoder_windows.cpp')
 else

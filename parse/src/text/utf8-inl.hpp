@@ -1,5 +1,5 @@
 // UTF-8 validation by three table look-ups a byte, the method of Keiser and Lemire. Its reference is
-// utf8_character_bytes(). Included by kernels.cpp for each target.
+// utf8_character_bytes(). Included by utf8.cpp for each target.
 
 constexpr unsigned nibbles(unsigned from, unsigned to) { return (2U << to) - (1U << from); }
 

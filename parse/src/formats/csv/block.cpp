@@ -1,7 +1,7 @@
 #include "formats/csv/block.hpp"
 
 #include "formats/csv/field.hpp"
-#include "values/kernels/kernels.hpp"
+#include "text/utf8.hpp"
 
 #include <algorithm>
 

@@ -16,3 +16,4 @@ parse_sources += files(
   'table_plan.cpp',
   'title.cpp',
 )
+kernel_sources += files('scan_kernel.cpp')

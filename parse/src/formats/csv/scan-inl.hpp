@@ -1,4 +1,4 @@
-// The scanner, 64 bytes a step. Its reference is scan_scalar(). Included by kernels.cpp for each target.
+// The scanner, 64 bytes a step. Its reference is scan_scalar(). Included by scan_kernel.cpp for each target.
 
 /// For each byte value, the positions of its set bits.
 constexpr std::array<std::array<std::uint8_t, 8>, 256> bit_positions = [] {

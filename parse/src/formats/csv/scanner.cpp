@@ -1,7 +1,5 @@
 #include "formats/csv/scanner.hpp"
 
-#include "values/kernels/kernels.hpp"
-
 #include <algorithm>
 
 namespace millrace::detail {
@@ -59,7 +57,7 @@ std::uint32_t* scan_scalar(const dialect& grammar, const char* text, std::uint32
 
 std::uint32_t* scan(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                     scan_progress& progress, std::uint32_t* ends) {
-    scan_function* const kernel = active_kernels().scan;
+    scan_function* const kernel = active_scan_kernel();
     if (!grammar.escape && !grammar.comment) return kernel(grammar, text, from, to, progress, ends);
     const auto find = [&](std::optional<char> special) {
         return special ? static_cast<std::uint32_t>(

@@ -1,14 +1,12 @@
 #pragma once
 
 #include "formats/csv/dialect.hpp"
+#include "simd/instruction_set.hpp"
 
 #include <cstddef>
 #include <cstdint>
 
 namespace millrace::detail {
-
-/// Kernels may read this many bytes before and after a text, and write this many entries past an index.
-inline constexpr std::size_t padding = 64;
 
 enum class scan_state : std::uint8_t {
     record_start,
@@ -48,6 +46,9 @@ using scan_function = std::uint32_t*(const dialect& grammar, const char* text, s
 
 /// The reference, one byte at a time.
 scan_function scan_scalar;
+
+/// It knows no escapes and no comments.
+scan_function& active_scan_kernel() noexcept;
 
 /// The chosen vector kernel, with the reference around escapes and comments.
 scan_function scan;

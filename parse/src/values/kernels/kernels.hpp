@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/scanner.hpp"
+#include "simd/instruction_set.hpp"
 
 #include <array>
 #include <span>
@@ -48,23 +48,10 @@ using string_kernel = std::size_t(const cells& column, std::size_t from, const s
 
 /// The kernels for one instruction set. The arrays are indexed by whether cells may be quoted.
 struct kernel_set {
-    std::string_view name;
-    scan_function* scan;
-    /// The length of a prefix that is valid UTF-8 and ends between characters. It may stop early.
-    std::size_t (*valid_utf8_prefix)(std::string_view text);
     std::array<value_kernel*, 2> int32, int64, float32, float64, date, timestamp;
     string_kernel* strings;
 };
 
-/// What this CPU can run, best first. The last is "scalar", which leaves everything to the references.
-std::span<const kernel_set> available_kernels();
-
-const kernel_set& active_kernels();
-
-/// For tests and benchmarks, while nothing is being read.
-void use_kernels(const kernel_set& chosen) noexcept;
-
-/// The position of the first byte that is not part of a well-formed character, or npos.
-std::size_t find_invalid_utf8(std::string_view text);
+const kernel_set& active_kernels() noexcept;
 
 } // namespace millrace::detail
