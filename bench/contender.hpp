@@ -67,10 +67,11 @@ double peak_megabytes();
 /// Reads a file through once with pread, and gives its size.
 std::uint64_t read_through(const std::string& path);
 
-void add_table_contenders(registry& all);
-void add_task_contenders(registry& all);
-void add_job_contenders(registry& all);
-void add_io_contenders(registry& all);
-void add_text_contenders(registry& all);
+registry& contenders();
+
+/// Each file has one at namespace scope, which adds its contenders before main() starts.
+struct registration {
+    explicit registration(void (&add)(registry&)) noexcept { add(contenders()); }
+};
 
 } // namespace bench

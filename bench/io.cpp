@@ -182,4 +182,6 @@ void add_io_contenders(registry& all) {
     };
 }
 
+const registration io_contenders{add_io_contenders};
+
 } // namespace bench

@@ -146,4 +146,6 @@ void add_job_contenders(registry& all) {
     all["operate"] = [](const arguments& request) { return request.context().block_on(operate(request.text("how"))); };
 }
 
+const registration job_contenders{add_job_contenders};
+
 } // namespace bench

@@ -13,6 +13,11 @@
 
 namespace bench {
 
+registry& contenders() {
+    static registry all;
+    return all;
+}
+
 mr::context& arguments::context() const {
     static std::map<std::pair<std::size_t, bool>, mr::context> contexts;
     const mr::context_options options{.threads = number("threads"),
@@ -55,12 +60,6 @@ std::uint64_t read_through(const std::string& path) {
 } // namespace bench
 
 int main() try {
-    bench::registry all;
-    bench::add_table_contenders(all);
-    bench::add_task_contenders(all);
-    bench::add_job_contenders(all);
-    bench::add_io_contenders(all);
-    bench::add_text_contenders(all);
     for (std::string line; std::getline(std::cin, line);) {
         std::istringstream words{line};
         std::string name;
@@ -70,7 +69,7 @@ int main() try {
         try {
             if (request.has("cold")) bench::evict(request.text("file"));
             if (request.has("cached")) bench::read_through(request.text("file"));
-            const bench::measurement result = all.at(name)(request);
+            const bench::measurement result = bench::contenders().at(name)(request);
             std::cout << std::setprecision(9) << "{\"value\":" << result.value
                       << ",\"answer\":" << std::quoted(result.answer);
             for (const auto& [key, value] : result.details) std::cout << ',' << std::quoted(key) << ':' << value;

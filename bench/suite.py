@@ -1,5 +1,6 @@
-"""The benchmarks: who runs against whom, on what."""
+"""The data and the contenders that benchmarks share. Each file in suites/ says who runs against whom."""
 import gzip
+import importlib
 import json
 import re
 import shutil
@@ -105,83 +106,6 @@ class Suite:
         yield Benchmark("file/read_records, 1 thread", lambda: self.records(path))
         yield Benchmark("file/stages", lambda: self.stages(path), details=STAGES)
 
-    def tables(self):
-        for group, names, contenders in [
-            ("table", FIVE, self.load),
-            ("shape", SHAPES + ["runways"] * RUNWAYS.exists(), self.load),
-            ("records", FIVE, self.records),
-            ("vary", FIVE, self.variations),
-            ("stages", FIVE, self.stages),
-        ]:
-            for name in names:
-                yield Benchmark(
-                    f"{group}/{name}",
-                    lambda name=name, contenders=contenders: contenders(self.table(name)),
-                    rounds=3 if group == "records" else None,
-                    details=STAGES if group == "stages" else [],
-                )
-
-    def from_python(self):
-        def contenders(path):
-            arrow = next(each for each in self.load(path) if each.label == "arrow")
-            ours = partial(self.peers.ask, "millrace", **arrow.run.keywords)
-            return [Contender("millrace.read_table", ours, "ours"), Contender("pyarrow.csv", arrow.run)]
-
-        if self.peers and (self.folder.parent.parent / "build-python/site").exists():
-            for name in FIVE:
-                yield Benchmark(f"python/{name}", lambda name=name: contenders(self.table(name)))
-
-    def costs(self):
-        run, ours, table = self.run, self.ours, self.table
-        yield Benchmark("cost/stray quotes", lambda: [ours("read_table", "with", file=table("stray")), run("without", "read_table", "limit", file=table("no-stray"))])
-        yield Benchmark("cost/first load of a process", lambda: [ours("read_table", "first", fresh=True, file=table("trips")), ours("read_table", "later", file=table("trips"))])
-        yield Benchmark("cost/ten times the input", lambda: [ours("read_batches", "1x", file=table("trips")), run("10x", "read_batches", "limit", file=table("trips", 10))])
-        yield Benchmark("cost/1 KB file", lambda: [ours("one_small_file", **self.small_files())])
-        yield Benchmark("cost/10,000 small files", lambda: [ours("small_files", **self.small_files()), run("plain loop", "small_files_loop", **self.small_files())])
-        yield Benchmark("memory/streaming", lambda: [ours("streaming_peak", f"{scale}x", fresh=True, file=table("trips", scale)) for scale in (1, 10)], "MB", 1)
-        yield Benchmark("memory/read_table", lambda: [ours("table_peak", "peak", fresh=True, file=table("trips")), run("the columns", "table_peak", "limit", file=table("trips"), result=1)], "MB", 1)
-
-    def runtime(self):
-        run, ours = self.run, self.ours
-        for name, request in {"fib": {}, "skynet": {"leaves": 10**7}, "nqueens": {}}.items():
-            yield Benchmark(f"tasks/{name}", lambda name=name, request=request: [ours(name, **request), run("oneTBB", name + "_tbb", **request)])
-        for name in ("for", "reduce"):
-            for shape in ("even", "uneven"):
-                request = {shape: 1}
-                yield Benchmark(f"loops/{name}, {shape}", lambda name=name, request=request: [ours(name, **request), run("oneTBB", name, tbb=1, **request)])
-        yield Benchmark("loops/append", lambda: [ours("append"), run("one atomic counter", "append", atomic=1)])
-        yield Benchmark("small/100,000 allocations", lambda: [ours("allocate", "scratch_arena", source="scratch"), ours("allocate", "group arena", source="group"), run("malloc", "allocate", source="malloc")])
-        ways = {"plain loop": "loop", "single jobs": "jobs", "parallel_for": "for", "parallel_for_ranges": "ranges"}
-        yield Benchmark("small/100,000 operations", lambda: [ours("operate", label, how=how) for label, how in ways.items()])
-        yield Benchmark("memory/skynet, 100 million", lambda: [ours("skynet_peak", fresh=True, leaves=10**8)], "MB", 1)
-        yield Benchmark("cost/idle for a second", lambda: [ours("idle", fresh=True)], "% of a core", 1)
-
-    def io(self):
-        run, ours = self.run, self.ours
-        trips = lambda: {"file": self.table("trips")}
-        yield Benchmark("io/64,000 direct reads", lambda: [ours("direct", **trips()), run("liburing loop", "direct_liburing", **trips())])
-        yield Benchmark("io/TCP echo", lambda: [ours("echo"), run("Asio, one io_context", "echo_asio"), run("Asio, one a thread", "echo_asio", sharded=1), ours("echo", "millrace, asio backend", asio=1)])
-        yield Benchmark("io/cold file", lambda: [ours("read_table", "cold", cold=1, **trips()), ours("read_table", "cached", cached=1, **trips()), run("cold pread", "pread", "limit", cold=1, **trips())])
-        yield Benchmark("io/timer lateness, p99", lambda: [ours("timer", **trips()), ours("timer", "asio backend", asio=1, **trips())], rounds=3)
-
-    def character_files(self):
-        def write(folder):
-            folder.mkdir(exist_ok=True)
-            for index in range(24):
-                shutil.copyfile(self.character_file(), folder / f"{index}.tsv")
-
-        return {"folder": self.made("characters", write)}
-
-    def text(self):
-        run, ours, many = self.run, self.ours, self.character_files
-        one = lambda: {"file": self.character_file()}
-        japanese = lambda: {"file": self.cp932(), "encoding": "cp932"}
-        yield Benchmark("text/character file", lambda: [ours("characters", "parse_file", **one()), ours("characters", "fold", fold=1, **one()), run("getline", "characters_getline", **one())])
-        yield Benchmark("text/loader, 24 files", lambda: [ours("loader", "at once", **many()), run("one after another", "loader", in_turn=1, **many())], rounds=3)
-        yield Benchmark("text/loader calls, p99", lambda: [ours("loader", calls=1, **many())], rounds=3)
-        yield Benchmark("text/CP932", lambda: [ours("read_table", **japanese()), run("iconv alone, 1 thread", "iconv", "limit", **japanese())])
-        yield Benchmark("text/gzip", lambda: [ours("read_table", file=self.gzipped()), run("ISA-L alone", "inflate", "limit", file=self.gzipped())])
-
     def everything(self):
-        for part in (self.tables, self.from_python, self.costs, self.runtime, self.io, self.text):
-            yield from part()
+        for path in sorted(Path(__file__).with_name("suites").glob("*.py")):
+            yield from importlib.import_module(f"suites.{path.stem}").benchmarks(self)

@@ -277,4 +277,6 @@ void add_table_contenders(registry& all) {
     };
 }
 
+const registration table_contenders{add_table_contenders};
+
 } // namespace bench

@@ -122,4 +122,6 @@ void add_task_contenders(registry& all) {
     };
 }
 
+const registration task_contenders{add_task_contenders};
+
 } // namespace bench

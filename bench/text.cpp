@@ -151,4 +151,6 @@ void add_text_contenders(registry& all) {
     all["inflate"] = inflate_alone;
 }
 
+const registration text_contenders{add_text_contenders};
+
 } // namespace bench
