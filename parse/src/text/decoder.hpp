@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/indexed_text.hpp"
+#include "text/text_buffer.hpp"
 
 #include <memory>
 #include <string>
@@ -18,10 +18,10 @@ public:
 
     /// Appends the text of `bytes` to `out`, and drops what it decoded from `bytes`. It leaves an
     /// unfinished last character there. False if it stopped at an invalid sequence.
-    bool decode(std::string_view& bytes, indexed_text& out);
+    bool decode(std::string_view& bytes, text_buffer& out);
 
     /// Appends what the decoder still holds, as CP1255 and CP1258 do with their last character.
-    void flush(indexed_text& out);
+    void flush(text_buffer& out);
 
 private:
     struct state;

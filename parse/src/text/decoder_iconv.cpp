@@ -13,7 +13,7 @@ struct decoder::state {
     iconv_t handle;
 
     /// The errno of the conversion, or zero.
-    int convert(char** from, std::size_t* from_bytes, indexed_text& out) const {
+    int convert(char** from, std::size_t* from_bytes, text_buffer& out) const {
         for (;;) {
             const std::span<char> room = out.room((from != nullptr ? *from_bytes * 3 / 2 : 0) + 32);
             char* next = room.data();
@@ -37,7 +37,7 @@ decoder::decoder(const std::string& encoding) : state_{std::make_unique<state>()
 
 decoder::~decoder() { iconv_close(state_->handle); }
 
-bool decoder::decode(std::string_view& bytes, indexed_text& out) {
+bool decoder::decode(std::string_view& bytes, text_buffer& out) {
     if (bytes.empty()) return true;
     char* from = const_cast<char*>(bytes.data()); // iconv(3) does not write to its input.
     std::size_t left = bytes.size();
@@ -46,6 +46,6 @@ bool decoder::decode(std::string_view& bytes, indexed_text& out) {
     return code == 0 || code == EINVAL;
 }
 
-void decoder::flush(indexed_text& out) { state_->convert(nullptr, nullptr, out); }
+void decoder::flush(text_buffer& out) { state_->convert(nullptr, nullptr, out); }
 
 } // namespace millrace::detail

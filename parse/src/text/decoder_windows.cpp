@@ -53,7 +53,7 @@ struct decoder::state {
     }
 
     /// All of `bytes`, or nothing.
-    bool convert(std::string_view bytes, indexed_text& out) {
+    bool convert(std::string_view bytes, text_buffer& out) {
         if (unit_bytes == 1) {
             wide.resize(bytes.size());
             const auto size = static_cast<int>(bytes.size());
@@ -86,7 +86,7 @@ decoder::decoder(const std::string& name) : state_{std::make_unique<state>()} {
 decoder::~decoder() = default;
 
 // The system does not say where it failed, so a refused piece is done again by characters.
-bool decoder::decode(std::string_view& bytes, indexed_text& out) {
+bool decoder::decode(std::string_view& bytes, text_buffer& out) {
     if (bytes.empty() || state_->convert(bytes, out)) bytes = {};
     for (std::size_t size = 1; size <= bytes.size(); ++size) {
         if (state_->convert(bytes.substr(0, size), out)) bytes.remove_prefix(std::exchange(size, 0));
@@ -95,6 +95,6 @@ bool decoder::decode(std::string_view& bytes, indexed_text& out) {
     return true;
 }
 
-void decoder::flush(indexed_text& /*out*/) {}
+void decoder::flush(text_buffer& /*out*/) {}
 
 } // namespace millrace::detail

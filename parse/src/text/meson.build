@@ -3,6 +3,7 @@ parse_sources += files(
   'encoding.cpp',
   'natural_less.cpp',
   'parse_as.cpp',
+  'text_buffer.cpp',
 )
 kernel_sources += files('utf8.cpp')
 if windows
