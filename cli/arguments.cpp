@@ -31,7 +31,8 @@ void add_flags(CLI::App& command, std::span<const detail::named_option> options,
             command.add_flag_callback(
                 flag, [&option, set_each] { set_each({option.kind == use::on_by_default ? "false" : "true"}); }, help);
         } else {
-            command.add_option(flag, set_each, help)
+            const std::string alias = option.alias.empty() ? "" : ",--" + std::string{option.alias};
+            command.add_option(flag + alias, set_each, help)
                 ->type_name(std::string{option.placeholder})
                 ->multi_option_policy(option.kind == use::repeated ? CLI::MultiOptionPolicy::TakeAll
                                                                    : CLI::MultiOptionPolicy::Throw);

@@ -1,1 +1,1 @@
-suites += {'csv': files('dialects.cpp', 'errors.cpp', 'kernels.cpp', 'one_answer.cpp')}
+suites += {'csv': files('dialects.cpp', 'errors.cpp', 'kernels.cpp', 'one_answer.cpp', 'options.cpp')}

@@ -89,13 +89,7 @@ millrace_reader* millrace_open(const char* path) try {
 void millrace_close(millrace_reader* reader) { delete reader; }
 
 int millrace_set(millrace_reader* reader, const char* option, const char* value) {
-    return reader->guarded([&] {
-        for (const auto known : {detail::named_read_options(), detail::named_table_options()}) {
-            const auto found = std::ranges::find(known, option, &detail::named_option::name);
-            if (found != known.end()) return found->set(reader->settings, value, option);
-        }
-        throw usage_error{"there is no option " + detail::in_quotes(option)};
-    });
+    return reader->guarded([&] { detail::find_read_option(option).set(reader->settings, value, option); });
 }
 
 int millrace_split(millrace_reader* reader, size_t parts, millrace_split_point* points) {

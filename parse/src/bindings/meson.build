@@ -1,4 +1,5 @@
 parse_sources += files(
   'c_interface.cpp',
   'named_options.cpp',
+  'option_names.cpp',
 )

@@ -18,6 +18,11 @@ char as_character(const std::string& text) {
     return text[0];
 }
 
+text_mark as_mark(const std::string& text) {
+    if (text.empty()) throw wrong_value{"one or more characters"};
+    return text == "tab" || text == "\\t" ? text_mark{'\t'} : text_mark{text};
+}
+
 bool as_truth(const std::string& text) {
     if (const auto truth = parse_as<bool>(text)) return *truth;
     throw wrong_value{"true or false"};
@@ -41,6 +46,9 @@ std::uint64_t as_bytes(const std::string& text) {
 }
 
 // The enumerators, in order.
+constexpr std::string_view format_names = "automatic|csv|jsonl";
+constexpr std::string_view dialect_names = "standard|postgres|mysql";
+constexpr std::string_view infer_names = "proven|plain";
 constexpr std::string_view quoting_names = "standard|strict|lenient|none";
 constexpr std::string_view backend_names = "auto|uring|asio";
 constexpr std::string_view policy_names = "fail|skip|null";
@@ -84,79 +92,109 @@ void add_format(table_options& into, const std::string& text) {
         text.substr(equals + 1);
 }
 
+void add_column_format(table_options& into, const std::string& text) {
+    if (text.find('=') == std::string::npos) throw wrong_value{"NAME=FORMAT"};
+    add_format(into, text);
+}
+
 using use = named_option::use;
+using takes = named_option::value;
 
 // clang-format off
 constexpr named_option for_every_reader[] = {
-    {"encoding", "NAME", "Any that iconv knows (default: utf-8)",
+    {"format", takes::choice, format_names, "Default: by the name, or else by the first line",
+     [](auto& to, auto& text) { choose(to.options.format, format_names, text); }},
+    {"dialect", takes::choice, dialect_names, "Read a database's text dump",
+     [](auto& to, auto& text) { choose(to.options.dialect, dialect_names, text); }},
+    {"encoding", takes::text, "NAME", "Any that iconv knows, or bytes (default: utf-8)",
      [](auto& to, auto& text) { to.options.encoding = text; }},
-    {"delimiter", "CHAR", "Default: found among , ; tab and |",
-     [](auto& to, auto& text) { to.options.delimiter = as_character(text); }},
-    {"quoting", quoting_names, "How quotes are read",
+    {"delimiter", takes::text, "MARK", "Any text, tab or whitespace (default: found among , ; tab and |)",
+     [](auto& to, auto& text) { to.options.delimiter = as_mark(text); }},
+    {"quote", takes::text, "CHAR", "Default: the double quote",
+     [](auto& to, auto& text) { to.options.quote = as_character(text); }},
+    {"quoting", takes::choice, quoting_names, "How quotes are read",
      [](auto& to, auto& text) { choose(to.options.quoting, quoting_names, text); }},
-    {"escape", "CHAR", "Makes the next character plain text",
+    {"escape", takes::text, "CHAR", "Makes the next character plain text",
      [](auto& to, auto& text) { to.options.escape = as_character(text); }},
-    {"comment", "CHAR", "Skip lines that start with this",
-     [](auto& to, auto& text) { to.options.comment = as_character(text); }},
-    {"skip_rows", "N", "Lines to skip at the start",
+    {"comment", takes::text, "MARK", "Skip lines that start with this",
+     [](auto& to, auto& text) { to.options.comment = as_mark(text); }},
+    {"skip_rows", takes::count, "N", "Lines to skip at the start",
      [](auto& to, auto& text) { to.options.skip_rows = as_count(text); }},
-    {"skip_footer", "N", "Records to drop at the end",
+    {"skip_footer", takes::count, "N", "Records to drop at the end",
      [](auto& to, auto& text) { to.options.skip_footer = as_count(text); }},
-    {"max_rows", "N", "Stop after this many rows",
+    {"max_rows", takes::count, "N", "Stop after this many rows",
      [](auto& to, auto& text) { to.options.max_rows = as_count(text); }},
-    {"threads", "N", "Default: the CPUs that this process may use",
+    {"threads", takes::count, "N", "Default: the CPUs that this process may use",
      [](auto& to, auto& text) { to.runtime.threads = as_count(text, 1, 4096); }},
-    {"backend", backend_names, "How I/O is done",
+    {"backend", takes::choice, backend_names, "How I/O is done",
      [](auto& to, auto& text) { choose(to.runtime.backend, backend_names, text); }},
-    {"chunk_bytes", "SIZE", "How much is read and parsed at a time",
+    {"chunk_bytes", takes::size, "SIZE", "How much is read and parsed at a time",
      [](auto& to, auto& text) { to.options.chunk_bytes = as_bytes(text); }},
-    {"memory_bytes", "SIZE", "Budget for reading ahead (default: 256M)",
+    {"memory_bytes", takes::size, "SIZE", "Budget for reading ahead (default: 256M or more)",
      [](auto& to, auto& text) { to.options.memory_bytes = as_bytes(text); }},
-    {"max_record_bytes", "SIZE", "Longest record (default: 16M)",
+    {"max_record_bytes", takes::size, "SIZE", "Longest record (default: 16M)",
      [](auto& to, auto& text) { to.options.max_record_bytes = as_bytes(text); }},
-    {"max_zstd_window_bytes", "SIZE", "Largest zstd window (default: 128M)",
+    {"max_zstd_window_bytes", takes::size, "SIZE", "Largest zstd window (default: 128M)",
      [](auto& to, auto& text) { to.options.max_zstd_window_bytes = as_bytes(text); }},
-    {"max_inflated_bytes", "SIZE", "Refuse input that inflates to more",
+    {"max_inflated_bytes", takes::size, "SIZE", "Refuse input that inflates to more",
      [](auto& to, auto& text) { to.options.max_inflated_bytes = as_bytes(text); }},
 };
 
 constexpr named_option for_tables[] = {
-    {"schema", "NAME:TYPE,...", "Types of some or all columns",
+    {"schema", takes::types, "NAME:TYPE,...", "Types of some or all columns",
      [](auto& to, auto& text) { add_types(to.options.schema, text); }, use::repeated},
-    {"columns", "NAME,...", "Read only these",
+    {"columns", takes::names, "NAME,...", "Read only these",
      [](auto& to, auto& text) { add_names(to.options.columns, text); }, use::repeated},
-    {"required", "NAME,...", "A null in these is a bad value",
+    {"required", takes::names, "NAME,...", "A null in these is a bad value",
      [](auto& to, auto& text) { add_names(to.options.required, text); }, use::repeated},
-    {"header", "", "The first row is data",
+    {"path_column", takes::text, "NAME", "Add a column with each row's file",
+     [](auto& to, auto& text) { to.options.path_column = text; }},
+    {"header", takes::truth, "", "The first row is data",
      [](auto& to, auto& text) { to.options.header = as_truth(text); }, use::on_by_default},
-    {"trim", "", "Keep blanks around names and values",
+    {"skip_after_header", takes::count, "N", "Records to skip under the header",
+     [](auto& to, auto& text) { to.options.skip_after_header = as_count(text); }},
+    {"keep_empty_rows", takes::truth, "", "Keep empty rows, as nulls",
+     [](auto& to, auto& text) { to.options.keep_empty_rows = as_truth(text); }, use::off_by_default},
+    {"trim", takes::truth, "", "Keep blanks around names and values",
      [](auto& to, auto& text) { to.options.trim = as_truth(text); }, use::on_by_default},
-    {"ragged", "", "Pad short rows with nulls",
+    {"ragged", takes::truth, "", "Pad short rows with nulls",
      [](auto& to, auto& text) { to.options.ragged = as_truth(text); }, use::off_by_default},
-    {"decimal", ".|,", "The decimal mark",
+    {"infer", takes::choice, infer_names, "plain: only ISO dates and plain numbers",
+     [](auto& to, auto& text) { choose(to.options.infer, infer_names, text); }},
+    {"infer_from_all_rows", takes::truth, "", "Check the types against the whole input first",
+     [](auto& to, auto& text) { to.options.infer_from_all_rows = as_truth(text); }, use::off_by_default},
+    {"decimal", takes::text, ".|,", "The decimal mark",
      [](auto& to, auto& text) { to.options.decimal = as_character(text); }},
-    {"thousands", "MARK", "The mark between groups of digits",
+    {"thousands", takes::text, "MARK", "The mark between groups of digits",
      [](auto& to, auto& text) { to.options.thousands = text; }},
-    {"date_format", "[NAME=]FORMAT", "Such as %d/%m/%Y, for all columns or one",
+    {"currency", takes::text, "SIGN", "Read amounts such as -$7.50 and ($7.50)",
+     [](auto& to, auto& text) { to.options.currency = text; }},
+    {"percent", takes::truth, "", "Read 5% as 0.05",
+     [](auto& to, auto& text) { to.options.percent = as_truth(text); }, use::off_by_default},
+    {"date_format", takes::text, "[NAME=]FORMAT", "Such as %d/%m/%Y, for all columns or one",
      [](auto& to, auto& text) { add_format(to.options, text); }, use::repeated},
-    {"null", "WORD", "Another spelling of null",
-     [](auto& to, auto& text) { to.options.null_words.push_back(text); }, use::repeated},
-    {"on_error", policy_names, "What to do with a bad row",
+    {"column_formats", takes::formats, "NAME=FORMAT", "The spelling of dates in one column",
+     [](auto& to, auto& text) { add_column_format(to.options, text); }, use::repeated},
+    {"null_words", takes::words, "WORD", "Another spelling of null",
+     [](auto& to, auto& text) { to.options.null_words.push_back(text); }, use::repeated, "null"},
+    {"on_error", takes::choice, policy_names, "What to do with a bad row",
      [](auto& to, auto& text) { choose(to.options.on_error, policy_names, text); }},
-    {"max_errors", "N", "Fail after this many rejects (default: 1000000)",
+    {"max_errors", takes::count, "N", "Fail after this many rejects (default: 1000000)",
      [](auto& to, auto& text) { to.options.max_errors = as_count(text); }},
-    {"max_columns", "N", "Most columns (default: 100000)",
+    {"max_columns", takes::count, "N", "Most columns (default: 100000)",
      [](auto& to, auto& text) { to.options.max_columns = as_count(text, 1); }},
+    {"max_depth", takes::count, "N", "Deepest nesting of JSON (default: 256)",
+     [](auto& to, auto& text) { to.options.max_depth = as_count(text, 1); }},
 };
 // clang-format on
 
 } // namespace
 
-void named_option::set(read_settings& settings, const std::string& value, std::string_view shown_as) const {
+void named_option::set(read_settings& settings, const std::string& text, std::string_view shown_as) const {
     try {
-        assign(settings, value);
+        assign(settings, text);
     } catch (const wrong_value& wanted) {
-        throw usage_error{concat(shown_as, " takes ", wanted.what(), ", not ", in_quotes(value))};
+        throw usage_error{concat(shown_as, " takes ", wanted.what(), ", not ", in_quotes(text))};
     }
 }
 

@@ -45,8 +45,12 @@ text_rules make_rules(const read_options& options, session::shape kind, bool tri
     return rules;
 }
 
+std::size_t memory_budget(const read_options& options) noexcept {
+    return options.memory_bytes != 0 ? options.memory_bytes : std::size_t{256} << 20U;
+}
+
 std::size_t chunk_bytes_for(const read_options& options, std::size_t wanted, std::size_t bytes_a_byte) noexcept {
-    const std::size_t affordable = std::max<std::size_t>(options.memory_bytes / bytes_a_byte, 1);
+    const std::size_t affordable = std::max<std::size_t>(memory_budget(options) / bytes_a_byte, 1);
     if (options.chunk_bytes != 0) return std::min({options.chunk_bytes, affordable, largest_chunk_bytes});
     return std::min(wanted, std::max(affordable / 4, std::min<std::size_t>(affordable, 4096)));
 }
@@ -123,7 +127,7 @@ task<void> session::start(pipeline::stage step, std::size_t row_bytes, bool padd
     // Running further ahead than this would only push bytes out of the caches.
     const std::size_t useful = 4 * worker_count(owner) + 4;
     pipeline_->start(owner, std::move(step),
-                     std::clamp<std::size_t>(options_.memory_bytes / bytes_a_byte / text().chunk_bytes(), 1, useful));
+                     std::clamp<std::size_t>(memory_budget(options_) / bytes_a_byte / text().chunk_bytes(), 1, useful));
 }
 
 task<std::shared_ptr<void>> session::next() {

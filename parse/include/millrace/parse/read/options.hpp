@@ -1,6 +1,8 @@
 #pragma once
 
+#include <millrace/parse/format.hpp>
 #include <millrace/parse/read/quoting.hpp>
+#include <millrace/parse/read/text_mark.hpp>
 #include <millrace/parse/table/schema.hpp>
 
 #include <functional>
@@ -34,19 +36,31 @@ struct split_range {
     split_point end;
 };
 
+/// Whose text this is. A dump has tabs, no quotes, no header, backslash sequences and \N for null.
+enum class dialect : std::uint8_t {
+    standard, ///< CSV and its relatives.
+    postgres, ///< The text format of COPY.
+    mysql,    ///< SELECT ... INTO OUTFILE and mysqldump --tab, also of MariaDB.
+};
+
 /// The options of every reader; docs/options.md has the details. Callbacks run in the consumer's task.
 struct read_options {
     // User-provided, like every constructor of these two: g++ 12 miscompiles an aggregate in a co_await.
     read_options() {} // NOLINT(modernize-use-equals-default)
 
+    millrace::format format = millrace::format::automatic;
+    millrace::dialect dialect = millrace::dialect::standard;
+    /// "bytes" gives lines and records unchecked.
     std::string encoding = "utf-8";
     /// By default it is found among comma, semicolon, tab and pipe, or taken from a `sep=` line.
-    std::optional<char> delimiter;
+    /// "whitespace" stands for any run of spaces and tabs.
+    text_mark delimiter;
+    char quote = '"';
     millrace::quoting quoting = millrace::quoting::standard;
     /// The byte after this one is plain text. Usually a backslash.
     std::optional<char> escape;
     /// A line that starts with this is skipped.
-    std::optional<char> comment;
+    text_mark comment;
 
     /// Lines to skip at the start. When it is set, even to zero, typed reads look for no title.
     std::optional<std::uint64_t> skip_rows;
@@ -59,8 +73,8 @@ struct read_options {
 
     /// Zero: chosen to suit the table and the budget.
     std::size_t chunk_bytes = 0;
-    /// The budget for data that has been read and not yet delivered.
-    std::size_t memory_bytes = std::size_t{256} << 20U;
+    /// The budget for data that has been read and not yet delivered. Zero: 256 MiB, or more with many workers.
+    std::size_t memory_bytes = 0;
     /// At most 1 GiB.
     std::size_t max_record_bytes = std::size_t{16} << 20U;
     std::uint64_t max_zstd_window_bytes = std::uint64_t{128} << 20U;
@@ -80,6 +94,12 @@ enum class on_error : std::uint8_t {
     null, ///< Makes a bad value null, and lists it. A row of the wrong shape is left out.
 };
 
+/// Which spellings of dates and numbers are inferred.
+enum class infer : std::uint8_t {
+    proven, ///< Any that has only one reading in its column. A notice gives the format.
+    plain,  ///< Only ISO dates and plain numbers.
+};
+
 struct table_options : read_options {
     table_options() {} // NOLINT(modernize-use-equals-default)
 
@@ -89,15 +109,26 @@ struct table_options : read_options {
     std::vector<std::string> columns;
     /// The columns in which a null is a bad value. With on_error::null, its row is left out.
     std::vector<std::string> required;
+    /// Adds a column of this name with each row's file.
+    std::string path_column;
     bool header = true;
+    /// Records to skip under the header, such as a row of units.
+    std::uint64_t skip_after_header = 0;
+    /// Makes a row of nulls of each empty line or row of bare separators.
+    bool keep_empty_rows = false;
     /// Drops blanks around names and unquoted values.
     bool trim = true;
     /// Pads a row that has too few fields with nulls.
     bool ragged = false;
 
+    millrace::infer infer = millrace::infer::proven;
     char decimal = '.';
     /// The mark between groups of digits. A space stands for no-break spaces too.
     std::string thousands;
+    /// A sign or code that may stand before or after a number. Brackets or a trailing minus make it negative.
+    std::string currency;
+    /// Reads 5% as 0.05.
+    bool percent = false;
     /// Unquoted values that are null, besides the empty one.
     std::vector<std::string> null_words;
     /// A spelling of dates, such as "%d/%m/%Y", for each column that it fits.
@@ -109,6 +140,8 @@ struct table_options : read_options {
     /// More rejects than this are an error.
     std::uint64_t max_errors = 1'000'000;
     std::size_t max_columns = 100'000;
+    /// How deeply JSON may nest.
+    std::size_t max_depth = 256;
 
     /// Has read_batches and fold check the inferred types against the whole input first, as read_table
     /// does. That costs a pass, and has no effect on a pipe.

@@ -1,0 +1,57 @@
+#include "support/support.hpp"
+
+#include <millrace/parse/detail/named_options.hpp>
+
+namespace {
+
+mr::table_options options_by_name(std::initializer_list<std::pair<const char*, const char*>> given) {
+    mr::detail::read_settings settings;
+    for (const auto& [name, text] : given) mr::detail::find_read_option(name).set(settings, text, name);
+    return settings.options;
+}
+
+} // namespace
+
+TEST_CASE("a mark does all that an optional char does") {
+    mr::read_options options;
+    const std::optional<char> unset;
+    CHECK((options.delimiter == std::nullopt && options.delimiter == unset && unset == options.delimiter));
+    CHECK((options.delimiter == options.comment && options.delimiter.value_or('x') == 'x'));
+    options.delimiter = ';';
+    const std::optional<char> copy = options.delimiter;
+    CHECK((copy == ';' && ';' == options.delimiter && options.delimiter != ',' && options.delimiter < 'a'));
+
+    options.delimiter = "||";
+    CHECK((options.delimiter == "||" && options.delimiter != '|' && options.delimiter != options.comment));
+    std::optional<char>& as_optional = options.delimiter;
+    as_optional = '|';
+    CHECK(options.delimiter.text() == "|");
+    options.delimiter = {};
+    CHECK_FALSE(options.delimiter.has_value());
+}
+
+TEST_CASE("options are set by name or alias") {
+    const mr::table_options options = options_by_name({{"null", "NA"},
+                                                       {"null_words", "-"},
+                                                       {"delimiter", "→"},
+                                                       {"dialect", "mysql"},
+                                                       {"format", "jsonl"},
+                                                       {"infer", "plain"},
+                                                       {"column_formats", "a=b=%Y"}});
+    CHECK(options.null_words == std::vector<std::string>{"NA", "-"});
+    CHECK(options.delimiter.text() == "→");
+    CHECK(options.dialect == mr::dialect::mysql);
+    CHECK(options.format == mr::format::jsonl);
+    CHECK(options.infer == mr::infer::plain);
+    CHECK(options.column_formats.at("a=b") == "%Y");
+}
+
+TEST_CASE("a wrong option name suggests the right one") {
+    const auto message = [](const char* name) {
+        return test::message_of<mr::usage_error>([&] { mr::detail::find_read_option(name); });
+    };
+    CHECK(test::mentions(message("delimeter"), "did you mean delimiter?"));
+    CHECK(test::mentions(message("Skip-Rows"), "did you mean skip_rows?"));
+    CHECK(test::mentions(message("usecols"), "did you mean columns?"));
+    CHECK(message("zebra") == "there is no option \"zebra\"");
+}
