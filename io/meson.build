@@ -1,7 +1,8 @@
 io_includes = include_directories('include')
 io_internals = include_directories('src')
 
-io_sources = files('src/context.cpp', 'src/file/file.cpp', 'src/net/tcp.cpp', 'src/operation.cpp', 'src/timer.cpp')
+io_sources = files('src/context.cpp', 'src/descriptor.cpp', 'src/handle.cpp', 'src/operation.cpp', 'src/timer.cpp')
+io_sources += files('src/file/file.cpp', 'src/file/names.cpp', 'src/net/tcp.cpp')
 io_args = []
 io_system_deps = []
 

@@ -19,6 +19,8 @@ struct io_handle {
     std::filesystem::path path; ///< Or an address: what errors name.
     bool is_socket = false;
     bool is_ipv6 = false;
+    bool regular = false;
+    bool borrowed = false; ///< `native` is someone else's, and is never closed.
     bool direct = false;
     bool in_memory = false;  ///< On tmpfs, where a read never waits for a device.
     bool overlapped = false; ///< A Windows file that can join a completion port.
@@ -44,10 +46,37 @@ struct file_facts {
     std::uint64_t size = 0;
 };
 
+/// The first three are those of file_access. The others are for writing alone, with write_next.
+enum class open_mode : std::uint8_t {
+    read,
+    write,
+    update,
+    append,     ///< Creates the file if it is missing.
+    create_new, ///< Fails if the name exists.
+    existing,   ///< A device or a named pipe, for whose reader it waits.
+};
+
 /// Opens a file and says what kind it is. Refuses a directory.
 task<owned_handle> open_handle(std::filesystem::path path, file_options options, file_facts& facts);
+task<owned_handle> open_handle(std::filesystem::path path, open_mode mode, file_facts& facts);
 
 /// Reads from where a pipe, terminal or socket stands.
 task<std::size_t> read_next(io_handle& handle, std::span<std::byte> into);
+
+/// Writes all of `bytes` where a file, pipe, terminal or socket stands. It can be cancelled while the
+/// reader stalls, and a reader that has gone is an io_error, never SIGPIPE.
+task<void> write_next(io_handle& handle, std::span<const std::byte> bytes);
+
+/// Waits until what was written is on the device. A pipe or a terminal has none, and succeeds.
+inline io_operation sync_handle(io_handle& handle) noexcept { return {io_kind::sync, &handle}; }
+
+/// Makes the names in a folder durable, as a rename needs. Empty means the current folder.
+task<void> sync_folder(std::filesystem::path folder);
+
+/// Closes a file that was written, and throws what only closing reveals, such as a full quota on NFS.
+task<void> close_handle(owned_handle handle);
+
+/// A NUL character would make the system act on a shorter path.
+void refuse_nul(const std::filesystem::path& path, std::string_view action);
 
 } // namespace millrace::detail

@@ -8,13 +8,17 @@ namespace millrace::detail::native {
 
 std::error_code last_error() noexcept;
 
-void close(io_handle& handle) noexcept;
+std::error_code close(io_handle& handle) noexcept;
 
 /// Gives `into` a handle of its own for a C library descriptor.
 void duplicate(int descriptor, io_handle& into);
 
 /// Never waits for a device or a server.
 file_facts inspect(const io_handle& handle);
+
+/// These two may block.
+file_info status(const std::filesystem::path& path);
+void sync_folder(const std::filesystem::path& folder);
 
 /// Files in /sys report one page whatever they hold, and those in /proc report nothing.
 bool size_may_lie(const io_handle& handle, std::uint64_t size) noexcept;

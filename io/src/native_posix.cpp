@@ -1,11 +1,15 @@
 #include "native.hpp"
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
+#include <csignal>
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <linux/magic.h>
@@ -17,6 +21,61 @@ namespace {
 
 int descriptor(const io_handle& handle) noexcept { return static_cast<int>(handle.native); }
 
+// Asio may report a readiness that an earlier call has used up. Nothing could cancel a call that blocks.
+bool is_ready(const io_handle& handle, short events) noexcept {
+    pollfd wanted{descriptor(handle), events, 0};
+    if (::poll(&wanted, 1, 0) > 0) return true;
+    errno = EAGAIN;
+    return false;
+}
+
+// O_NONBLOCK is not ours to set, since other processes may share the pipe. Where RWF_NOWAIT is refused,
+// a pipe that is ready takes PIPE_BUF bytes without blocking.
+ssize_t write_what_fits(const io_operation& write) noexcept {
+    const int to = descriptor(*write.target);
+#ifdef __linux__
+    const iovec bytes{write.data, write.size};
+    if (const ssize_t count = ::pwritev2(to, &bytes, 1, -1, RWF_NOWAIT); count >= 0 || errno != EOPNOTSUPP)
+        return count;
+#endif
+    std::size_t done = 0;
+    while (done < write.size && is_ready(*write.target, POLLOUT)) {
+        const std::size_t piece = std::min<std::size_t>(write.size - done, PIPE_BUF);
+        const ssize_t count = ::write(to, static_cast<const char*>(write.data) + done, piece);
+        if (count <= 0) break;
+        done += static_cast<std::size_t>(count);
+    }
+    return done != 0 ? static_cast<ssize_t>(done) : -1;
+}
+
+ssize_t write_without_sigpipe(const io_operation& write) noexcept {
+    sigset_t broken_pipe;
+    sigset_t before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    const ssize_t count = write_what_fits(write);
+    const int cause = errno;
+    if (const timespec at_once{}; count != static_cast<ssize_t>(write.size))
+        sigtimedwait(&broken_pipe, nullptr, &at_once);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    errno = cause;
+    return count;
+}
+
+std::filesystem::file_type type_of(mode_t mode) noexcept {
+    using enum std::filesystem::file_type;
+    switch (mode & S_IFMT) {
+    case S_IFREG: return regular;
+    case S_IFDIR: return directory;
+    case S_IFIFO: return fifo;
+    case S_IFSOCK: return socket;
+    case S_IFCHR: return character;
+    case S_IFBLK: return block;
+    default: return unknown;
+    }
+}
+
 ssize_t call(io_operation& operation) noexcept {
     io_handle& target = *operation.target;
     const auto offset = static_cast<off_t>(operation.offset);
@@ -27,12 +86,10 @@ ssize_t call(io_operation& operation) noexcept {
     case io_kind::read_at: return ::pread(descriptor(target), operation.data, operation.size, offset);
     case io_kind::write_at: return ::pwrite(descriptor(target), operation.data, operation.size, offset);
     case io_kind::read_next:
-        // Asio may report a readiness that an earlier read has used up. Nothing could cancel a read that blocks.
-        if (pollfd wanted{descriptor(target), POLLIN, 0}; ::poll(&wanted, 1, 0) <= 0) {
-            errno = EAGAIN;
-            return -1;
-        }
-        return ::read(descriptor(target), operation.data, operation.size);
+        return is_ready(target, POLLIN) ? ::read(descriptor(target), operation.data, operation.size) : -1;
+    case io_kind::write_next:
+        return target.regular ? ::write(descriptor(target), operation.data, operation.size)
+                              : write_without_sigpipe(operation);
     default: return ::fsync(descriptor(target));
     }
 }
@@ -42,11 +99,15 @@ ssize_t call(io_operation& operation) noexcept {
 std::error_code last_error() noexcept { return {errno, std::system_category()}; }
 
 // close(2): the descriptor is gone even after EINTR, so it is never retried.
-void close(io_handle& handle) noexcept { ::close(descriptor(handle)); }
+std::error_code close(io_handle& handle) noexcept {
+    const bool closed = ::close(static_cast<int>(std::exchange(handle.native, no_handle))) == 0 || errno == EINTR;
+    return closed ? std::error_code{} : last_error();
+}
 
 void duplicate(int descriptor, io_handle& into) {
     into.native = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
     if (into.native < 0) throw_io_error(last_error(), into.path, "open");
+    into.regular = inspect(into).regular;
 }
 
 // Without O_NONBLOCK, opening a named pipe would wait for its writer, and could not be cancelled.
@@ -55,11 +116,34 @@ int open_flags(const io_operation& open) noexcept {
 #ifdef O_DIRECT
     if (open.target->direct) flags |= O_DIRECT;
 #endif
-    switch (static_cast<file_access>(open.offset)) {
-    case file_access::read: return flags | O_RDONLY;
-    case file_access::write: return flags | O_RDWR | O_CREAT | O_TRUNC;
-    default: return flags | O_RDWR | O_CREAT;
+    switch (static_cast<open_mode>(open.offset)) {
+    case open_mode::read: return flags | O_RDONLY;
+    case open_mode::write: return flags | O_RDWR | O_CREAT | O_TRUNC;
+    case open_mode::update: return flags | O_RDWR | O_CREAT;
+    case open_mode::append: return flags | O_WRONLY | O_CREAT | O_APPEND;
+    case open_mode::create_new: return flags | O_WRONLY | O_CREAT | O_EXCL;
+    default: return flags | O_WRONLY;
     }
+}
+
+file_info status(const std::filesystem::path& path) {
+    struct stat found{};
+    if (::stat(path.c_str(), &found) != 0) {
+        if (errno == ENOENT || errno == ENOTDIR) return {};
+        throw_io_error(last_error(), path, "inspect");
+    }
+    const auto age = std::chrono::seconds{found.st_mtim.tv_sec} + std::chrono::nanoseconds{found.st_mtim.tv_nsec};
+    return {type_of(found.st_mode), static_cast<std::uint64_t>(found.st_size),
+            std::chrono::system_clock::time_point{age}, found.st_dev, found.st_ino};
+}
+
+// A folder that may be written but not read cannot be opened, and some file systems sync no folder.
+void sync_folder(const std::filesystem::path& folder) {
+    const int opened = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool synced = opened >= 0 && ::fsync(opened) == 0;
+    const std::error_code cause = last_error();
+    if (opened >= 0) ::close(opened);
+    if (!synced && cause.value() != EACCES && cause.value() != EINVAL) throw_io_error(cause, folder, "sync");
 }
 
 file_facts inspect(const io_handle& handle) {

@@ -12,17 +12,23 @@ HANDLE handle_of(const io_handle& handle) noexcept { return reinterpret_cast<HAN
 
 bool open(io_operation& operation) noexcept {
     io_handle& target = *operation.target;
-    const auto access = static_cast<file_access>(operation.offset);
-    const DWORD creation = access == file_access::read    ? OPEN_EXISTING
-                           : access == file_access::write ? CREATE_ALWAYS
-                                                          : OPEN_ALWAYS;
+    const auto mode = static_cast<open_mode>(operation.offset);
+    const DWORD creation = mode == open_mode::read || mode == open_mode::existing ? OPEN_EXISTING
+                           : mode == open_mode::write                             ? CREATE_ALWAYS
+                           : mode == open_mode::create_new                        ? CREATE_NEW
+                                                                                  : OPEN_ALWAYS;
+    // An overlapped file has no position, which write_next needs.
+    target.overlapped = mode <= open_mode::update;
+    const DWORD rights = mode == open_mode::read     ? GENERIC_READ
+                         : mode == open_mode::append ? FILE_GENERIC_WRITE & ~FILE_WRITE_DATA
+                         : target.overlapped         ? GENERIC_READ | GENERIC_WRITE
+                                                     : GENERIC_WRITE;
     // The backup flag lets a directory open, so that it can be refused by name.
-    const DWORD flags =
-        FILE_FLAG_OVERLAPPED | FILE_FLAG_BACKUP_SEMANTICS | (target.direct ? FILE_FLAG_NO_BUFFERING : 0);
-    target.native = reinterpret_cast<native_handle>(
-        CreateFileW(target.path.c_str(), GENERIC_READ | (access == file_access::read ? 0 : GENERIC_WRITE),
-                    FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, creation, flags, nullptr));
-    target.overlapped = true;
+    const DWORD flags = (target.overlapped ? FILE_FLAG_OVERLAPPED : 0) | FILE_FLAG_BACKUP_SEMANTICS |
+                        (target.direct ? FILE_FLAG_NO_BUFFERING : 0);
+    target.native = reinterpret_cast<native_handle>(CreateFileW(target.path.c_str(), rights | FILE_READ_ATTRIBUTES,
+                                                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                                                                nullptr, creation, flags, nullptr));
     return target.native != no_handle;
 }
 
@@ -51,16 +57,29 @@ bool read_in_sequence(const io_operation& read, DWORD& count) noexcept {
            GetLastError() == ERROR_BROKEN_PIPE || GetLastError() == ERROR_HANDLE_EOF;
 }
 
+bool call(io_operation& operation, DWORD& count) noexcept {
+    const HANDLE target = handle_of(*operation.target);
+    switch (operation.kind) {
+    case io_kind::open: return open(operation);
+    case io_kind::sync: return GetFileType(target) != FILE_TYPE_DISK || FlushFileBuffers(target) != 0;
+    case io_kind::write_next:
+        return WriteFile(target, operation.data, static_cast<DWORD>(std::min<std::size_t>(operation.size, 1U << 20U)),
+                         &count, nullptr) != 0;
+    default: return read_in_sequence(operation, count);
+    }
+}
+
+std::uint64_t joined(DWORD high, DWORD low) noexcept { return std::uint64_t{high} << 32U | low; }
+
 } // namespace
 
 std::error_code last_error() noexcept { return {static_cast<int>(GetLastError()), std::system_category()}; }
 
-void close(io_handle& handle) noexcept {
-    if (handle.is_socket) {
-        closesocket(static_cast<SOCKET>(handle.native));
-    } else {
-        CloseHandle(handle_of(handle));
-    }
+std::error_code close(io_handle& handle) noexcept {
+    const native_handle open = std::exchange(handle.native, no_handle);
+    const bool closed = handle.is_socket ? closesocket(static_cast<SOCKET>(open)) == 0
+                                         : CloseHandle(reinterpret_cast<HANDLE>(open)) != 0;
+    return closed ? std::error_code{} : last_error();
 }
 
 void duplicate(int descriptor, io_handle& into) {
@@ -72,7 +91,33 @@ void duplicate(int descriptor, io_handle& into) {
         throw_io_error(last_error(), into.path, "open");
     }
     into.native = reinterpret_cast<native_handle>(copy);
+    into.regular = inspect(into).regular;
 }
+
+file_info status(const std::filesystem::path& path) {
+    const HANDLE opened = CreateFileW(path.c_str(), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                                      OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+    if (opened == INVALID_HANDLE_VALUE) {
+        if (GetLastError() == ERROR_FILE_NOT_FOUND || GetLastError() == ERROR_PATH_NOT_FOUND) return {};
+        throw_io_error(last_error(), path, "inspect");
+    }
+    using enum std::filesystem::file_type;
+    const std::unique_ptr<void, decltype(&CloseHandle)> closes{opened, CloseHandle};
+    if (const DWORD kind = GetFileType(opened); kind != FILE_TYPE_DISK)
+        return {.type = kind == FILE_TYPE_PIPE ? fifo : character};
+    BY_HANDLE_FILE_INFORMATION found{};
+    if (!GetFileInformationByHandle(opened, &found)) throw_io_error(last_error(), path, "inspect");
+    using ticks = std::chrono::duration<std::int64_t, std::ratio<1, 10'000'000>>;
+    constexpr std::chrono::seconds from_1601_to_1970{11'644'473'600};
+    const ticks written{joined(found.ftLastWriteTime.dwHighDateTime, found.ftLastWriteTime.dwLowDateTime)};
+    return {(found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? directory : regular,
+            joined(found.nFileSizeHigh, found.nFileSizeLow),
+            std::chrono::system_clock::time_point{written - from_1601_to_1970}, found.dwVolumeSerialNumber,
+            joined(found.nFileIndexHigh, found.nFileIndexLow)};
+}
+
+// NTFS journals a rename, and has no call that syncs a folder.
+void sync_folder(const std::filesystem::path& /*folder*/) {}
 
 file_facts inspect(const io_handle& handle) {
     if (GetFileType(handle_of(handle)) != FILE_TYPE_DISK) return {};
@@ -90,9 +135,7 @@ void expect_sequential_reads(const io_handle& /*handle*/) noexcept {}
 // Reads and writes at an offset go to the completion port, and never come here.
 void perform(io_operation& operation) noexcept {
     DWORD count = 0;
-    const bool done = operation.kind == io_kind::open   ? open(operation)
-                      : operation.kind == io_kind::sync ? FlushFileBuffers(handle_of(*operation.target)) != 0
-                                                        : read_in_sequence(operation, count);
+    const bool done = call(operation, count);
     operation.finish(count, done ? std::error_code{} : last_error());
 }
 

@@ -18,7 +18,10 @@ std::string_view action_of(io_kind kind) noexcept {
     switch (kind) {
     case io_kind::open: return "open";
     case io_kind::write_at:
+    case io_kind::write_next:
     case io_kind::send: return "write";
+    case io_kind::wait_readable:
+    case io_kind::wait_writable: return "wait";
     case io_kind::sync: return "sync";
     case io_kind::accept: return "accept";
     case io_kind::connect: return "connect";
@@ -34,8 +37,13 @@ void throw_io_error(std::error_code code, const std::filesystem::path& path, std
 }
 
 void handle_closer::operator()(io_handle* handle) const noexcept {
-    if (handle->native != no_handle && !handle->attachment) native::close(*handle);
+    if (handle->native != no_handle && !handle->attachment && !handle->borrowed) native::close(*handle);
     delete handle;
+}
+
+void start_on_pool(io_operation& operation) {
+    operation.run = [](blocking_work& work) noexcept { native::perform(static_cast<io_operation&>(work)); };
+    submit_blocking(operation.owner(), operation);
 }
 
 void io_operation::begin() {
@@ -54,13 +62,20 @@ void io_operation::begin() {
 
 void io_operation::abort() noexcept {
     cancel_requested.store(true, std::memory_order_relaxed);
-    backend_->cancel(*this);
+    if (run == nullptr) {
+        backend_->cancel(*this);
+    } else if (withdraw_blocking(owner(), *this)) {
+        finish(0, std::make_error_code(std::errc::operation_canceled));
+    }
 }
 
 std::size_t io_operation::await_resume() {
     settle();
     if (!failure_) return count_;
     if (cancel_requested.load(std::memory_order_relaxed)) throw cancelled{};
+    const bool may_be_early = kind == io_kind::open || kind == io_kind::read_next || kind == io_kind::write_next;
+    if (may_be_early && failure_ == std::errc::resource_unavailable_try_again) return not_ready;
+    if (kind == io_kind::sync && !target->regular && failure_ == std::errc::invalid_argument) return 0;
     throw_io_error(failure_, target != nullptr ? target->path : std::filesystem::path{}, action_of(kind));
 }
 

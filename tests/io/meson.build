@@ -1,1 +1,1 @@
-suites += {'io': files('asio.cpp', 'files.cpp', 'network.cpp', 'timers.cpp') + (windows ? [] : files('simulation.cpp'))}
+suites += {'io': files('asio.cpp', 'descriptors.cpp', 'files.cpp', 'network.cpp', 'timers.cpp') + (windows ? [] : files('simulation.cpp'))}

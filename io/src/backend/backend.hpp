@@ -19,6 +19,9 @@ public:
     virtual void cancel(io_operation& operation) noexcept = 0;
 };
 
+/// Does a file operation on the blocking pool. The operation itself sees to its cancel then.
+void start_on_pool(io_operation& operation);
+
 struct uring_settings {
     unsigned entries = 256;
     /// A cached read up to this size is cheaper as a plain system call. Zero sends all to the ring.

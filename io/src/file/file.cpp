@@ -1,50 +1,10 @@
 #include "native.hpp"
 
 #include <millrace/io/file.hpp>
-#include <millrace/io/timer.hpp>
 
 #include <algorithm>
 
 namespace millrace {
-namespace detail {
-
-task<owned_handle> open_handle(std::filesystem::path path, file_options options, file_facts& facts) {
-    if (path.native().find(std::filesystem::path::value_type{}) != std::string::npos) {
-        throw io_error{std::make_error_code(std::errc::invalid_argument), path,
-                       "cannot open: the path holds a NUL character"};
-    }
-    auto handle = make_handle(std::move(path));
-    handle->direct = options.direct;
-    for (;;) {
-        try {
-            co_await io_operation{io_kind::open, handle.get(), nullptr, 0, static_cast<std::uint64_t>(options.access)};
-            break;
-        } catch (const io_error& failure) {
-            if (failure.code() != std::errc::resource_unavailable_try_again) throw;
-        }
-        // open(2): someone, such as a file server, holds a lease. They have been told, and the kernel ends it in time.
-        co_await sleep_for(std::chrono::milliseconds{10});
-    }
-    facts = native::inspect(*handle);
-    if (facts.directory)
-        throw io_error{std::make_error_code(std::errc::is_a_directory), handle->path, "is a directory, not a file"};
-    if (facts.regular) native::prepare_regular_file(*handle);
-    co_return handle;
-}
-
-// Waiting first matters for a named pipe, which reads as ended until its writer has opened it.
-task<std::size_t> read_next(io_handle& handle, std::span<std::byte> into) {
-    for (;;) {
-        co_await io_operation{io_kind::wait_readable, &handle};
-        try {
-            co_return co_await io_operation{io_kind::read_next, &handle, into.data(), into.size()};
-        } catch (const io_error& failure) {
-            if (failure.code() != std::errc::resource_unavailable_try_again) throw;
-        }
-    }
-}
-
-} // namespace detail
 
 task<file> file::open(std::filesystem::path path, file_options options) {
     detail::file_facts facts;

@@ -4,6 +4,7 @@
 
 #include <millrace/error.hpp>
 #include <millrace/io/context.hpp>
+#include <millrace/io/descriptor.hpp>
 #include <millrace/io/file.hpp>
 #include <millrace/io/source.hpp>
 #include <millrace/io/tcp.hpp>

@@ -4,9 +4,11 @@
 #include <millrace/io/io_error.hpp>
 #include <millrace/runtime/task.hpp>
 
+#include <chrono>
 #include <filesystem>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace millrace {
 
@@ -25,6 +27,19 @@ struct file_options {
     bool direct = false;
 };
 
+/// What the system knows of a name, with links followed.
+struct file_info {
+    std::filesystem::file_type type = std::filesystem::file_type::not_found;
+    std::uint64_t size = 0;
+    std::chrono::system_clock::time_point modified{};
+    /// Together these tell a file from another that has taken its name.
+    std::uint64_t device = 0;
+    std::uint64_t inode = 0;
+
+    [[nodiscard]] bool exists() const noexcept { return type != std::filesystem::file_type::not_found; }
+    bool operator==(const file_info&) const = default;
+};
+
 /// An open file. Any number of operations may run on it at once. For each of them:
 ///
 /// Resumes:  on any worker of the awaiting task's context.
@@ -34,6 +49,18 @@ struct file_options {
 class MILLRACE_API file {
 public:
     static task<file> open(std::filesystem::path path, file_options options = {});
+
+    /// A name that does not exist is no error here.
+    static task<file_info> status(std::filesystem::path path);
+
+    /// The entries of a folder, each as `folder / name`, sorted.
+    static task<std::vector<std::filesystem::path>> list(std::filesystem::path folder);
+
+    /// Replaces `to` in one step, if it exists.
+    static task<void> rename(std::filesystem::path from, std::filesystem::path to);
+
+    /// Removes a file or an empty folder. False if there was none.
+    static task<bool> remove(std::filesystem::path path);
 
     /// Reads up to `into.size()` bytes at `offset`. Zero means the end of the file.
     [[nodiscard]] read_operation read_at(std::uint64_t offset, std::span<std::byte> into) const noexcept {

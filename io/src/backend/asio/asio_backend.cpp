@@ -39,8 +39,7 @@ class asio_backend final : public io_backend {
 public:
     void start(io_operation& operation) override {
         if (uses_blocking_pool(operation)) {
-            operation.run = [](blocking_work& work) noexcept { native::perform(static_cast<io_operation&>(work)); };
-            submit_blocking(operation.owner(), operation);
+            start_on_pool(operation);
             return;
         }
         pending_.fetch_add(1, std::memory_order_relaxed);
@@ -60,10 +59,7 @@ public:
     }
 
     void cancel(io_operation& operation) noexcept override {
-        if (operation.run != nullptr) {
-            if (withdraw_blocking(operation.owner(), operation))
-                operation.finish(0, std::make_error_code(std::errc::operation_canceled));
-        } else if (auto* signal = static_cast<net::cancellation_signal*>(operation.backend_pointer)) {
+        if (auto* signal = static_cast<net::cancellation_signal*>(operation.backend_pointer)) {
             std::unique_lock<std::mutex> lock;
             if (operation.target != nullptr) lock = std::unique_lock{operation.target->attachment_mutex};
             signal->emit(net::cancellation_type::terminal);
@@ -80,14 +76,18 @@ private:
     static bool uses_blocking_pool(const io_operation& operation) noexcept {
         const io_kind kind = operation.kind;
         if (kind == io_kind::read_at || kind == io_kind::write_at) return !operation.target->overlapped;
-        return kind == io_kind::open || kind == io_kind::sync || kind == io_kind::read_next;
+        return kind == io_kind::open || kind == io_kind::sync || kind == io_kind::read_next ||
+               kind == io_kind::write_next;
+    }
+
+    static bool is_wait(const io_operation& operation) noexcept {
+        return operation.kind == io_kind::wait_readable || operation.kind == io_kind::wait_writable;
     }
 
     void finish(io_operation& operation, const boost::system::error_code& code, std::size_t count) noexcept {
         pending_.fetch_sub(1, std::memory_order_relaxed);
         // What cannot be waited for, such as a regular file, is always ready.
-        const bool always_ready =
-            operation.kind == io_kind::wait_readable && code == net::error::operation_not_supported;
+        const bool always_ready = is_wait(operation) && code == net::error::operation_not_supported;
         if (!code || code == net::error::eof || always_ready) {
             operation.finish(count);
         } else {
@@ -194,8 +194,8 @@ private:
 #ifdef _WIN32
     // A transfer on a disk file ends by itself, so a cancel just waits for it.
     void start_on_file(io_operation& operation) {
-        if (operation.kind == io_kind::wait_readable) {
-            finish(operation, {}, 0); // read_next does the waiting.
+        if (is_wait(operation)) {
+            finish(operation, {}, 0); // The transfer does the waiting.
             return;
         }
         io_handle& handle = *operation.target;
@@ -211,11 +211,19 @@ private:
     }
 #else
     void start_on_file(io_operation& wait) {
-        const auto descriptor = static_cast<int>(wait.target->native);
-        auto& pipe = attach<net::posix::stream_descriptor>(*wait.target, [&](auto& made) { made.assign(descriptor); });
+        using waitable = net::posix::stream_descriptor;
+        io_handle& handle = *wait.target;
+        if (handle.borrowed) { // epoll takes a number only once, and Asio closes what it is given.
+            native::duplicate(static_cast<int>(handle.native), handle);
+            handle.borrowed = false;
+        }
+        const auto descriptor = static_cast<int>(handle.native);
+        auto& pipe = attach<waitable>(handle, [&](waitable& made) { made.assign(descriptor); });
+        const bool reads = wait.kind == io_kind::wait_readable;
         // Asio turns O_NONBLOCK on, which other processes that share the pipe would see.
         const int flags = ::fcntl(descriptor, F_GETFL);
-        pipe.object.async_wait(net::posix::stream_descriptor::wait_read, cancellable(wait, pipe.read_and_write[0]));
+        pipe.object.async_wait(reads ? waitable::wait_read : waitable::wait_write,
+                               cancellable(wait, pipe.read_and_write[reads ? 0 : 1]));
         ::fcntl(descriptor, F_SETFL, flags);
     }
 #endif

@@ -11,7 +11,8 @@ namespace millrace::detail {
 /// An io_context that the executor's workers run, with wake-ups that never allocate.
 class event_loop {
 public:
-    event_loop() = default;
+    /// Asio would open its reactor at the first wait, when there may be no descriptor left.
+    event_loop() { const net::steady_timer opens_the_reactor{context_}; }
 
     net::io_context& context() noexcept { return context_; }
 

@@ -45,6 +45,8 @@ void prepare(io_uring_sqe& entry, io_operation& operation) noexcept {
     case io_kind::write_at: io_uring_prep_write(&entry, fd, operation.data, size, operation.offset); break;
     case io_kind::sync: io_uring_prep_fsync(&entry, fd, 0); break;
     case io_kind::wait_readable: io_uring_prep_poll_add(&entry, fd, POLLIN); break;
+    case io_kind::wait_writable: io_uring_prep_poll_add(&entry, fd, POLLOUT); break;
+    case io_kind::write_next: std::terminate(); // The ring would raise SIGPIPE, so these go to the blocking pool.
     case io_kind::read_next: io_uring_prep_read(&entry, fd, operation.data, size, ~std::uint64_t{0}); break;
     case io_kind::receive: io_uring_prep_recv(&entry, fd, operation.data, size, 0); break;
     case io_kind::send: io_uring_prep_send(&entry, fd, operation.data, size, MSG_NOSIGNAL); break;

@@ -35,7 +35,11 @@ public:
 
     void start(io_operation& operation) override {
         if (operation.kind == io_kind::read_at && read_from_cache(operation)) return;
-        rings_[worker_index() % rings_.size()]->start(operation);
+        if (operation.kind == io_kind::write_next) {
+            start_on_pool(operation);
+        } else {
+            rings_[worker_index() % rings_.size()]->start(operation);
+        }
     }
 
     void cancel(io_operation& operation) noexcept override {

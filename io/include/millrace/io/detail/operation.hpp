@@ -18,12 +18,14 @@ struct MILLRACE_API handle_closer {
 using owned_handle = std::unique_ptr<io_handle, handle_closer>;
 
 enum class io_kind : std::uint8_t {
-    open, ///< Opens `target` by its path; `offset` is the access.
+    open, ///< Opens `target` by its path; `offset` is the open_mode.
     read_at,
     write_at,
     sync,
-    wait_readable, ///< For pipes and terminals, before read_next.
-    read_next,
+    wait_readable,
+    wait_writable,
+    read_next, ///< From where a pipe or a terminal stands.
+    write_next,
     receive,
     send,
     accept,  ///< `data` is the io_handle to fill.
@@ -39,6 +41,9 @@ public:
         : blocking_work{}, kind{what}, target{on}, data{const_cast<void*>(bytes)}, size{length}, offset{at} {}
     io_operation(io_operation&& other) noexcept
         : io_operation{other.kind, other.target, other.data, other.size, other.offset} {}
+
+    /// What open, read_next and write_next give when they would have had to wait.
+    static constexpr std::size_t not_ready = ~std::size_t{0};
 
     /// The number of bytes moved. Throws io_error or cancelled.
     std::size_t await_resume();
