@@ -38,6 +38,7 @@ struct schema_owner : exported_children<ArrowSchema> {
     using exported_children::exported_children;
     std::string format;
     std::string name;
+    std::string metadata;
 };
 
 struct array_owner : exported_children<ArrowArray> {
@@ -47,16 +48,31 @@ struct array_owner : exported_children<ArrowArray> {
 };
 
 std::string arrow_format(data_type type) {
-    constexpr std::array formats{"b", "i", "l", "f", "g", "d:", "tdD", "tsu:", "u"};
+    constexpr std::array formats{"b", "i", "l", "f", "g", "d:", "tdD", "ts", "u", "L", "ttu", "+l", "+s", "u"};
     const std::string format = formats[static_cast<std::size_t>(type.id)];
+    if (type.id == type_id::timestamp) return format + (type.nanoseconds ? "n:" : "u:") + (type.utc ? "UTC" : "");
     return type.id == type_id::decimal ? detail::concat(format, type.precision, ',', type.scale) : format;
+}
+
+/// Marks strings as Arrow's canonical JSON type: the number of pairs, and each text after its length.
+std::string json_extension() {
+    std::string metadata;
+    const auto add_number = [&](std::int32_t number) {
+        metadata.append(reinterpret_cast<const char*>(&number), sizeof number);
+    };
+    add_number(2);
+    for (const std::string_view text : {"ARROW:extension:name", "arrow.json", "ARROW:extension:metadata", ""}) {
+        add_number(static_cast<std::int32_t>(text.size()));
+        metadata += text;
+    }
+    return metadata;
 }
 
 ArrowSchema hand_over(std::unique_ptr<schema_owner> owner, std::int64_t flags) noexcept {
     schema_owner& kept = *owner.release();
     return {kept.format.c_str(),
             kept.name.c_str(),
-            nullptr,
+            kept.metadata.empty() ? nullptr : kept.metadata.data(),
             flags,
             std::ssize(kept.children),
             kept.pointers.data(),
@@ -65,9 +81,10 @@ ArrowSchema hand_over(std::unique_ptr<schema_owner> owner, std::int64_t flags) n
             &kept};
 }
 
-ArrowArray hand_over(std::unique_ptr<array_owner> owner, std::size_t nulls, std::int64_t buffers) noexcept {
+ArrowArray hand_over(std::unique_ptr<array_owner> owner, std::size_t rows, std::size_t nulls,
+                     std::int64_t buffers) noexcept {
     array_owner& kept = *owner.release();
-    return {static_cast<std::int64_t>(kept.rows.row_count()),
+    return {static_cast<std::int64_t>(rows),
             static_cast<std::int64_t>(nulls),
             0,
             buffers,
@@ -79,29 +96,37 @@ ArrowArray hand_over(std::unique_ptr<array_owner> owner, std::size_t nulls, std:
             &kept};
 }
 
-ArrowSchema export_schema(const schema& columns) {
-    auto parent = std::make_unique<schema_owner>(columns.size());
-    parent->format = "+s";
-    for (std::size_t index = 0; index < columns.size(); ++index) {
-        auto child = std::make_unique<schema_owner>(0);
-        child->format = arrow_format(columns[index].type);
-        child->name = columns[index].name;
-        parent->children[index] = hand_over(std::move(child), ARROW_FLAG_NULLABLE);
+ArrowSchema export_field(const std::string& name, data_type type, std::span<const field> children, std::int64_t flags) {
+    auto owner = std::make_unique<schema_owner>(children.size());
+    owner->format = arrow_format(type);
+    owner->name = name;
+    if (type.id == type_id::json) owner->metadata = json_extension();
+    for (std::size_t index = 0; index < children.size(); ++index) {
+        const field& child = children[index];
+        owner->children[index] = export_field(child.name, child.type, child.children, ARROW_FLAG_NULLABLE);
     }
-    return hand_over(std::move(parent), 0);
+    return hand_over(std::move(owner), flags);
+}
+
+ArrowSchema export_schema(const schema& columns) { return export_field("", type_id::structure, columns, 0); }
+
+ArrowArray export_column(const batch& rows, const column& values) {
+    const detail::column_layout& layout = column_access::layout(values);
+    const type_id type = layout.described->type.id;
+    auto owner = std::make_unique<array_owner>(layout.described->children.size());
+    owner->rows = rows;
+    owner->buffers = {layout.null_count != 0 ? layout.validity : nullptr, layout.values, layout.bytes};
+    for (std::size_t index = 0; index < owner->children.size(); ++index)
+        owner->children[index] = export_column(rows, layout.children[index]);
+    const std::int64_t buffers_after_validity = detail::is_text(type) ? 2 : type == type_id::structure ? 0 : 1;
+    return hand_over(std::move(owner), layout.size, layout.null_count, 1 + buffers_after_validity);
 }
 
 ArrowArray export_batch(const batch& rows) {
-    auto parent = std::make_unique<array_owner>(rows.column_count());
-    parent->rows = rows;
-    for (std::size_t index = 0; index < rows.column_count(); ++index) {
-        const detail::column_layout& layout = column_access::layout(rows.column(index));
-        auto child = std::make_unique<array_owner>(0);
-        child->rows = rows;
-        child->buffers = {layout.null_count != 0 ? layout.validity : nullptr, layout.values, layout.bytes};
-        parent->children[index] = hand_over(std::move(child), layout.null_count, layout.bytes != nullptr ? 3 : 2);
-    }
-    return hand_over(std::move(parent), 0, 1);
+    auto owner = std::make_unique<array_owner>(rows.column_count());
+    for (std::size_t index = 0; index < rows.column_count(); ++index)
+        owner->children[index] = export_column(rows, rows.column(index));
+    return hand_over(std::move(owner), rows.row_count(), 0, 1);
 }
 
 struct stream_owner {
@@ -135,12 +160,17 @@ struct stream_owner {
     }
 };
 
-ArrowArrayStream export_stream(const schema& columns, std::function<std::optional<batch>()> next) {
-    for (const field& each : columns) {
+void check_exportable(std::span<const field> fields) {
+    for (const field& each : fields) {
         if (each.name.find('\0') != std::string::npos)
             throw usage_error{"Arrow cannot take the column name " + detail::in_quotes(each.name) +
                               ", which holds a NUL; check the encoding"};
+        check_exportable(each.children);
     }
+}
+
+ArrowArrayStream export_stream(const schema& columns, std::function<std::optional<batch>()> next) {
+    check_exportable(columns);
     return {
         [](ArrowArrayStream* stream, ArrowSchema* out) {
             return stream_owner::guarded(stream, [&](stream_owner& self) { *out = export_schema(self.columns); });
@@ -148,6 +178,7 @@ ArrowArrayStream export_stream(const schema& columns, std::function<std::optiona
         [](ArrowArrayStream* stream, ArrowArray* out) {
             return stream_owner::guarded(stream, [&](stream_owner& self) {
                 const std::optional<batch> rows = self.next();
+                if (rows) detail::require_schema(*rows, self.columns);
                 *out = rows ? export_batch(*rows) : ArrowArray{};
             });
         },

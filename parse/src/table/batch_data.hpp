@@ -17,16 +17,28 @@ struct batch_data {
     std::shared_ptr<const schema> described;
     std::shared_ptr<char> memory;
     std::vector<column> columns;
+    std::vector<column> nested; ///< What column_layout::children points into. It is sized once, and never moves.
     std::vector<reject> rejects;
     std::size_t rows = 0;
     generation lifetime;
 
-    /// Keeps the first `count` rows, and counts their nulls.
+    /// Keeps the first `count` rows, with their members and items, and counts their nulls.
     void set_rows(std::size_t count) noexcept;
 };
 
+/// Whether the column has offsets into bytes.
+constexpr bool is_text(type_id type) noexcept { return type == type_id::string || type == type_id::json; }
+
+constexpr bool is_nested(type_id type) noexcept { return type == type_id::list || type == type_id::structure; }
+
+/// As schema::find.
+std::optional<std::size_t> find_field(std::span<const field> fields, std::string_view name) noexcept;
+
+/// Throws usage_error, with the first difference, unless the batch has this schema.
+void require_schema(const batch& rows, const schema& wanted);
+
 /// "a", "b", "c": the first names of a schema, for a message.
-std::string list_names(const schema& columns);
+std::string list_names(std::span<const field> columns);
 
 } // namespace detail
 } // namespace millrace

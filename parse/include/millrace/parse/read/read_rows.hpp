@@ -45,7 +45,7 @@ namespace detail {
 template <class Row, class Member>
 void declare(table_options& options, const schema& given, const column_member<Row, Member>& bound) {
     using cell = typename cell_of<Member>::type;
-    data_type type = type_of<cell>();
+    data_type type = data_type_of<cell>();
     if (type.id == type_id::decimal) {
         const auto at = given.find(bound.name);
         if (!at || given[*at].type.id != type_id::decimal)

@@ -7,6 +7,9 @@
 #include <span>
 
 namespace millrace {
+
+class column;
+
 namespace detail {
 
 /// A column in Arrow's layout.
@@ -15,8 +18,9 @@ struct column_layout {
     std::size_t size = 0;
     std::size_t null_count = 0;
     std::uint64_t* validity = nullptr; ///< One bit a row, set unless the value is null.
-    void* values = nullptr;            ///< Bits for bool, and size + 1 offsets for strings.
-    char* bytes = nullptr;             ///< Of strings.
+    void* values = nullptr;            ///< Bits for bool, and size + 1 offsets for strings, JSON and lists.
+    char* bytes = nullptr;             ///< Of strings and JSON.
+    column* children = nullptr;        ///< One for each child of `described`.
     stamp borrowed;
 };
 
@@ -31,10 +35,27 @@ template <class T>
 constexpr type_id type_of() noexcept {
     if constexpr (std::same_as<T, bool>) return type_id::boolean;
     if constexpr (std::signed_integral<T>) return sizeof(T) == 4 ? type_id::int32 : type_id::int64;
+    if constexpr (std::unsigned_integral<T>) return type_id::uint64;
     if constexpr (std::floating_point<T>) return sizeof(T) == 4 ? type_id::float32 : type_id::float64;
     if constexpr (std::same_as<T, decimal>) return type_id::decimal;
     if constexpr (std::same_as<T, date>) return type_id::date;
-    return std::same_as<T, timestamp> ? type_id::timestamp : type_id::string;
+    if constexpr (std::same_as<T, time_of_day>) return type_id::time;
+    return std::same_as<T, timestamp> || std::same_as<T, timestamp_ns> ? type_id::timestamp : type_id::string;
+}
+
+template <class T>
+constexpr data_type data_type_of() noexcept {
+    data_type type{type_of<T>()};
+    type.nanoseconds = std::same_as<T, timestamp_ns>;
+    return type;
+}
+
+/// Whether the cells of a column of type `held` can be read as those of `wanted`.
+constexpr bool reads_as(data_type held, data_type wanted) noexcept {
+    if (held.id == wanted.id) return held.nanoseconds == wanted.nanoseconds;
+    if (held.id == type_id::timestamp || held.id == type_id::time) return wanted.id == type_id::int64;
+    if (held.id == type_id::date) return wanted.id == type_id::int32;
+    return held.id == type_id::json && wanted.id == type_id::string;
 }
 
 } // namespace detail
@@ -43,13 +64,14 @@ constexpr type_id type_of() noexcept {
 template <class T>
 concept fixed_width_value =
     std::same_as<T, std::int32_t> || std::same_as<T, std::int64_t> || std::same_as<T, float> ||
-    std::same_as<T, double> || std::same_as<T, decimal> || std::same_as<T, date> || std::same_as<T, timestamp>;
+    std::same_as<T, double> || std::same_as<T, decimal> || std::same_as<T, date> || std::same_as<T, timestamp> ||
+    std::same_as<T, std::uint64_t> || std::same_as<T, time_of_day> || std::same_as<T, timestamp_ns>;
 
 /// A type that a cell can be read as.
 template <class T>
 concept cell_value = fixed_width_value<T> || std::same_as<T, bool> || detail::text_value<T>;
 
-/// The cells of a string column as checked slices. A null is empty.
+/// The cells of a string or json column as checked slices. A null is empty.
 class string_cells {
 public:
     string_cells() noexcept = default;
@@ -78,7 +100,8 @@ inline detail::index_iterator<string_cells> string_cells::end() const noexcept {
 
 /// One column of a batch. It borrows from the batch: a copy that outlives it throws stale_slice.
 /// Asking for the wrong type throws usage_error, and a row past the end std::out_of_range.
-/// Dates can also be read as std::int32_t, and timestamps as std::int64_t.
+/// Dates can also be read as std::int32_t, times and timestamps as std::int64_t in their own unit,
+/// and JSON as text. A timestamp(ns) column is read as timestamp_ns, never as timestamp.
 class MILLRACE_API column {
 public:
     explicit column(const detail::column_layout& layout) noexcept : layout_{layout} {}
@@ -105,7 +128,7 @@ public:
     /// All the values, with zero for a null.
     template <fixed_width_value T>
     [[nodiscard]] std::span<const T> raw_values() const {
-        require(detail::type_of<T>());
+        require(detail::data_type_of<T>());
         return {static_cast<const T*>(layout_.values), size()};
     }
 
@@ -117,7 +140,7 @@ public:
     /// One value, or nothing for a null.
     template <cell_value T>
     [[nodiscard]] std::optional<T> get(std::size_t row) const {
-        require(detail::type_of<T>());
+        require(detail::data_type_of<T>());
         if (is_null(row)) return std::nullopt;
         if constexpr (std::same_as<T, bool>) {
             return detail::bit_at(layout_.values, row);
@@ -128,6 +151,26 @@ public:
         }
     }
 
+    /// The members of a struct: 0 for any other column.
+    [[nodiscard]] std::size_t child_count() const {
+        return type().id == type_id::structure ? described().children.size() : 0;
+    }
+    /// A member of a struct column. It has the same rows, and is null wherever the struct is.
+    /// The name is matched as by schema::find.
+    [[nodiscard]] const column& child(std::size_t index) const;
+    [[nodiscard]] const column& child(std::string_view member) const;
+
+    /// Of a list column: row r is the items from offsets()[r] up to offsets()[r + 1]. A null has none.
+    [[nodiscard]] std::span<const std::int32_t> offsets() const {
+        require(type_id::list);
+        return {static_cast<const std::int32_t*>(layout_.values), size() + 1};
+    }
+    /// The items of all the rows of a list column, one after another.
+    [[nodiscard]] const column& items() const {
+        require(type_id::list);
+        return *layout_.children;
+    }
+
 private:
     friend struct column_access;
 
@@ -135,14 +178,10 @@ private:
         layout_.borrowed.check();
         return *layout_.described;
     }
-    void require(type_id wanted) const {
-        const type_id held = type().id;
-        if (held == wanted || (held == type_id::date && wanted == type_id::int32) ||
-            (held == type_id::timestamp && wanted == type_id::int64))
-            return;
-        refuse_type(wanted);
+    void require(data_type wanted) const {
+        if (!detail::reads_as(type(), wanted)) refuse_type(wanted);
     }
-    [[noreturn]] void refuse_type(type_id wanted) const;
+    [[noreturn]] void refuse_type(data_type wanted) const;
     [[noreturn]] void refuse_nulls() const;
 
     detail::column_layout layout_;

@@ -3,6 +3,7 @@
 #include <millrace/error.hpp>
 
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,13 +12,34 @@
 
 namespace millrace {
 
-enum class type_id : std::uint8_t { boolean, int32, int64, float32, float64, decimal, date, timestamp, string };
+enum class type_id : std::uint8_t {
+    boolean,
+    int32,
+    int64,
+    float32,
+    float64,
+    decimal,
+    date,
+    timestamp,
+    string,
+    uint64,
+    time,
+    list,
+    structure, ///< "struct" in a schema string.
+    json,      ///< The text of a JSON value of any kind.
+};
 
 /// Days since 1970, in 32 bits as Arrow has them.
 using date = std::chrono::sys_time<std::chrono::duration<std::int32_t, std::chrono::days::period>>;
 
 /// Microseconds since 1970. A time written with an offset is converted to UTC.
 using timestamp = std::chrono::sys_time<std::chrono::microseconds>;
+
+/// The values of a timestamp(ns) column, which reach from 1677 to 2262.
+using timestamp_ns = std::chrono::sys_time<std::chrono::nanoseconds>;
+
+/// The values of a time column: microseconds since midnight.
+using time_of_day = std::chrono::microseconds;
 
 /// A decimal's digits as a 128-bit two's-complement integer. The column's type has the scale.
 struct decimal {
@@ -35,23 +57,42 @@ struct data_type {
     type_id id;
     std::uint8_t precision; ///< Of a decimal: 1 to 38.
     std::uint8_t scale;
+    bool nanoseconds = false; ///< Of a timestamp: its values are timestamp_ns.
+    bool utc = false;         ///< Of a timestamp: its values are instants, not readings of some local clock.
 
     bool operator==(const data_type&) const = default;
 };
 
-/// As in a schema string: "int64", "decimal(10,2)".
+/// As in a schema string: "int64", "decimal(10,2)", "timestamp(ns,utc)". See also field::type_name.
 MILLRACE_API std::string to_string(data_type type);
 /// "-12.50", for a scale of 2.
 MILLRACE_API std::string to_string(decimal value, unsigned scale);
-/// ISO 8601. A timestamp has its fraction only when that is not zero.
+/// ISO 8601, without a zone. A fraction is there only when it is not zero.
 MILLRACE_API std::string to_string(date value);
 MILLRACE_API std::string to_string(timestamp value);
+MILLRACE_API std::string to_string(time_of_day value);
 
-struct field {
+namespace detail {
+MILLRACE_API std::string nanoseconds_to_string(timestamp_ns value);
+} // namespace detail
+
+/// A template, so that a coarser time point still converts to timestamp alone.
+template <std::same_as<timestamp_ns> Time>
+std::string to_string(Time value) {
+    return detail::nanoseconds_to_string(value);
+}
+
+struct MILLRACE_API field {
     field(std::string column_name, data_type column_type) noexcept : name{std::move(column_name)}, type{column_type} {}
+    field(std::string column_name, data_type column_type, std::vector<field> nested) noexcept
+        : name{std::move(column_name)}, type{column_type}, children{std::move(nested)} {}
+
+    /// The type with those of the children: "list<struct<sku:string,count:int64>>".
+    [[nodiscard]] std::string type_name() const;
 
     std::string name;
     data_type type;
+    std::vector<field> children; ///< A struct's members, or the one field of a list's items, named "item".
 
     bool operator==(const field&) const = default;
 };
@@ -62,8 +103,8 @@ public:
     schema() noexcept = default;
     explicit schema(std::vector<field> fields) noexcept : fields_{std::move(fields)} {}
 
-    /// From "name:string,price:decimal(10,2)". A name with a comma goes in double quotes.
-    /// Throws usage_error.
+    /// From "name:string,price:decimal(10,2),tags:list<string>,user:struct<id:int64>". A name with a
+    /// comma, or a member's with an angle bracket, goes in double quotes. Throws usage_error.
     static schema from_string(std::string_view text);
     [[nodiscard]] std::string to_string() const;
 

@@ -7,11 +7,11 @@
 namespace millrace {
 
 /// All the batches of one input, in file order.
-class table {
+class MILLRACE_API table {
 public:
     table() noexcept = default;
-    table(millrace::schema columns, std::vector<batch> parts, std::vector<std::string> remarks) noexcept
-        : schema_{std::move(columns)}, batches_{std::move(parts)}, notices_{std::move(remarks)} {}
+    /// Throws usage_error unless every batch has this schema.
+    table(millrace::schema columns, std::vector<batch> parts, std::vector<std::string> remarks);
 
     [[nodiscard]] const millrace::schema& schema() const noexcept { return schema_; }
     [[nodiscard]] const std::vector<batch>& batches() const noexcept { return batches_; }
