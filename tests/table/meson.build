@@ -1,1 +1,1 @@
-suites += {'table': files('interop.cpp', 'tables.cpp')}
+suites += {'table': files('interop.cpp', 'tables.cpp', 'types.cpp')}
