@@ -1,1 +1,1 @@
-suites += {'flow': files('parts.cpp', 'pipeline.cpp')}
+suites += {'flow': files('ordered_window.cpp', 'parts.cpp', 'pipeline.cpp')}
