@@ -1,6 +1,7 @@
 parse_sources += files(
   'advice.cpp',
   'block.cpp',
+  'cell.cpp',
   'column_writer.cpp',
   'converter.cpp',
   'delimiter.cpp',

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/csv/block.hpp"
+#include "formats/csv/cell.hpp"
 #include "values/kernels/kernels.hpp"
 #include "values/values.hpp"
 
@@ -33,19 +34,5 @@ struct table_plan {
 
 /// The kernel that takes the common spellings of such a column, or null.
 value_kernel* kernel_for(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept;
-
-/// A cell as the references see it.
-struct cell_text {
-    std::string_view text;
-    bool quoted = false;
-    bool null = false;
-};
-
-/// Takes quotes, escapes and blanks off a raw field. The text may lie in `scratch`.
-cell_text read_cell(std::string_view raw, const dialect& grammar, const value_syntax& syntax, std::string& scratch);
-
-/// The same for a column that is not text, where blanks and null words inside quotes count for nothing.
-cell_text as_value(cell_text cell, const dialect& grammar, const value_syntax& syntax,
-                   bool quoted_empty_is_null) noexcept;
 
 } // namespace millrace::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "formats/csv/dialect.hpp"
+#include "values/values.hpp"
+
+#include <string>
+
+namespace millrace::detail {
+
+/// A cell as the references see it.
+struct cell_text {
+    std::string_view text;
+    bool quoted = false;
+    bool null = false;
+};
+
+/// Takes quotes and blanks off a raw field. The text may lie in `scratch`.
+cell_text read_cell(std::string_view raw, const dialect& grammar, const value_syntax& syntax, std::string& scratch);
+
+/// The same for a column that is not text, where blanks and null words inside quotes count for nothing.
+cell_text as_value(cell_text cell, const dialect& grammar, const value_syntax& syntax,
+                   bool quoted_empty_is_null) noexcept;
+
+} // namespace millrace::detail
