@@ -10,12 +10,19 @@ constexpr auto never = static_cast<std::size_t>(-1);
 // Relaxed, so that they order nothing which ThreadSanitizer should see unordered.
 std::atomic<std::size_t> calls{0};
 std::atomic<std::size_t> failing_call{never};
+std::atomic<bool> keeps_failing{false};
 std::atomic<std::ptrdiff_t> unfreed{0};
+
+bool next_call_fails() noexcept {
+    const std::size_t call = calls.fetch_add(1, std::memory_order_relaxed);
+    const std::size_t first = failing_call.load(std::memory_order_relaxed);
+    return call == first || (call > first && keeps_failing.load(std::memory_order_relaxed));
+}
 
 } // namespace
 
 void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
-    if (calls.fetch_add(1, std::memory_order_relaxed) == failing_call.load(std::memory_order_relaxed)) return nullptr;
+    if (next_call_fails()) return nullptr;
     void* memory = std::malloc(bytes == 0 ? 1 : bytes);
     if (memory != nullptr) unfreed.fetch_add(1, std::memory_order_relaxed);
     return memory;
@@ -35,8 +42,9 @@ void operator delete(void* memory, std::size_t /*bytes*/) noexcept { operator de
 
 namespace test {
 
-allocations::allocations(std::size_t fails_at) noexcept {
+allocations::allocations(std::size_t fails_at, failing how) noexcept {
     calls = 0;
+    keeps_failing = how == from_then_on;
     failing_call = fails_at;
 }
 

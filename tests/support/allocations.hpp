@@ -4,10 +4,12 @@
 
 namespace test {
 
-/// Counts the calls of operator new on all threads while it lives, and can make one of them fail.
+/// Counts the calls of operator new on all threads while it lives, and can make them fail.
 class allocations {
 public:
-    explicit allocations(std::size_t fails_at = static_cast<std::size_t>(-1)) noexcept;
+    enum failing : bool { once, from_then_on };
+
+    explicit allocations(std::size_t fails_at = static_cast<std::size_t>(-1), failing how = once) noexcept;
     allocations(const allocations&) = delete;
     allocations& operator=(const allocations&) = delete;
     ~allocations();
