@@ -2,7 +2,7 @@
 
 using test::mentions;
 
-TEST_CASE("a missing file and a directory are errors that name the path") {
+TEST_CASE("a missing file is an error that names the path") {
     const auto missing = std::filesystem::temp_directory_path() / "no such\x1B[2J file.csv";
     try {
         test::context().block_on(mr::read_table(missing));
@@ -11,7 +11,6 @@ TEST_CASE("a missing file and a directory are errors that name the path") {
         CHECK(failure.path() == missing);
         CHECK(mentions(failure.what(), "no such\\x1B[2J file.csv: cannot open"));
     }
-    CHECK(mentions(test::table_of(std::filesystem::temp_directory_path()).error, "is a directory"));
 }
 
 TEST_CASE("a fault names the file, the line and the cause, after every row before it") {

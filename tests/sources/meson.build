@@ -1,1 +1,1 @@
-suites += {'sources': files('loader.cpp')}
+suites += {'sources': files('listing.cpp', 'loader.cpp', 'ranged.cpp')}

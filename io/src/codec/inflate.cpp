@@ -14,9 +14,7 @@ class peeked_input : public input {
 public:
     peeked_input(std::unique_ptr<input> stored, std::string peeked, bool ended)
         : stored_{std::move(stored)}, peeked_{std::move(peeked)}, ended_{ended} {
-        name = stored_->name;
-        stored_size = stored_->stored_size;
-        repeatable = stored_->repeatable;
+        describe_as(*stored_);
     }
 
     task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) override {
@@ -29,6 +27,7 @@ public:
     }
 
     void abandon() noexcept override { stored_->abandon(); }
+    task<void> close() override { return stored_->close(); }
 
 private:
     std::unique_ptr<input> stored_;
@@ -43,9 +42,7 @@ public:
         : stored_{std::move(stored)}, format_{std::move(format)}, codec_{std::move(inflater)},
           most_bytes_{limits.inflated_bytes},
           limit_name_{limits.names_flags ? "--max-inflated-bytes" : "max_inflated_bytes"} {
-        name = stored_->name;
-        stored_size = stored_->stored_size;
-        repeatable = stored_->repeatable;
+        describe_as(*stored_);
         compressed = true;
         if (!codec_)
             refuse("the input is " + format_ + ", and this build of Millrace has no " + format_ +
@@ -80,6 +77,7 @@ public:
     }
 
     void abandon() noexcept override { stored_->abandon(); }
+    task<void> close() override { return stored_->close(); }
     [[nodiscard]] std::uint64_t stored_position(std::uint64_t /*delivered*/) const noexcept override {
         return taken_.load(std::memory_order_relaxed);
     }

@@ -8,6 +8,7 @@
 #include <memory>
 #include <ranges>
 #include <string_view>
+#include <vector>
 
 namespace millrace {
 
@@ -17,12 +18,19 @@ concept byte_reader = requires(Reader& reader, std::span<std::byte> into) {
     { reader.read_some(into) } -> awaitable;
 };
 
+/// Gives the bytes at an offset, and their number. Many calls of read_at run at once, on any workers.
+template <class Reader>
+concept range_reader = requires(Reader& reader, std::uint64_t offset, std::span<std::byte> into) {
+    { reader.read_at(offset, into) } -> awaitable;
+};
+
 /// A string, vector, span or view of bytes.
 template <class Bytes>
 concept contiguous_bytes = std::ranges::contiguous_range<Bytes> && sizeof(std::ranges::range_value_t<Bytes>) == 1 &&
                            !std::is_array_v<std::remove_reference_t<Bytes>>;
 
-/// Where a reader gets its bytes. gzip and zstd are recognised by their first bytes and inflated.
+/// Where a reader gets its bytes. Compression is recognised by its first bytes and inflated, and a
+/// folder or a zip archive stands for its files.
 /// Nothing is opened until a reader starts. Copies are cheap and refer to the same thing.
 class MILLRACE_API source {
 public:
@@ -30,6 +38,13 @@ public:
     template <std::convertible_to<std::filesystem::path> Path>
         requires(!std::same_as<Path, std::filesystem::path>)
     source(const Path& path) : source{std::filesystem::path{path}} {}
+
+    /// Many files as one, in the order given.
+    static source files(std::vector<std::filesystem::path> paths);
+
+    /// The files that match, in natural order: `*`, `?` and `[a-z]` within a name, and `**` for any
+    /// depth of folders. No match is an io_error, once a reader starts.
+    static source glob(const std::filesystem::path& pattern);
 
     /// Keeps `bytes`, and reads from them.
     static source memory(std::string bytes) { return owning(std::move(bytes)); }
@@ -66,6 +81,24 @@ public:
             std::make_shared<state>(detail::accept(std::forward<Reader>(reader)))}};
     }
 
+    /// Keeps `reader`, and asks it for large ranges of its `size` bytes, many at once. A call that gives
+    /// fewer bytes than it was asked for is an io_error. As with a stream, `co_await close()` waits for
+    /// the calls of a reader that is dropped half-way.
+    template <class Reader>
+        requires range_reader<detail::argument_t<Reader>>
+    static source ranged(Reader&& reader, std::uint64_t size) {
+        using stored = detail::argument_t<Reader>;
+        struct state final : detail::ranged_state {
+            state(stored from, std::uint64_t bytes) : ranged_state{bytes}, kept{std::move(from)} {}
+            task<std::size_t> read_at(std::uint64_t offset, std::span<std::byte> into) override {
+                co_return co_await kept.read_at(offset, into);
+            }
+            stored kept;
+        };
+        return source{std::shared_ptr<detail::source_state>{
+            std::make_shared<state>(detail::accept(std::forward<Reader>(reader)), size)}};
+    }
+
 private:
     friend struct source_access;
     explicit source(std::shared_ptr<detail::source_state> state) noexcept : state_{std::move(state)} {}
@@ -82,8 +115,35 @@ private:
 
 namespace detail {
 
-/// Opens a source, and puts an inflater in front of it if it is compressed.
+/// One input, or else the files that a source stands for.
+struct opened_source {
+    opened_source() noexcept {} // NOLINT(modernize-use-equals-default): no aggregate, for g++ 12
+
+    std::unique_ptr<input> bytes;
+    /// At least one, in order and not yet opened. None of them stands for others.
+    std::vector<source> members;
+};
+
+/// Opens a source with an inflater in front of it if it is compressed, or lists its files.
+MILLRACE_API task<opened_source> open_source(source from, inflate_limits limits);
+
+/// The same for a member, or for a reader that takes one input. Throws usage_error for several files.
 MILLRACE_API task<std::unique_ptr<input>> open_input(source from, inflate_limits limits);
+
+/// One source that stands for all of `parts`, in their order.
+MILLRACE_API source joined_sources(std::vector<source> parts);
+
+/// Gives a new stream, ranged or memory source the name that messages and path_column show.
+MILLRACE_API source named_source(source fresh, std::string name);
+
+/// A member's path, or the name that a source was given.
+MILLRACE_API const std::string& source_name(const source& from);
+
+/// Sets how a new ranged source is asked. Zero leaves either number to the size and the budget.
+MILLRACE_API source paced_source(source fresh, std::size_t range_bytes, std::size_t ranges_at_once);
+
+/// Whether opening it is mostly waiting, so that it pays to open many more at once than there are workers.
+MILLRACE_API bool is_distant(const source& from);
 
 } // namespace detail
 } // namespace millrace

@@ -2,11 +2,13 @@
 
 #include <millrace/runtime/task.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace millrace::detail {
 
@@ -22,23 +24,41 @@ public:
     /// Without, they come one at a time, `offset` is the count read so far, and zero means the end.
     virtual task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) = 0;
 
-    /// Once this returns, no read touches memory that was only borrowed. Any thread may call it.
+    /// Says that nothing from `end` on will be wanted, so that it is not fetched ahead.
+    virtual void stop_at(std::uint64_t /*end*/) noexcept {}
+
+    /// Cancels what runs ahead. Once this returns, no read touches memory that was only borrowed.
+    /// Any thread may call it.
     virtual void abandon() noexcept {}
+
+    /// After the last read: cancels what runs ahead, and waits for it even if the awaiter is cancelled.
+    /// An input may be destroyed without this, but a user's read_at may then still be running.
+    virtual task<void> close();
 
     /// How far into the stored bytes a reader is that has been given `delivered`.
     [[nodiscard]] virtual std::uint64_t stored_position(std::uint64_t delivered) const noexcept { return delivered; }
 
     std::string name;                         ///< Printable, for messages.
+    std::string path;                         ///< As the user gave it, in valid UTF-8.
     std::optional<std::uint64_t> size;        ///< Set if reads may be at any offset.
     std::optional<std::uint64_t> stored_size; ///< Before inflating, where it is known.
     bool repeatable = false;                  ///< Whether opening the source again gives the same bytes.
+    bool live = false;                        ///< Whether a read may wait for as long as a writer pleases.
     bool compressed = false;
+
+protected:
+    /// Sets `name` and `path`.
+    void call(std::string_view label);
+    /// For an input in front of `other`: takes all of the above but `size`.
+    void describe_as(const input& other);
 };
 
 struct inflate_limits {
     std::uint64_t window_bytes;
     std::uint64_t inflated_bytes;
     bool names_flags; ///< Messages name the limits as the command's flags.
+    /// What one input may hold of ranges that it has fetched, or members that it has inflated, ahead of its reader.
+    std::size_t ahead_bytes = std::size_t{64} << 20U;
 };
 
 /// What the copies of one source share.
@@ -49,19 +69,36 @@ public:
     source_state& operator=(const source_state&) = delete;
     virtual ~source_state() = default;
 
-    virtual task<std::unique_ptr<input>> open() = 0;
+    /// The bytes as they are stored.
+    virtual task<std::unique_ptr<input>> open(inflate_limits limits) = 0;
+
+    std::string name; ///< A path, a URL or a word in brackets.
 };
 
 /// A source that can be read once, in sequence.
 class MILLRACE_API stream_state : public source_state, public std::enable_shared_from_this<stream_state> {
 public:
-    virtual task<std::size_t> read_some(std::span<std::byte> into) = 0;
-    task<std::unique_ptr<input>> open() final;
+    stream_state() { name = "(stream)"; }
 
-    std::string name = "(stream)";
+    virtual task<std::size_t> read_some(std::span<std::byte> into) = 0;
+    task<std::unique_ptr<input>> open(inflate_limits limits) final;
 
 private:
     std::atomic<bool> opened_{false};
+};
+
+/// A source whose bytes are far away, and can be asked for in any order.
+class MILLRACE_API ranged_state : public source_state, public std::enable_shared_from_this<ranged_state> {
+public:
+    explicit ranged_state(std::uint64_t bytes) : size{bytes} { name = "(ranged)"; }
+
+    virtual task<std::size_t> read_at(std::uint64_t offset, std::span<std::byte> into) = 0;
+    task<std::unique_ptr<input>> open(inflate_limits limits) final;
+
+    std::uint64_t size;
+    /// Unless they are set, these follow from the size and the budget.
+    std::optional<std::size_t> range_bytes;
+    std::optional<std::size_t> ranges_at_once;
 };
 
 } // namespace millrace::detail

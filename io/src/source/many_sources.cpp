@@ -1,0 +1,80 @@
+#include "source/listing.hpp"
+#include "source/states.hpp"
+
+#include <millrace/runtime/run_blocking.hpp>
+#include <millrace/runtime/this_task.hpp>
+
+namespace millrace {
+namespace detail {
+namespace {
+
+void add_file_sources(std::vector<std::string> paths, std::vector<source>& into) {
+    for (std::string& path : paths) into.push_back(source_access::make<file_state>(std::move(path)));
+}
+
+class glob_state final : public list_state {
+public:
+    explicit glob_state(std::string pattern) noexcept { name = std::move(pattern); }
+
+    task<std::vector<source>> members(inflate_limits /*limits*/) override {
+        const std::stop_token stop = co_await get_stop_token();
+        std::vector<source> files;
+        const auto list = [&] { add_file_sources(files_matching(name, stop), files); };
+        co_await run_blocking(list);
+        co_return files;
+    }
+};
+
+class joined_state final : public list_state {
+public:
+    explicit joined_state(std::vector<source> parts) : parts_{std::move(parts)} {
+        name = parts_.size() == 1 ? source_access::state(parts_.front()).name : "(list of files)";
+    }
+
+    task<std::vector<source>> members(inflate_limits limits) override {
+        if (parts_.empty()) throw usage_error{"the list of files to read is empty"};
+        const std::stop_token stop = co_await get_stop_token();
+        std::vector<source> flat;
+        auto next = parts_.cbegin();
+        // One trip to the blocking pool serves a whole run of paths.
+        const auto add_paths = [&] {
+            for (; next != parts_.cend() && source_access::as<file_state>(*next) != nullptr; ++next)
+                add_file_sources(files_at(source_access::state(*next).name, stop), flat);
+        };
+        while (next != parts_.cend()) {
+            if (source_access::as<file_state>(*next) != nullptr) {
+                co_await run_blocking(add_paths);
+            } else if (auto* const list = source_access::as<list_state>(*next)) {
+                const std::vector<source> listed = co_await list->members(limits);
+                flat.insert(flat.end(), listed.begin(), listed.end());
+                ++next;
+            } else {
+                flat.push_back(*next++);
+            }
+        }
+        co_return flat;
+    }
+
+private:
+    std::vector<source> parts_;
+};
+
+} // namespace
+
+task<std::unique_ptr<input>> list_state::open(inflate_limits /*limits*/) {
+    throw usage_error{"a list of files has no bytes of its own"};
+}
+
+source joined_sources(std::vector<source> parts) { return source_access::make<joined_state>(std::move(parts)); }
+
+} // namespace detail
+
+source source::files(std::vector<std::filesystem::path> paths) {
+    return detail::joined_sources(std::vector<source>(paths.begin(), paths.end()));
+}
+
+source source::glob(const std::filesystem::path& pattern) {
+    return source_access::make<detail::glob_state>(detail::utf8_of(pattern));
+}
+
+} // namespace millrace

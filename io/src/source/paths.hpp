@@ -1,0 +1,25 @@
+#pragma once
+
+#include <millrace/io/io_error.hpp>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace millrace::detail {
+
+// Sources keep their paths as plain strings, which take a fraction of a std::filesystem::path's memory.
+
+inline std::string utf8_of(const std::filesystem::path& path) {
+    const std::u8string text = path.u8string();
+    return {text.begin(), text.end()};
+}
+
+inline std::filesystem::path path_from_utf8(std::string_view text) { return std::u8string{text.begin(), text.end()}; }
+
+/// Throws the io_error "PATH: WHY", for bytes that are not what they should be.
+[[noreturn]] inline void refuse_content(std::string_view path, std::string_view why) {
+    throw io_error{std::make_error_code(std::errc::bad_message), path_from_utf8(path), why};
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "source/paths.hpp"
+
+#include <millrace/io/source.hpp>
+
+namespace millrace {
+
+struct source_access {
+    static detail::source_state& state(const source& from) {
+        if (!from.state_) throw usage_error{"this source has been moved from"};
+        return *from.state_;
+    }
+
+    template <std::derived_from<detail::source_state> State, class... Arguments>
+    static source make(Arguments&&... arguments) {
+        return source{
+            std::shared_ptr<detail::source_state>{std::make_shared<State>(std::forward<Arguments>(arguments)...)}};
+    }
+
+    /// Null for a source of another kind.
+    template <std::derived_from<detail::source_state> State>
+    static State* as(const source& from) {
+        return dynamic_cast<State*>(&state(from));
+    }
+};
+
+namespace detail {
+
+/// Whatever has the path `name`: a file, a pipe or a folder.
+class file_state final : public source_state {
+public:
+    explicit file_state(std::string path) noexcept { name = std::move(path); }
+    task<std::unique_ptr<input>> open(inflate_limits limits) override;
+};
+
+/// A source that stands for others, and has no bytes of its own.
+class list_state : public source_state {
+public:
+    /// At least one, and none of them a list, a folder or a zip archive with such a name.
+    virtual task<std::vector<source>> members(inflate_limits limits) = 0;
+    task<std::unique_ptr<input>> open(inflate_limits limits) final;
+};
+
+} // namespace detail
+} // namespace millrace
