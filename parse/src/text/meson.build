@@ -1,6 +1,7 @@
 parse_sources += files(
   'base64.cpp',
   'encoding.cpp',
+  'json_text.cpp',
   'natural_less.cpp',
   'parse_as.cpp',
   'text_buffer.cpp',
