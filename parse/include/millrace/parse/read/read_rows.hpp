@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/parse/read/read_table.hpp>
+#include <millrace/parse/table/column_member.hpp>
 #include <millrace/runtime/parallel.hpp>
 
 #include <algorithm>
@@ -11,72 +12,70 @@
 namespace millrace {
 namespace detail {
 
-template <class Member>
-struct cell_of {
-    using type = Member;
-};
-template <class T>
-struct cell_of<std::optional<T>> {
-    using type = T;
-};
-
-template <class T>
-concept owning_cell =
-    fixed_width_value<T> || std::same_as<T, bool> || std::same_as<T, std::string> || std::same_as<T, long long>;
-
-} // namespace detail
-
-/// A cell's value that owns its bytes, or a std::optional of one. A std::string_view would dangle.
-template <class Member>
-concept row_member = detail::owning_cell<typename detail::cell_of<Member>::type>;
-
-/// Which column fills which member: `mr::column_member{"fare", &trip::fare}`.
-template <class Row, row_member Member>
-struct column_member {
-    column_member(std::string column_name, Member Row::* target) noexcept
-        : name{std::move(column_name)}, member{target} {}
-
-    std::string name;
-    Member Row::* member;
-};
-
-namespace detail {
-
-template <class Row, class Member>
-void declare(table_options& options, const schema& given, const column_member<Row, Member>& bound) {
-    using cell = typename cell_of<Member>::type;
-    data_type type = data_type_of<cell>();
-    if (type.id == type_id::decimal) {
-        const auto at = given.find(bound.name);
-        if (!at || given[*at].type.id != type_id::decimal)
-            throw usage_error{"the member for \"" + bound.name +
-                              "\" is a decimal; give its precision and scale in the schema"};
-        type = given[*at].type;
+/// Lists the paths at which a T has no way to hold a null, as table_options::required spells them.
+template <class T, class... Nested>
+void require_values(std::vector<std::string>& paths, const std::string& path, const std::tuple<Nested...>& nested,
+                    bool optional = false) {
+    if constexpr (is_optional_member<T>) {
+        require_values<typename T::value_type>(paths, path, nested, true);
+    } else if constexpr (is_list_member<T>) {
+        require_values<typename T::value_type>(paths, path + "[]", nested);
+    } else if constexpr (sizeof...(Nested) != 0) {
+        const std::string prefix = path + (optional ? "?." : ".");
+        const auto require_each = [&](const Nested&... each) {
+            (require_values<typename Nested::member_type>(paths, prefix + each.name, each.nested), ...);
+        };
+        std::apply(require_each, nested);
+    } else if (!optional && !std::same_as<T, std::string>) {
+        paths.push_back(path);
     }
+}
+
+template <class Bound>
+void declare(table_options& options, const schema& given, const Bound& bound) {
     std::vector<field> fields{options.schema.begin(), options.schema.end()};
     const auto known = options.schema.find(bound.name);
     if (known && fields[*known].name == bound.name) {
-        fields[*known].type = type;
+        fields[*known] = field_for_member(bound, given);
     } else {
-        fields.emplace_back(bound.name, type);
+        fields.push_back(field_for_member(bound, given));
     }
     options.schema = schema{std::move(fields)};
     options.columns.push_back(bound.name);
-    if (std::same_as<cell, Member> && type.id != type_id::string) options.required.push_back(bound.name);
+    require_values<typename Bound::member_type>(options.required, bound.name, bound.nested);
 }
 
-template <class Row, class Base, class Member>
-void fill(Row* rows, const column& values, const column_member<Base, Member>& bound) {
-    using cell = typename cell_of<Member>::type;
-    using stored = std::conditional_t<std::same_as<cell, long long>, std::int64_t, cell>;
-    for (std::size_t row = 0; row < values.size(); ++row) {
-        auto value = values.get<stored>(row);
-        if constexpr (std::same_as<cell, Member>) {
-            rows[row].*bound.member = value ? Member(std::move(*value)) : Member{};
-        } else {
-            rows[row].*bound.member = Member{std::move(value)};
-        }
+template <class T, class... Nested>
+T value_at(const column& values, std::size_t row, const std::tuple<Nested...>& nested) {
+    if constexpr (is_optional_member<T>) {
+        return values.is_null(row) ? T{} : T{value_at<typename T::value_type>(values, row, nested)};
+    } else if constexpr (is_list_member<T>) {
+        const auto first = static_cast<std::size_t>(values.offsets()[row]);
+        const auto end = static_cast<std::size_t>(values.offsets()[row + 1]);
+        T items;
+        items.reserve(end - first);
+        for (std::size_t item = first; item < end; ++item)
+            items.push_back(value_at<typename T::value_type>(values.items(), item, nested));
+        return items;
+    } else if constexpr (sizeof...(Nested) != 0) {
+        T whole{};
+        std::size_t index = 0;
+        const auto fill_each = [&](const Nested&... each) {
+            ((whole.*each.member = value_at<typename Nested::member_type>(values.child(index++), row, each.nested)),
+             ...);
+        };
+        std::apply(fill_each, nested);
+        return whole;
+    } else {
+        auto value = values.get<stored_cell<T>>(row);
+        return value ? T(std::move(*value)) : T{};
     }
+}
+
+template <class Row, class Bound>
+void fill(Row* rows, const column& values, const Bound& bound) {
+    for (std::size_t row = 0; row < values.size(); ++row)
+        rows[row].*bound.member = value_at<typename Bound::member_type>(values, row, bound.nested);
 }
 
 template <class Row, class... Bound>
@@ -98,17 +97,17 @@ task<std::vector<Row>> rows_task(source from, table_options options, Bound... bo
 } // namespace detail
 
 /// The table as the user's structs. Each member gives its column's type, and other columns are not
-/// converted. A null is a bad value, unless the member is a std::optional or a string, which is then
-/// empty. Otherwise as read_table.
-template <std::default_initializable Row, class... Base, row_member... Member>
-    requires(sizeof...(Member) > 0) && (std::derived_from<Row, Base> && ...)
-task<std::vector<Row>> read_rows(source from, table_options options, column_member<Base, Member>... members) {
+/// converted. A null is a bad value, unless the member is a std::optional, a string or a vector, which
+/// is then empty. Otherwise as read_table.
+template <std::default_initializable Row, member_of_row<Row>... Bound>
+    requires(sizeof...(Bound) > 0)
+task<std::vector<Row>> read_rows(source from, table_options options, Bound... members) {
     return detail::rows_task<Row>(std::move(from), std::move(options), std::move(members)...);
 }
 
-template <std::default_initializable Row, class... Base, row_member... Member>
-    requires(sizeof...(Member) > 0) && (std::derived_from<Row, Base> && ...)
-task<std::vector<Row>> read_rows(source from, column_member<Base, Member>... members) {
+template <std::default_initializable Row, member_of_row<Row>... Bound>
+    requires(sizeof...(Bound) > 0)
+task<std::vector<Row>> read_rows(source from, Bound... members) {
     return detail::rows_task<Row>(std::move(from), table_options{}, std::move(members)...);
 }
 
