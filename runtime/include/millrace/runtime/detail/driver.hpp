@@ -7,6 +7,7 @@
 
 namespace millrace::detail {
 
+class io_backend;
 class scheduler;
 
 /// All that the executor knows of I/O. Completions reach it through schedule().
@@ -22,6 +23,9 @@ public:
     driver(const driver&) = delete;
     driver& operator=(const driver&) = delete;
     virtual ~driver() = default;
+
+    /// Null if it only parks and wakes.
+    virtual io_backend* backend() noexcept { return nullptr; }
 
     /// Never blocks.
     virtual void poll(std::size_t worker, urgency level) noexcept = 0;
