@@ -2,11 +2,14 @@ io_includes = include_directories('include')
 io_internals = include_directories('src')
 
 io_sources = files('src/context.cpp', 'src/descriptor.cpp', 'src/handle.cpp', 'src/operation.cpp', 'src/timer.cpp')
-io_sources += files('src/file/file.cpp', 'src/file/names.cpp', 'src/net/tcp.cpp')
+io_sources += files('src/file/cache.cpp', 'src/file/file.cpp', 'src/file/names.cpp', 'src/net/tcp.cpp')
 io_args = []
 io_system_deps = []
 
-cpp.has_header('boost/asio/bind_allocator.hpp', required: true)
+boost_version = cpp.has_header('boost/version.hpp') ? cpp.get_define('BOOST_VERSION', prefix: '#include <boost/version.hpp>').to_int() : 0
+if boost_version < 107900
+  error('Millrace needs the headers of Boost 1.79 or newer, and found @0@. ./dev build gets them.'.format(boost_version == 0 ? 'none' : '1.@0@'.format(boost_version / 100 % 1000)))
+endif
 if windows
   io_sources += files('src/native_windows.cpp')
   winsock = ['ws2_32', 'mswsock']
@@ -18,7 +21,7 @@ else
 endif
 liburing = dependency('liburing', version: '>= 2.3', required: linux ? get_option('uring') : false)
 if linux and liburing.found()
-  io_sources += files('src/backend/uring/ring.cpp', 'src/backend/uring/uring_backend.cpp')
+  io_sources += files('src/backend/uring/entries.cpp', 'src/backend/uring/ring.cpp', 'src/backend/uring/uring_backend.cpp')
   io_system_deps += liburing
   io_args += '-DMILLRACE_HAS_URING'
 endif

@@ -1,7 +1,9 @@
+#include "file/cache.hpp"
 #include "native.hpp"
 
 #include <millrace/io/timer.hpp>
 #include <millrace/runtime/run_blocking.hpp>
+#include <millrace/runtime/spawn.hpp>
 
 namespace millrace::detail {
 namespace {
@@ -21,20 +23,51 @@ task<bool> try_to_open(io_handle& handle, open_mode mode) {
     throw_io_error(std::make_error_code(std::errc::no_such_device_or_address), handle.path, "open");
 }
 
+file_facts examine(io_handle& opened) {
+    const file_facts facts = native::inspect(opened);
+    if (facts.directory)
+        throw io_error{std::make_error_code(std::errc::is_a_directory), opened.path, "is a directory, not a file"};
+    opened.regular = facts.regular;
+    if (facts.regular) native::prepare_regular_file(opened, facts.size);
+    return facts;
+}
+
 task<owned_handle> open_as(std::filesystem::path path, open_mode mode, bool direct, file_facts& facts) {
     refuse_nul(path, "open");
     auto handle = make_handle(std::move(path));
     handle->direct = direct;
     while (!co_await try_to_open(*handle, mode)) co_await sleep_for(std::chrono::milliseconds{10});
-    facts = native::inspect(*handle);
-    if (facts.directory)
-        throw io_error{std::make_error_code(std::errc::is_a_directory), handle->path, "is a directory, not a file"};
-    handle->regular = facts.regular;
-    if (facts.regular) native::prepare_regular_file(*handle);
+    if (!handle->is_local()) classify(*handle);
+    if (handle->is_local()) {
+        facts = examine(*handle);
+    } else {
+        facts = co_await run_blocking([&] { return examine(*handle); });
+    }
     co_return handle;
 }
 
+void destroy_handle(io_handle* handle) noexcept {
+    if (handle->native != no_handle && !handle->attachment && !handle->borrowed) native::close(*handle);
+    delete handle;
+}
+
+/// False if the caller is no worker, and so may wait itself, or if the pool has no thread.
+bool destroy_on_pool(io_handle& handle) noexcept try {
+    handle.run = [](blocking_work& self) noexcept { destroy_handle(static_cast<io_handle*>(&self)); };
+    submit_blocking(current_scheduler(), handle);
+    return true;
+} catch (const std::exception&) {
+    return false;
+}
+
 } // namespace
+
+void handle_closer::operator()(io_handle* handle) const noexcept {
+    // Acquire and release, so that the last owner sees all that the others did.
+    if (handle->owners.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+    const bool close_may_wait = handle->kept_on == storage::remote && handle->native != no_handle;
+    if (!close_may_wait || !destroy_on_pool(*handle)) destroy_handle(handle);
+}
 
 void refuse_nul(const std::filesystem::path& path, std::string_view action) {
     if (path.native().find(std::filesystem::path::value_type{}) == std::string::npos) return;
@@ -50,10 +83,16 @@ task<owned_handle> open_handle(std::filesystem::path path, open_mode mode, file_
     return open_as(std::move(path), mode, false, facts);
 }
 
+task<std::uint64_t> current_size(const io_handle& handle) {
+    const auto ask = [&] { return native::inspect(handle).size; };
+    if (handle.is_local()) co_return ask();
+    co_return co_await run_blocking(ask);
+}
+
 // Waiting first matters for a named pipe, which reads as ended until its writer has opened it.
 task<std::size_t> read_next(io_handle& handle, std::span<std::byte> into) {
     for (;;) {
-        co_await io_operation{io_kind::wait_readable, &handle};
+        if (!handle.regular) co_await io_operation{io_kind::wait_readable, &handle};
         const std::size_t count = co_await io_operation{io_kind::read_next, &handle, into.data(), into.size()};
         if (count != io_operation::not_ready) co_return count;
     }

@@ -3,6 +3,7 @@
 #include <millrace/io/detail/operation.hpp>
 #include <millrace/io/file.hpp>
 
+#include <atomic>
 #include <filesystem>
 #include <memory>
 #include <mutex>
@@ -13,17 +14,31 @@ namespace millrace::detail {
 using native_handle = std::intptr_t;
 inline constexpr native_handle no_handle = -1;
 
+/// What a call on a file may have to wait for, apart from the data itself.
+enum class storage : std::uint8_t {
+    unknown,
+    remote, ///< A server or a FUSE daemon answers, and may take its time over open, stat and close too.
+    local,
+    memory, ///< tmpfs, where not even a read waits.
+};
+
 /// An open file, pipe or socket.
-struct io_handle {
+struct io_handle : blocking_work {
+    io_handle() noexcept : blocking_work{} {}
+
+    [[nodiscard]] bool is_local() const noexcept { return kept_on >= storage::local; }
+
     native_handle native = no_handle;
     std::filesystem::path path; ///< Or an address: what errors name.
+    std::atomic<std::uint32_t> owners{1};
+    int family = 0; ///< Of a socket: AF_INET, AF_INET6 or AF_UNIX.
+    storage kept_on = storage::unknown;
     bool is_socket = false;
-    bool is_ipv6 = false;
     bool regular = false;
     bool borrowed = false; ///< `native` is someone else's, and is never closed.
     bool direct = false;
-    bool in_memory = false;  ///< On tmpfs, where a read never waits for a device.
-    bool overlapped = false; ///< A Windows file that can join a completion port.
+    bool size_may_lie = false; ///< Files in /sys report one page whatever they hold, and those in /proc nothing.
+    bool overlapped = false;   ///< A Windows file that can join a completion port.
 
     /// A backend's object for this handle. Once it is set, it is the one to close `native`.
     std::shared_ptr<void> attachment;
@@ -35,6 +50,12 @@ inline owned_handle make_handle(std::filesystem::path path) {
     owned_handle handle{new io_handle};
     handle->path = std::move(path);
     return handle;
+}
+
+/// Another owner of the same handle, which closes when the last has gone.
+inline owned_handle share_handle(io_handle& handle) noexcept {
+    handle.owners.fetch_add(1, std::memory_order_relaxed);
+    return owned_handle{&handle};
 }
 
 /// Throws the io_error "PATH: cannot ACTION: REASON".
@@ -59,6 +80,9 @@ enum class open_mode : std::uint8_t {
 /// Opens a file and says what kind it is. Refuses a directory.
 task<owned_handle> open_handle(std::filesystem::path path, file_options options, file_facts& facts);
 task<owned_handle> open_handle(std::filesystem::path path, open_mode mode, file_facts& facts);
+
+/// The size of a file now, as its server has it.
+task<std::uint64_t> current_size(const io_handle& handle);
 
 /// Reads from where a pipe, terminal or socket stands.
 task<std::size_t> read_next(io_handle& handle, std::span<std::byte> into);

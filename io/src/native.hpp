@@ -13,21 +13,21 @@ std::error_code close(io_handle& handle) noexcept;
 /// Gives `into` a handle of its own for a C library descriptor.
 void duplicate(int descriptor, io_handle& into);
 
-/// Never waits for a device or a server.
+/// Waits for the server of a file that is not local.
 file_facts inspect(const io_handle& handle);
 
 /// These two may block.
 file_info status(const std::filesystem::path& path);
 void sync_folder(const std::filesystem::path& folder);
 
-/// Files in /sys report one page whatever they hold, and those in /proc report nothing.
-bool size_may_lie(const io_handle& handle, std::uint64_t size) noexcept;
-
-/// Tunes a regular file that has just been opened.
-void prepare_regular_file(io_handle& handle) noexcept;
+/// Tunes a regular file that has just been opened. It waits as inspect() does.
+void prepare_regular_file(io_handle& handle, std::uint64_t size) noexcept;
 
 /// Tells the system to read further ahead.
 void expect_sequential_reads(const io_handle& handle) noexcept;
+
+/// Finishes a send or a receive that need not wait. False for any other operation.
+bool transfer_at_once(io_operation& operation) noexcept;
 
 /// Does a file operation on the calling thread, which it may block, and finishes it.
 void perform(io_operation& operation) noexcept;

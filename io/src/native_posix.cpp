@@ -1,3 +1,4 @@
+#include "file/cache.hpp"
 #include "native.hpp"
 
 #include <algorithm>
@@ -7,14 +8,12 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/uio.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <linux/magic.h>
-#include <sys/vfs.h>
-#endif
 
 namespace millrace::detail::native {
 namespace {
@@ -86,7 +85,8 @@ ssize_t call(io_operation& operation) noexcept {
     case io_kind::read_at: return ::pread(descriptor(target), operation.data, operation.size, offset);
     case io_kind::write_at: return ::pwrite(descriptor(target), operation.data, operation.size, offset);
     case io_kind::read_next:
-        return is_ready(target, POLLIN) ? ::read(descriptor(target), operation.data, operation.size) : -1;
+        if (!target.regular && !is_ready(target, POLLIN)) return -1;
+        return ::read(descriptor(target), operation.data, operation.size);
     case io_kind::write_next:
         return target.regular ? ::write(descriptor(target), operation.data, operation.size)
                               : write_without_sigpipe(operation);
@@ -107,7 +107,7 @@ std::error_code close(io_handle& handle) noexcept {
 void duplicate(int descriptor, io_handle& into) {
     into.native = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 3);
     if (into.native < 0) throw_io_error(last_error(), into.path, "open");
-    into.regular = inspect(into).regular;
+    if (!classify(into)) into.regular = inspect(into).regular;
 }
 
 // Without O_NONBLOCK, opening a named pipe would wait for its writer, and could not be cancelled.
@@ -147,42 +147,41 @@ void sync_folder(const std::filesystem::path& folder) {
 }
 
 file_facts inspect(const io_handle& handle) {
-#ifdef __linux__
-    struct statx cached{};
-    if (::statx(descriptor(handle), "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_SIZE, &cached) != 0) {
-        throw_io_error(last_error(), handle.path, "inspect");
-    }
-    return {S_ISREG(cached.stx_mode), S_ISDIR(cached.stx_mode), cached.stx_size};
-#else
-    struct stat status{};
-    if (::fstat(descriptor(handle), &status) != 0) throw_io_error(last_error(), handle.path, "inspect");
-    return {S_ISREG(status.st_mode), S_ISDIR(status.st_mode), static_cast<std::uint64_t>(status.st_size)};
-#endif
+    struct stat found{};
+    if (::fstat(descriptor(handle), &found) != 0) throw_io_error(last_error(), handle.path, "inspect");
+    return {S_ISREG(found.st_mode), S_ISDIR(found.st_mode), static_cast<std::uint64_t>(found.st_size)};
 }
 
-// Such file systems have no blocks. On a network that question waits for the server, so it comes last.
-bool size_may_lie(const io_handle& handle, std::uint64_t size) noexcept {
-    struct statvfs system{};
-    return (size == 0 || size == 4096 || size == 16384 || size == 65536) &&
-           (::fstatvfs(descriptor(handle), &system) != 0 || system.f_blocks == 0);
-}
-
-void prepare_regular_file(io_handle& handle) noexcept {
+void prepare_regular_file(io_handle& handle, std::uint64_t size) noexcept {
     // With O_NONBLOCK, io_uring may answer an uncached read with EAGAIN in place of waiting.
-    ::fcntl(descriptor(handle), F_SETFL, ::fcntl(descriptor(handle), F_GETFL) & ~O_NONBLOCK);
-#ifdef __linux__
-    // Only memory-backed files know about seals. Asking first spares other file systems a statfs,
-    // which on a network waits for the server.
-    struct statfs system{};
-    handle.in_memory = ::fcntl(descriptor(handle), F_GET_SEALS) >= 0 && ::fstatfs(descriptor(handle), &system) == 0 &&
-                       system.f_type == TMPFS_MAGIC;
-#endif
+    int nonblocking = 0;
+    ::ioctl(descriptor(handle), FIONBIO, &nonblocking);
+    // The file systems that make sizes up have no blocks.
+    struct statvfs system{};
+    handle.size_may_lie = (size == 0 || size == 4096 || size == 16384 || size == 65536) &&
+                          (::fstatvfs(descriptor(handle), &system) != 0 || system.f_blocks == 0);
 }
 
 void expect_sequential_reads([[maybe_unused]] const io_handle& handle) noexcept {
 #ifdef __linux__
     ::posix_fadvise(descriptor(handle), 0, 0, POSIX_FADV_SEQUENTIAL);
 #endif
+}
+
+bool transfer_at_once(io_operation& operation) noexcept {
+    if (operation.kind != io_kind::receive && operation.kind != io_kind::send) return false;
+    const int socket = descriptor(*operation.target);
+    const ssize_t count = operation.kind == io_kind::receive
+                              ? ::recv(socket, operation.data, operation.size, MSG_DONTWAIT)
+                              : ::send(socket, operation.data, operation.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (count >= 0) {
+        operation.finish(static_cast<std::size_t>(count));
+    } else if (errno != EAGAIN && errno != EINTR) {
+        operation.finish(0, last_error());
+    } else {
+        return false;
+    }
+    return true;
 }
 
 void perform(io_operation& operation) noexcept {

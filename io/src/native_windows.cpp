@@ -127,10 +127,10 @@ file_facts inspect(const io_handle& handle) {
     return {!facts.Directory, facts.Directory != 0, static_cast<std::uint64_t>(facts.EndOfFile.QuadPart)};
 }
 
-bool size_may_lie(const io_handle& /*handle*/, std::uint64_t /*size*/) noexcept { return false; }
-
-void prepare_regular_file(io_handle& /*handle*/) noexcept {}
+void prepare_regular_file(io_handle& /*handle*/, std::uint64_t /*size*/) noexcept {}
 void expect_sequential_reads(const io_handle& /*handle*/) noexcept {}
+
+bool transfer_at_once(io_operation& /*operation*/) noexcept { return false; }
 
 // Reads and writes at an offset go to the completion port, and never come here.
 void perform(io_operation& operation) noexcept {

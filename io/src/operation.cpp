@@ -36,18 +36,18 @@ void throw_io_error(std::error_code code, const std::filesystem::path& path, std
     throw io_error{code, path, "cannot " + std::string{action} + ": " + code.message()};
 }
 
-void handle_closer::operator()(io_handle* handle) const noexcept {
-    if (handle->native != no_handle && !handle->attachment && !handle->borrowed) native::close(*handle);
-    delete handle;
+void start_on_pool(io_operation& operation) {
+    operation.on_pool = true;
+    continue_on_pool(operation);
 }
 
-void start_on_pool(io_operation& operation) {
+void continue_on_pool(io_operation& operation) {
     operation.run = [](blocking_work& work) noexcept { native::perform(static_cast<io_operation&>(work)); };
     submit_blocking(operation.owner(), operation);
 }
 
 void io_operation::begin() {
-    backend_ = dynamic_cast<io_backend*>(&driver_of(owner()));
+    backend_ = driver_of(owner()).backend();
     if (backend_ == nullptr)
         throw usage_error{"this task runs on a bare executor, which has no I/O; use a millrace::context"};
     if (target == nullptr && kind != io_kind::sleep)
@@ -62,7 +62,7 @@ void io_operation::begin() {
 
 void io_operation::abort() noexcept {
     cancel_requested.store(true, std::memory_order_relaxed);
-    if (run == nullptr) {
+    if (!on_pool) {
         backend_->cancel(*this);
     } else if (withdraw_blocking(owner(), *this)) {
         finish(0, std::make_error_code(std::errc::operation_canceled));

@@ -44,3 +44,16 @@ TEST_CASE("an operation outlives the thread that drove its start") {
     std::thread{[&] { context->run_for(1ms); }}.join();
     CHECK_NOTHROW(context->block_on(sleeping));
 }
+
+TEST_CASE("even a sleep of no time lets the task's sibling start") {
+    const auto context = test::context_on(GENERATE(from_range(test::backends())), 1);
+    bool sibling_ran = false;
+    const auto nap = [&]() -> mr::task<bool> {
+        co_await mr::sleep_for(0ns);
+        co_return sibling_ran;
+    };
+    int in_time = 0;
+    for (int turn = 0; turn < 200; ++turn, sibling_ran = false)
+        in_time += std::get<0>(context->block_on(mr::when_all(nap(), test::call([&] { sibling_ran = true; })))) ? 1 : 0;
+    CHECK(in_time >= 180); // Now and then a worker looks at its completions first, to be fair to them.
+}

@@ -12,6 +12,8 @@ namespace millrace::detail {
 /// B1: each started operation is finished exactly once, when the system has let go of its memory.
 class io_backend : public driver {
 public:
+    io_backend* backend() noexcept final { return this; }
+
     /// May finish the operation before it returns. If it throws, nothing was started.
     virtual void start(io_operation& operation) = 0;
 
@@ -22,9 +24,12 @@ public:
 /// Does a file operation on the blocking pool. The operation itself sees to its cancel then.
 void start_on_pool(io_operation& operation);
 
+/// The same for an operation that a backend has held for a while. A cancel then waits for it.
+void continue_on_pool(io_operation& operation);
+
 struct uring_settings {
     unsigned entries = 256;
-    /// A cached read up to this size is cheaper as a plain system call. Zero sends all to the ring.
+    /// A cached read up to this size is cheaper as a plain system call. Zero sends everything to the ring.
     std::size_t shortcut_bytes = std::size_t{64} * 1024;
 };
 

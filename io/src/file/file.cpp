@@ -1,4 +1,4 @@
-#include "native.hpp"
+#include "handle.hpp"
 
 #include <millrace/io/file.hpp>
 
@@ -25,7 +25,7 @@ task<std::size_t> file::write_at(std::uint64_t offset, std::span<const std::byte
 
 task<std::uint64_t> file::size() const {
     if (!handle_) throw usage_error{"this file has been moved from"};
-    co_return detail::native::inspect(*handle_).size;
+    co_return co_await detail::current_size(*handle_);
 }
 
 task<void> file::sync() const { co_await detail::io_operation{detail::io_kind::sync, handle_.get()}; }

@@ -48,15 +48,15 @@ address_list resolve(const std::string& host, std::uint16_t port, int flags) {
     return {found, freeaddrinfo};
 }
 
-owned_handle socket_handle(std::filesystem::path name, bool is_ipv6) {
+owned_handle socket_handle(std::filesystem::path name, int family) {
     auto handle = make_handle(std::move(name));
     handle->is_socket = true;
-    handle->is_ipv6 = is_ipv6;
+    handle->family = family;
     return handle;
 }
 
 owned_handle open_socket(const addrinfo& address, std::filesystem::path name) {
-    auto handle = socket_handle(std::move(name), address.ai_family == AF_INET6);
+    auto handle = socket_handle(std::move(name), address.ai_family);
 #ifdef _WIN32
     handle->native = static_cast<native_handle>(WSASocketW(address.ai_family, SOCK_STREAM, IPPROTO_TCP, nullptr, 0,
                                                            WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT));
@@ -136,7 +136,7 @@ tcp_listener::tcp_listener(const std::string& address, std::uint16_t port) {
 task<tcp_stream> tcp_listener::accept() const {
     for (io_handle& listening = require_open(handle_);;) {
         try {
-            auto peer = socket_handle(listening.path, listening.is_ipv6);
+            auto peer = socket_handle(listening.path, listening.family);
             co_await io_operation{io_kind::accept, &listening, peer.get()};
             co_return tcp_stream{std::move(peer)};
         } catch (const io_error& failure) {

@@ -11,7 +11,7 @@ public:
         call(label);
         repeatable = regular_;
         live = !regular_;
-        if (regular_ && !native::size_may_lie(*handle_, facts.size)) size = stored_size = facts.size;
+        if (regular_ && !handle_->size_may_lie) size = stored_size = facts.size;
         if (size > std::uint64_t{1} << 20U) native::expect_sequential_reads(*handle_);
     }
 
@@ -26,9 +26,10 @@ public:
             done += count;
         }
         // A file that is being appended to is read as it was when opened, unless that cuts a line.
-        if (done != 0 && offset + done == size && into.back() != std::byte{'\n'} &&
-            native::inspect(*handle_).size > size)
-            refuse_change("grew");
+        if (done != 0 && offset + done == size && into.back() != std::byte{'\n'}) {
+            const std::uint64_t size_now = co_await current_size(*handle_);
+            if (size_now > size) refuse_change("grew");
+        }
         co_return done;
     }
 

@@ -1,14 +1,15 @@
 #include "backend/asio/event_loop.hpp"
 #include "backend/backend.hpp"
+#include "file/cache.hpp"
 #include "native.hpp"
 
 #include <chrono>
-#include <cstring>
 
 namespace millrace::detail {
 namespace {
 
-using tcp = net::ip::tcp;
+using any_stream = net::generic::stream_protocol;
+using any_acceptor = net::basic_socket_acceptor<any_stream>;
 
 /// Asio's per-operation state comes from the workers' frame pools.
 template <class T>
@@ -39,9 +40,12 @@ class asio_backend final : public io_backend {
 public:
     void start(io_operation& operation) override {
         if (uses_blocking_pool(operation)) {
-            start_on_pool(operation);
+            if (!serve_from_cache(operation, shortcut_bytes)) start_on_pool(operation);
             return;
         }
+        // After an error or the end of the stream, Asio's reactor waits for an edge that never comes.
+        // So it gets only the transfers that would block.
+        if (native::transfer_at_once(operation)) return;
         pending_.fetch_add(1, std::memory_order_relaxed);
         try {
             if (operation.kind == io_kind::sleep) {
@@ -73,6 +77,9 @@ public:
     void wake() noexcept override { loop_->wake(); }
 
 private:
+    /// Copying more than this from the cache would hold a worker for too long.
+    static constexpr std::size_t shortcut_bytes = std::size_t{4} << 20U;
+
     static bool uses_blocking_pool(const io_operation& operation) noexcept {
         const io_kind kind = operation.kind;
         if (kind == io_kind::read_at || kind == io_kind::write_at) return !operation.target->overlapped;
@@ -131,7 +138,8 @@ private:
     template <class Socket>
     attached<Socket>& attach_socket(io_handle& handle) {
         return attach<Socket>(handle, [&](Socket& socket) {
-            socket.assign(handle.is_ipv6 ? tcp::v6() : tcp::v4(), static_cast<net::detail::socket_type>(handle.native));
+            const any_stream protocol{handle.family, handle.family == AF_UNIX ? 0 : IPPROTO_TCP};
+            socket.assign(protocol, static_cast<net::detail::socket_type>(handle.native));
         });
     }
 
@@ -143,7 +151,7 @@ private:
 
     void start_accept(io_operation& accept) {
         io_handle& peer = *static_cast<io_handle*>(accept.data);
-        auto& socket = own<tcp::socket>(accept);
+        auto& socket = own<any_stream::socket>(accept);
         accept.backend_pointer = socket.read_and_write.data();
         const auto accepted = [this, &accept, &peer, &socket](const boost::system::error_code& code) {
             if (!code) {
@@ -156,37 +164,19 @@ private:
             }
             finish(accept, code, 0);
         };
-        attach_socket<tcp::acceptor>(*accept.target)
+        attach_socket<any_acceptor>(*accept.target)
             .object.async_accept(socket.object, net::bind_cancellation_slot(socket.read_and_write[0].slot(), accepted));
     }
 
-    // After an error or the end of the stream, Asio's reactor waits for an edge that never comes.
-    // So it gets only the transfers that would block.
-    bool transfer_at_once([[maybe_unused]] io_operation& operation) noexcept {
-#ifdef _WIN32
-        return false;
-#else
-        const auto socket = static_cast<int>(operation.target->native);
-        const ssize_t count = operation.kind == io_kind::receive
-                                  ? ::recv(socket, operation.data, operation.size, MSG_DONTWAIT)
-                                  : ::send(socket, operation.data, operation.size, MSG_DONTWAIT | MSG_NOSIGNAL);
-        if (count < 0 && (errno == EAGAIN || errno == EINTR)) return false;
-        finish(operation, {count < 0 ? errno : 0, boost::system::system_category()}, static_cast<std::size_t>(count));
-        return true;
-#endif
-    }
-
     void start_on_socket(io_operation& operation) {
-        if (operation.kind != io_kind::connect && transfer_at_once(operation)) return;
-        auto& socket = attach_socket<tcp::socket>(*operation.target);
+        auto& socket = attach_socket<any_stream::socket>(*operation.target);
         auto& [reading, writing] = socket.read_and_write;
         if (operation.kind == io_kind::receive) {
             socket.object.async_receive(net::buffer(operation.data, operation.size), cancellable(operation, reading));
         } else if (operation.kind == io_kind::send) {
             socket.object.async_send(net::buffer(operation.data, operation.size), cancellable(operation, writing));
         } else {
-            tcp::endpoint peer;
-            std::memcpy(peer.data(), operation.data, operation.size);
+            const any_stream::endpoint peer{operation.data, operation.size};
             socket.object.async_connect(peer, cancellable(operation, writing));
         }
     }

@@ -9,7 +9,8 @@
 
 namespace millrace::detail {
 
-/// One worker's io_uring. Any thread may reap it or cancel on it, under its lock.
+/// One worker's io_uring. Any thread may reap it or cancel on it, under its lock. Operations are
+/// staged without the lock, which is taken once for each batch.
 ///
 /// It has no task-run flags: with them, a completion would wait for the owner's current job.
 class alignas(64) ring {
@@ -34,13 +35,16 @@ private:
     [[nodiscard]] bool has_completions() const noexcept;
     io_uring_sqe& next_entry() noexcept;
     void submit() noexcept;
+    void submit_staged() noexcept;
     void reap() noexcept;
-    void reap_and_retry() noexcept;
+    /// Deals with what reap() could not finish, and unlocks.
+    void settle(std::unique_lock<std::mutex> lock) noexcept;
 
     io_uring ring_{};
     std::mutex mutex_;
-    std::atomic<bool> held_back_{false};
+    std::atomic<io_operation*> staged_{nullptr}; ///< Newest first.
     linked_list<blocking_work> retries_;
+    linked_list<blocking_work> stranded_;
 };
 
 } // namespace millrace::detail

@@ -1,5 +1,6 @@
 #include "backend/backend.hpp"
 #include "backend/uring/ring.hpp"
+#include "file/cache.hpp"
 #include "native.hpp"
 
 #include <millrace/runtime/this_task.hpp>
@@ -8,7 +9,6 @@
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 namespace millrace::detail {
@@ -34,7 +34,7 @@ public:
     }
 
     void start(io_operation& operation) override {
-        if (operation.kind == io_kind::read_at && read_from_cache(operation)) return;
+        if (shortcut_bytes_ != 0 && serve_from_cache(operation, shortcut_bytes_)) return;
         if (operation.kind == io_kind::write_next) {
             start_on_pool(operation);
         } else {
@@ -76,20 +76,6 @@ private:
         if (epoll_ctl(static_cast<int>(watcher_->native), EPOLL_CTL_ADD, descriptor, &event) != 0) {
             throw_io_error(native::last_error(), {}, "set up io_uring");
         }
-    }
-
-    bool read_from_cache(io_operation& read) const noexcept {
-        const io_handle& file = *read.target;
-        if (shortcut_bytes_ == 0 || file.direct) return false;
-        // On tmpfs the ring would hand every read to a kernel thread, and RWF_NOWAIT is refused.
-        if (!file.in_memory && read.size > shortcut_bytes_) return false;
-        const iovec into{read.data, read.size};
-        const ssize_t count = preadv2(static_cast<int>(file.native), &into, 1, static_cast<off_t>(read.offset),
-                                      file.in_memory ? 0 : RWF_NOWAIT);
-        // preadv2(2): with RWF_NOWAIT, Linux 5.9 and 5.10 can give zero before the end of the file.
-        if (count <= 0) return false;
-        read.finish(static_cast<std::size_t>(count));
-        return true;
     }
 
     std::size_t shortcut_bytes_;

@@ -62,8 +62,10 @@ public:
     std::uint64_t offset;
 
     atomic<bool> cancel_requested{false};
+    bool on_pool = false;
     /// The backend's own, from start() until the operation is destroyed.
     void* backend_pointer = nullptr;
+    io_operation* backend_link = nullptr;
     std::array<std::int64_t, 2> backend_words{};
     std::shared_ptr<void> backend_object;
 
