@@ -1,0 +1,108 @@
+// Prints floats with the fewest digits that read back. The reference is print_value(), which also takes the
+// sizes that are not covered here. Included by kernels.cpp for each target.
+//
+// A float is an integer c times a step 2^-n. Scale it by the power of ten that brings the step between 0.1 and 1.
+// Up to n = 89 the scaled step is exact as a binary fraction of 64 bits, and so is c times it:
+//
+//     whole                    whole + 1
+//       |-----(------x------)------|        (  ) is one step wide, and all in it reads back as x
+//
+// If an integer lies in the brackets, it is the only one, and no other number there has fewer digits. If not,
+// one more digit is enough, since tenths are closer than a step: take the nearest. An end of the brackets is
+// never an integer, being an odd multiple of half a step.
+
+constexpr unsigned finest_step = 89;
+
+struct scaled_step {
+    std::uint64_t fraction;
+    std::ptrdiff_t power_of_ten;
+};
+
+/// By n - 1.
+constexpr std::array<scaled_step, finest_step> scaled_steps = [] {
+    std::array<scaled_step, finest_step> steps{};
+    scaled_step step{std::uint64_t{1} << 63U, 0};
+    for (scaled_step& each : steps) {
+        each = step;
+        step.fraction /= 2;
+        if (step.fraction <= ~std::uint64_t{0} / 10) step = {step.fraction * 10, step.power_of_ten + 1};
+    }
+    return steps;
+}();
+
+/// Up to 17 digits, with zeros at either end.
+struct float_digits {
+    std::uint64_t sixteen;
+    std::uint64_t last;
+    std::ptrdiff_t whole; ///< How many stand before the point.
+};
+
+/// Of the number `count * step`. It is not a power of two, whose brackets are lopsided, unless it is exact.
+HWY_INLINE float_digits shortest_digits(std::uint64_t count, scaled_step step) {
+    __extension__ using product = unsigned __int128;
+    const product scaled = product{count} * step.fraction;
+    const auto whole = static_cast<std::uint64_t>(scaled >> 64U);
+    const auto fraction = static_cast<std::uint64_t>(scaled);
+    const std::uint64_t half_step = step.fraction / 2;
+    const std::uint64_t upper_end = fraction + half_step; // It wraps round if it passes whole + 1.
+    const product tenths = product{fraction} * 10;
+    const auto digit = static_cast<std::uint64_t>(tenths >> 64U);
+    const bool rounds_up = static_cast<std::uint64_t>(tenths) > (std::uint64_t{1} << 63U) - digit % 2; // Ties to even.
+    const std::uint64_t nearest = digit + (rounds_up ? 1 : 0);
+    const std::uint64_t needs_digit = upper_end < step.fraction ? 0 : ~std::uint64_t{0};
+    return {whole + (upper_end < half_step ? 1 : 0), nearest & needs_digit, 16 - step.power_of_ten};
+}
+
+/// `out` has room in front.
+HWY_INLINE printed_cell spell_float(float_digits number, bool negative, char* out, const print_target& to) {
+    const narrow digits = unfold_digits(number.sixteen);
+    const std::uint32_t shown = significant(digits) | (number.last != 0 ? 1U << 16U : 0);
+    const std::ptrdiff_t first = std::countr_zero(shown);
+    const std::ptrdiff_t past_last = 32 - std::countl_zero(shown);
+    const std::ptrdiff_t exponent = number.whole - first - 1;
+    out[17] = static_cast<char>('0' + number.last);
+    if (HWY_UNLIKELY(exponent < -4)) {
+        store_with_point(digits, first + 1, out);
+        char* const end = out + (past_last == first + 1 ? past_last : past_last + 1);
+        const std::array suffix{'e', '-', static_cast<char>('0' - exponent / 10),
+                                static_cast<char>('0' - exponent % 10)};
+        std::memcpy(end, suffix.data(), suffix.size());
+        return to.cell(put_sign(out + first, negative), end + suffix.size());
+    }
+    std::memset(out - 8, '0', 8);
+    store_with_point(digits, number.whole, out);
+    char* const begin = out + std::min(first, number.whole - 1);
+    return to.cell(put_sign(begin, negative), out + 1 + std::max(past_last, number.whole + 1));
+}
+
+template <std::floating_point T>
+HWY_INLINE bool print_floats(data_type type, const T* values, const print_target to) {
+    using word = hwy::MakeUnsigned<T>;
+    constexpr unsigned stored_bits = std::numeric_limits<T>::digits - 1;
+    constexpr word implied_bit = word{1} << stored_bits;
+    constexpr word sign_bit = word{1} << (8 * sizeof(T) - 1);
+    constexpr word exponent_of_half_steps = std::numeric_limits<T>::max_exponent - 2 + stored_bits;
+    bool finite = true;
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
+        const auto value = std::bit_cast<word>(values[index]);
+        const word magnitude = value & ~sign_bit;
+        const word stored = value & (implied_bit - 1);
+        const word step = exponent_of_half_steps - (magnitude >> stored_bits);
+        char* const out = to.out + index * slot_bytes + digits_at;
+        if (HWY_UNLIKELY(magnitude == 0)) {
+            std::memcpy(out, "0.0", 4);
+            to.cells[index] = to.cell(put_sign(out, value != 0), out + 3);
+            continue;
+        }
+        // A power of two is exact if scaling leaves it no fraction.
+        if (HWY_UNLIKELY(step >= finest_step || (stored == 0 && scaled_steps[step].fraction << stored_bits != 0))) {
+            finite = print_in_slot(type, values, index, to) && finite;
+            continue;
+        }
+        float_digits number = shortest_digits(stored | implied_bit, scaled_steps[step]);
+        if constexpr (sizeof(T) == 4) // Its digits fit the sixteen, and leave the seventeenth a zero.
+            number = {(number.sixteen * 10 + number.last) * (eight_digits / 10), 0, number.whole - 8};
+        to.cells[index] = spell_float(number, value != magnitude, out, to);
+    }
+    return finite;
+}

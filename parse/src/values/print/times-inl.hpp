@@ -1,0 +1,111 @@
+// Prints dates and times of the years 0 to 9999. The reference is print_value(), which takes the others too.
+// Included by kernels.cpp for each target.
+//
+// digits   2 0 2 4 0 1 3 1 0 0 0 6 4 5 0 9        one unfolding for the date and the clock
+// out      2 0 2 4 - 0 1 - 3 1 T 0 6 : 4 5 : 0 9  two shuffles
+
+constexpr std::int64_t first_day = days_since_epoch(0, 1, 1);
+constexpr std::uint64_t day_count = days_since_epoch(9999, 12, 31) + 1 - first_day;
+constexpr std::uint64_t seconds_a_day = 86'400;
+
+/// YYYYMMDD, of the days since the year 0 began. As in days_since_epoch(), years start in March and 400 early.
+HWY_INLINE std::uint64_t date_number(std::uint64_t days) {
+    constexpr std::uint32_t days_in_400_years = 146'097;
+    const auto quarters = 4 * static_cast<std::uint32_t>(days + days_in_400_years - 60) + 3;
+    const std::uint32_t century = quarters / days_in_400_years;
+    const std::uint32_t quarters_in_century = quarters % days_in_400_years | 3U;
+    const std::uint32_t day_of_year = quarters_in_century % 1461 / 4;
+    const std::uint32_t months = (5 * day_of_year + 2) / 153;
+    const std::uint32_t day = day_of_year - (months * 979 + 15) / 32 + 1;
+    const std::uint32_t year = 100 * century + quarters_in_century / 1461 - 400;
+    constexpr std::uint32_t into_next_year = 10'000 - 1200;
+    return year * 10'000 + (months + 3) * 100 + day + (months >= 10 ? into_next_year : 0);
+}
+
+/// HHMMSS
+HWY_INLINE std::uint64_t clock_number(std::uint64_t seconds) {
+    const auto count = static_cast<std::uint32_t>(seconds);
+    return count + count / 60 * 40 + count / 3600 * 4000;
+}
+
+/// For each byte of the output, the digit that goes there, and what is added to it.
+struct digit_pattern {
+    /// A hexadecimal digit in lower case picks that one of the sixteen. Any other character stands for itself.
+    consteval explicit digit_pattern(std::string_view shape) {
+        for (std::size_t at = 0; at < shape.size(); ++at) {
+            const std::size_t digit = std::string_view{"0123456789abcdef"}.find(shape[at]);
+            picks[at] = digit < 16 ? static_cast<char>(digit) : '\x80';
+            marks[at] = digit < 16 ? '0' : shape[at];
+        }
+    }
+
+    std::array<char, 16> picks{};
+    std::array<char, 16> marks{};
+};
+
+constexpr digit_pattern date_pattern{"0123-45-67T"};
+constexpr digit_pattern clock_pattern{"ab:cd:ef."};
+
+HWY_INLINE void store(narrow digits, const digit_pattern& pattern, char* out) {
+    const narrow placed = hn::TableLookupBytesOr0(digits, load(narrow_tag{}, pattern.picks.data()));
+    store(hn::Or(placed, load(narrow_tag{}, pattern.marks.data())), out);
+}
+
+/// Returns the end.
+template <std::uint64_t TicksASecond>
+HWY_INLINE char* store_clock(narrow digits, std::uint64_t fraction, char* out) {
+    store(digits, clock_pattern, out);
+    if (fraction == 0) return out + 8;
+    constexpr std::uint64_t to_nanoseconds = 1'000'000'000 / TicksASecond;
+    const std::uint64_t nanoseconds = fraction * to_nanoseconds;
+    store(as_characters(unfold_digits(nanoseconds / 10, nanoseconds % 10 * (eight_digits / 10))), out + 9);
+    return out + (to_nanoseconds == 1 ? 18 : 15);
+}
+
+HWY_INLINE void print_dates(data_type type, const std::int32_t* values, const print_target to) {
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
+        const auto days = static_cast<std::uint64_t>(values[index] - first_day);
+        if (HWY_UNLIKELY(days >= day_count)) {
+            print_in_slot(type, values, index, to);
+            continue;
+        }
+        char* const out = to.out + index * slot_bytes + 1;
+        store(unfold_digits(date_number(days), 0), date_pattern, out);
+        to.cells[index] = to.cell(out, out + 10);
+    }
+}
+
+HWY_INLINE void print_clocks(data_type type, const std::int64_t* values, const print_target to) {
+    constexpr std::uint64_t ticks_a_second = 1'000'000;
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
+        const auto ticks = static_cast<std::uint64_t>(values[index]);
+        if (HWY_UNLIKELY(ticks >= seconds_a_day * ticks_a_second)) {
+            print_in_slot(type, values, index, to);
+            continue;
+        }
+        char* const out = to.out + index * slot_bytes + 1;
+        const narrow digits = unfold_digits(0, clock_number(ticks / ticks_a_second));
+        to.cells[index] = to.cell(out, store_clock<ticks_a_second>(digits, ticks % ticks_a_second, out));
+    }
+}
+
+template <std::int64_t TicksASecond>
+HWY_INLINE void print_timestamps(data_type type, const std::int64_t* values, const print_target to) {
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
+        const std::int64_t rest = values[index] % TicksASecond;
+        const std::int64_t borrowed = rest < 0 ? 1 : 0;
+        const auto seconds = static_cast<std::uint64_t>(values[index] / TicksASecond - borrowed -
+                                                        first_day * std::int64_t{seconds_a_day});
+        if (HWY_UNLIKELY(seconds >= day_count * seconds_a_day)) {
+            print_in_slot(type, values, index, to);
+            continue;
+        }
+        char* const out = to.out + index * slot_bytes + 1;
+        const narrow digits =
+            unfold_digits(date_number(seconds / seconds_a_day), clock_number(seconds % seconds_a_day));
+        store(digits, date_pattern, out);
+        char* const end = store_clock<TicksASecond>(digits, rest + borrowed * TicksASecond, out + 11);
+        *end = 'Z';
+        to.cells[index] = to.cell(out, end + (type.utc ? 1 : 0));
+    }
+}

@@ -1,0 +1,1 @@
+suites += {'writing': files('printers.cpp')}
