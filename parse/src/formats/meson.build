@@ -1,1 +1,8 @@
 subdir('csv')
+parse_sources += files(
+  'csv/encoder.cpp',
+  'csv/encoding_rules.cpp',
+  'encoder_cells.cpp',
+  'encoder_values.cpp',
+  'jsonl/encoder.cpp',
+)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <millrace/parse/format.hpp>
+#include <millrace/parse/read/text_mark.hpp>
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace millrace {
+
+/// The options of every writer; docs/writing.md has the details.
+struct write_options {
+    // User-provided: g++ 12 miscompiles an aggregate in a co_await.
+    write_options() {} // NOLINT(modernize-use-equals-default)
+
+    /// By default JSON Lines for .jsonl, .ndjson and .json, before any compression suffix, and otherwise CSV.
+    millrace::format format = millrace::format::automatic;
+
+    /// By default a comma; a tab for .tsv and .tab, and otherwise a semicolon with a decimal comma.
+    text_mark delimiter;
+    bool header = true;
+    /// Quotes every field but a null.
+    bool quote_all = false;
+    std::string null_word;
+    char decimal = '.';
+    /// "\n" or "\r\n". By default the first, but for a spreadsheet, or after rows that end in the second.
+    std::string line_end;
+    /// Adds a BOM, CRLF, and an apostrophe before text that a spreadsheet would run.
+    bool for_spreadsheet = false;
+
+    /// Adds the rows to the end of a file, after checking its header.
+    bool append = false;
+    /// The data is on the device before the name appears.
+    bool sync = true;
+
+    /// Told once of each thing that would not read back as it is. It runs in the awaiting task.
+    std::function<void(const std::string&)> on_notice;
+    /// Messages name options as the command's flags.
+    bool messages_name_flags = false;
+};
+
+} // namespace millrace

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "text/messages.hpp"
+#include "values/print/printed_text.hpp"
+
+#include <millrace/parse/read/options.hpp>
+#include <millrace/parse/table/batch.hpp>
+#include <millrace/parse/write/options.hpp>
+
+#include <array>
+
+namespace millrace::detail {
+
+struct row_range {
+    batch rows;
+    std::size_t first = 0;
+    std::size_t count = 0;
+};
+
+/// What a format cannot say as it is. Each kind is told once, by its first case.
+enum class caveat : std::uint8_t { formula, empty_row, value_is_null_word, not_finite };
+
+struct encoded_text {
+    printed_text text;
+    std::array<std::string, 4> notices; ///< By caveat.
+
+    std::string& notice(caveat about) noexcept { return notices[static_cast<std::size_t>(about)]; }
+};
+
+/// What an encoder is made from.
+struct encoder_request {
+    const schema& columns;
+    const write_options& options;
+    reporter report;            ///< Its input_name is the output's.
+    std::string_view extension; ///< Of the output's name, in lower case and before any compression: ".tsv".
+};
+
+/// Turns batches of one schema into text. Any number of threads may use it at once.
+class encoder {
+public:
+    encoder() = default;
+    encoder(const encoder&) = delete;
+    encoder& operator=(const encoder&) = delete;
+    virtual ~encoder() = default;
+
+    /// Adds what comes before the first row of a file.
+    virtual void begin(encoded_text& out) const = 0;
+    virtual void encode(const row_range& range, encoded_text& out) const = 0;
+    [[nodiscard]] virtual std::string_view line_end() const noexcept = 0;
+
+    // Before rows are appended to a file:
+
+    /// How to read its first record.
+    [[nodiscard]] virtual read_options first_record_options() const = 0;
+    /// Why the rows cannot follow that record, or nothing.
+    [[nodiscard]] virtual std::string objection_to(std::span<const std::string> first_record) const = 0;
+};
+
+/// Roughly the bytes of text that these rows of a column make, in any format.
+std::size_t estimate_text_bytes(const column& values, std::size_t first, std::size_t count) noexcept;
+
+} // namespace millrace::detail

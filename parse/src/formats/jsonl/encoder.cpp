@@ -1,0 +1,94 @@
+#include "formats/jsonl/encoder.hpp"
+
+#include "formats/encoder_cells.hpp"
+
+#include <millrace/parse/text/strip.hpp>
+
+namespace millrace::detail {
+namespace {
+
+class jsonl_encoder final : public encoder {
+public:
+    explicit jsonl_encoder(const encoder_request& asked)
+        : report_{asked.report}, line_end_{asked.options.line_end.empty() ? "\n" : asked.options.line_end},
+          pattern_{json_printer::object_pattern({asked.columns.begin(), asked.columns.end()}, line_end_)} {
+        printers_.reserve(asked.columns.size());
+        for (const field& each : asked.columns) printers_.emplace_back(each);
+    }
+
+    void begin(encoded_text& /*out*/) const override {}
+
+    void encode(const row_range& range, encoded_text& out) const override {
+        std::string& notice = out.notice(caveat::not_finite);
+        print_rows(range, pattern_, out.text, [&](std::size_t index, const column_tile& tile, printed_text& text) {
+            if (!printers_[index].print(tile, text) && notice.empty()) notice = not_finite(*tile.values.described);
+        });
+    }
+
+    [[nodiscard]] std::string_view line_end() const noexcept override { return line_end_; }
+
+    [[nodiscard]] read_options first_record_options() const override {
+        read_options options;
+        options.format = format::csv;
+        options.delimiter = '\t';
+        options.quoting = quoting::none;
+        return options;
+    }
+
+    [[nodiscard]] std::string objection_to(std::span<const std::string> first_record) const override {
+        if (strip(first_record.front()).starts_with('{') && strip(first_record.back()).ends_with('}')) return {};
+        return concat("it is not JSON Lines, since its first line is ", in_quotes(first_record.front()));
+    }
+
+private:
+    [[nodiscard]] std::string not_finite(const field& described) const {
+        return concat(report_.input_name, ": JSON has no NaN or infinity, so column ", in_quotes(described.name),
+                      " has them as strings; to read them back as numbers, ",
+                      report_.set("schema", reporter::literal(schema{{described}}.to_string())));
+    }
+
+    reporter report_;
+    std::string line_end_;
+    row_pattern pattern_;
+    std::vector<json_printer> printers_;
+};
+
+} // namespace
+
+std::unique_ptr<encoder> make_jsonl_encoder(const encoder_request& asked) {
+    const write_options& options = asked.options;
+    const auto refuse = [&](bool given, const std::string& name, const std::string& flag) {
+        if (!given) return;
+        throw usage_error{concat(asked.report.option(asked.report.names_flags ? flag : name), " is for CSV, and ",
+                                 asked.report.input_name, " is written as JSON Lines")};
+    };
+    refuse(options.delimiter.has_value(), "delimiter", "out_delimiter");
+    refuse(options.decimal != '.', "decimal", "out_decimal");
+    refuse(!options.null_word.empty(), "null_word", "out_null");
+    refuse(options.quote_all, "quote_all", "quote_all");
+    refuse(options.for_spreadsheet, "for_spreadsheet", "for_spreadsheet");
+    return std::make_unique<jsonl_encoder>(asked);
+}
+
+// Each record's fields are laid side by side first, as the kernel takes them.
+void encode_as_json_arrays(const record_block& records, printed_text& out) {
+    printed_text fields;
+    printed_text strings;
+    std::vector<std::int32_t> offsets;
+    std::vector<printed_cell> cells;
+    for (const record each : records) {
+        fields.clear();
+        strings.clear();
+        offsets.assign(1, 0);
+        for (const slice text : each) {
+            fields.append(text);
+            offsets.push_back(static_cast<std::int32_t>(fields.size()));
+        }
+        cells.resize(each.size());
+        print_json_strings({offsets.data(), fields.data(), fields.size() + padding}, cells, strings);
+        print_json_array(cells, strings, out);
+        out.append("\n");
+    }
+}
+
+} // namespace millrace::detail
