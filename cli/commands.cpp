@@ -5,6 +5,9 @@
 #include "terminal.hpp"
 
 #include <millrace/millrace.hpp>
+#include <millrace/parse/detail/json_printing.hpp>
+
+#include <unordered_set>
 
 namespace millrace::cli {
 namespace {
@@ -28,22 +31,6 @@ void format_records(block_result& out, const record_block& records) {
     }
 }
 
-void format_rows(std::string& out, const batch& rows) {
-    std::vector<std::string> keys;
-    for (const field& each : rows.schema()) {
-        std::string& key = keys.emplace_back(keys.empty() ? "{" : ",");
-        append_json_string(key, each.name);
-        key += ':';
-    }
-    for (std::size_t row = 0; row < rows.row_count(); ++row) {
-        for (std::size_t index = 0; index < keys.size(); ++index) {
-            out += keys[index];
-            append_json_cell(out, rows.column(index), row);
-        }
-        out += "}\n";
-    }
-}
-
 class runner {
 public:
     explicit runner(const request& asked)
@@ -56,7 +43,7 @@ public:
         };
         // A second attempt repeats the first one's notices.
         options_.on_notice = [this](const std::string& notice) {
-            if (std::ranges::find(said_, notice) == said_.end()) status_.say(said_.emplace_back(notice));
+            if (said_.insert(notice).second) status_.say(notice);
         };
         if (asked.rejects_file.empty()) return;
         std::error_code either_is_missing;
@@ -73,7 +60,7 @@ public:
     // Printed rows cannot be taken back, so the types are checked against the whole file first.
     void print_rows() {
         options_.infer_from_all_rows = true;
-        read_table([](block_result& out, const batch& rows) { format_rows(out.printed, rows); });
+        read_table([](block_result& out, const batch& rows) { out.printed = detail::as_json_lines(rows); });
     }
 
     void print_stats() {
@@ -135,7 +122,7 @@ private:
     output out_;
     std::optional<output> rejects_;
     status_line status_;
-    std::vector<std::string> said_;
+    std::unordered_set<std::string> said_;
     std::uint64_t bytes_done_ = 0;
     std::uint64_t reject_count_ = 0;
     context context_;

@@ -17,6 +17,7 @@ public:
     void make_room(bool for_floats) { bins_.resize((for_floats ? 2048 : 128) / bin_bits); }
 
     void add(std::int64_t value) noexcept { bins_[0] += value; }
+    void add(std::uint64_t value) noexcept { bins_[0] += value; }
 
     void add(decimal value) noexcept {
         bins_[0] += value.low;

@@ -10,12 +10,6 @@ namespace millrace::cli {
 /// Control characters are escaped, so the result is safe on a terminal too. `text` is UTF-8.
 void append_json_string(std::string& out, std::string_view text);
 
-/// The shortest digits that read back exactly. NaN and the infinities become strings.
-void append_json_number(std::string& out, double value);
-void append_json_number(std::string& out, float value);
-
-void append_json_cell(std::string& out, const column& values, std::size_t row);
-
 /// One object and a line end.
 void append_json_line(std::string& out, const reject& bad);
 

@@ -30,12 +30,13 @@ std::string format_report(const statistics& figures, std::uint64_t bytes, std::c
     std::vector<row> rows{{"column", "type", "nulls", "min", "max", "sum"}};
     for (const column_summary& each : figures.summaries()) {
         const bool is_text = each.type == "string";
-        rows.push_back({detail::printable(each.name, 2 * widest_text), each.type, std::to_string(each.nulls),
+        const std::string kind = each.type.substr(0, each.type.find('<')); // Members have lines of their own.
+        rows.push_back({detail::printable(each.name, 2 * widest_text), kind, std::to_string(each.nulls),
                         shown(each.min, is_text), shown(each.max, is_text), shown(each.sum, false)});
     }
     const double megabytes = static_cast<double>(bytes) / 1e6;
     std::string text = fmt::format("{} rows, {} columns, {:.1f} MB in {:.3f} s ({:.0f} MB/s)\n", figures.row_count(),
-                                   rows.size() - 1, megabytes, elapsed.count(), megabytes / elapsed.count());
+                                   figures.column_count(), megabytes, elapsed.count(), megabytes / elapsed.count());
     if (rows.size() == 1) return text;
 
     std::array<std::size_t, 6> widths{};

@@ -1,6 +1,6 @@
 #include "statistics.hpp"
 
-#include "json.hpp"
+#include <millrace/parse/detail/json_printing.hpp>
 
 #include <cmath>
 #include <limits>
@@ -16,8 +16,26 @@ auto comparable(T value) noexcept {
         return wide{value.high} * (wide{1} << 64U) + value.low;
     } else if constexpr (std::floating_point<T>) {
         return static_cast<double>(value) + 0.0; // Makes -0 and 0 one value, so that order cannot matter.
+    } else if constexpr (std::same_as<T, std::uint64_t>) {
+        return value;
     } else {
         return std::int64_t{value};
+    }
+}
+
+std::string sum_as_json(const exact_sum& sum, data_type type) {
+    switch (type.id) {
+    case type_id::float32:
+    case type_id::float64: {
+        const double rounded = sum.as_double();
+        return detail::as_json(type_id::float64, &rounded);
+    }
+    case type_id::boolean:
+    case type_id::int32:
+    case type_id::int64:
+    case type_id::uint64:
+    case type_id::decimal: return sum.as_digits(type.scale);
+    default: return "null";
     }
 }
 
@@ -81,81 +99,91 @@ void statistics::column_state::add_strings(const column& values) {
     if (range) include(std::string{range->first}, std::string{range->second});
 }
 
+void statistics::column_state::add(const column& values) {
+    nulls += values.null_count();
+    switch (values.type().id) {
+    case type_id::boolean: add_truths(values); break;
+    case type_id::int32:
+    case type_id::date: add_values<std::int32_t>(values); break;
+    case type_id::int64:
+    case type_id::time:
+    case type_id::timestamp: add_values<std::int64_t>(values); break;
+    case type_id::uint64: add_values<std::uint64_t>(values); break;
+    case type_id::float32: add_values<float>(values); break;
+    case type_id::float64: add_values<double>(values); break;
+    case type_id::decimal: add_values<decimal>(values); break;
+    case type_id::string: add_strings(values); break;
+    case type_id::json: break;
+    case type_id::list:
+        children.resize(1);
+        children.front().add(values.items());
+        break;
+    case type_id::structure:
+        children.resize(values.child_count());
+        for (std::size_t index = 0; index < children.size(); ++index) children[index].add(values.child(index));
+        break;
+    }
+}
+
+void statistics::column_state::add(const column_state& later) {
+    nulls += later.nulls;
+    include(later.min, later.max);
+    sum.add(later.sum);
+    for (std::size_t index = 0; index < later.children.size(); ++index) children[index].add(later.children[index]);
+}
+
 void statistics::add(const batch& rows) {
     if (columns_.empty()) {
         described_ = rows;
         columns_.resize(rows.column_count());
     }
     rows_ += rows.row_count();
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-        const column& values = rows.column(index);
-        column_state& state = columns_[index];
-        state.nulls += values.null_count();
-        switch (values.type().id) {
-        case type_id::boolean: state.add_truths(values); break;
-        case type_id::int32:
-        case type_id::date: state.add_values<std::int32_t>(values); break;
-        case type_id::int64:
-        case type_id::timestamp: state.add_values<std::int64_t>(values); break;
-        case type_id::float32: state.add_values<float>(values); break;
-        case type_id::float64: state.add_values<double>(values); break;
-        case type_id::decimal: state.add_values<decimal>(values); break;
-        case type_id::string: state.add_strings(values); break;
-        }
-    }
+    for (std::size_t index = 0; index < columns_.size(); ++index) columns_[index].add(rows.column(index));
 }
 
 void statistics::add(statistics&& later) {
+    const std::uint64_t rows = rows_ + later.rows_;
     if (columns_.empty()) {
         *this = std::move(later);
-        return;
+    } else {
+        for (std::size_t index = 0; index < later.columns_.size(); ++index) columns_[index].add(later.columns_[index]);
     }
-    rows_ += later.rows_;
-    for (std::size_t index = 0; index < later.columns_.size(); ++index) {
-        const column_state& other = later.columns_[index];
-        columns_[index].nulls += other.nulls;
-        columns_[index].include(other.min, other.max);
-        columns_[index].sum.add(other.sum);
-    }
+    rows_ = rows;
 }
 
 std::string statistics::extreme_as_json(const extreme& value, data_type type) {
     if (value.index() == 0) return "null";
     const wide whole = std::holds_alternative<wide>(value) ? std::get<wide>(value) : 0;
-    std::string json;
+    const auto printed = [type](auto stored) { return detail::as_json(type, &stored); };
     switch (type.id) {
     case type_id::boolean: return whole != 0 ? "true" : "false";
-    case type_id::float32: append_json_number(json, static_cast<float>(std::get<double>(value))); break;
-    case type_id::float64: append_json_number(json, std::get<double>(value)); break;
-    case type_id::date:
-        append_json_string(json, to_string(date{date::duration{static_cast<std::int32_t>(whole)}}));
-        break;
-    case type_id::timestamp:
-        append_json_string(json, to_string(timestamp{timestamp::duration{static_cast<std::int64_t>(whole)}}));
-        break;
-    case type_id::string: append_json_string(json, std::get<std::string>(value)); break;
-    default:
-        return to_string(decimal{static_cast<std::uint64_t>(whole), static_cast<std::int64_t>(whole >> 64U)},
-                         type.scale);
+    case type_id::string: return detail::as_json(std::get<std::string>(value));
+    case type_id::float32: return printed(static_cast<float>(std::get<double>(value)));
+    case type_id::float64: return printed(std::get<double>(value));
+    case type_id::int32:
+    case type_id::date: return printed(static_cast<std::int32_t>(whole));
+    case type_id::decimal:
+        return printed(decimal{static_cast<std::uint64_t>(whole), static_cast<std::int64_t>(whole >> 64U)});
+    default: return printed(static_cast<std::uint64_t>(whole));
     }
-    return json;
+}
+
+void statistics::column_state::summarise(const field& described, const std::string& path,
+                                         std::vector<column_summary>& into) const {
+    const data_type type = described.type;
+    into.push_back({path, described.type_name(), nulls, extreme_as_json(min, type), extreme_as_json(max, type),
+                    sum_as_json(sum, type)});
+    for (std::size_t index = 0; index < children.size(); ++index) {
+        const field& child = described.children[index];
+        children[index].summarise(child, path + (type.id == type_id::list ? "[]" : '.' + child.name), into);
+    }
 }
 
 std::vector<column_summary> statistics::summaries() const {
     std::vector<column_summary> all;
-    for (const field& described : described_.schema()) {
-        const column_state& state = columns_[all.size()];
-        const type_id id = described.type.id;
-        std::string sum;
-        if (id == type_id::date || id == type_id::timestamp || id == type_id::string) {
-            sum = "null";
-        } else if (id == type_id::float32 || id == type_id::float64) {
-            append_json_number(sum, state.sum.as_double());
-        } else {
-            sum = state.sum.as_digits(described.type.scale);
-        }
-        all.push_back({described.name, to_string(described.type), state.nulls,
-                       extreme_as_json(state.min, described.type), extreme_as_json(state.max, described.type), sum});
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+        const field& described = described_.schema()[index];
+        columns_[index].summarise(described, described.name, all);
     }
     return all;
 }
@@ -164,9 +192,9 @@ std::string statistics::to_json() const {
     std::string json = "{\"rows\":" + std::to_string(rows_) + ",\"columns\":[";
     for (const column_summary& each : summaries()) {
         json += json.back() == '[' ? "{\"name\":" : ",{\"name\":";
-        append_json_string(json, each.name);
-        json += R"(,"type":")" + each.type + R"(","nulls":)" + std::to_string(each.nulls) + ",\"min\":" + each.min +
-                ",\"max\":" + each.max + ",\"sum\":" + each.sum + '}';
+        json += detail::as_json(each.name) + ",\"type\":" + detail::as_json(each.type) +
+                ",\"nulls\":" + std::to_string(each.nulls) + ",\"min\":" + each.min + ",\"max\":" + each.max +
+                ",\"sum\":" + each.sum + '}';
     }
     return json + "]}";
 }

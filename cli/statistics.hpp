@@ -13,7 +13,7 @@ namespace millrace::cli {
 
 /// One column's figures as JSON values; "null" where there is none.
 struct column_summary {
-    std::string name;
+    std::string name; ///< A member's is its path, such as "user.id" or "legs[].km".
     std::string type;
     std::uint64_t nulls = 0;
     std::string min;
@@ -28,6 +28,8 @@ public:
     void add(statistics&& later);
 
     [[nodiscard]] std::uint64_t row_count() const noexcept { return rows_; }
+    [[nodiscard]] std::size_t column_count() const noexcept { return columns_.size(); }
+    /// Each column, followed by its members or its items.
     [[nodiscard]] std::vector<column_summary> summaries() const;
 
     /// {"rows": N, "columns": [{"name", "type", "nulls", "min", "max", "sum"}]}
@@ -42,7 +44,11 @@ private:
         extreme min;
         extreme max;
         exact_sum sum;
+        std::vector<column_state> children;
 
+        void add(const column& values);
+        void add(const column_state& later);
+        void summarise(const field& described, const std::string& path, std::vector<column_summary>& into) const;
         void include(const extreme& lowest, const extreme& highest);
         template <class T>
         void add_values(const column& values);
