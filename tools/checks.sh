@@ -11,7 +11,7 @@ build_and_test() {
 }
 
 sanitized() {
-    need "${build_packages[@]}" "${test_packages[@]}" "${clang_packages[@]}"
+    need_to_build "${test_packages[@]}" "${clang_packages[@]}"
     CXX="ccache clang++-19" configure "build-$1" "${joined[@]}" -Dtests=true -Dexamples=true -Dwerror=true -Db_sanitize="$2" -Db_lundef=false \
         -Dbuildtype=plain -Dcpp_args="-O1 -gline-tables-only -fno-sanitize-recover=all"
     build_and_test "build-$1"
@@ -21,15 +21,17 @@ sanitized() {
 cross() {
     local headers=$root/build-$1/headers
     mkdir -p "$headers"
-    for name in boost CLI catch2 fast_float fmt hwy; do ln -sfn "/usr/include/$name" "$headers/$name"; done
+    for name in CLI catch2 fast_float fmt hwy; do ln -sfn "/usr/include/$name" "$headers/$name"; done
+    ln -sfn "$boost_headers/boost" "$headers/boost"
     printf "[constants]\nheaders = '%s'\n" "$headers" >"$headers/where.ini"
     configure "build-$1" --cross-file="$headers/where.ini" --cross-file="$root/tools/$1.ini" "${joined[@]}" -Dtests=true -Dwerror=true -Doptimization=1
     build_and_test "build-$1"
 }
 
 newest() {
-    need "${build_packages[@]}" "${test_packages[@]}"
-    conda newest gxx meson ninja pkg-config liburing libboost-headers fast_float libhwy 'catch2>=3' isa-l zstd cli11 fmt || return 0
+    need_to_build "${test_packages[@]}"
+    conda newest gxx meson ninja pkg-config liburing libboost-headers fast_float libhwy 'catch2>=3' isa-l zstd cli11 fmt \
+        xz bzip2 libzip openssl simdjson || return 0
     export PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
     CXX="ccache g++" CPPFLAGS="-isystem $prefix/include" LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib" \
         configure build-newest "${joined[@]}" -Dtests=true -Dexamples=true -Dgzip=enabled -Dzstd=enabled -Doptimization=1
@@ -54,14 +56,14 @@ test_python() {
 run_tests() {
     case ${1:-} in
     "")
-        need "${build_packages[@]}" "${test_packages[@]}"
+        need_to_build "${test_packages[@]}"
         build -Dtests=true -Dexamples=true
         build_and_test build
         ;;
     asan) sanitized asan address,undefined ;;
     tsan) sanitized tsan thread ;;
     windows)
-        need "${build_packages[@]}" "${test_packages[@]}" "${windows_packages[@]}"
+        need_to_build "${test_packages[@]}" "${windows_packages[@]}"
         export WINEPREFIX=$root/build-windows/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree=;mshtml=" LC_ALL=C.UTF-8
         mkdir -p "$WINEPREFIX"
         quietly wineboot --init
@@ -69,12 +71,12 @@ run_tests() {
         cross windows
         ;;
     arm)
-        need "${build_packages[@]}" "${test_packages[@]}" "${arm_packages[@]}"
+        need_to_build "${test_packages[@]}" "${arm_packages[@]}"
         cross arm
         ;;
     newest) newest ;;
     package)
-        need "${build_packages[@]}" "${test_packages[@]}"
+        need_to_build "${test_packages[@]}"
         build && compile build cli/millrace
         script python3 package
         ;;
@@ -95,7 +97,7 @@ lint() {
 }
 
 fuzz() {
-    need "${build_packages[@]}" "${test_packages[@]}" "${clang_packages[@]}"
+    need_to_build "${test_packages[@]}" "${clang_packages[@]}"
     CXX="ccache clang++-19" configure build-fuzz "${joined[@]}" -Dtests=true -Dfuzz=true -Db_sanitize=address,undefined -Db_lundef=false \
         -Dbuildtype=plain -Dcpp_args="-O1 -gline-tables-only -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"
     compile build-fuzz tests/fuzzer
@@ -108,7 +110,7 @@ fuzz() {
 }
 
 soak() {
-    need "${build_packages[@]}" "${test_packages[@]}"
+    need_to_build "${test_packages[@]}"
     build -Dtests=true
     compile build tests/soak
     exec "$root/build/tests/soak" "${1:-600}"
