@@ -38,19 +38,23 @@ newest() {
     build_and_test build-newest
 }
 
-# script PYTHON NAME: runs a test script that needs no build folder of its own.
+# script NAME COMMAND...: runs tests that meson does not, and keeps their output for the tally.
 script() {
-    mkdir -p "$root/build-$2"
-    MILLRACE=$root/build/cli/millrace "$1" "$root/tests/scripts/$2_test.py" 2>&1 | tee "$root/build-$2/script.log"
+    local folder=$root/build-$1
+    shift
+    mkdir -p "$folder"
+    MILLRACE=$root/build/cli/millrace MILLRACE_SHARED=$root/../shared "$@" 2>&1 | tee "$folder/script.log"
 }
 
+# The tests run on the wheel that users get.
 test_python() {
-    need "${build_packages[@]}"
-    conda python python=3.11 polars pyarrow python-duckdb dask distributed pandas pip mypy meson-python || return 0
-    rm -rf "$root/build-python/site"
-    PATH=$PATH:$prefix/bin quietly "$prefix/bin/python" -m pip install --no-build-isolation --no-deps --no-index \
-        --target "$root/build-python/site" -Cbuild-dir="$root/build-python/wheel" -Csetup-args={-Dunity=on,-Dunity_size=17} "$root"
-    PYTHONPATH=$root/build-python/site script "$prefix/bin/python" python
+    conda python "${python_packages[@]}" || return 0
+    make_wheel "$root/build-python"
+    local site=$root/build-python/site wheels=("$root"/build-python/dist/*.whl)
+    rm -rf "$site"
+    quietly "$prefix/bin/python" -m pip install --no-deps --no-index --target "$site" "${wheels[0]}"
+    MILLRACE_WHEEL=${wheels[0]} PYTHONPATH=$site:$root/tests/scripts:$root/tools PATH=$PATH:$prefix/bin \
+        script python "$prefix/bin/python" -m unittest discover -s "$root/tests/python" -p '*_test.py' "$@"
 }
 
 run_tests() {
@@ -78,9 +82,10 @@ run_tests() {
     package)
         need_to_build "${test_packages[@]}"
         build && compile build cli/millrace
-        script python3 package
+        script package python3 "$root/tests/scripts/package_test.py"
         ;;
-    python) test_python ;;
+    python) test_python "${@:2}" ;;
+    debian13) in_fresh_debian trixie "${@:2}" ;;
     *) usage >&2 && exit 2 ;;
     esac
 }
@@ -88,7 +93,8 @@ run_tests() {
 sources() { (cd "$root" && find runtime io parse cli python examples bench tests \( -name '*.[ch]pp' -o -name '*.[ch]' \) -printf "$root/%p\n"); }
 
 lint() {
-    need "${build_packages[@]}" "${test_packages[@]}" "${bench_packages[@]}" "${clang_packages[@]}"
+    need_to_build "${test_packages[@]}" "${bench_packages[@]}" "${clang_packages[@]}" "${lint_packages[@]}"
+    (cd "$root" && flake8)
     sources | xargs -d '\n' clang-format-19 --dry-run --Werror
     build -Dtests=true -Dexamples=true -Dbench=true -Dwerror=true
     compile build
