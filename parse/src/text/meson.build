@@ -4,6 +4,7 @@ parse_sources += files(
   'json_text.cpp',
   'natural_less.cpp',
   'parse_as.cpp',
+  'parse_error.cpp',
   'text_buffer.cpp',
 )
 kernel_sources += files('utf8.cpp')

@@ -39,6 +39,7 @@ struct place {
 struct reporter {
     std::string input_name;
     bool names_flags = false;
+    std::shared_ptr<const std::string> input_path = nullptr;
 
     /// "skip_rows", or "--skip-rows" for a command's user.
     [[nodiscard]] std::string option(std::string name) const {
@@ -72,7 +73,7 @@ struct reporter {
 
     [[nodiscard]] parse_error error(fault_kind kind, place where, std::string_view what,
                                     std::string_view column = {}) const {
-        return {at(where, what, column), kind, where.line, where.field, where.offset};
+        return {at(where, what, column), kind, where.line, where.field, where.offset, input_path};
     }
 };
 

@@ -3,6 +3,7 @@
 #include <millrace/error.hpp>
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,7 @@ enum class fault_kind : std::uint8_t {
     inferred_type, ///< A value does not fit the type that the start of the input suggested.
     header,
     limit,
+    syntax, ///< The text is not valid JSON.
 };
 
 /// The enumerator's own name, such as "field_count".
@@ -26,9 +28,11 @@ MILLRACE_API std::string_view to_string(fault_kind kind) noexcept;
 class MILLRACE_API parse_error : public error {
 public:
     parse_error(const std::string& message, fault_kind kind, std::uint64_t line, std::size_t field,
-                std::uint64_t offset)
-        : error{message}, kind_{kind}, line_{line}, field_{field}, offset_{offset} {}
+                std::uint64_t offset, std::shared_ptr<const std::string> path = nullptr)
+        : error{message}, kind_{kind}, line_{line}, field_{field}, offset_{offset}, path_{std::move(path)} {}
 
+    /// The file, as it was given. For another source, its name in messages.
+    [[nodiscard]] std::string path() const { return path_ ? *path_ : std::string{}; }
     [[nodiscard]] fault_kind kind() const noexcept { return kind_; }
     /// From 1, as an editor counts: line ends inside quotes count too.
     [[nodiscard]] std::uint64_t line() const noexcept { return line_; }
@@ -42,6 +46,7 @@ private:
     std::uint64_t line_;
     std::size_t field_;
     std::uint64_t offset_;
+    std::shared_ptr<const std::string> path_; // Shared, so that copying the exception cannot throw.
 };
 
 } // namespace millrace

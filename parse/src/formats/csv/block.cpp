@@ -5,15 +5,7 @@
 
 #include <algorithm>
 
-namespace millrace {
-
-std::string_view to_string(fault_kind kind) noexcept {
-    constexpr std::array<std::string_view, 7> names{"encoding",      "quote",  "field_count", "value",
-                                                    "inferred_type", "header", "limit"};
-    return names[static_cast<std::size_t>(kind)];
-}
-
-namespace detail {
+namespace millrace::detail {
 
 parse_error text_rules::record_too_long(place where) const {
     return report.error(
@@ -157,5 +149,4 @@ place block::locate(std::uint32_t position, std::size_t field) noexcept {
     return {cursor_line_, start_.offset + (position - text.begin()), field};
 }
 
-} // namespace detail
-} // namespace millrace
+} // namespace millrace::detail
