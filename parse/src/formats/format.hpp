@@ -1,0 +1,180 @@
+#pragma once
+
+// All that the flow knows of formats. A format makes a plan from the start of an input, finds record
+// boundaries, decodes a block of records, and encodes a batch. Each call here is made once for an
+// input or once for a block, and none of them waits.
+
+#include "formats/preview.hpp"
+#include "formats/shape.hpp"
+#include "memory/column_arena.hpp"
+#include "table/batch_data.hpp"
+
+#include <millrace/parse/detail/record_layout.hpp>
+#include <millrace/parse/read/options.hpp>
+
+namespace millrace::detail {
+
+/// A chunk that has been scanned and, once it has been stitched, whole records. It only ever goes back to
+/// the splitter that made it, which outlives it, and to that splitter's plan.
+class text_block {
+public:
+    virtual ~text_block() = default;
+
+    /// The fault that ends the read after this block's records. A plan that finds an earlier one replaces it.
+    std::exception_ptr failure;
+};
+
+/// Finds the records of one input.
+class splitter {
+public:
+    virtual ~splitter() = default;
+
+    /// All the work that can be done without knowing what came before. Any thread, in any order.
+    [[nodiscard]] virtual std::unique_ptr<text_block> scan(chunk piece) const = 0;
+
+    /// Gives the block the start of its first record, and keeps the start of the record that it leaves open.
+    /// One at a time and in order, so it must be short. False if this block is the last: the input has
+    /// ended, or the block has a failure.
+    virtual bool stitch(text_block& scanned) = 0;
+};
+
+/// What a plan's blocks cost in memory, which sizes the chunks and is reserved while they are worked on.
+struct memory_needs {
+    std::size_t growth = 1;    ///< The most bytes that a byte of text takes, with its index, values and rejects.
+    std::size_t row_bytes = 0; ///< The least that one row takes, beyond its text.
+};
+
+/// How a text is cut into records. A plan is a value: any number of threads may run it, on any input.
+class text_plan {
+public:
+    virtual ~text_plan() = default;
+
+    /// Without `reaches_end`, the text stops at a record boundary before the input's end.
+    [[nodiscard]] virtual std::unique_ptr<splitter> split(const reporter& report, text_origin origin,
+                                                          bool reaches_end) const = 0;
+    [[nodiscard]] virtual memory_needs needs() const noexcept = 0;
+};
+
+/// A plan that says where records start.
+class boundary_plan : public text_plan {
+public:
+    struct boundaries {
+        std::size_t count = 0;
+        std::function<place(std::size_t)> start_of; ///< By a record's number. It borrows the block.
+        place end;
+    };
+
+    [[nodiscard]] virtual boundaries locate(text_block& records) const = 0;
+};
+
+/// A plan that gives lines, or records of unconverted fields.
+class record_plan : public text_plan {
+public:
+    struct listing {
+        std::shared_ptr<const void> owner; ///< Of what `layout` points to.
+        record_layout layout;
+        std::size_t bytes = 0;
+    };
+
+    [[nodiscard]] virtual listing list(text_block& records) const = 0;
+};
+
+/// A value that its inferred column cannot hold, or that has no column yet.
+struct widening {
+    std::size_t row = 0;
+    column_shape needed; ///< The column at the top, as it must at least be. It need list only the members concerned.
+    place where;
+    std::string text;
+};
+
+/// What a block became. Rows are counted within the batch.
+struct decoded_block {
+    /// A notice about a row. Of those about one `topic`, only an input's first is given.
+    struct remark {
+        std::size_t row = 0;
+        std::string topic;
+        std::string notice;
+    };
+
+    std::shared_ptr<batch_data> batch;    ///< Null if there is nothing to say.
+    std::vector<std::size_t> reject_rows; ///< For each reject: how many rows come before it.
+    std::vector<widening> widenings;      ///< In file order. If there are any, the batch is only counted.
+    std::vector<remark> remarks;
+    std::size_t blank_rows = 0;
+};
+
+/// A plan that gives typed columns.
+class batch_plan : public text_plan {
+public:
+    /// The schema of its batches: the input's own columns, typed as `known` has them, in any order.
+    [[nodiscard]] virtual const std::shared_ptr<const schema>& described() const noexcept = 0;
+
+    /// The input's own columns, each as its sample needs it to be.
+    [[nodiscard]] virtual std::vector<column_shape> findings() const = 0;
+
+    /// Whether any text could make decode() report a widening.
+    [[nodiscard]] virtual bool can_widen() const noexcept = 0;
+
+    /// Where the data starts, if the input starts so much like the one that was planned that this plan can
+    /// be tried on it. `start` is the first opening_bytes() bytes.
+    [[nodiscard]] virtual std::optional<std::size_t> data_offset_in(std::string_view start) const noexcept = 0;
+    [[nodiscard]] virtual std::size_t opening_bytes() const noexcept = 0;
+
+    /// A fault that ends the read becomes the block's failure, and the batch has the rows before it.
+    [[nodiscard]] virtual decoded_block decode(text_block& records, column_arena& arena) const = 0;
+};
+
+/// Makes a plan for one input. What it was given outlives it, but not the plan.
+template <std::derived_from<text_plan> Plan>
+class planner {
+public:
+    virtual ~planner() = default;
+
+    /// The plan, with `start` skipped up to the first record of data, or null after a look that failed.
+    /// The byte order mark is gone already. Throws parse_error.
+    virtual std::shared_ptr<const Plan> advance(preview& start) = 0;
+
+    std::vector<std::string> notices;
+};
+
+struct plan_request {
+    const table_options& options;
+    const reporter& report;
+    /// From earlier inputs and passes, or null. A column that is here gets this type, even if it has no values.
+    const table_shape* known = nullptr;
+    /// A misfit in an inferred column is a widening, since the input will be read again. Otherwise it is a fault.
+    bool widens = false;
+    /// The options may name columns that this input lacks, but for those that are `required`.
+    bool one_of_many = false;
+    /// It is the first input, or starts like it. So where a value has two readings, that of `known` is meant.
+    bool like_first = true;
+    /// A look may wait for as long as the input's writer pleases.
+    bool live = false;
+};
+
+/// The planners' makers throw usage_error for options that contradict each other.
+class table_format {
+public:
+    [[nodiscard]] virtual std::string_view name() const noexcept = 0;
+
+    [[nodiscard]] virtual std::unique_ptr<planner<batch_plan>> plan_batches(const plan_request& request) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<planner<boundary_plan>>
+    plan_boundaries(const plan_request& request) const = 0;
+
+    /// Makes `known` hold what `seen` holds too, and says whether that changed it. A column can change only
+    /// a bounded number of times.
+    virtual bool widen(column_shape& known, const column_shape& seen) const = 0;
+
+protected:
+    ~table_format() = default;
+};
+
+// In formats.cpp, the only file that names them all:
+
+/// The format of the input at `path`, or null after a look that failed.
+const table_format* choose_format(const table_options& options, std::string_view path, preview& start);
+
+std::unique_ptr<planner<record_plan>> plan_lines(const read_options& options, const reporter& report);
+std::unique_ptr<planner<record_plan>> plan_records(const read_options& options, const reporter& report);
+
+} // namespace millrace::detail

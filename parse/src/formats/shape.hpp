@@ -1,0 +1,41 @@
+#pragma once
+
+#include "values/values.hpp"
+
+#include <unordered_map>
+
+namespace millrace::detail {
+
+/// What is known of a column, or of a member or the items of one, from what has been read.
+struct column_shape {
+    std::string name;
+    value_rule rule;
+    bool has_values = true; ///< Without any, the type is only a stand-in, which the first value replaces.
+    std::vector<column_shape> children;
+    std::size_t most_members = 0; ///< A struct with more than this has keys that are data.
+
+    [[nodiscard]] field to_field() const;
+};
+
+/// Columns, in the order in which they were met.
+class table_shape {
+public:
+    [[nodiscard]] const std::vector<column_shape>& columns() const noexcept { return columns_; }
+
+    /// By its exact name, or null.
+    [[nodiscard]] const column_shape* find(const std::string& name) const noexcept {
+        const auto found = positions_.find(name);
+        return found != positions_.end() ? &columns_[found->second] : nullptr;
+    }
+    [[nodiscard]] column_shape* find(const std::string& name) noexcept {
+        return const_cast<column_shape*>(std::as_const(*this).find(name));
+    }
+
+    void add(column_shape column);
+
+private:
+    std::vector<column_shape> columns_;
+    std::unordered_map<std::string, std::size_t> positions_;
+};
+
+} // namespace millrace::detail
