@@ -1,0 +1,40 @@
+#pragma once
+
+#include "formats/format.hpp"
+
+#include <millrace/io/detail/input.hpp>
+#include <millrace/runtime/detail/ordered_window.hpp>
+
+namespace millrace::detail {
+
+/// Shares `memory_bytes` out. While a chunk is worked on, the most that it can grow to is reserved, and
+/// chunks are made small enough that every lane can hold such a reservation. Once it is converted, it is
+/// charged what it really holds.
+class budget {
+public:
+    budget(const read_options& options, std::size_t workers) noexcept;
+
+    /// For a source that turns out to be several inputs. Opening a `distant` one is mostly waiting.
+    void expect_many(bool distant) noexcept;
+
+    [[nodiscard]] std::size_t lanes() const noexcept { return lanes_; }
+    [[nodiscard]] std::size_t most_open_inputs() const noexcept;
+
+    [[nodiscard]] window_limits window() const noexcept;
+    /// For one input.
+    [[nodiscard]] inflate_limits input_limits() const noexcept;
+
+    /// For a text of `text_bytes`, if that is known.
+    [[nodiscard]] std::size_t chunk_bytes(memory_needs needs, std::optional<std::uint64_t> text_bytes) const noexcept;
+
+    /// What is assumed of an input until it has been planned.
+    static constexpr memory_needs unplanned{16, 0};
+
+private:
+    const read_options& options_;
+    std::size_t lanes_;
+    std::size_t total_bytes_;
+    bool many_ = false;
+};
+
+} // namespace millrace::detail
