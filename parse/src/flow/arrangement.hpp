@@ -1,0 +1,36 @@
+#pragma once
+
+#include "formats/format.hpp"
+
+namespace millrace::detail {
+
+/// The columns of the whole table: those that are known, in the order that `columns` asks for, and the
+/// path column. Throws usage_error if that has the name of another.
+std::shared_ptr<const schema> whole_schema(const table_shape& known, const table_options& options,
+                                           const reporter& report);
+
+/// Turns the batches of one input into batches of the whole table, without copying a value: it puts the
+/// columns in order, and adds those that the input lacks, as nulls, and the path column.
+class arrangement {
+public:
+    arrangement(const schema& own, std::shared_ptr<const schema> whole, const std::string& path_column);
+
+    /// The names of the table's columns that the input lacks.
+    [[nodiscard]] std::vector<std::string> missing() const;
+
+    /// The most that it adds to a byte of text.
+    [[nodiscard]] std::size_t growth(std::string_view path) const noexcept;
+
+    void apply(batch_data& batch, std::string_view path, column_arena& arena) const;
+
+private:
+    static constexpr std::size_t absent = ~std::size_t{0};
+    static constexpr std::size_t of_path = absent - 1;
+
+    std::shared_ptr<const schema> whole_;
+    std::vector<std::size_t> origins_; ///< For each column of the table: its place in the input's batches.
+    bool has_absent_ = false;
+    bool has_path_ = false;
+};
+
+} // namespace millrace::detail
