@@ -1,7 +1,7 @@
 // Contenders that read CSV: Millrace, two C++ peers, and the limits.
 
 #include "contender.hpp"
-#include "flow/table_pass.hpp"
+#include "flow/table_reader.hpp"
 
 #include <fstream>
 #include <sstream>
@@ -98,25 +98,16 @@ double result_megabytes(const mr::table& loaded) {
     return static_cast<double>(bytes) / 1e6;
 }
 
-mr::task<void> drain(mr::detail::table_pass& pass, std::string path, std::vector<mr::batch>& kept) {
-    co_await pass.open(path);
-    while (const auto part = co_await pass.next()) kept.emplace_back(part->batch);
-}
-
 /// The CPU time of read_table by stage. What the lanes do not account for is serial: planning and delivery.
 measurement time_stages(const arguments& request) {
     using mr::detail::phase;
     const mr::table_options options = options_from(request);
-    mr::detail::table_pass::settings how;
-    how.memory = mr::detail::column_arena::use::keeping;
-    how.widens = true;
-    mr::detail::table_pass pass{options, how};
-    const auto meter = std::make_shared<mr::detail::pipeline_meter>();
-    pass.share_meter(meter);
-    std::vector<mr::batch> kept;
+    const auto meter = std::make_shared<mr::detail::flow_meter>();
+    mr::detail::table_reader reader{options, meter};
+    mr::table kept;
     mr::context& context = request.context();
     const stopwatch watch;
-    context.block_on(mr::detail::then_close(drain(pass, request.text("file"), kept), pass));
+    context.block_on(mr::detail::then_close(reader.read_all(request.text("file"), kept), reader.close()));
     measurement result{watch.seconds(), {}, {}};
     double rest = result.value;
     for (const auto& [name, step] : std::map<std::string, phase>{{"read", phase::read},

@@ -74,7 +74,7 @@ TEST_CASE("guesses are nearly always right, with quoted line ends or with stray 
     stitcher stitching{rules, {}};
     std::size_t records = 0;
     for (std::size_t at = 0; at < text.size(); at += 499) {
-        chunk piece;
+        scanned_chunk piece;
         piece.text = indexed_text{128, 499};
         piece.text.append(std::string_view{text}.substr(at, 499));
         stitching.scan_from_guess(piece);

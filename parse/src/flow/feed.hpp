@@ -1,18 +1,15 @@
 #pragma once
 
-#include "formats/csv/sample.hpp"
-#include "text/decoder.hpp"
-#include "text/encoding.hpp"
+#include "flow/transcoder.hpp"
+#include "formats/format.hpp"
 
 #include <millrace/io/detail/input.hpp>
-#include <millrace/parse/read/options.hpp>
 
 namespace millrace::detail {
 
-/// Hands out an input as chunks of UTF-8, and lets a reader look at the start first.
+/// Hands out one input as chunks of UTF-8, and lets a planner look at the start first.
 ///
-/// Plain text at known offsets is read in parallel. Anything else is read by one claim at a time, and
-/// decoded in parallel afterwards if its encoding can be cut.
+/// Plain text at known offsets is read in parallel. Anything else is read by one claim at a time.
 class feed {
 public:
     /// The right to read the next chunk.
@@ -24,73 +21,81 @@ public:
         bool last = false;
     };
 
-    /// A chunk that may still have to be decoded.
-    struct raw_chunk : chunk {
-        bool encoded = false;
-        std::uint64_t stored_bytes_done = 0;
-    };
-
-    feed(std::unique_ptr<input> bytes, const std::string& encoding_name, const text_rules& rules,
-         std::size_t chunk_bytes);
-
-    [[nodiscard]] input& source() const noexcept { return *input_; }
-    [[nodiscard]] const encoding& text_encoding() const noexcept { return encoding_; }
-    [[nodiscard]] std::size_t chunk_bytes() const noexcept { return chunk_bytes_; }
-    void set_chunk_bytes(std::size_t bytes) noexcept { chunk_bytes_ = bytes; }
+    /// Throws usage_error for an unknown encoding.
+    feed(const read_options& options, std::size_t chunk_bytes);
 
     // Before the first claim, from one task:
 
-    /// The text up to `lines` line ends or `bytes` bytes, whichever comes first. Valid until the next call.
-    task<text_prefix> preview(std::uint64_t lines, std::size_t bytes);
-    /// Drops the start of what was previewed.
-    void skip(std::size_t bytes) noexcept;
+    /// From here on, take_closing() must be awaited.
+    void attach(std::unique_ptr<input> bytes);
+    task<void> skip_byte_order_mark();
+
+    [[nodiscard]] input& source() const noexcept { return *input_; }
+    [[nodiscard]] const reporter& report() const noexcept { return report_; }
+    [[nodiscard]] const encoding& spelled() const noexcept { return transcoder_.spelled(); }
+
+    [[nodiscard]] preview& start() noexcept { return start_; }
+    /// Reads until the look at start() that failed can succeed.
+    task<void> read_more();
+
+    task<const table_format*> find_format(const table_options& options);
+
+    template <std::derived_from<text_plan> Plan>
+    task<std::shared_ptr<const Plan>> plan_with(planner<Plan>& maker) {
+        for (;;) {
+            if (std::shared_ptr<const Plan> plan = maker.advance(start_)) co_return plan;
+            co_await read_more();
+        }
+    }
+
     /// Throws usage_error, with the reason, unless the input can be read in parts.
     [[nodiscard]] std::uint64_t splittable_size() const;
     /// Goes on with what is left of that part only.
     task<void> restrict_to(split_range part);
-    [[nodiscard]] text_origin origin() const noexcept { return origin_; }
-    /// How many chunks are left, if that is known.
-    [[nodiscard]] std::optional<std::uint64_t> chunks_left() const noexcept;
+    [[nodiscard]] bool reaches_end() const noexcept { return end_ == input_->size; }
+
+    /// How much text is left, if that is known. Until it is decoded, a stored byte counts as one.
+    [[nodiscard]] std::optional<std::uint64_t> bytes_left() noexcept;
+    void begin_claims(std::size_t chunk_bytes) noexcept;
 
     // Under the pipeline's lock:
 
-    [[nodiscard]] bool exhausted() const noexcept { return exhausted_; }
+    /// What take_claim() would give.
+    [[nodiscard]] claim next_claim() const noexcept;
     /// False while a read in sequence is running.
     [[nodiscard]] bool can_claim() const noexcept { return !reading_; }
     claim take_claim() noexcept;
     /// After read(), for a claim in sequence.
-    void release(const chunk& piece) noexcept;
+    void release() noexcept { reading_ = false; }
 
     // On any worker:
 
     /// A failed read gives a last chunk that carries the failure.
-    task<raw_chunk> read(claim what);
-    void decode(raw_chunk& piece) const;
+    task<stored_chunk> read(claim what);
+    void decode(stored_chunk& piece) const { transcoder_.decode(piece); }
+
+    /// After the last read: what waits for the work that the input runs ahead, if it was opened and has not been
+    /// closed. That task is made with the input, so closing needs no memory.
+    std::optional<task<void>> take_closing() noexcept { return std::exchange(closing_, std::nullopt); }
 
 private:
-    [[nodiscard]] indexed_text make_text(std::size_t bytes) const;
-    [[nodiscard]] std::string_view previewed() const noexcept { return preview_.view(); }
-    claim claim_input() noexcept;
-    task<void> read_in_sequence(raw_chunk& piece);
-    void cut_between_characters(raw_chunk& piece, std::size_t carried);
-    void decode_with(decoder& codec, chunk& piece, std::string_view& bytes) const;
+    [[nodiscard]] text_buffer make_text(std::size_t bytes) const;
+    stored_chunk replay(claim what);
+    task<void> read_in_sequence(stored_chunk& piece, std::size_t size);
 
-    std::unique_ptr<input> input_;
-    encoding encoding_;
-    const text_rules& rules_;
+    reporter report_;
+    transcoder transcoder_;
     std::size_t chunk_bytes_;
-    std::unique_ptr<decoder> serial_decoder_; ///< For an encoding that cannot be cut.
-    std::string carry_;                       ///< Stored bytes after the last cut.
+    std::unique_ptr<input> input_;
+    std::optional<task<void>> closing_;
     std::uint64_t offset_ = 0;
     std::optional<std::uint64_t> end_;
 
-    indexed_text preview_{0, 0};
-    text_origin origin_;
-    std::size_t replayed_ = 0;
-    chunk preview_end_; ///< Its `last` says that the preview holds all the input, and its fault why.
-
+    preview start_;
+    std::size_t previewed_bytes_ = 0;
+    std::size_t replayed_bytes_ = 0;
+    bool preview_is_all_ = false;
     bool reading_ = false;
-    bool exhausted_ = false;
 };
 
 } // namespace millrace::detail

@@ -24,7 +24,7 @@ struct parse_record {
 
     std::mutex mutex;
     parse_status status;
-    std::shared_ptr<pipeline_meter> meter = std::make_shared<pipeline_meter>();
+    std::shared_ptr<flow_meter> meter = std::make_shared<flow_meter>();
 };
 
 namespace {
@@ -54,9 +54,8 @@ task<void> run_parser(source from, parser_calls parser, read_options options, pa
             record.update([&](parse_status& now) { now.progress = done; });
             if (own) own(done);
         };
-        text_reader<line_block> reader{options};
-        reader.share_meter(record.meter);
-        co_await then_close(feed_parser(reader, std::move(from), parser, record), reader);
+        text_reader<line_block> reader{options, record.meter};
+        co_await then_close(feed_parser(reader, std::move(from), parser, record), reader.close());
         record.enter(parse_state::finishing);
         if (parser.finish) record.time(&parse_status::finish_time, parser.finish);
         record.enter(parse_state::done);
@@ -76,9 +75,9 @@ parse_monitor::parse_monitor() : record_{std::make_shared<detail::parse_record>(
 parse_status parse_monitor::status() const {
     using detail::phase;
     const std::lock_guard guard{record_->mutex};
-    const detail::pipeline_meter& meter = *record_->meter;
+    const detail::flow_meter& meter = *record_->meter;
     parse_status now = record_->status;
-    now.read_time = meter.time_in(phase::read);
+    now.read_time = meter.time_in(phase::plan) + meter.time_in(phase::read);
     now.decode_time = meter.time_in(phase::decode);
     now.split_time = meter.time_in(phase::scan) + meter.time_in(phase::stitch) + meter.time_in(phase::convert);
     return now;

@@ -1,88 +1,143 @@
 #pragma once
 
-#include "flow/feed.hpp"
+#include "flow/inputs.hpp"
+#include "flow/meter.hpp"
+#include "flow/relay.hpp"
+#include "flow/stage.hpp"
 
-#include <millrace/parse/read/options.hpp>
-#include <millrace/runtime/detail/monitor.hpp>
+#include <millrace/runtime/this_task.hpp>
 
-#include <chrono>
-#include <functional>
-#include <stop_token>
+#include <deque>
 
 namespace millrace::detail {
 
-enum class phase : std::uint8_t { read, decode, scan, stitch, convert };
-
-/// Totals that the lanes add to and any thread may read.
-struct pipeline_meter {
-    std::array<std::atomic<std::int64_t>, 5> nanoseconds{};
-
-    [[nodiscard]] std::chrono::nanoseconds time_in(phase step) const noexcept {
-        return std::chrono::nanoseconds{nanoseconds[static_cast<std::size_t>(step)].load(std::memory_order_relaxed)};
-    }
-};
-
-/// The only concurrent parsing code. One lane for each worker takes a chunk through every step, so
-/// that its bytes stay in that worker's cache:
+/// Reads the inputs of one source with one set of lanes. A lane takes a chunk through every step, so that
+/// its bytes stay in one worker's cache:
 ///
-///     claim -> read -> decode -> scan from a guess -> stitch -> verify -> stage -> deliver
-///     in order                                        in order                     in order
+///     open -> plan -> claim -> read -> decode -> scan from a guess -> stitch -> convert -> deliver
+///     once an input   in order                                        in order             in order
 ///
-/// P1: chunks are claimed in file order, and only while fewer than the window are undelivered.
-/// P2: the stage sees only verified blocks, and nothing is delivered after the first failure.
-/// P3: the lanes own the pipeline, so it lives until their reads have drained.
-class pipeline : public std::enable_shared_from_this<pipeline> {
+/// No lane waits for its turn to stitch. It leaves its chunk, and whoever fills the gap stitches on and
+/// queues it for the next free lane. A lane takes the lock once a chunk, to hand one in and claim the next.
+///
+/// F1: the earliest input that has chunks left can always claim one, since later ones get half of the window.
+/// F2: after a failure, nothing more is claimed of that input or of a later one.
+template <flow_product Product>
+class pipeline final : public ordered_window<delivery<Product>> {
+    using window = ordered_window<delivery<Product>>;
+    using ticket = typename window::ticket;
+
 public:
-    /// Runs in parallel. It may shorten the block and set its failure. Null means nothing to deliver.
-    using stage = std::function<std::shared_ptr<void>(block&)>;
+    pipeline(source from, const read_options& options, std::unique_ptr<stage<Product>> steps, scheduler& owner,
+             std::shared_ptr<flow_meter> meter)
+        : options_{without_callbacks(options)}, owner_{owner}, meter_{std::move(meter)},
+          budget_{options_, meter_ && meter_->simulated ? meter_->simulated->workers() : worker_count(owner)},
+          inputs_{std::move(from), options_, budget_}, stage_{std::move(steps)} {}
 
-    explicit pipeline(text_rules splitting) : rules{std::move(splitting)} {}
+    /// Starts the first lane, which starts as many others as the inputs can use.
+    void start() { this->launch(owner_, run_lane()); }
 
-    /// Starts the lanes as background jobs. `text` and `rules` must be final.
-    void start(scheduler& owner, stage step, std::size_t window);
+    /// Once it returns, the lanes touch no borrowed input.
+    void stop() noexcept override {
+        window::stop();
+        const auto lock = this->lock();
+        for (const input_state& each : open_) {
+            if (each.bytes != nullptr) each.bytes->abandon();
+        }
+        stopped_ = true;
+    }
 
-    /// The next thing that the stage made, or null at the end. Then throws the failure, if any.
-    task<std::shared_ptr<void>> next();
-
-    /// Cancels the lanes. Once it returns, they touch no borrowed input.
-    void stop() noexcept;
-    /// Waits for the lanes, even if the awaiter is cancelled.
-    task<void> join();
-
-    [[nodiscard]] progress delivered() const noexcept;
-
-    text_rules rules;
-    std::optional<feed> text;
-    std::shared_ptr<pipeline_meter> meter = std::make_shared<pipeline_meter>();
+    /// After close(): an input that the lanes left open, for the caller to close.
+    std::optional<task<void>> take_closing() noexcept {
+        stitched_.clear();
+        for (; !open_.empty(); open_.pop_front()) {
+            if (auto closing = open_.front().text ? open_.front().text->take_closing() : std::nullopt) return closing;
+        }
+        stage_.reset();
+        inputs_.clear();
+        return std::nullopt;
+    }
 
 private:
-    class lane_count;
-    class stopwatch;
-    struct slot {
-        std::shared_ptr<void> product;
-        std::exception_ptr failure;
+    struct chunk_job;
+
+    struct input_state {
+        input_place place;
+        ticket opening_slot;
+        ticket end_slot;
+        input* bytes = nullptr; ///< Under the lock, for stop().
+        std::optional<feed> text;
+        input_work<Product> work;
+        std::unique_ptr<splitter> records;
+        std::size_t growth = 0;
+        bool stitching = true; ///< Whoever has the turn owns this.
+
+        // Under the lock:
+        bool planned = false;
+        bool has_more = true;
+        std::size_t unfinished = 1; ///< Its planning and its chunks.
+        std::shared_ptr<relay<chunk_job>> last_relay;
+    };
+    using input_list = std::list<input_state>;
+
+    struct chunk_job {
+        typename input_list::iterator of;
+        ticket slot;
+        feed::claim what;
+        std::shared_ptr<relay<chunk_job>> before;
+        std::shared_ptr<relay<chunk_job>> after;
+        std::unique_ptr<text_block> block;
         std::uint64_t stored_bytes_done = 0;
+    };
+
+    /// What a lane has made of an input's opening or of a chunk.
+    struct outcome {
+        typename input_list::iterator of;
+        ticket slot;
+        delivery<Product> made;
+        std::exception_ptr failure;
         bool last = false;
     };
 
-    static task<void> lane(lane_count alive);
-    task<bool> run_chunk();
-    void finish_chunk(std::uint64_t ticket, block& records, slot result);
+    struct lane {
+        explicit lane(flow_meter* meter) noexcept : watch{meter} {}
 
-    stage stage_;
-    std::optional<stitcher> stitcher_;
-    std::stop_source stop_;
+        std::optional<typename input_list::iterator> to_open;
+        std::unique_ptr<chunk_job> job;
+        std::optional<outcome> done;
+        input_list finished; ///< To be closed outside the lock.
+        stopwatch watch;
+    };
 
-    monitor monitor_; ///< Guards what follows, and the feed's claims.
-    std::vector<std::optional<slot>> window_;
-    std::uint64_t claimed_ = 0;
-    std::uint64_t stitched_ = 0;
-    std::uint64_t delivered_ = 0;
-    std::uint64_t end_ticket_ = unlimited; ///< No chunk from this one on is wanted.
-    std::size_t lanes_ = 0;
-    std::exception_ptr lane_failure_;
+    // Under the lock. In pipeline_claims.hpp:
+    void hand_in(lane& own) noexcept;
+    bool find_work(lane& own);
+    std::unique_ptr<chunk_job> claim_chunk(typename input_list::iterator of);
+    typename input_list::iterator claim_input();
 
-    slot current_; ///< The consumer's own: what it took last.
+    // In pipeline_lane.hpp:
+    task<void> run_lane();
+    task<void> open(lane& own);
+    task<void> plan(input_state& next, stopwatch& watch);
+    task<void> read_and_stitch(lane& own);
+    task<void> convert(lane& own);
+
+    const read_options options_;
+    scheduler& owner_;
+    std::shared_ptr<flow_meter> meter_;
+    budget budget_; ///< Changes only while the first input is opened.
+    inputs inputs_;
+    std::unique_ptr<stage<Product>> stage_;
+
+    // Under the lock:
+    input_list open_;
+    std::deque<std::unique_ptr<chunk_job>> stitched_;
+    std::size_t opened_inputs_ = 0;
+    std::size_t wanted_inputs_ = 1;
+    bool stopped_ = false;
 };
 
 } // namespace millrace::detail
+
+#include "flow/pipeline_claims.hpp"
+#include "flow/pipeline_lane.hpp"

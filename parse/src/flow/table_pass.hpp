@@ -1,71 +1,71 @@
 #pragma once
 
-#include "flow/text_reader.hpp"
-#include "formats/csv/converter.hpp"
+#include "flow/table_stage.hpp"
 
-#include <map>
+#include <unordered_set>
 
 namespace millrace::detail {
 
-/// Inferred columns that turned out to need a wider type, by their position in the schema.
-using widened_columns = std::map<std::size_t, widening>;
-
-/// One pass over a table: plans it, converts its blocks in parallel, and applies the limits on rows
-/// and rejects in file order.
+/// The consumer's side of one pass over a table. In file order, it applies the limits on rows and rejects,
+/// gathers the notices, and learns what the columns must be.
 class table_pass {
 public:
-    struct settings {
-        column_arena::use memory = column_arena::use::streaming;
-        /// If the input can be read again, collect misfits of inferred columns in place of refusing them.
-        bool widens = false;
-        widened_columns widened; ///< From earlier passes.
-        block_mapper<batch> map;
-    };
+    /// The options must outlive it.
+    table_pass(const table_options& options, folder<batch>* into) noexcept : options_{options}, into_{into} {}
 
-    /// A batch, and what the mapper made of it.
-    struct delivery : converted_block {
-        std::shared_ptr<void> mapped;
-    };
+    /// Takes the next product, and may shorten it. Says whether it has a batch to deliver.
+    bool accept(table_product& part);
 
-    table_pass(const table_options& options, settings how);
+    /// False once max_rows has been reached. Throws parse_error once max_errors has been passed.
+    [[nodiscard]] bool wants_more() const;
 
-    void share_meter(std::shared_ptr<pipeline_meter> meter) noexcept { session_.share_meter(std::move(meter)); }
-    task<void> open(source from);
+    /// At the end. Gives an empty batch, if there are columns and no batch has shown them.
+    std::optional<table_product> finish();
 
-    /// Null at the end.
-    task<std::shared_ptr<delivery>> next();
-    task<void> close() { return session_.close(); }
+    // After the first product:
 
-    [[nodiscard]] const schema& described() const noexcept { return *plan_->described; }
-    [[nodiscard]] const widened_columns& widened() const noexcept { return how_.widened; }
-    /// Whether this pass has widened a column, so that its batches are not to be used.
-    [[nodiscard]] bool must_repeat() const noexcept { return must_repeat_; }
-    /// Whether this pass could widen a column. The mapper is then not called.
-    [[nodiscard]] bool is_survey() const noexcept;
+    [[nodiscard]] pass_kind kind() const noexcept { return first_->kind; }
+    [[nodiscard]] const schema& described() const noexcept { return *first_->described; }
+
+    /// Whether the columns have changed, so that this pass's batches are not to be used.
+    [[nodiscard]] bool must_repeat() const noexcept { return changed_ || unexplained_ != nullptr; }
+    /// Whether values that fitted before might not fit the changed columns.
+    [[nodiscard]] bool needs_another_look() const noexcept { return risky_; }
+    /// For the next pass. Throws parse_error if a misfit has changed nothing, since it would come again.
+    std::shared_ptr<const known_columns> learned();
 
     /// The notices since the last call.
     std::vector<std::string> take_notices() noexcept { return std::exchange(notices_, {}); }
 
 private:
-    task<sample> take_sample(std::size_t lines);
-    task<void> plan();
-    void apply_widenings(table_plan& plan);
-    void apply_limits(delivery& part);
-    [[nodiscard]] std::shared_ptr<delivery> empty_batch() const;
-    void sum_up();
+    void open_input(std::unique_ptr<table_opening> opened);
+    void note_missing(const table_opening& opened);
+    known_columns& own_knowledge();
+    bool absorb(const column_shape& seen, const known_columns::cause& why);
+    void absorb_misfit(const widening& found);
+    std::uint64_t apply_limits(table_product& part);
+    void sum_up_input();
+    void require_named_columns() const;
 
     const table_options& options_;
-    settings how_;
-    session session_;
-    std::shared_ptr<const table_plan> plan_;
+    folder<batch>* into_;
+    std::shared_ptr<const table_opening> first_;
+    std::shared_ptr<const table_opening> input_;
+
+    std::shared_ptr<known_columns> learned_; ///< A copy of what was known, made when it is first needed.
+    bool changed_ = false;
+    bool risky_ = false;
+    std::exception_ptr unexplained_;
+
     std::vector<std::string> notices_;
+    std::unordered_set<std::string> told_missing_;
+    std::unordered_set<std::string> told_topics_;
     std::exception_ptr too_many_errors_;
     std::uint64_t rows_ = 0;
     std::uint64_t rejects_ = 0;
+    std::uint64_t rejects_before_input_ = 0;
     std::uint64_t blank_rows_ = 0;
     bool delivered_any_ = false;
-    bool must_repeat_ = false;
-    bool ended_ = false;
 };
 
 } // namespace millrace::detail

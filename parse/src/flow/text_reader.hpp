@@ -1,51 +1,41 @@
 #pragma once
 
-#include "flow/session.hpp"
-#include "formats/csv/raw_records.hpp"
+#include "flow/reading.hpp"
+
+#include <millrace/parse/read/fold.hpp>
 
 namespace millrace::detail {
 
-/// Runs on a worker, in parallel, for each block. What it gives is delivered in place of the block.
-template <class Block>
-using block_mapper = std::function<std::shared_ptr<void>(const Block&)>;
+/// Lines or records, or what a folder made of them.
+struct text_product {
+    record_plan::listing listed;
+    std::unique_ptr<partial_fold> folded;
 
-/// Reads line_block or record_block.
+    [[nodiscard]] std::size_t held_bytes() const noexcept { return listed.bytes; }
+};
+
 template <class Block>
+concept text_block_type = std::same_as<Block, line_block> || std::same_as<Block, record_block>;
+
+template <text_block_type Block>
 class text_reader {
 public:
-    explicit text_reader(const read_options& options)
-        : session_{options, std::same_as<Block, line_block> ? session::shape::lines : session::shape::records},
-          rows_left_{options.max_rows} {}
+    explicit text_reader(const read_options& options, std::shared_ptr<flow_meter> meter = nullptr) noexcept
+        : options_{options}, reading_{options, std::move(meter)}, rows_left_{options.max_rows} {}
 
-    void share_meter(std::shared_ptr<pipeline_meter> meter) noexcept { session_.share_meter(std::move(meter)); }
-
-    /// With `map`, use next_mapped(), and no max_rows.
-    task<void> open(source from, block_mapper<Block> map = nullptr) {
-        co_await session_.open(std::move(from));
-        pipeline::stage step = [&rules = session_.rules(),
-                                map = std::move(map)](block& records) -> std::shared_ptr<void> {
-            auto raw = std::make_shared<raw_records>(records, rules);
-            if (raw->layout.size == 0) return nullptr;
-            return map ? map(Block{raw, raw->layout}) : raw;
-        };
-        co_await session_.start(std::move(step));
-    }
-
-    task<std::optional<Block>> next() {
-        if (rows_left_ == 0) co_return std::nullopt;
-        const auto raw = std::static_pointer_cast<raw_records>(co_await session_.next());
-        if (!raw) co_return std::nullopt;
-        raw->layout.size = std::min<std::uint64_t>(raw->layout.size, rows_left_);
-        rows_left_ -= raw->layout.size;
-        co_return Block{raw, raw->layout};
-    }
-
-    task<std::shared_ptr<void>> next_mapped() { return session_.next(); }
-    task<void> close() { return session_.close(); }
+    /// With `into`, use merge_all(), and no max_rows.
+    task<void> open(source from, folder<Block>* into = nullptr);
+    task<std::optional<Block>> next();
+    task<void> merge_all();
+    task<void> close() { return reading_.close(); }
 
 private:
-    session session_;
+    const read_options& options_;
+    reading<text_product> reading_;
     std::uint64_t rows_left_;
 };
+
+extern template class text_reader<line_block>;
+extern template class text_reader<record_block>;
 
 } // namespace millrace::detail

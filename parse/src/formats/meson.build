@@ -1,3 +1,4 @@
+parse_sources += files('formats.cpp', 'preview.cpp', 'shape.cpp')
 subdir('csv')
 parse_sources += files(
   'csv/encoder.cpp',

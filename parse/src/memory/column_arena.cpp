@@ -80,12 +80,12 @@ std::shared_ptr<char> make_slab(std::size_t bytes) { return from_heap(bytes); }
 } // namespace
 
 std::shared_ptr<char> column_arena::allocate(std::size_t bytes) {
+    bytes = round_up(bytes, 64);
+    total_bytes_ += bytes;
     if (purpose_ == use::streaming) {
         const auto piece = std::make_shared<pooled_bytes>(bytes);
         return {piece, piece->data()};
     }
-    bytes = round_up(bytes, 64);
-    total_bytes_ += bytes;
     if (total_bytes_ < huge_page_bytes / 2) return from_heap(bytes); // A small table must not cost a huge page.
     if (bytes > slab_bytes_ - used_bytes_) {
         const std::size_t wanted = bytes <= usual_slab_bytes / 4 ? usual_slab_bytes : round_up(bytes, huge_page_bytes);

@@ -19,6 +19,9 @@ public:
     /// Aligned for any column type. The memory lives as long as the pointer, on any thread.
     std::shared_ptr<char> allocate(std::size_t bytes);
 
+    /// In all so far.
+    [[nodiscard]] std::size_t allocated_bytes() const noexcept { return total_bytes_; }
+
 private:
     use purpose_;
     std::size_t total_bytes_ = 0;

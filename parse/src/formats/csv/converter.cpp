@@ -13,7 +13,7 @@ public:
     converter(block& records, const table_plan& plan, const text_rules& rules) noexcept
         : block_{records}, plan_{plan}, rules_{rules} {}
 
-    converted_block run(column_arena& arena) {
+    decoded_block run(column_arena& arena) {
         choose_rows();
         pad_short_rows();
         std::vector<column_writer::misfit> misfits;
@@ -130,9 +130,10 @@ private:
             const std::string_view text = cell.text;
             const place where = block_.locate(block_.field_begin(entry), rule.field + 1);
             if (rule.inferred && plan_.widens && !cell.null) {
-                const type_id type = widen_for(text, rule, plan_.syntax);
-                if (std::exchange(widened[column], type) != type)
-                    out_.widenings.push_back({row - skipped.size(), column, type, where, std::string{text}});
+                column_shape needed{(*plan_.described)[column].name, rule, true, {}};
+                needed.rule.type = widen_for(text, rule, plan_.syntax);
+                if (std::exchange(widened[column], needed.rule.type.id) != needed.rule.type.id)
+                    out_.widenings.push_back({row - skipped.size(), std::move(needed), where, std::string{text}});
             } else if (refuse(row_records_[row], bad_value(plan_, column, cell, where, rules_.report))) {
                 keep_rows(row);
                 break;
@@ -175,7 +176,7 @@ private:
     std::size_t short_rows_ = 0;
     std::vector<fault> faults_;
     std::string scratch_;
-    converted_block out_;
+    decoded_block out_;
 };
 
 } // namespace
@@ -185,7 +186,7 @@ bool is_blank_record(std::string_view raw, const dialect& grammar) noexcept {
         raw, [&](char byte) { return byte == grammar.delimiter || (grammar.trims && grammar.is_blank(byte)); });
 }
 
-converted_block convert(block& records, const table_plan& plan, const text_rules& rules, column_arena& arena) {
+decoded_block convert(block& records, const table_plan& plan, const text_rules& rules, column_arena& arena) {
     return converter{records, plan, rules}.run(arena);
 }
 

@@ -1,6 +1,7 @@
 #include "formats/csv/planner.hpp"
 
 #include "formats/csv/infer.hpp"
+#include "formats/csv/known_types.hpp"
 #include "formats/csv/title.hpp"
 #include "table/batch_data.hpp"
 #include "text/affixes.hpp"
@@ -47,9 +48,10 @@ std::vector<std::string> cells_of(sample& records, std::size_t row) {
     return cells;
 }
 
-class planner {
+class column_planner {
 public:
-    planner(sample& records, const table_options& options) : records_{records}, options_{options} {}
+    column_planner(sample& records, const plan_request& request)
+        : records_{records}, request_{request}, options_{request.options} {}
 
     planned_table run() {
         table_plan& plan = out_.plan;
@@ -57,9 +59,10 @@ public:
         plan.has_header = options_.header;
         plan.ragged = options_.ragged;
         plan.policy = options_.on_error;
+        plan.widens = request_.widens;
         if (records_.size() == 0) {
             if (records_.failure()) std::rethrow_exception(records_.failure());
-            take_columns_from_schema();
+            if (!request_.one_of_many) take_columns_from_schema();
             return std::move(out_);
         }
         find_header();
@@ -68,6 +71,8 @@ public:
         type_columns();
         if (options_.header) doubt_header();
         if (records_.is_whole_input() && !rows_.empty()) doubt_last_row();
+        out_.header_says_all = header_ == 0 && plan.width > 1 && plan.width == records_.width(0) &&
+                               std::ranges::all_of(out_.findings, &column_shape::has_values);
         return std::move(out_);
     }
 
@@ -87,6 +92,7 @@ private:
             column_plan& column = out_.plan.columns.emplace_back();
             column.field = static_cast<std::uint32_t>(out_.plan.width++);
             column.type = given.type;
+            out_.findings.push_back({given.name, column, true, {}});
         }
         out_.plan.described = std::make_shared<const schema>(std::move(fields));
     }
@@ -182,13 +188,16 @@ private:
             all[field].field = static_cast<std::uint32_t>(field);
             all[field].inferred = true;
         }
+        const auto is_absent = [&](const std::string& name) { return request_.one_of_many && !index.find(name); };
         for (const field& given : options_.schema) {
+            if (is_absent(given.name)) continue;
             column_plan& column = all[position_of(index, given.name, "schema")];
             if (!std::exchange(column.inferred, false))
                 throw usage_error{concat("the schema names the column ", in_quotes(given.name), " twice")};
             column.type = given.type;
         }
         for (const auto& [name, format] : options_.column_formats) {
+            if (is_absent(name)) continue;
             all[position_of(index, name, records_.report().names_flags ? "date_format" : "column_formats")]
                 .time_format = format;
         }
@@ -196,11 +205,12 @@ private:
         std::vector<column_plan>& selected = out_.plan.columns;
         std::unordered_set<std::size_t> chosen;
         for (const std::string& name : options_.columns) {
+            if (is_absent(name)) continue;
             selected.push_back(all[position_of(index, name, "columns")]);
             if (!chosen.insert(selected.back().field).second)
                 throw usage_error{concat("the column ", in_quotes(name), " is selected twice")};
         }
-        if (selected.empty()) selected = std::move(all);
+        if (options_.columns.empty()) selected = std::move(all);
 
         std::vector<field> fields;
         for (column_plan& column : selected) {
@@ -212,13 +222,20 @@ private:
 
     void type_column(column_plan& column) {
         const sample_rows from{records_, rows_};
-        if (column.inferred) {
-            infer_type(from, options_.date_format, column);
-            if (std::string remark = notice_for(from, column, names_[column.field]); !remark.empty())
-                out_.notices.push_back(std::move(remark));
-        } else if (column.type.id == type_id::date || column.type.id == type_id::timestamp) {
-            choose_time_format(from, options_.date_format, column);
+        const std::string& name = names_[column.field];
+        if (!column.inferred) {
+            if (column.type.id == type_id::date || column.type.id == type_id::timestamp)
+                choose_time_format(from, options_.date_format, column);
+            out_.findings.push_back({name, column, true, {}});
+            return;
         }
+        infer_type(from, options_.date_format, column);
+        const column_plan own = column;
+        out_.findings.push_back(adopt_known_type(from, name, request_, column));
+        // A column that takes its spelling from another file is not left as text after all.
+        if (own.type.id == type_id::string && out_.findings.back().rule.type.id != type_id::string) return;
+        if (std::string remark = notice_for(from, own, name); !remark.empty())
+            out_.notices.push_back(std::move(remark));
     }
 
     void doubt_header() {
@@ -244,6 +261,7 @@ private:
     }
 
     sample& records_;
+    const plan_request& request_;
     const table_options& options_;
     std::size_t header_ = 0;
     place start_;
@@ -272,6 +290,8 @@ bool first_record_settles_plan(sample& records, const table_options& options) {
     });
 }
 
-planned_table plan_table(sample& records, const table_options& options) { return planner{records, options}.run(); }
+planned_table plan_table(sample& records, const plan_request& request) {
+    return column_planner{records, request}.run();
+}
 
 } // namespace millrace::detail

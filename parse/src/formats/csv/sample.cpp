@@ -6,8 +6,8 @@ namespace millrace::detail {
 
 sample::sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax)
     : rules_{rules}, syntax_{std::move(syntax)}, whole_{prefix.whole} {
-    chunk piece{indexed_text{0, prefix.text.size()}, prefix.text.size(), prefix.whole, prefix.undecodable,
-                prefix.failure};
+    scanned_chunk piece{
+        {prefix.whole, prefix.undecodable, prefix.failure}, indexed_text{0, prefix.text.size()}, prefix.text.size()};
     piece.text.append(prefix.text);
     piece.text.drop_front(piece.head_bytes);
     block_ = stitcher{rules_, prefix.origin}.stitch(std::move(piece));

@@ -2,17 +2,9 @@
 
 #include "formats/csv/stitcher.hpp"
 #include "formats/csv/table_plan.hpp"
+#include "formats/preview.hpp"
 
 namespace millrace::detail {
-
-/// The start of a text, cut at a place that does not depend on how it was read.
-struct text_prefix {
-    std::string_view text;
-    text_origin origin;
-    bool whole = false; ///< Nothing follows, unless it is the fault below.
-    std::string undecodable;
-    std::exception_ptr failure;
-};
 
 /// The whole records of a prefix, without blank ones, split by the same code as the rest of the input.
 class sample {

@@ -13,7 +13,7 @@ std::size_t through_record_end(const indexed_text& text, std::size_t fields) noe
 
 } // namespace
 
-void stitcher::scan_from_guess(chunk& piece) const {
+void stitcher::scan_from_guess(scanned_chunk& piece) const {
     // Until a line end has turned up inside quotes, the first one is the best guess: stray quotes
     // would only mislead.
     const std::size_t guess =
@@ -23,7 +23,7 @@ void stitcher::scan_from_guess(chunk& piece) const {
     if (piece.text.size() != 0) piece.text.scan(rules_.grammar);
 }
 
-indexed_text stitcher::join(chunk& piece) {
+indexed_text stitcher::join(scanned_chunk& piece) {
     carry_.append({piece.text.view().data() - piece.head_bytes, piece.head_bytes});
     carry_.scan(rules_.grammar);
     if (piece.text.size() != 0) {
@@ -86,7 +86,7 @@ std::size_t stitcher::whole_fields(const indexed_text& text) const noexcept {
     return fields;
 }
 
-block stitcher::stitch(chunk piece) {
+block stitcher::stitch(scanned_chunk piece) {
     const std::uint32_t record_ends_before = carry_.progress().record_ends;
     const std::size_t new_bytes = piece.head_bytes + piece.text.size();
     indexed_text text = join(piece);
@@ -114,7 +114,7 @@ block stitcher::stitch(chunk piece) {
     return made;
 }
 
-std::exception_ptr stitcher::fault_in_carry(const chunk& piece, std::optional<overflow> past_limit) {
+std::exception_ptr stitcher::fault_in_carry(const scanned_chunk& piece, std::optional<overflow> past_limit) {
     if (!past_limit && unfinished_bytes_ > rules_.max_record_bytes)
         past_limit = overflow{0, carry_.size() - unfinished_bytes_};
     if (!past_limit && !piece.last) return nullptr;

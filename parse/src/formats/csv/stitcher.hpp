@@ -1,24 +1,15 @@
 #pragma once
 
+#include "formats/chunk.hpp"
 #include "formats/csv/block.hpp"
 
 #include <atomic>
 
 namespace millrace::detail {
 
-/// A piece of decoded text, cut anywhere.
-struct chunk {
+struct scanned_chunk : text_end {
     indexed_text text;
     std::size_t head_bytes = 0; ///< After scan_from_guess(): what stands before the guessed record start.
-    bool last = false;
-    std::string undecodable;    ///< Why the text stops short, if the decoder refused what follows.
-    std::exception_ptr failure; ///< Why the text stops short, if a read failed.
-};
-
-/// Where a text starts in its input.
-struct text_origin {
-    place at;
-    char byte_before = '\n';
 };
 
 /// Turns chunks into blocks. Chunks are scanned in parallel from a guessed record start. In order,
@@ -34,10 +25,10 @@ public:
         : rules_{rules}, carry_{0, 0, origin.byte_before}, at_{origin.at} {}
 
     /// Any thread, in any order.
-    void scan_from_guess(chunk& piece) const;
+    void scan_from_guess(scanned_chunk& piece) const;
 
     /// One at a time, in order, until ended().
-    block stitch(chunk piece);
+    block stitch(scanned_chunk piece);
 
     [[nodiscard]] bool ended() const noexcept { return ended_; }
     [[nodiscard]] std::size_t repairs() const noexcept { return repairs_; }
@@ -49,12 +40,12 @@ private:
         std::optional<std::size_t> long_record_at; ///< In the carry. Unset if only the footer as a whole is too long.
     };
 
-    indexed_text join(chunk& piece);
+    indexed_text join(scanned_chunk& piece);
     void end_last_record(indexed_text& text) const;
     [[nodiscard]] std::size_t whole_fields(const indexed_text& text) const noexcept;
     [[nodiscard]] bool counts_for_footer(std::string_view record) const noexcept;
     [[nodiscard]] std::optional<overflow> find_footer_overflow(const indexed_text& text) const;
-    [[nodiscard]] std::exception_ptr fault_in_carry(const chunk& piece, std::optional<overflow> past_limit);
+    [[nodiscard]] std::exception_ptr fault_in_carry(const scanned_chunk& piece, std::optional<overflow> past_limit);
 
     const text_rules& rules_;
     indexed_text carry_; ///< The unfinished record, after any that may turn out to be the footer.

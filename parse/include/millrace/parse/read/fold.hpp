@@ -19,13 +19,19 @@ using options_for = std::conditional_t<std::same_as<Block, batch>, table_options
 
 namespace detail {
 
+/// The state of one block.
+class MILLRACE_API partial_fold {
+public:
+    virtual ~partial_fold() = default;
+    /// Runs in file order.
+    virtual void merge() = 0;
+};
+
 template <class Block>
 class MILLRACE_API folder {
 public:
-    /// Runs in parallel. What it gives, unless null, is passed to merge().
-    virtual std::shared_ptr<void> map(const Block& part) = 0;
-    /// Runs in file order.
-    virtual void merge(void* mapped) = 0;
+    /// Runs in parallel. Null if there is nothing to merge.
+    virtual std::unique_ptr<partial_fold> map(const Block& part) = 0;
 
 protected:
     ~folder() = default;
@@ -42,20 +48,27 @@ struct typed_folder final : folder<Block> {
         std::optional<State> state;
     };
 
+    struct block_state final : partial_fold {
+        explicit block_state(typed_folder& of) : owner{of}, state(of.empty) {}
+        void merge() override { owner.combine(owner.total, std::move(state)); }
+
+        typed_folder& owner;
+        State state;
+    };
+
     typed_folder(State blank, Step add, Merge join)
         : empty(std::move(blank)), step{std::move(add)}, combine{std::move(join)}, total(empty) {}
 
-    std::shared_ptr<void> map(const Block& part) override {
+    std::unique_ptr<partial_fold> map(const Block& part) override {
         if (by_worker.empty()) {
-            auto state = std::make_shared<State>(empty);
-            step(*state, part);
-            return state;
+            auto own = std::make_unique<block_state>(*this);
+            step(own->state, part);
+            return own;
         }
         std::optional<State>& state = by_worker[worker_index()].state;
         step(state ? *state : state.emplace(empty), part);
         return nullptr;
     }
-    void merge(void* mapped) override { combine(total, std::move(*static_cast<State*>(mapped))); }
 
     const State empty;
     const Step step;
@@ -72,7 +85,7 @@ task<State> fold_task(source from, std::unique_ptr<typed_folder<Block, State, St
     if (order == fold_order::any) into.by_worker = decltype(into.by_worker)(worker_count(home.owner()));
     co_await run_fold(std::move(from), std::move(options), into);
     for (auto& each : into.by_worker) {
-        if (each.state) into.merge(&*each.state);
+        if (each.state) into.combine(into.total, std::move(*each.state));
     }
     co_return std::move(into.total);
 }
@@ -82,6 +95,7 @@ task<State> fold_task(source from, std::unique_ptr<typed_folder<Block, State, St
 /// Runs `step(state, block)` on lines, records or batches in parallel, while their bytes are still in
 /// the worker's cache, and joins the states with `merge(total, std::move(state))`. Every state, the
 /// total included, starts as a copy of `empty`. Name the block type: `fold<line_block>(...)`.
+/// `step` may also run on blocks that follow a fault. Their states are never merged.
 ///
 /// Resumes:  on any worker of the awaiting task's context.
 /// Lifetime: no call of `step` is running by then, so it may refer to the awaiter's locals.

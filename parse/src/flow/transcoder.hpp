@@ -1,0 +1,43 @@
+#pragma once
+
+#include "formats/chunk.hpp"
+#include "text/decoder.hpp"
+#include "text/encoding.hpp"
+
+namespace millrace::detail {
+
+/// A chunk that may still have to be decoded.
+struct stored_chunk : chunk {
+    bool encoded = false;
+    std::uint64_t stored_bytes_done = 0;
+};
+
+/// Turns the chunks of one input into UTF-8. An encoding that can be cut is cut between characters in
+/// order, and decoded in parallel. Any other is decoded in order.
+class transcoder {
+public:
+    /// Throws usage_error for an unknown encoding. `report` must outlive it.
+    transcoder(const std::string& encoding_name, std::size_t max_record_bytes, const reporter& report);
+
+    [[nodiscard]] const encoding& spelled() const noexcept { return encoding_; }
+
+    /// One at a time, in order.
+    void take_in_order(stored_chunk& piece);
+    /// Any thread, in any order.
+    void decode(stored_chunk& piece) const;
+
+    /// The next chunk starts between characters, somewhere else.
+    void forget_carry() noexcept { carry_.clear(); }
+
+private:
+    void cut_between_characters(stored_chunk& piece, std::size_t carried);
+    void decode_with(decoder& codec, chunk& piece, std::string_view& bytes) const;
+
+    encoding encoding_;
+    std::size_t max_record_bytes_;
+    const reporter& report_;
+    std::unique_ptr<decoder> serial_decoder_;
+    std::string carry_; ///< Stored bytes after the last cut.
+};
+
+} // namespace millrace::detail
