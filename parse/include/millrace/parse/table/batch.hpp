@@ -14,7 +14,7 @@ struct batch_data;
 struct reject {
     reject(const parse_error& fault, std::string_view raw_record)
         : line{fault.line()}, field{fault.field()}, offset{fault.offset()}, kind{fault.kind()}, raw{raw_record},
-          message{fault.what()} {}
+          message{fault.what()}, path{fault.path()} {}
 
     std::uint64_t line; ///< These four are as in parse_error.
     std::size_t field;
@@ -22,6 +22,7 @@ struct reject {
     fault_kind kind;
     std::string raw; ///< The whole record as it was written, without its line end.
     std::string message;
+    std::string path; ///< As in parse_error.
 };
 
 /// Consecutive rows as typed columns. A batch owns its bytes, which its copies share, and may
@@ -43,7 +44,43 @@ public:
     /// What was left out or made null among these rows, in file order.
     [[nodiscard]] std::span<const reject> rejects() const noexcept;
 
+    /// A copy of the rows for which `keep(row)` is true. Like select, it keeps the rejects.
+    template <std::predicate<std::size_t> Keep>
+    [[nodiscard]] batch filter(Keep keep) const {
+        std::vector<std::size_t> kept(row_count());
+        std::size_t count = 0;
+        for (std::size_t row = 0; row < kept.size(); ++row) {
+            kept[count] = row;
+            count += keep(row) ? 1 : 0;
+        }
+        return copy_rows({kept.data(), count});
+    }
+    /// The same by one truth for each row, such as a std::vector<bool>. Throws usage_error for another length.
+    template <std::ranges::sized_range Truths>
+        requires std::same_as<std::ranges::range_value_t<Truths>, bool> ||
+                 (std::integral<std::ranges::range_value_t<Truths>> && sizeof(std::ranges::range_value_t<Truths>) == 1)
+    [[nodiscard]] batch filter(const Truths& keep) const {
+        require_one_a_row(std::ranges::size(keep));
+        return filter([next = std::ranges::begin(keep)](std::size_t) mutable { return static_cast<bool>(*next++); });
+    }
+    /// The same by a bool column, in which a null is false.
+    [[nodiscard]] batch filter(const millrace::column& keep) const;
+
+    /// These columns in this order, without a copy. A name may be a path, such as "user.id".
+    /// Throws as column() does, and usage_error if one is chosen twice.
+    [[nodiscard]] batch select(std::span<const std::string> names) const;
+    [[nodiscard]] batch select(std::span<const std::size_t> indices) const;
+    [[nodiscard]] batch select(std::initializer_list<std::string> names) const { return select(std::span{names}); }
+    [[nodiscard]] batch select(std::initializer_list<std::size_t> indices) const { return select(std::span{indices}); }
+    template <std::convertible_to<std::string_view>... More>
+    [[nodiscard]] batch select(std::string_view name, const More&... more) const {
+        return select(std::initializer_list<std::string>{std::string{name}, std::string{std::string_view{more}}...});
+    }
+
 private:
+    [[nodiscard]] batch copy_rows(std::span<const std::size_t> ascending) const;
+    void require_one_a_row(std::size_t truths) const;
+
     std::shared_ptr<const detail::batch_data> data_;
 };
 
