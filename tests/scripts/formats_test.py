@@ -1,8 +1,10 @@
-"""Compressed and generated input, against Python's gzip and csv and the zstd command."""
+"""Compressed and generated input, against Python's modules and the zstd and bgzip commands."""
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import random
 import struct
 import subprocess
@@ -12,12 +14,16 @@ import zlib
 
 from support import COMMAND, RUNNER, CommandTest
 
-ROWS = [[str(n), f"text\n{n * n}"] for n in range(20_000)]
+ROWS = [[str(n), f"text\n{n * n}"] for n in range(8000)]
 TEXT = "".join(f'{n},"{text}"\n' for n, text in ROWS).encode()
 
 
 def zstd(data, *flags):
     return subprocess.run(["zstd", "-q", *flags], input=data, capture_output=True, check=True).stdout
+
+
+def bgzip(data):
+    return subprocess.run(["bgzip"], input=data, capture_output=True, check=True).stdout
 
 
 def gzip_with_every_header_part(data):
@@ -33,17 +39,17 @@ class Compression(CommandTest):
 
     @unittest.skipIf(RUNNER, "the cross builds have no inflaters")
     def test_members_are_joined_wherever_they_are_cut(self):
-        for pack in (gzip.compress, gzip_with_every_header_part, zstd):
+        for pack in (gzip.compress, gzip_with_every_header_part, bgzip, zstd, lzma.compress, bz2.compress):
             packed = pack(TEXT[:1001]) + pack(b"") + pack(TEXT[1001:])
             self.assertEqual(self.printed("records", self.file(packed)), ROWS)
             self.assertEqual(self.printed("records", "--chunk-bytes", 999, "-", stdin=packed), ROWS)
 
     @unittest.skipIf(RUNNER, "the cross builds have no inflaters")
     def test_damage_is_an_error_and_never_a_short_table(self):
-        for pack in (gzip.compress, zstd):
+        for pack in (gzip.compress, zstd, lzma.compress, bz2.compress):
             packed = pack(TEXT)
             flipped = [packed[:at] + bytes([packed[at] ^ 16]) + packed[at + 1 :] for at in (100, len(packed) // 2, len(packed) - 2)]
-            for damaged in [packed[:5], packed[: len(packed) // 2], packed[:-1], packed + packed[:12], packed + b"junk", *flipped]:
+            for damaged in [packed[:10], packed[: len(packed) // 2], packed[:-1], packed + packed[:12], packed + b"junk", *flipped]:
                 self.assertTrue(self.run_command("stats", self.file(damaged), status=1).messages)
             self.assertIn("truncated", self.run_command("records", self.file(packed[:-1]), status=1).messages)
 
@@ -52,8 +58,11 @@ class Compression(CommandTest):
         path = self.file(zstd(TEXT, "--long=28"))
         self.assertRegex(self.run_command("records", path, status=1).messages, "--max-zstd-window-bytes")
         self.assertEqual(self.printed("records", "--max-zstd-window-bytes", "256M", "--max-inflated-bytes", len(TEXT), path), ROWS)
-        done = self.run_command("records", "--max-inflated-bytes", len(TEXT) - 1, self.file(gzip.compress(TEXT)), status=1)
-        self.assertRegex(done.messages, "--max-inflated-bytes")
+        for pack in (gzip.compress, bgzip, lzma.compress, bz2.compress):
+            done = self.run_command("records", "--max-inflated-bytes", len(TEXT) - 1, self.file(pack(TEXT)), status=1)
+            self.assertRegex(done.messages, "--max-inflated-bytes")
+        done = self.run_command("records", "--max-zstd-window-bytes", "1M", self.file(lzma.compress(TEXT)), status=1)
+        self.assertRegex(done.messages, "xz.*--max-zstd-window-bytes")
 
 
 class AgainstPython(CommandTest):

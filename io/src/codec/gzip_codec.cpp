@@ -1,13 +1,41 @@
-#include "codec/inflate.hpp"
+#include "codec/codec.hpp"
 
 #ifdef MILLRACE_HAS_GZIP
 
-#include <algorithm>
+#include "codec/bgzf.hpp"
 
 #include <isa-l/igzip_lib.h>
 
 namespace millrace::detail {
 namespace {
+
+std::string run_isal_inflate(inflate_state& state, std::span<std::byte>& from, std::span<std::byte>& into) {
+    state.next_in = reinterpret_cast<std::uint8_t*>(from.data());
+    state.avail_in = static_cast<std::uint32_t>(from.size());
+    state.next_out = reinterpret_cast<std::uint8_t*>(into.data());
+    state.avail_out = static_cast<std::uint32_t>(into.size());
+    const int result = isal_inflate(&state);
+    from = from.last(state.avail_in);
+    into = into.last(state.avail_out);
+    if (result == ISAL_INCORRECT_CHECKSUM) return "is corrupt: its checksum does not match";
+    return result == ISAL_DECOMP_OK ? "" : "is corrupt: it holds invalid compressed data";
+}
+
+class deflate_codec final : public codec {
+public:
+    deflate_codec() noexcept { isal_inflate_init(&state_); }
+
+    std::string inflate(std::span<std::byte>& from, std::span<std::byte>& into) override {
+        if (!at_member_end()) return run_isal_inflate(state_, from, into);
+        from = {}; // The archive's checksum tells whether what came before was all.
+        return {};
+    }
+
+    [[nodiscard]] bool at_member_end() const noexcept override { return state_.block_state == ISAL_BLOCK_FINISH; }
+
+private:
+    inflate_state state_{};
+};
 
 /// ISA-L inflates each member and checks its trailer. The header is skipped here, because ISA-L 2.30
 /// forgets its flags when a header is split between two calls.
@@ -20,15 +48,7 @@ public:
                 return "is corrupt: a member does not start with a gzip header";
             from = from.subspan(1);
         }
-        state_.next_in = reinterpret_cast<std::uint8_t*>(from.data());
-        state_.avail_in = static_cast<std::uint32_t>(from.size());
-        state_.next_out = reinterpret_cast<std::uint8_t*>(into.data());
-        state_.avail_out = static_cast<std::uint32_t>(into.size());
-        const int result = isal_inflate(&state_);
-        from = from.last(state_.avail_in);
-        into = into.last(state_.avail_out);
-        if (result == ISAL_INCORRECT_CHECKSUM) return "is corrupt: its checksum does not match";
-        if (result != ISAL_DECOMP_OK) return "is corrupt: it holds invalid compressed data";
+        if (std::string fault = run_isal_inflate(state_, from, into); !fault.empty()) return fault;
         in_body_ = state_.block_state != ISAL_BLOCK_FINISH;
         return {};
     }
@@ -87,12 +107,25 @@ private:
 
 } // namespace
 
-std::unique_ptr<codec> make_gzip_codec() { return std::make_unique<gzip_codec>(); }
+std::unique_ptr<codec> make_deflate_codec() { return std::make_unique<deflate_codec>(); }
+
+const codec_format gzip_format{
+    .kind = compression::gzip,
+    .name = "gzip",
+    .lowest_level = 1,
+    .usual_level = 1,
+    .highest_level = 9,
+    .make_codec = [](inflate_limits) -> std::unique_ptr<codec> { return std::make_unique<gzip_codec>(); },
+    .make_packer = make_bgzf_packer,
+    .packed_bound = bgzf_bound,
+    .measure_member = measure_bgzf_block,
+    .ending = bgzf_ending,
+};
 
 } // namespace millrace::detail
 
 #else
 
-std::unique_ptr<millrace::detail::codec> millrace::detail::make_gzip_codec() { return nullptr; }
+const millrace::detail::codec_format millrace::detail::gzip_format{compression::gzip, "gzip"};
 
 #endif

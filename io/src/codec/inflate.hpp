@@ -1,32 +1,16 @@
 #pragma once
 
-#include <millrace/io/detail/input.hpp>
-
-#include <memory>
+#include "codec/codec.hpp"
 
 namespace millrace::detail {
 
-/// Looks at the first bytes of `stored`, and gives an input for what it holds.
-task<std::unique_ptr<input>> inflate_if_compressed(std::unique_ptr<input> stored, inflate_limits limits);
+/// The bytes that `stored` inflates to, in sequence. Throws io_error in a build without the format.
+std::unique_ptr<input> inflated(std::unique_ptr<input> stored, const codec_format& format, inflate_limits limits);
 
-/// One compression format.
-class codec {
-public:
-    codec() = default;
-    codec(const codec&) = delete;
-    codec& operator=(const codec&) = delete;
-    virtual ~codec() = default;
+/// Throws the io_error for an input that inflates to more than the limit.
+[[noreturn]] void refuse_inflated_size(std::string_view path, const inflate_limits& limits);
 
-    /// Inflates what it can, and drops from the front of each span what it read or wrote.
-    /// Gives what is wrong with the stream, or nothing.
-    virtual std::string inflate(std::span<std::byte>& from, std::span<std::byte>& into) = 0;
-
-    /// Whether the stream may end here: a member has been completed and checked.
-    [[nodiscard]] virtual bool at_member_end() const noexcept = 0;
-};
-
-/// Null in a build without the library.
-std::unique_ptr<codec> make_gzip_codec();
-std::unique_ptr<codec> make_zstd_codec(inflate_limits limits);
+/// Throws the io_error for a format whose library this build lacks.
+[[noreturn]] void refuse_unsupported(std::string_view path, const std::string& format);
 
 } // namespace millrace::detail

@@ -12,16 +12,31 @@ void add_file_sources(std::vector<std::string> paths, std::vector<source>& into)
     for (std::string& path : paths) into.push_back(source_access::make<file_state>(std::move(path)));
 }
 
+/// Puts their files in the place of zip archives. Going by the name spares all other files an opening.
+task<std::vector<source>> with_archives_listed(std::vector<source> files, inflate_limits limits) {
+    std::vector<source> flat;
+    flat.reserve(files.size());
+    for (source& each : files) {
+        opened_source opened;
+        if (has_suffix(source_name(each), ".zip") && source_access::as<stream_state>(each) == nullptr)
+            opened = co_await open_source(each, limits);
+        if (opened.bytes) co_await opened.bytes->close();
+        if (opened.members.empty()) flat.push_back(std::move(each));
+        flat.insert(flat.end(), opened.members.begin(), opened.members.end());
+    }
+    co_return flat;
+}
+
 class glob_state final : public list_state {
 public:
     explicit glob_state(std::string pattern) noexcept { name = std::move(pattern); }
 
-    task<std::vector<source>> members(inflate_limits /*limits*/) override {
+    task<std::vector<source>> members(inflate_limits limits) override {
         const std::stop_token stop = co_await get_stop_token();
         std::vector<source> files;
         const auto list = [&] { add_file_sources(files_matching(name, stop), files); };
         co_await run_blocking(list);
-        co_return files;
+        co_return co_await with_archives_listed(std::move(files), limits);
     }
 };
 
@@ -52,7 +67,7 @@ public:
                 flat.push_back(*next++);
             }
         }
-        co_return flat;
+        co_return co_await with_archives_listed(std::move(flat), limits);
     }
 
 private:

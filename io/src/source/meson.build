@@ -8,4 +8,5 @@ io_sources += files(
   'source.cpp',
   'stream_source.cpp',
   'wildcard.cpp',
+  'zip_source.cpp',
 )

@@ -2,6 +2,7 @@
 
 #include <millrace/io/io_error.hpp>
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -16,6 +17,15 @@ inline std::string utf8_of(const std::filesystem::path& path) {
 }
 
 inline std::filesystem::path path_from_utf8(std::string_view text) { return std::u8string{text.begin(), text.end()}; }
+
+/// Whether `name` ends in `suffix`, which is in lower case, or in its capitals.
+inline bool has_suffix(std::string_view name, std::string_view suffix) noexcept {
+    const auto lower = [](char each) {
+        return each >= 'A' && each <= 'Z' ? static_cast<char>(each - 'A' + 'a') : each;
+    };
+    return name.size() >= suffix.size() &&
+           std::ranges::equal(name.substr(name.size() - suffix.size()), suffix, {}, lower);
+}
 
 /// Throws the io_error "PATH: WHY", for bytes that are not what they should be.
 [[noreturn]] inline void refuse_content(std::string_view path, std::string_view why) {

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "codec/codec.hpp"
+#include "source/work_ahead.hpp"
+
+#include <millrace/runtime/detail/ordered_window.hpp>
+
+#include <vector>
+
+namespace millrace::detail {
+
+/// Whole members that follow one another, and what they inflate to.
+struct member_run {
+    std::uint64_t offset = 0; ///< In the stored bytes.
+    std::vector<std::byte> packed;
+    std::size_t most_inflated_bytes = 0;
+    std::unique_ptr<codec> inflater;
+    scratch_bytes memory;
+    std::optional<std::span<std::byte>> text; ///< Nothing if the members were not found, or did not inflate.
+};
+
+/// Inflates ahead of a reader on all workers, as far as the members' ends can be found without inflating them.
+/// One lane cuts the stored bytes into runs, and launches a lane for each.
+///
+/// It reports no fault of the stream. It ends before the first run that has one, and the serial
+/// inflater goes on from there, so that an error does not depend on the number of workers.
+class parallel_inflater final : public ordered_window<std::unique_ptr<member_run>> {
+public:
+    /// Null where it could gain nothing.
+    static std::shared_ptr<parallel_inflater> make(std::shared_ptr<input> stored, const codec_format& format,
+                                                   inflate_limits limits);
+
+    parallel_inflater(std::shared_ptr<input> stored, const codec_format& format, inflate_limits limits);
+
+    /// Zero once it has ended.
+    task<std::size_t> read(std::span<std::byte> into);
+
+    [[nodiscard]] bool has_ended() const noexcept { return has_ended_; }
+    /// The start of the run that is being read; at the end, where to go on.
+    [[nodiscard]] std::uint64_t stored_position() const noexcept { return position_; }
+
+private:
+    task<void> cut_runs();
+    task<void> cut(member_run& run);
+    task<void> inflate_run(std::unique_ptr<member_run> run, ticket place);
+    std::unique_ptr<member_run> take_spare();
+    task<void> advance();
+
+    std::shared_ptr<input> stored_;
+    const codec_format& format_;
+    inflate_limits inflate_limits_;
+    scheduler& owner_ = current_scheduler();
+
+    std::vector<std::unique_ptr<member_run>> spares_; ///< Under the lock. Their memory is mapped and cached.
+
+    // The cutting lane's own:
+    std::vector<std::byte> uncut_;
+    std::uint64_t cut_bytes_ = 0;
+
+    // The reader's own:
+    std::unique_ptr<member_run> current_;
+    std::span<std::byte> unread_;
+    std::uint64_t position_ = 0;
+    bool has_started_ = false;
+    bool has_ended_ = false;
+};
+
+} // namespace millrace::detail
