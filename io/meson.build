@@ -26,6 +26,7 @@ if linux and liburing.found()
   io_args += '-DMILLRACE_HAS_URING'
 endif
 subdir('src/codec')
+subdir('src/sink')
 subdir('src/source')
 
 io_settings = layer_settings + {

@@ -1,0 +1,32 @@
+#pragma once
+
+// The system calls of file sinks that differ between POSIX and Windows. All may block.
+
+#include "sink/outputs.hpp"
+
+namespace millrace::detail::native {
+
+/// Throws io_error unless the process may write to the file that is there. A rename would not ask.
+void check_writable(const destination& to);
+
+/// Creates `temporary`, which at no time is open to more users than the file that it will replace.
+std::error_code create_beside(const std::filesystem::path& temporary, const destination& to, io_handle& into) noexcept;
+
+std::error_code replace(const std::filesystem::path& from, const std::filesystem::path& to) noexcept;
+
+/// Adds `bytes` to the file with one write, and takes them back if anything fails.
+void append_at_once(const destination& to, std::string_view bytes, bool sync);
+
+/// While it lives, no other sink appends to the file, in any process.
+class append_lock {
+public:
+    explicit append_lock(const destination& to);
+    append_lock(const append_lock&) = delete;
+    append_lock& operator=(const append_lock&) = delete;
+    ~append_lock();
+
+private:
+    owned_handle locked_;
+};
+
+} // namespace millrace::detail::native

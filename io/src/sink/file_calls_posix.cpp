@@ -1,0 +1,106 @@
+#include "native.hpp"
+#include "sink/file_calls.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
+
+namespace millrace::detail::native {
+namespace {
+
+/// With an access list, the group's bits are only its mask, and would alone grant too much.
+bool copy_access_list([[maybe_unused]] const std::filesystem::path& from, [[maybe_unused]] int to) noexcept {
+#ifdef __linux__
+    constexpr const char* attribute = "system.posix_acl_access";
+    std::array<char, 8192> list{};
+    const ssize_t length = ::getxattr(from.c_str(), attribute, list.data(), list.size());
+    if (length >= 0) return ::fsetxattr(to, attribute, list.data(), static_cast<std::size_t>(length), 0) == 0;
+    ::fremovexattr(to, attribute); // The folder may have handed one down.
+#endif
+    return true;
+}
+
+// Only root may give a file away, and others only to their own groups. A group that had no access gets none.
+std::error_code copy_permissions(const std::filesystem::path& from, int to) noexcept {
+    struct stat old{};
+    if (::stat(from.c_str(), &old) != 0) return last_error();
+    const bool keeps_group =
+        ::fchown(to, old.st_uid, old.st_gid) == 0 || ::fchown(to, static_cast<uid_t>(-1), old.st_gid) == 0;
+    mode_t mode = old.st_mode & 0777U;
+    if (!keeps_group || !copy_access_list(from, to)) mode &= 0707U | ((mode & 07U) << 3U);
+    // Some file systems have no permissions of their own, and refuse any.
+    if (::fchmod(to, mode) != 0 && errno != EPERM && errno != ENOTSUP && errno != ENOSYS) return last_error();
+    return {};
+}
+
+owned_handle open_to_append(const destination& to) {
+    owned_handle handle = make_handle(to.given);
+    handle->native = ::open(to.file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    if (handle->native < 0) throw_io_error(last_error(), to.given, "open");
+    return handle;
+}
+
+/// Gives what failed, or null.
+const char* add_and_close(io_handle& file, std::string_view bytes, bool sync) noexcept {
+    const int descriptor = static_cast<int>(file.native);
+    while (!bytes.empty()) {
+        const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+        if (count < 0 && errno == EINTR) continue;
+        if (count == 0) errno = ENOSPC;
+        if (count <= 0) return "write";
+        bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+    if (sync && ::fsync(descriptor) != 0) return "sync";
+    return close(file) ? "write" : nullptr;
+}
+
+} // namespace
+
+void check_writable(const destination& to) {
+    if (to.before.exists() && ::faccessat(AT_FDCWD, to.file.c_str(), W_OK, AT_EACCESS) != 0 && errno == EACCES)
+        throw_io_error(last_error(), to.given, "write");
+}
+
+std::error_code create_beside(const std::filesystem::path& temporary, const destination& to, io_handle& into) noexcept {
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    into.native = ::open(temporary.c_str(), flags, to.before.exists() ? 0600 : 0666);
+    if (into.native < 0) return last_error();
+    return to.before.exists() ? copy_permissions(to.file, static_cast<int>(into.native)) : std::error_code{};
+}
+
+std::error_code replace(const std::filesystem::path& from, const std::filesystem::path& to) noexcept {
+    return ::rename(from.c_str(), to.c_str()) == 0 ? std::error_code{} : last_error();
+}
+
+// Whoever held the lock may have replaced the file. Where the file system has no locks, there is none to wait for.
+append_lock::append_lock(const destination& to) {
+    for (struct stat held{}; !locked_ || held.st_ino != native::status(to.file).inode;) {
+        locked_ = open_to_append(to);
+        while (::flock(static_cast<int>(locked_->native), LOCK_EX) != 0 && errno == EINTR) {}
+        if (::fstat(static_cast<int>(locked_->native), &held) != 0) throw_io_error(last_error(), to.given, "inspect");
+    }
+}
+
+// A child that was forked meanwhile shares the lock, so closing alone would not end it.
+append_lock::~append_lock() { ::flock(static_cast<int>(locked_->native), LOCK_UN); }
+
+void append_at_once(const destination& to, std::string_view bytes, bool sync) {
+    const append_lock alone{to};
+    const owned_handle file = open_to_append(to);
+    const std::uint64_t length = native::status(to.file).size;
+    const char* const failed = add_and_close(*file, bytes, sync);
+    if (failed == nullptr) return;
+    const std::error_code cause = last_error();
+    const bool restored = ::truncate(to.file.c_str(), static_cast<off_t>(length)) == 0;
+    throw_io_error(cause, to.given, restored ? failed : "write, nor take back what was written");
+}
+
+} // namespace millrace::detail::native

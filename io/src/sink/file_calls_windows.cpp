@@ -1,0 +1,64 @@
+#include "native.hpp"
+#include "sink/file_calls.hpp"
+
+#include <winsock2.h>
+
+namespace millrace::detail::native {
+namespace {
+
+HANDLE sink_handle_of(const io_handle& handle) noexcept { return reinterpret_cast<HANDLE>(handle.native); }
+
+native_handle open_for_sink(const std::filesystem::path& path, DWORD creation) noexcept {
+    constexpr DWORD shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    return reinterpret_cast<native_handle>(
+        CreateFileW(path.c_str(), GENERIC_WRITE, shared, nullptr, creation, FILE_ATTRIBUTE_NORMAL, nullptr));
+}
+
+} // namespace
+
+void check_writable(const destination& to) {
+    if (to.before.exists() && (GetFileAttributesW(to.file.c_str()) & FILE_ATTRIBUTE_READONLY) != 0)
+        throw_io_error(std::make_error_code(std::errc::permission_denied), to.given, "write");
+}
+
+std::error_code create_beside(const std::filesystem::path& temporary, const destination& /*to*/,
+                              io_handle& into) noexcept {
+    into.native = open_for_sink(temporary, CREATE_NEW);
+    return into.native == no_handle ? last_error() : std::error_code{};
+}
+
+std::error_code replace(const std::filesystem::path& from, const std::filesystem::path& to) noexcept {
+    return MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH) != 0
+               ? std::error_code{}
+               : last_error();
+}
+
+// Windows replaces no file that is open, so the lock is a mutex that is named after the file.
+append_lock::append_lock(const destination& to) : locked_{make_handle(to.given)} {
+    const std::wstring name = L"Local\\millrace-append-" + std::to_wstring(hash_value(to.file.lexically_normal()));
+    const HANDLE mutex = CreateMutexW(nullptr, FALSE, name.c_str());
+    if (mutex == nullptr) throw_io_error(last_error(), to.given, "lock");
+    locked_->native = reinterpret_cast<native_handle>(mutex);
+    WaitForSingleObject(mutex, INFINITE);
+}
+
+append_lock::~append_lock() { ReleaseMutex(sink_handle_of(*locked_)); }
+
+void append_at_once(const destination& to, std::string_view bytes, bool sync) {
+    const append_lock alone{to};
+    const owned_handle opened = make_handle(to.given);
+    opened->native = open_for_sink(to.file, OPEN_EXISTING);
+    const HANDLE file = sink_handle_of(*opened);
+    LARGE_INTEGER length{};
+    if (opened->native == no_handle || !SetFilePointerEx(file, length, &length, FILE_END))
+        throw_io_error(last_error(), to.given, "open");
+    DWORD count = 0;
+    if (WriteFile(file, bytes.data(), static_cast<DWORD>(bytes.size()), &count, nullptr) && count == bytes.size() &&
+        (!sync || FlushFileBuffers(file)))
+        return;
+    const std::error_code cause = last_error();
+    const bool restored = SetFilePointerEx(file, length, nullptr, FILE_BEGIN) && SetEndOfFile(file);
+    throw_io_error(cause, to.given, restored ? "write" : "write, nor take back what was written");
+}
+
+} // namespace millrace::detail::native
