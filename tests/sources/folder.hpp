@@ -2,6 +2,8 @@
 
 #include "support/support.hpp"
 
+#include <millrace/io/detail/compressor.hpp>
+
 #include <fstream>
 #include <sstream>
 
@@ -41,6 +43,13 @@ public:
     std::filesystem::path path;
 };
 
+template <std::invocable Body>
+bool fails_with(std::string_view part, Body body) {
+    const std::string message = message_of<mr::error>(body);
+    UNSCOPED_INFO(message);
+    return mentions(message, part);
+}
+
 inline constexpr mr::detail::inflate_limits roomy_limits{std::uint64_t{1} << 27U, std::uint64_t{1} << 40U, false};
 
 /// Adds the bytes of a source to `bytes`, so that what came before a failure can be seen.
@@ -61,6 +70,32 @@ inline std::string content_of(const mr::source& from, mr::detail::inflate_limits
     std::string bytes;
     context().block_on(drain_source(from, limits, step, bytes));
     return bytes;
+}
+
+/// Writes the pieces and commits, or abandons after a failure, as a writer does.
+inline mr::task<void> write_pieces(mr::sink to, mr::detail::output_options options, std::vector<std::string> pieces) {
+    const auto opened = co_await mr::detail::open_output(std::move(to), options);
+    std::exception_ptr failure;
+    try {
+        for (const std::string& piece : pieces) co_await opened->write(piece);
+        co_await opened->commit();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    if (!failure) co_return;
+    co_await opened->abandon();
+    std::rethrow_exception(failure);
+}
+
+/// `text` as a writer compresses it.
+inline std::string packed(mr::compression kind, std::string_view text, std::size_t piece_bytes = 1U << 20U,
+                          std::optional<int> level = {}) {
+    const mr::detail::compressor packer{kind, level};
+    std::string bytes;
+    std::string room(packer.bound(std::min(piece_bytes, text.size())), '\0');
+    for (std::size_t at = 0; at == 0 || at < text.size(); at += piece_bytes)
+        bytes.append(room, 0, packer.compress(text.substr(at, piece_bytes), room));
+    return bytes.append(packer.ending());
 }
 
 } // namespace test

@@ -1,1 +1,13 @@
-suites += {'sources': files('listing.cpp', 'loader.cpp', 'ranged.cpp')}
+suites += {'sources': files('compression.cpp', 'listing.cpp', 'loader.cpp', 'ranged.cpp', 'sinks.cpp')}
+scripts += 'zip'
+
+if linux and not meson.is_cross_build()
+  sink_faults = executable(
+    'sink-faults-tests',
+    'sink_faults.cpp',
+    link_with: [runner, support],
+    link_args: '-Wl,--wrap=write,--wrap=fsync,--wrap=close,--wrap=rename',
+    kwargs: test_settings,
+  )
+  test('sink-faults', sink_faults, timeout: 900)
+endif

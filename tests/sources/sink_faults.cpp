@@ -1,0 +1,90 @@
+// The linker sends the library's calls of write, fsync, close and rename here. Asio's backend makes
+// all four through the C library.
+
+#include "sources/folder.hpp"
+
+#include <cerrno>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace {
+
+std::atomic<int> calls_until_fault{-1};
+std::atomic<const char*> failed_call{nullptr};
+
+bool fails(const char* call) noexcept {
+    if (calls_until_fault-- != 0) return false;
+    failed_call = call;
+    errno = EIO;
+    return true;
+}
+
+bool is_of_type(int descriptor, mode_t type) noexcept {
+    struct stat facts{};
+    return fstat(descriptor, &facts) == 0 && (facts.st_mode & S_IFMT) == type;
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the linker's names
+extern "C" {
+ssize_t __real_write(int descriptor, const void* bytes, size_t size);
+int __real_fsync(int descriptor);
+int __real_close(int descriptor);
+int __real_rename(const char* from, const char* to);
+
+// Each write is short, so that a fault also comes in the middle of a piece.
+ssize_t __wrap_write(int descriptor, const void* bytes, size_t size) {
+    if (!is_of_type(descriptor, S_IFREG)) return __real_write(descriptor, bytes, size);
+    return fails("write") ? -1 : __real_write(descriptor, bytes, size > 2 ? size - 2 : size);
+}
+
+int __wrap_fsync(int descriptor) {
+    return fails(is_of_type(descriptor, S_IFDIR) ? "folder sync" : "sync") ? -1 : __real_fsync(descriptor);
+}
+
+int __wrap_close(int descriptor) {
+    const bool was_written = is_of_type(descriptor, S_IFREG) && (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_WRONLY &&
+                             lseek(descriptor, 0, SEEK_CUR) != 0;
+    const int result = __real_close(descriptor);
+    return was_written && fails("close") ? -1 : result;
+}
+
+int __wrap_rename(const char* from, const char* to) { return fails("rename") ? -1 : __real_rename(from, to); }
+}
+// NOLINTEND(readability-identifier-naming)
+
+TEST_CASE("whichever write, sync, close or rename fails, it is an error and the old file is intact") {
+    const bool exists = GENERATE(true, false);
+    const bool append = GENERATE(true, false);
+    const bool sync = GENERATE(true, false);
+    const std::string addition = GENERATE(std::string{"3,4\n"}, std::string(1'100'000, 'x'));
+    CAPTURE(exists, append, sync, addition.size());
+    mr::context context{{.threads = 2, .backend = mr::backend::asio}};
+    const test::source_folder folder;
+    if (exists) folder.write("out.csv", "old\n");
+
+    std::vector<std::string> faults;
+    for (int step = 0;; ++step) {
+        failed_call = nullptr;
+        calls_until_fault = step;
+        const std::string error = test::message_of<mr::io_error>(
+            [&] { context.block_on(test::write_pieces(folder.at("out.csv"), {append, sync}, {"1,2\n", addition})); });
+        calls_until_fault = -1;
+        if (failed_call == nullptr) break;
+        if (faults.empty() || faults.back() != failed_call.load()) faults.emplace_back(failed_call);
+        CAPTURE(step, faults.back(), error);
+        REQUIRE(test::mentions(error, "out.csv: cannot"));
+        REQUIRE(folder.entry_count() == (exists ? 1 : 0));
+        REQUIRE(folder.read("out.csv") == (exists ? "old\n" : ""));
+    }
+    CHECK((folder.read("out.csv") == (exists && append ? "old\n1,2\n" : "1,2\n") + addition));
+
+    std::vector<std::string> expected{"write", "sync", "close", "rename", "folder sync"};
+    const bool is_in_place = exists && append && addition.size() < 100;
+    if (is_in_place) expected.resize(3);
+    if (!sync) std::erase_if(expected, [](const std::string& call) { return call.ends_with("sync"); });
+    CHECK(faults == expected);
+}
