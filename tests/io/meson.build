@@ -1,1 +1,3 @@
-suites += {'io': files('asio.cpp', 'descriptors.cpp', 'files.cpp', 'network.cpp', 'timers.cpp') + (windows ? [] : files('simulation.cpp'))}
+io_tests = files('asio.cpp', 'descriptors.cpp', 'files.cpp', 'network.cpp')
+io_tests += files('sockets.cpp', 'timers.cpp')
+suites += {'io': io_tests + (windows ? [] : files('simulation.cpp'))}

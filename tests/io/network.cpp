@@ -1,27 +1,9 @@
-#include "support/backends.hpp"
+#include "io/streams.hpp"
 
 using test::bytes_of;
-
-namespace {
-
-std::tuple<mr::tcp_stream, mr::tcp_stream> connected(mr::executor& on, const mr::tcp_listener& listener,
-                                                     const char* host = "127.0.0.1") {
-    return on.block_on(mr::when_all(listener.accept(), mr::tcp_stream::connect(host, listener.port())));
-}
-
-mr::task<std::string> read_all(const mr::tcp_stream& from) {
-    std::string all;
-    std::string piece(30'000, ' ');
-    while (const std::size_t count = co_await from.read_some(bytes_of(piece))) all.append(piece, 0, count);
-    co_return all;
-}
-
-mr::task<void> write_and_finish(const mr::tcp_stream& to, std::string_view text) {
-    co_await to.write_all(text);
-    to.finish_writing();
-}
-
-} // namespace
+using test::connected;
+using test::read_all;
+using test::write_and_finish;
 
 TEST_CASE("megabytes cross a connection both ways at once, over IPv4 and IPv6") {
     ON_EACH_BACKEND();

@@ -1,48 +1,55 @@
 #pragma once
 
-#include <millrace/io/file.hpp>
+#include <millrace/io/detail/socket.hpp>
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
 namespace millrace {
 
-/// A TCP connection, with Nagle's algorithm off. One read and one write may run at a time. For each:
-///
-/// Resumes:  on any worker of the awaiting task's context.
-/// Lifetime: the stream and the bytes must outlive the await.
-/// Cancel:   waits until the system has let go of the bytes. A read that won the race keeps its
-///           bytes; a cancelled write may have sent some.
-/// Throws:   io_error, also for a closed peer, which never raises SIGPIPE; cancelled.
-class MILLRACE_API tcp_stream {
+/// One end of a TCP connection.
+struct MILLRACE_API endpoint {
+    endpoint() noexcept {} // NOLINT(modernize-use-equals-default): g++ 12 miscompiles aggregates that own memory
+    endpoint(std::string host, std::uint16_t number) noexcept : address{std::move(host)}, port{number} {}
+
+    /// "192.0.2.1:80" or "[::1]:80".
+    [[nodiscard]] std::string to_string() const;
+    bool operator==(const endpoint&) const = default;
+
+    std::string address;
+    std::uint16_t port = 0;
+};
+
+/// A TCP connection, with Nagle's algorithm off. It has read_some, write_all, finish_writing and
+/// native_handle, whose contracts are in detail/socket.hpp.
+class MILLRACE_API tcp_stream : public detail::stream_socket {
 public:
     /// `host` is an IPv4 or IPv6 address, or a name, whose addresses are tried in turn.
+    ///
+    /// Resumes:  on any worker of the awaiting task's context.
+    /// Cancel:   a look-up that has begun is waited for; a connection that won the race is still given.
+    /// Throws:   io_error, cancelled.
     static task<tcp_stream> connect(std::string host, std::uint16_t port);
 
-    /// Zero means that the peer has finished writing.
-    [[nodiscard]] read_operation read_some(std::span<std::byte> into) const noexcept {
-        return {detail::io_kind::receive, handle_.get(), into.data(), into.size()};
-    }
+    /// Takes over a connected TCP socket. If this throws io_error, the caller still owns it.
+    static tcp_stream adopt(native_descriptor socket);
 
-    task<void> write_all(std::span<const std::byte> bytes) const;
-    task<void> write_all(std::string_view text) const { return write_all(std::as_bytes(std::span{text})); }
-
-    /// Tells the peer that nothing more will be written. Reading goes on.
-    void finish_writing() const;
+    /// The other end. Throws io_error if the system no longer knows it; Linux does even after a reset.
+    [[nodiscard]] endpoint peer() const;
 
 private:
     friend class tcp_listener;
-    explicit tcp_stream(detail::owned_handle handle) noexcept;
-
-    detail::owned_handle handle_;
+    explicit tcp_stream(detail::owned_handle connected) noexcept;
 };
 
-class MILLRACE_API tcp_listener {
+class MILLRACE_API tcp_listener : public detail::socket_base {
 public:
     /// Listens on an IPv4 or IPv6 address. With port 0 the system picks one. Throws io_error.
     explicit tcp_listener(const std::string& address = "127.0.0.1", std::uint16_t port = 0);
+
+    /// Takes over a listening TCP socket, such as systemd passes. If this throws io_error, the caller still owns it.
+    static tcp_listener adopt(native_descriptor socket);
 
     [[nodiscard]] std::uint16_t port() const noexcept { return port_; }
 
@@ -53,7 +60,8 @@ public:
     task<tcp_stream> accept() const;
 
 private:
-    detail::owned_handle handle_;
+    explicit tcp_listener(detail::owned_handle listening);
+
     std::uint16_t port_ = 0;
 };
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "support/backends.hpp"
+
+namespace test {
+
+/// The server's end, and then the client's.
+inline std::tuple<mr::tcp_stream, mr::tcp_stream> connected(mr::executor& on, const mr::tcp_listener& listener,
+                                                            const char* host = "127.0.0.1") {
+    return on.block_on(mr::when_all(listener.accept(), mr::tcp_stream::connect(host, listener.port())));
+}
+
+template <class Reader>
+mr::task<std::string> read_all(Reader& from) {
+    std::string all;
+    std::string piece(30'000, ' ');
+    while (const std::size_t count = co_await from.read_some(bytes_of(piece))) all.append(piece, 0, count);
+    co_return all;
+}
+
+template <class Stream>
+mr::task<void> write_and_finish(const Stream& to, std::string_view text) {
+    co_await to.write_all(text);
+    if constexpr (std::same_as<Stream, mr::tls_stream>) {
+        co_await to.finish_writing();
+    } else {
+        to.finish_writing();
+    }
+}
+
+/// The message of the io_error that `work` ends with.
+template <mr::awaitable Work>
+std::string io_failure(mr::executor& on, Work work) {
+    return message_of<mr::io_error>([&] { on.block_on(std::move(work)); });
+}
+
+} // namespace test
