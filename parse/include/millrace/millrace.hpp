@@ -3,6 +3,7 @@
 // Everything but <millrace/io/asio.hpp>.
 
 #include <millrace/error.hpp>
+#include <millrace/io/buffered_reader.hpp>
 #include <millrace/io/context.hpp>
 #include <millrace/io/descriptor.hpp>
 #include <millrace/io/file.hpp>

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace millrace::detail {
+
+/// Bytes that have been read and not yet used. Its size follows the traffic, so that a quiet
+/// connection holds little and a busy one needs few system calls.
+class read_buffer {
+public:
+    [[nodiscard]] std::string_view held() const noexcept { return {bytes_.get() + begin_, end_ - begin_}; }
+    void consume(std::size_t count) noexcept { begin_ += count; }
+
+    /// Copies out and consumes what fits.
+    std::size_t give(std::span<std::byte> into) noexcept {
+        const std::size_t count = std::min(into.size(), held().size());
+        std::copy_n(reinterpret_cast<const std::byte*>(held().data()), count, into.begin());
+        consume(count);
+        return count;
+    }
+
+    /// Where the next read goes. It moves what is held.
+    std::span<std::byte> room() {
+        const std::string_view kept = held();
+        const std::size_t needed = kept.size() + next_read_;
+        if (needed > capacity_ || needed * 4 <= capacity_) {
+            const std::size_t capacity = std::bit_ceil(needed);
+            auto bytes = std::make_unique_for_overwrite<char[]>(capacity);
+            std::ranges::copy(kept, bytes.get());
+            bytes_ = std::move(bytes);
+            capacity_ = capacity;
+        } else if (begin_ != 0) {
+            std::memmove(bytes_.get(), kept.data(), kept.size());
+        }
+        begin_ = 0;
+        end_ = kept.size();
+        return {reinterpret_cast<std::byte*>(bytes_.get()) + end_, capacity_ - end_};
+    }
+
+    void commit(std::size_t count) noexcept {
+        end_ += count;
+        next_read_ = std::clamp(count * 2, least_read_bytes, most_read_bytes);
+    }
+
+private:
+    static constexpr std::size_t least_read_bytes = 256;
+    static constexpr std::size_t most_read_bytes = std::size_t{64} * 1024;
+
+    std::unique_ptr<char[]> bytes_;
+    std::size_t capacity_ = 0;
+    std::size_t begin_ = 0;
+    std::size_t end_ = 0;
+    std::size_t next_read_ = least_read_bytes;
+};
+
+} // namespace millrace::detail
