@@ -1,3 +1,11 @@
-io_tests = files('asio.cpp', 'buffered_reader.cpp', 'descriptors.cpp', 'files.cpp', 'network.cpp')
+io_tests = files('asio.cpp', 'buffered_reader.cpp', 'descriptors.cpp', 'files.cpp', 'network.cpp', 'serve.cpp')
 io_tests += files('sockets.cpp', 'timers.cpp')
 suites += {'io': io_tests + (windows ? [] : files('simulation.cpp'))}
+
+libcurl = dependency('libcurl', required: false)
+if libcurl.found()
+  curl_settings = test_settings + {'dependencies': [layers_dep, catch2, libcurl]}
+  test('curl', executable('curl-tests', 'curl_multi.cpp', link_with: [runner, support], kwargs: curl_settings), timeout: 300)
+else
+  message('SKIPPED: the test of libcurl needs its headers')
+endif

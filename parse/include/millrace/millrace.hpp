@@ -7,6 +7,7 @@
 #include <millrace/io/context.hpp>
 #include <millrace/io/descriptor.hpp>
 #include <millrace/io/file.hpp>
+#include <millrace/io/serve.hpp>
 #include <millrace/io/sink.hpp>
 #include <millrace/io/source.hpp>
 #include <millrace/io/tcp.hpp>

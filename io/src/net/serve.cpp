@@ -1,0 +1,112 @@
+#include <millrace/io/io_error.hpp>
+#include <millrace/io/serve.hpp>
+#include <millrace/io/timer.hpp>
+#include <millrace/runtime/detail/monitor.hpp>
+#include <millrace/runtime/spawn.hpp>
+
+#include <stop_token>
+
+namespace millrace::detail {
+namespace {
+
+bool is_shortage(std::error_code code) noexcept {
+    using enum std::errc;
+#ifdef _WIN32
+    constexpr int too_many_sockets = 10024;  // WSAEMFILE
+    constexpr int no_socket_buffers = 10055; // WSAENOBUFS
+    if (code.value() == too_many_sockets || code.value() == no_socket_buffers) return true;
+#endif
+    return code == too_many_files_open || code == too_many_files_open_in_system || code == no_buffer_space ||
+           code == not_enough_memory;
+}
+
+class running_server {
+public:
+    running_server(acceptor& clients, serve_options options) : clients_{clients}, options_{options} {}
+
+    task<void> run() {
+        std::exception_ptr end;
+        try {
+            for (;;) {
+                const bool admitted = co_await admit_one();
+                if (!admitted) co_await sleep_for(options_.pause);
+            }
+        } catch (...) {
+            end = std::current_exception();
+        }
+        clients_.stop_listening();
+        const job<void> deadline = start_deadline();
+        co_await count_.until([this] { return connections_ == 0; }, wait_line::second, on_cancel::keep_waiting);
+        deadline.cancel();
+        std::rethrow_exception(end);
+    }
+
+private:
+    /// Counts a connection for as long as it lives, whether or not its job ever starts.
+    class seat {
+    public:
+        seat(running_server& server, task<void> attendance) noexcept : work{std::move(attendance)}, server_{&server} {
+            const monitor::guard lock{server_->count_};
+            ++server_->connections_;
+        }
+        seat(seat&& other) noexcept : work{std::move(other.work)}, server_{std::exchange(other.server_, nullptr)} {}
+        ~seat() {
+            if (server_ == nullptr) return;
+            work = {};
+            const monitor::guard lock{server_->count_};
+            --server_->connections_;
+        }
+
+        task<void> work;
+
+    private:
+        running_server* server_;
+    };
+
+    static task<void> occupy(seat taken) { co_await taken.work; }
+
+    /// False if descriptors or memory have run out.
+    task<bool> admit_one() {
+        co_await count_.until([this] { return connections_ < options_.max_connections; });
+        try {
+            task<void> attendance = co_await clients_.next();
+            spawn(occupy(seat{*this, std::move(attendance)}), job_name{"connection"}, stop_.get_token());
+            co_return true;
+        } catch (const io_error& failure) {
+            if (!is_shortage(failure.code())) throw;
+        } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): a shortage like the others
+        }
+        co_return false;
+    }
+
+    static task<void> stop_after(std::chrono::duration<double> limit, std::stop_source handlers) {
+        [[maybe_unused]] const result<void> slept = co_await as_result(sleep_for(limit));
+        handlers.request_stop();
+    }
+
+    // A job of its own, since the task that drains has been cancelled and can no longer sleep.
+    job<void> start_deadline() noexcept {
+        try {
+            return spawn(stop_after(options_.drain, stop_), job_name{"drain"});
+        } catch (const std::exception&) { // The executor is shutting down, or has no memory.
+            stop_.request_stop();
+            return {};
+        }
+    }
+
+    acceptor& clients_;
+    serve_options options_;
+    std::stop_source stop_;
+    monitor count_;
+    std::size_t connections_ = 0;
+};
+
+} // namespace
+
+task<void> run_server(acceptor& clients, serve_options options) {
+    if (options.max_connections == 0) throw usage_error{"max_connections must be at least 1"};
+    running_server server{clients, options};
+    co_await server.run();
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,103 @@
+#include "io/streams.hpp"
+
+namespace {
+
+/// Greets, and then sends each line back.
+mr::task<void> greet_and_echo(mr::tcp_stream peer) {
+    co_await peer.write_all("hi");
+    mr::buffered_reader input{peer};
+    while (const std::optional<std::string_view> line = co_await input.read_line()) {
+        if (*line == "fail") throw std::domain_error{"as asked"};
+        co_await peer.write_all(*line);
+    }
+}
+
+mr::task<std::string> two_bytes_from(const mr::tcp_stream& from) {
+    mr::buffered_reader input{from};
+    const std::string_view bytes = co_await input.read_exactly(2);
+    co_return std::string{bytes};
+}
+
+mr::tcp_stream greeted_client(mr::executor& on, std::uint16_t port) {
+    mr::tcp_stream client = on.block_on(mr::tcp_stream::connect("127.0.0.1", port));
+    REQUIRE(on.block_on(two_bytes_from(client)) == "hi");
+    return client;
+}
+
+/// Gives its numbers as "connections", or throws the negative ones as errors.
+struct scripted_listener {
+    mr::task<int> accept() {
+        const int next = script.at(calls++);
+        if (next < 0) throw mr::io_error{{-next, std::generic_category()}, {}, "scripted"};
+        co_return next;
+    }
+    std::vector<int> script;
+    std::size_t calls = 0;
+};
+
+} // namespace
+
+TEST_CASE("a handler's failure is reported, and ends only its own connection") {
+    std::atomic<int> reports{0};
+    ON_EACH_BACKEND();
+    context->on_unhandled_error([&](const std::exception_ptr&) { ++reports; });
+    const mr::tcp_listener listener;
+    const auto serving = context->spawn(mr::serve(listener, greet_and_echo, {.drain = 0s}));
+    const auto good = greeted_client(*context, listener.port());
+    const auto bad = greeted_client(*context, listener.port());
+    context->block_on(bad.write_all("fail\n"));
+    CHECK(context->block_on(test::read_all(bad)).empty());
+    context->block_on(good.write_all("ok\n"));
+    CHECK(context->block_on(two_bytes_from(good)) == "ok");
+    greeted_client(*context, listener.port());
+    serving.cancel();
+    CHECK_THROWS_AS(context->block_on(serving), mr::cancelled);
+    CHECK(context->block_on(test::read_all(good)).empty());
+    context->shutdown();
+    CHECK(reports == 1);
+}
+
+TEST_CASE("clients beyond the cap wait for a seat") {
+    ON_EACH_BACKEND();
+    const mr::tcp_listener listener;
+    context->spawn(mr::serve(listener, greet_and_echo, {.max_connections = 2, .drain = 1h}));
+    const auto first = greeted_client(*context, listener.port());
+    const auto second = greeted_client(*context, listener.port());
+    const auto third = context->block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
+    CHECK_THROWS_AS(context->block_on(mr::with_timeout(10ms, two_bytes_from(third))), mr::timed_out);
+    first.finish_writing();
+    CHECK(context->block_on(two_bytes_from(third)) == "hi");
+    context->shutdown(); // It does not wait for the drain.
+}
+
+TEST_CASE("a cancelled server refuses new clients, and lets its handlers finish") {
+    ON_EACH_BACKEND();
+    mr::tcp_listener listener;
+    const std::uint16_t port = listener.port();
+    const auto serving = context->spawn(mr::serve(std::move(listener), greet_and_echo, {.drain = 1h}));
+    const auto client = greeted_client(*context, port);
+    serving.cancel();
+    const auto port_is_free = [&] {
+        return test::message_of<mr::io_error>([&] { mr::tcp_listener{"127.0.0.1", port}; }).empty();
+    };
+    CHECK(test::eventually(port_is_free));
+    CHECK_FALSE(serving.done());
+    context->block_on(test::write_and_finish(client, "late\n"));
+    CHECK(context->block_on(test::read_all(client)) == "late");
+    CHECK_THROWS_AS(context->block_on(serving), mr::cancelled);
+}
+
+TEST_CASE("a server pauses when descriptors or memory run out, and ends at any other failure") {
+    ON_EACH_BACKEND();
+    scripted_listener listener{{1, -EMFILE, -ENFILE, 20, -ENOMEM, -ENOBUFS, 300, -EBADF}};
+    std::atomic<int> sum{0};
+    const auto add = [&](int number) -> mr::task<void> {
+        co_await mr::sleep_for(1ms);
+        sum += number;
+    };
+    const auto began = std::chrono::steady_clock::now();
+    CHECK(test::io_failure(*context, mr::serve(listener, add, {.pause = 2ms, .drain = 1h})) == "scripted");
+    CHECK(std::chrono::steady_clock::now() - began >= 8ms);
+    CHECK(sum == 321);
+    CHECK_THROWS_AS(context->block_on(mr::serve(listener, add, {.max_connections = 0})), mr::usage_error);
+}
