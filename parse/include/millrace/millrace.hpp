@@ -8,6 +8,7 @@
 #include <millrace/io/descriptor.hpp>
 #include <millrace/io/file.hpp>
 #include <millrace/io/serve.hpp>
+#include <millrace/io/signal_set.hpp>
 #include <millrace/io/sink.hpp>
 #include <millrace/io/source.hpp>
 #include <millrace/io/tcp.hpp>
