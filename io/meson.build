@@ -26,6 +26,15 @@ if linux and liburing.found()
   io_system_deps += liburing
   io_args += '-DMILLRACE_HAS_URING'
 endif
+openssl = dependency('openssl', version: '>= 1.1.1', required: get_option('tls'))
+tls_sources = files('src/tls/stream.cpp')
+if openssl.found()
+  tls_sources += files('src/tls/context.cpp', 'src/tls/engine.cpp')
+  io_system_deps += openssl
+  io_args += '-DMILLRACE_HAS_TLS'
+else
+  tls_sources += files('src/tls/absent.cpp')
+endif
 subdir('src/codec')
 subdir('src/sink')
 subdir('src/source')
@@ -37,4 +46,7 @@ io_settings = layer_settings + {
 }
 # It renames Asio's namespace, so it never joins a unity build.
 asio_backend = static_library('millrace-asio', 'src/backend/asio/asio_backend.cpp', kwargs: io_settings)
-io_layer = static_library('millrace-io', io_sources, objects: asio_backend.extract_all_objects(recursive: false), kwargs: io_settings)
+# Apart too, so that a program that uses no TLS does not load OpenSSL.
+tls = static_library('millrace-tls', tls_sources, kwargs: io_settings)
+io_apart = [asio_backend.extract_all_objects(recursive: false), tls.extract_all_objects(recursive: false)]
+io_layer = static_library('millrace-io', io_sources, objects: io_apart, kwargs: io_settings)

@@ -1,5 +1,5 @@
 io_tests = files('asio.cpp', 'buffered_reader.cpp', 'descriptors.cpp', 'files.cpp', 'network.cpp', 'serve.cpp')
-io_tests += files('signals.cpp', 'sockets.cpp', 'timers.cpp')
+io_tests += files('signals.cpp', 'sockets.cpp', 'timers.cpp', 'tls.cpp')
 suites += {'io': io_tests + (windows ? [] : files('simulation.cpp'))}
 
 libcurl = dependency('libcurl', required: false)

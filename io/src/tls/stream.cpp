@@ -1,0 +1,174 @@
+#include "net/sockets.hpp"
+#include "tls/engine.hpp"
+
+#include <millrace/io/tls.hpp>
+
+namespace millrace {
+namespace detail {
+
+/// Moves an engine's bytes over a socket. After the handshake only the writer sends, and only the reader receives.
+class tls_session final : public shared_reader {
+public:
+    using step = tls_engine::step;
+
+    tls_session(const tls_context& settings, tcp_stream connected, std::optional<std::string> host)
+        : socket{std::move(connected)}, engine_{settings.native_handle(), std::move(host)} {}
+
+    task<void> shake_hands() {
+        for (;;) {
+            const step last = engine_.shake_hands();
+            if (last == step::failed) {
+                send_at_once(); // The alert that tells the peer why.
+                fail("complete the TLS handshake");
+            }
+            co_await flush();
+            if (last == step::done) co_return;
+            bool more = false;
+            if (last == step::needs_input) more = co_await receive();
+            if (!more) cut("cannot complete the TLS handshake: the peer closed the connection");
+        }
+    }
+
+    task<std::size_t> read_some(std::span<std::byte> into) override {
+        for (;;) {
+            std::size_t count = 0;
+            const step last = engine_.decrypt(into, count);
+            if (count != 0 || last == step::done || last == step::closed) co_return count;
+            if (last == step::failed) fail("read");
+            const bool more = co_await receive();
+            if (!more) cut("the TLS stream was cut without its closing alert (close_notify), so it may be truncated");
+        }
+    }
+
+    task<void> write_all(std::span<const std::byte> bytes) {
+        if (sent_ != sending_.size()) co_await flush(); // What a cancelled write has left.
+        while (!bytes.empty()) {
+            const auto piece = bytes.first(std::min(bytes.size(), piece_bytes));
+            const step last = engine_.encrypt(piece);
+            if (last == step::closed) throw_io_error(std::make_error_code(std::errc::broken_pipe), name(), "write");
+            if (last == step::failed) fail("write");
+            bytes = bytes.subspan(piece.size());
+            co_await flush();
+        }
+    }
+
+    task<void> finish_writing() {
+        if (engine_.close() == step::failed) fail("write");
+        co_await flush();
+    }
+
+    void answer_closing_alert() {
+        const bool complete = sent_ == sending_.size() && std::uncaught_exceptions() == 0;
+        if (complete && engine_.owes_only_an_answer() && engine_.close() == step::done) send_at_once();
+    }
+
+    [[nodiscard]] std::filesystem::path name() const override { return socket.handle().path; }
+
+    tcp_stream socket;
+
+private:
+    /// Several records share a system call, and still fit the cache.
+    static constexpr std::size_t piece_bytes = std::size_t{64} * 1024;
+
+    /// False at the end of the connection.
+    task<bool> receive() {
+        try {
+            const std::size_t count = co_await socket.read_some(engine_.input.room());
+            engine_.input.commit(count);
+            co_return count != 0;
+        } catch (const io_error& failure) {
+            if (failure.code() != std::errc::connection_reset) throw;
+        }
+        co_return false;
+    }
+
+    // It keeps count across a cancel, since half a record would ruin the stream.
+    task<void> flush() {
+        for (;;) {
+            if (sent_ == sending_.size()) {
+                engine_.take_output().swap(sending_);
+                sent_ = 0;
+                if (sending_.empty()) co_return;
+            }
+            const std::size_t count =
+                co_await io_operation{io_kind::send, &socket.handle(), &sending_[sent_], sending_.size() - sent_};
+            sent_ += count;
+        }
+    }
+
+    /// For a last alert, which is not worth a wait.
+    void send_at_once() {
+        const std::string alert = engine_.take_output();
+        io_operation send{io_kind::send, &socket.handle(), alert.data(), alert.size()};
+        native::transfer_at_once(send);
+    }
+
+    [[noreturn]] void fail(std::string_view action) {
+        throw io_error{std::make_error_code(std::errc::protocol_error), name(),
+                       "cannot " + std::string{action} + ": " + engine_.failure()};
+    }
+
+    [[noreturn]] void cut(std::string_view message) const {
+        throw io_error{std::make_error_code(std::errc::connection_aborted), name(), message};
+    }
+
+    tls_engine engine_;
+    std::string sending_;
+    std::size_t sent_ = 0;
+};
+
+} // namespace detail
+
+namespace {
+
+task<tls_stream> connect_and_shake_hands(tls_context trust, std::string host, std::uint16_t port) {
+    tcp_stream peer = co_await tcp_stream::connect(host, port);
+    co_return co_await tls_stream::connect(trust, std::move(peer), std::move(host));
+}
+
+} // namespace
+
+task<tls_stream> tls_stream::establish(std::shared_ptr<detail::tls_session> session) {
+    co_await session->shake_hands();
+    co_return tls_stream{std::move(session)};
+}
+
+task<tls_stream> tls_stream::accept(const tls_context& keys, tcp_stream peer) {
+    return establish(std::make_shared<detail::tls_session>(keys, std::move(peer), std::nullopt));
+}
+
+task<tls_stream> tls_stream::connect(const tls_context& trust, tcp_stream peer, std::string host) {
+    return establish(std::make_shared<detail::tls_session>(trust, std::move(peer), std::move(host)));
+}
+
+task<tls_stream> tls_stream::connect(const tls_context& trust, std::string host, std::uint16_t port) {
+    return connect_and_shake_hands(trust, std::move(host), port);
+}
+
+tls_stream& tls_stream::operator=(tls_stream&& other) noexcept {
+    tls_stream taken{std::move(other)};
+    session_.swap(taken.session_);
+    return *this;
+}
+
+tls_stream::~tls_stream() {
+    try {
+        if (session_) session_->answer_closing_alert();
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the peer sees a cut
+    }
+}
+
+detail::tls_session& tls_stream::session() const {
+    if (!session_) throw usage_error{"this tls_stream has been moved from"};
+    return *session_;
+}
+
+std::shared_ptr<detail::shared_reader> tls_stream::share() const { return {session_, &session()}; }
+
+task<std::size_t> tls_stream::read_some(std::span<std::byte> into) const { return session().read_some(into); }
+task<void> tls_stream::write_all(std::span<const std::byte> bytes) const { return session().write_all(bytes); }
+task<void> tls_stream::finish_writing() const { return session().finish_writing(); }
+endpoint tls_stream::peer() const { return session().socket.peer(); }
+native_descriptor tls_stream::native_handle() const { return session().socket.native_handle(); }
+
+} // namespace millrace

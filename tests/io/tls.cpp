@@ -1,0 +1,148 @@
+#include "io/streams.hpp"
+
+using test::mentions;
+
+#ifdef MILLRACE_HAS_TLS
+#include "io/certificate.hpp"
+
+#include <openssl/ssl.h>
+
+namespace {
+
+struct tls_identity {
+    explicit tls_identity(long days = 1) { test::write_certificate(pem.path, days); }
+    [[nodiscard]] mr::tls_context server() const { return mr::tls_context::server(pem.path, pem.path); }
+    [[nodiscard]] mr::tls_context client() const { return mr::tls_context::client(pem.path); }
+
+    test::temporary_file pem{"", u8".pem"};
+};
+
+/// The server's end, and then the client's.
+std::tuple<mr::result<mr::tls_stream>, mr::result<mr::tls_stream>> shake_hands(mr::executor& on,
+                                                                               const mr::tls_context& keys,
+                                                                               const mr::tls_context& trust,
+                                                                               const char* host = "localhost") {
+    auto [server, client] = test::connected(on, mr::tcp_listener{});
+    return on.block_on(mr::when_all(mr::as_result(mr::tls_stream::accept(keys, std::move(server))),
+                                    mr::as_result(mr::tls_stream::connect(trust, std::move(client), host))));
+}
+
+std::string refusal_of(const mr::result<mr::tls_stream>& end) {
+    return test::message_of<mr::io_error>([&] { end.value(); });
+}
+
+} // namespace
+
+TEST_CASE("megabytes cross a TLS connection both ways at once, in both versions") {
+    ON_EACH_BACKEND();
+    const tls_identity known;
+    const mr::tls_context trust = known.client();
+    const long version = GENERATE(TLS1_2_VERSION, TLS1_3_VERSION);
+    SSL_CTX_set_max_proto_version(trust.native_handle(), version);
+    const auto [server, client] = shake_hands(*context, known.server(), trust, "127.0.0.1");
+    const std::string text = test::repeat(test::random{2}.digits(9973), 500);
+    const auto [a, b, first, second] =
+        context->block_on(mr::when_all(test::write_and_finish(*server, text), test::write_and_finish(*client, text),
+                                       test::read_all(*server), test::read_all(*client)));
+    CHECK((first == text && second == text));
+    CHECK(context->block_on(test::read_all(*server)).empty());
+    CHECK(mentions(test::io_failure(*context, client->write_all("more")), "cannot write"));
+    CHECK(server->peer().address == "127.0.0.1");
+}
+
+TEST_CASE("a wrong name, an expired or an unknown certificate is an error that says so") {
+    mr::context context{{.threads = 2}};
+    const tls_identity known;
+    const tls_identity stranger;
+    const tls_identity expired{-1};
+    const auto refusal = [&](const tls_identity& server, const mr::tls_context& trust, const char* host) {
+        const auto [accepted, connected] = shake_hands(context, server.server(), trust, host);
+        CHECK(mentions(refusal_of(accepted), "alert") == !connected);
+        return refusal_of(connected);
+    };
+    CHECK(refusal(known, known.client(), "localhost").empty());
+    CHECK(mentions(refusal(known, known.client(), "other.test"), "not for the host name \"other.test\""));
+    CHECK(mentions(refusal(known, known.client(), "127.0.0.2"), "not for the host name"));
+    CHECK(mentions(refusal(expired, expired.client(), "localhost"), "expired"));
+    CHECK(mentions(refusal(stranger, known.client(), "localhost"), "issuer is unknown"));
+    CHECK(mentions(refusal(stranger, mr::tls_context::client(), "localhost"), "issuer is unknown"));
+    CHECK(refusal(expired, mr::tls_context::unverified_client(), "other.test").empty());
+    CHECK_THROWS_AS(shake_hands(context, known.server(), known.client(), ""), mr::usage_error);
+    CHECK_THROWS_AS(shake_hands(context, known.server(), known.server()), mr::usage_error);
+}
+
+TEST_CASE("keys that cannot be used are refused with their file's name") {
+    const tls_identity known;
+    const tls_identity other;
+    const test::temporary_file junk{"junk", u8".pem"};
+    const auto refusal = [](const std::filesystem::path& certificate, const std::filesystem::path& key) {
+        return test::message_of<mr::io_error>([&] { mr::tls_context::server(certificate, key); });
+    };
+    CHECK(mentions(refusal("missing.pem", known.pem.path), "missing.pem: cannot load a PEM certificate: No such file"));
+    CHECK(mentions(refusal(known.pem.path, junk.path), junk.path.filename().string()));
+    CHECK(mentions(refusal(known.pem.path, other.pem.path), "mismatch"));
+    CHECK_THROWS_AS(mr::tls_context::client(junk.path), mr::io_error);
+}
+
+TEST_CASE("a TLS stream that is cut is an error, after the bytes that came") {
+    ON_EACH_BACKEND();
+    const tls_identity known;
+    auto [server, client] = shake_hands(*context, known.server(), known.client());
+    mr::buffered_reader input{*server};
+    context->block_on(client->write_all("whole\nhalf"));
+    std::move(client).value();
+    CHECK(context->block_on(input.read_line()) == "whole");
+    CHECK(mentions(test::io_failure(*context, input.read_line()), "without its closing alert"));
+    CHECK(mentions(test::io_failure(*context, input.read_line()), "without its closing alert"));
+}
+
+TEST_CASE("a dropped TLS stream answers a closing alert, unless it has written since") {
+    ON_EACH_BACKEND();
+    const tls_identity known;
+    const bool writes = GENERATE(false, true);
+    auto [server, client] = shake_hands(*context, known.server(), known.client());
+    context->block_on(client->finish_writing());
+    CHECK(context->block_on(test::read_all(*server)).empty());
+    if (writes) context->block_on(server->write_all("half an answer"));
+    std::move(server).value();
+    CHECK(mentions(test::io_failure(*context, test::read_all(*client)), "cut") == writes);
+}
+
+TEST_CASE("a handshake with a peer that is silent, leaves or speaks plain text ends") {
+    ON_EACH_BACKEND();
+    const tls_identity known;
+    auto [server, client] = test::connected(*context, mr::tcp_listener{});
+    auto accepting = mr::tls_stream::accept(known.server(), std::move(server));
+    SECTION("silent") {
+        CHECK_THROWS_AS(context->block_on(mr::with_timeout(2ms, std::move(accepting))), mr::timed_out);
+        CHECK(context->block_on(test::read_all(client)).empty());
+    }
+    SECTION("leaves") {
+        client.finish_writing();
+        CHECK(mentions(test::io_failure(*context, std::move(accepting)), "the peer closed"));
+    }
+    SECTION("plain text") {
+        context->block_on(client.write_all("GET / HTTP/1.1\r\n\r\n"));
+        CHECK(mentions(test::io_failure(*context, std::move(accepting)), "does not seem to speak TLS"));
+    }
+}
+
+TEST_CASE("a TLS stream stays usable after a cancelled read and a cancelled write") {
+    ON_EACH_BACKEND();
+    const tls_identity known;
+    const auto [server, client] = shake_hands(*context, known.server(), known.client());
+    CHECK_THROWS_AS(context->block_on(mr::with_timeout(2ms, test::read_all(*server))), mr::timed_out);
+    const std::string text(1 << 20, 'x');
+    const auto flood = [&, &to = *client]() -> mr::task<void> {
+        for (int turn = 0; turn < 1000; ++turn) co_await to.write_all(text);
+    };
+    CHECK_THROWS_AS(context->block_on(mr::with_timeout(30ms, flood())), mr::timed_out);
+    const auto rest = context->block_on(mr::when_all(test::read_all(*server), test::write_and_finish(*client, "end")));
+    const std::string_view received = std::get<0>(rest);
+    CHECK(received.substr(received.find_first_not_of('x')) == "end");
+}
+#else
+TEST_CASE("a build without OpenSSL says so") {
+    CHECK(mentions(test::message_of<mr::io_error>([] { mr::tls_context::client(); }), "no OpenSSL"));
+}
+#endif
