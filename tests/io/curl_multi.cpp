@@ -1,6 +1,6 @@
 // libcurl's multi interface, run by a context: its callbacks say what to wait for, and a task waits.
 
-#include "support/backends.hpp"
+#include "io/streams.hpp"
 
 #include <curl/curl.h>
 

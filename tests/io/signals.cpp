@@ -1,5 +1,7 @@
 #include "support/backends.hpp"
 
+#include <millrace/io/signal_set.hpp>
+
 #include <csignal>
 
 TEST_CASE("signals are queued in order for every set that names them, and a cancelled wait takes none") {

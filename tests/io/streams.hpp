@@ -2,6 +2,11 @@
 
 #include "support/backends.hpp"
 
+#include <millrace/io/buffered_reader.hpp>
+#include <millrace/io/serve.hpp>
+#include <millrace/io/tls.hpp>
+#include <millrace/io/unix.hpp>
+
 namespace test {
 
 /// The server's end, and then the client's.
