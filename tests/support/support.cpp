@@ -1,6 +1,7 @@
 #include "support/support.hpp"
 
 #include "simd/instruction_set.hpp"
+#include "text/encoding.hpp"
 
 #include <fstream>
 #include <iostream>
@@ -47,7 +48,7 @@ std::optional<std::filesystem::path> shared_data(const char* name) {
 
 bool has_encoding([[maybe_unused]] const std::string& name) {
 #ifndef _WIN32
-    iconv_t converter = iconv_open("UTF-8", name.c_str());
+    iconv_t converter = iconv_open("UTF-8", mr::detail::encoding::system_name(name).c_str());
     if (reinterpret_cast<std::intptr_t>(converter) == -1) {
         skip("this system's iconv lacks some encodings");
         return false;

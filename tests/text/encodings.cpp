@@ -33,6 +33,16 @@ std::vector<spelled> spellings() {
         {"utf-32", "上😀", "\0\0\x4E\x0A\0\x01\xF6\0"s, 4, true, "\0\0\xFE\xFF"s},
         {"cp932", "表ポ①", "\x95\x5C\x83\x7C\x87\x40"},
         {"shift_jis", "表ポ", "\x95\x5C\x83\x7C"},
+        {"SJIS", "C:\\~①", "C:\\~\x87\x40"},
+        {"shift_jis", "C:\\~①", "C:\\~\x87\x40"},
+        {"euc_jp", "表", "\xC9\xBD"},
+        {"latin-1", "é", "\xE9"},
+        {"iso8859_15", "€", "\xA4"},
+        {"Windows_1251", "я", "\xFF"},
+        {"koi8_r", "я", "\xD1"},
+        {"mac_roman", "é", "\x8E"},
+        {"utf-8-sig", "é", "é", 1, false, "\xEF\xBB\xBF"},
+        {"utf_16_be", "上", "\x4E\x0A", 2, true},
         {"euc-jp", "表ポ", "\xC9\xBD\xA5\xDD"},
         {"gbk", "中文", "\xD6\xD0\xCE\xC4"},
         {"big5", "功能", "\xA5\x5C\xAF\xE0"},
@@ -40,6 +50,7 @@ std::vector<spelled> spellings() {
         {"cp1252", "€é", "\x80\xE9"},
 #ifndef _WIN32
         {"iso-2022-jp", "あが", "\x1B$B$\"$,\x1B(B"},
+        {"iso2022_jp", "あ", "\x1B$B$\"\x1B(B"},
         {"cp1255", "ש", "\xF9"},
 #endif
     };

@@ -11,7 +11,7 @@ namespace millrace::detail {
 class decoder {
 public:
     /// Throws usage_error if the system does not know the encoding.
-    explicit decoder(const std::string& encoding);
+    explicit decoder(const std::string& name);
     decoder(const decoder&) = delete;
     decoder& operator=(const decoder&) = delete;
     ~decoder();

@@ -1,5 +1,6 @@
 #include "text/decoder.hpp"
 
+#include "text/encoding.hpp"
 #include "text/messages.hpp"
 
 #include <cerrno>
@@ -25,14 +26,13 @@ struct decoder::state {
     }
 };
 
-decoder::decoder(const std::string& encoding) : state_{std::make_unique<state>()} {
+decoder::decoder(const std::string& name) : state_{std::make_unique<state>()} {
     // After a slash, glibc takes options such as //IGNORE, which would lose text silently.
-    const bool is_name = !encoding.empty() && encoding.find('/') == std::string::npos;
-    if (is_name) state_->handle = iconv_open("UTF-8", encoding.c_str());
+    const bool is_name = !name.empty() && name.find('/') == std::string::npos;
+    if (is_name) state_->handle = iconv_open("UTF-8", encoding::system_name(name).c_str());
     if (is_name && reinterpret_cast<std::intptr_t>(state_->handle) != -1) return;
     if (is_name && errno == ENOMEM) throw std::bad_alloc{};
-    throw usage_error{
-        concat("the encoding ", in_quotes(encoding), " is not available; `iconv --list` shows the names")};
+    throw usage_error{concat("the encoding ", in_quotes(name), " is not available; `iconv --list` shows the names")};
 }
 
 decoder::~decoder() { iconv_close(state_->handle); }

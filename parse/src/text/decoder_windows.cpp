@@ -20,11 +20,11 @@ constexpr UINT utf32_be = 12001;
 UINT code_page_of(const std::string& name) {
     const std::map<std::string, UINT> known{
         {"UTF16", utf16_le},   {"UTF16LE", utf16_le}, {"UTF16BE", utf16_be}, {"UTF32", utf32_le}, {"UTF32LE", utf32_le},
-        {"UTF32BE", utf32_be}, {"SHIFTJIS", 932},     {"SJIS", 932},         {"WINDOWS31J", 932}, {"EUCJP", 20932},
-        {"GBK", 936},          {"GB2312", 936},       {"BIG5", 950},         {"EUCKR", 949},      {"LATIN1", 28591},
-        {"LATIN2", 28592},     {"LATIN9", 28605},     {"KOI8R", 20866},      {"KOI8U", 21866},    {"MACINTOSH", 10000}};
+        {"UTF32BE", utf32_be}, {"EUCJP", 20932},      {"GBK", 936},          {"GB2312", 936},     {"BIG5", 950},
+        {"EUCKR", 949},        {"LATIN1", 28591},     {"LATIN2", 28592},     {"LATIN9", 28605},   {"KOI8R", 20866},
+        {"KOI8U", 21866},      {"MACINTOSH", 10000}};
     if (const auto found = known.find(name); found != known.end()) return found->second;
-    for (const auto& [prefix, first] : {std::pair{std::string_view{"CP"}, 0U}, {"WINDOWS", 0U}, {"ISO8859", 28590U}}) {
+    for (const auto& [prefix, first] : {std::pair{std::string_view{"CP"}, 0U}, {"ISO8859", 28590U}}) {
         if (!name.starts_with(prefix)) continue;
         if (const auto number = parse_as<std::uint16_t>(name.substr(prefix.size()))) return first + *number;
     }
@@ -70,7 +70,7 @@ struct decoder::state {
 };
 
 decoder::decoder(const std::string& name) : state_{std::make_unique<state>()} {
-    const UINT page = state_->page = code_page_of(encoding::canonical(name));
+    const UINT page = state_->page = code_page_of(encoding::canonical(encoding::system_name(name)));
     if (page == utf16_le || page == utf16_be) state_->unit_bytes = 2;
     if (page == utf32_le || page == utf32_be) state_->unit_bytes = 4;
     if (state_->unit_bytes != 1) return;

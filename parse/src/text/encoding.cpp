@@ -1,6 +1,10 @@
 #include "text/encoding.hpp"
 
+#include "text/affixes.hpp"
+#include "text/ascii.hpp"
+
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 
 namespace millrace::detail {
@@ -12,8 +16,8 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 
 // CP1255 and CP1258 are left out: they join a letter with the accent that follows it.
 bool is_single_byte(std::string_view name) noexcept {
-    if (name.starts_with("CP") || name.starts_with("WINDOWS")) {
-        return is_one_of(name.substr(name[0] == 'C' ? 2 : 7),
+    if (name.starts_with("CP")) {
+        return is_one_of(name.substr(2),
                          {"437", "850", "866", "874", "1250", "1251", "1252", "1253", "1254", "1256", "1257"});
     }
     return name.starts_with("ISO8859") ||
@@ -21,23 +25,69 @@ bool is_single_byte(std::string_view name) noexcept {
 }
 
 bool is_multi_byte(std::string_view name) noexcept {
-    return is_one_of(name, {"CP932", "WINDOWS31J", "SHIFTJIS", "SJIS", "EUCJP", "GBK", "GB2312", "GB18030", "CP936",
-                            "BIG5", "CP950", "EUCKR", "CP949"});
+    return is_one_of(name, {"CP932", "EUCJP", "GBK", "GB2312", "GB18030", "CP936", "BIG5", "CP950", "EUCKR", "CP949"});
 }
+
+/// Spelled as iconv wants them. Python, Java and databases punctuate them in other ways.
+constexpr std::array<std::string_view, 23> punctuated_names{
+    "UTF-8",         "UTF-7",        "US-ASCII",    "EUC-JP",      "EUC-KR",      "EUC-CN",
+    "EUC-TW",        "EUC-JISX0213", "ISO-2022-JP", "ISO-2022-KR", "ISO-2022-CN", "ISO-2022-JP-2",
+    "ISO-2022-JP-3", "BIG5-HKSCS",   "KOI8-R",      "KOI8-U",      "KOI8-T",      "TIS-620",
+    "HP-ROMAN8",     "MAC-CYRILLIC", "BIG5",        "GB2312",      "GB18030"};
+
+// What is labelled Shift_JIS is Windows' superset of it. Under the strict name, glibc turns the
+// backslash and the tilde into a yen sign and an overline.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 15> other_names{{
+    {"SHIFTJIS", "CP932"},
+    {"SJIS", "CP932"},
+    {"CSSHIFTJIS", "CP932"},
+    {"MSKANJI", "CP932"},
+    {"MS932", "CP932"},
+    {"WINDOWS31J", "CP932"},
+    {"UTF8SIG", "UTF-8"},
+    {"UTF8BOM", "UTF-8"},
+    {"UTF8MB4", "UTF-8"},
+    {"UTF8MB3", "UTF-8"},
+    {"MACROMAN", "MACINTOSH"},
+    {"MACLATIN2", "MAC-CENTRALEUROPE"},
+    {"MACICELAND", "MAC-IS"},
+    {"EUCJIS2004", "EUC-JISX0213"},
+    {"SHIFTJIS2004", "SHIFT_JISX0213"},
+}};
+
+/// Families that end in a number.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> numbered_names{
+    {{"ISO8859", "ISO-8859-"}, {"LATIN", "LATIN"}, {"WINDOWS", "CP"}, {"WIN", "CP"}, {"CP", "CP"}}};
 
 } // namespace
 
 std::string encoding::canonical(std::string_view name) {
     std::string plain;
     for (const char each : name) {
-        if (each != '-' && each != '_')
+        if (each != '-' && each != '_' && each != ' ')
             plain += each >= 'a' && each <= 'z' ? static_cast<char>(each - 'a' + 'A') : each;
     }
     return plain;
 }
 
+std::string encoding::system_name(std::string_view name) {
+    const std::string plain = canonical(name);
+    for (const std::string_view known : punctuated_names) {
+        if (canonical(known) == plain) return std::string{known};
+    }
+    for (const auto& [other, known] : other_names) {
+        if (other == plain) return std::string{known};
+    }
+    for (const auto& [family, known] : numbered_names) {
+        std::string_view number = plain;
+        if (take_prefix(number, family) && !number.empty() && std::ranges::all_of(number, is_digit))
+            return std::string{known}.append(number);
+    }
+    return std::string{name};
+}
+
 encoding::encoding(std::string name) : name_{std::move(name)} {
-    const std::string plain = canonical(name_);
+    const std::string plain = canonical(system_name(name_));
     if (plain == "UTF8") form_ = form::utf8;
     if (is_single_byte(plain)) form_ = form::whole_bytes;
     if (is_multi_byte(plain)) form_ = form::multi_byte;

@@ -16,6 +16,9 @@ public:
     /// The name in capitals, without punctuation.
     static std::string canonical(std::string_view name);
 
+    /// What the system's converter calls it: "EUC-JP" for "euc_jp". An unknown name stays as it is.
+    static std::string system_name(std::string_view name);
+
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
     [[nodiscard]] bool is_utf8() const noexcept { return form_ == form::utf8; }
 
