@@ -1,1 +1,1 @@
-suites += {'values': files('numbers.cpp', 'values.cpp')}
+suites += {'values': files('instruction_sets.cpp', 'numbers.cpp', 'values.cpp')}

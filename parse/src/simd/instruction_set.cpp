@@ -8,7 +8,7 @@ namespace {
 /// Trivial, so never destroyed: a context with static storage may still be reading at exit.
 struct usable_sets {
     usable_sets() noexcept {
-        constexpr std::array<std::int64_t, 4> targets{HWY_AVX3_DL, HWY_AVX2, HWY_SSE4, HWY_NEON};
+        constexpr std::array<std::int64_t, 4> targets{HWY_AVX3_DL, HWY_AVX2, HWY_SSE4, MILLRACE_NEON_TARGET};
         const std::int64_t usable = HWY_TARGETS & HWY_SUPPORTED_TARGETS;
         for (std::size_t index = 0; index < targets.size(); ++index) {
             if ((usable & targets[index]) != 0) sets[count++] = static_cast<instruction_set>(index);

@@ -30,8 +30,13 @@ HWY_INLINE std::uint64_t bits(Tag tag, hn::Mask<Tag> mask) {
 
 /// Bit n of the result is the parity of bits 0 to n: a carry-less multiplication by all ones.
 [[maybe_unused]] HWY_INLINE std::uint64_t prefix_xor(std::uint64_t word) {
+#if HWY_ARCH_X86 || defined(__ARM_FEATURE_AES)
     const hn::Full128<std::uint64_t> tag;
     return hn::GetLane(hn::CLMulLower(hn::Set(tag, word), hn::Set(tag, ~std::uint64_t{0})));
+#else // Six shifts are quicker than Highway's emulation of the instruction.
+    for (unsigned shift = 1; shift < 64; shift *= 2) word ^= word << shift;
+    return word;
+#endif
 }
 
 /// 32 zero bytes, then 32 of all ones.

@@ -10,8 +10,8 @@
 #include <bit>
 #include <cstring>
 
-// Highway's fallback has one lane, and its scalable targets have no fixed width: the references serve those.
-#define MILLRACE_TARGET_HAS_KERNELS (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128 && !HWY_HAVE_SCALABLE)
+// The references serve every other target: Highway's fallback has one lane, and its scalable ones no fixed width.
+#define MILLRACE_TARGET_HAS_KERNELS ((HWY_TARGET & (HWY_AVX3_DL | HWY_AVX2 | HWY_SSE4 | MILLRACE_NEON_TARGET)) != 0)
 
 #if HWY_TARGETS & HWY_AVX3_DL
 #define MILLRACE_ON_AVX512(name) &N_AVX3_DL::name
@@ -28,9 +28,14 @@
 #else
 #define MILLRACE_ON_SSE4(name) nullptr
 #endif
-#if HWY_TARGETS & HWY_NEON
-#define MILLRACE_ON_NEON(name) &N_NEON::name
+// Arm has one target, the best that the compiler's flags allow. Its name depends on those and on Highway's
+// release: NEON, NEON_WITHOUT_AES or NEON_BF16.
+#if HWY_ARCH_ARM_A64
+static_assert(HWY_STATIC_TARGET != HWY_SCALAR && HWY_STATIC_TARGET != HWY_EMU128, "Highway has chosen no NEON target");
+#define MILLRACE_NEON_TARGET HWY_STATIC_TARGET
+#define MILLRACE_ON_NEON(name) &HWY_STATIC_DISPATCH(name)
 #else
+#define MILLRACE_NEON_TARGET 0
 #define MILLRACE_ON_NEON(name) nullptr
 #endif
 
