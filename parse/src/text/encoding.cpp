@@ -88,7 +88,7 @@ std::string encoding::system_name(std::string_view name) {
 
 encoding::encoding(std::string name) : name_{std::move(name)} {
     const std::string plain = canonical(system_name(name_));
-    if (plain == "UTF8") form_ = form::utf8;
+    if (plain == "UTF8" || plain == "BYTES") form_ = form::utf8;
     if (is_single_byte(plain)) form_ = form::whole_bytes;
     if (is_multi_byte(plain)) form_ = form::multi_byte;
     if (is_one_of(plain, {"UTF16", "UTF16LE", "UTF16BE", "UTF32", "UTF32LE", "UTF32BE"})) {
