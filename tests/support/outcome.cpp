@@ -22,7 +22,11 @@ std::string cell_text(const mr::column& values, std::size_t row) {
     case mr::type_id::float64: return shortest(*values.get<double>(row));
     case mr::type_id::decimal: return to_string(*values.get<mr::decimal>(row), values.type().scale);
     case mr::type_id::date: return mr::to_string(*values.get<mr::date>(row));
-    case mr::type_id::timestamp: return mr::to_string(*values.get<mr::timestamp>(row));
+    case mr::type_id::uint64: return shortest(*values.get<std::uint64_t>(row));
+    case mr::type_id::time: return mr::to_string(*values.get<mr::time_of_day>(row));
+    case mr::type_id::timestamp:
+        if (values.type().nanoseconds) return mr::to_string(*values.get<mr::timestamp_ns>(row));
+        return mr::to_string(*values.get<mr::timestamp>(row));
     default: return *values.get<std::string>(row);
     }
 }

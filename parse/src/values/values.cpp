@@ -146,7 +146,9 @@ std::size_t value_bytes(type_id type) noexcept {
     case type_id::float32:
     case type_id::date: return 4;
     case type_id::int64:
+    case type_id::uint64:
     case type_id::float64:
+    case type_id::time:
     case type_id::timestamp: return 8;
     case type_id::decimal: return 16;
     default: return 0;
