@@ -54,6 +54,7 @@ void table_pass::note_missing(const table_opening& opened) {
 void table_pass::open_input(std::unique_ptr<table_opening> opened) {
     if (input_) sum_up_input();
     std::ranges::move(opened->notices, std::back_inserter(notices_));
+    blank_rows_ = opened->blank_rows;
     input_ = std::move(opened);
     if (!first_) {
         first_ = input_;

@@ -32,6 +32,7 @@ task<void> table_stage::plan_from_sample(feed& text, bool like_first, table_open
     const auto maker = opened.format->plan_batches(request);
     opened.plan = co_await text.plan_with(*maker);
     opened.notices = std::move(maker->notices);
+    opened.blank_rows = maker->blank_rows;
     opened.sampled = true;
 }
 

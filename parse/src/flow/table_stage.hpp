@@ -30,6 +30,7 @@ struct table_opening {
     std::shared_ptr<const batch_plan> plan;
     bool sampled = false; ///< The plan is the input's own, and not that of the first.
     std::vector<std::string> notices;
+    std::uint64_t blank_rows = 0;
     std::vector<std::string> missing;
 
     // Of the whole pass, which the first input settles:

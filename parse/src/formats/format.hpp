@@ -135,6 +135,7 @@ public:
     virtual std::shared_ptr<const Plan> advance(preview& start) = 0;
 
     std::vector<std::string> notices;
+    std::uint64_t blank_rows = 0; ///< Among what it skipped.
 };
 
 struct plan_request {

@@ -1,18 +1,13 @@
 #include "formats/csv/batch_planner.hpp"
 
 #include "formats/csv/converter.hpp"
-#include "formats/csv/opening.hpp"
 #include "formats/csv/planner.hpp"
+#include "formats/csv/sampler.hpp"
 #include "formats/csv/splitter.hpp"
 #include "values/times.hpp"
 
 namespace millrace::detail {
 namespace {
-
-// Types are inferred from the records in this much of the text.
-constexpr std::size_t sampled_lines = 10'000;
-constexpr std::size_t sampled_bytes = std::size_t{1} << 20U;
-constexpr std::size_t fewest_sampled_records = 4;
 
 void check_options(const table_options& options) {
     if (options.decimal != '.' && options.decimal != ',') throw usage_error{"the decimal mark must be '.' or ','"};
@@ -30,19 +25,20 @@ void check_options(const table_options& options) {
 class csv_batch_plan final : public csv_plan<batch_plan> {
 public:
     csv_batch_plan(text_rules rules, planned_table planned, std::string opening) noexcept
-        : csv_plan{std::move(rules)}, table_{std::move(planned.plan)}, findings_{std::move(planned.findings)},
-          opening_{std::move(opening)} {}
+        : csv_plan{std::move(rules)}, table_{std::move(planned.plan)}, shape_{std::move(planned.shape)},
+          findings_{std::move(planned.findings)}, opening_{std::move(opening)} {}
 
     [[nodiscard]] memory_needs needs() const noexcept override {
         constexpr std::size_t bookkeeping_bytes = sizeof(record_span) + 2 * sizeof(std::uint32_t);
-        constexpr std::size_t reject_growth = 200; // A reject and its message, for a cell of two bytes.
         std::size_t row_bytes = bookkeeping_bytes;
         for (const column_plan& column : table_.columns)
             row_bytes += std::max(value_bytes(column.type.id), sizeof(std::int32_t));
         // A row has a separator for each field, unless it may be short.
-        const std::size_t rows_growth = table_.ragged ? row_bytes + table_.width * sizeof(std::uint32_t)
-                                                      : row_bytes / std::max<std::size_t>(table_.width, 1) + 1;
-        return {indexed_growth + rows_growth + (table_.policy == on_error::fail ? 0 : reject_growth), row_bytes};
+        const std::size_t rows_growth = table_.ragged || shape_.keeps_empty_rows
+                                            ? row_bytes + shape_.reach * sizeof(std::uint32_t)
+                                            : row_bytes / std::max<std::size_t>(table_.width, 1) + 1;
+        return {text_growth() + rows_growth + (table_.policy == on_error::fail ? 0 : reject_growth(rules().report)),
+                row_bytes};
     }
 
     [[nodiscard]] const std::shared_ptr<const schema>& described() const noexcept override { return table_.described; }
@@ -61,13 +57,14 @@ public:
     [[nodiscard]] decoded_block decode(text_block& records, column_arena& arena) const override {
         csv_block& own = verified(records);
         if (own.records.text.size() == 0) return {};
-        decoded_block decoded = convert(own.records, table_, own.rules, arena);
+        decoded_block decoded = convert(own.records, table_, shape_, own.rules, arena);
         own.failure = own.records.failure;
         return decoded;
     }
 
 private:
     table_plan table_;
+    row_rules shape_;
     std::vector<column_shape> findings_;
     std::string opening_; ///< The header, if it is the first line and says all about the table's form.
 };
@@ -75,61 +72,70 @@ private:
 class csv_batch_planner final : public planner<batch_plan> {
 public:
     explicit csv_batch_planner(const plan_request& request)
-        : request_{request}, opening_{request.options, request.report},
-          lines_{request.options.schema.empty() ? sampled_lines : 1} {
-        check_options(request.options);
+        : request_{request}, options_{request.options}, opening_{options_, request.report},
+          sampler_{opening_, {options_.decimal, options_.thousands, options_.null_words}},
+          rows_to_skip_{options_.skip_after_header}, is_settled_{!options_.schema.empty()} {
+        check_options(options_);
     }
 
     std::shared_ptr<const batch_plan> advance(preview& start) override {
         if (!first_offset_) first_offset_ = start.origin().at.offset;
-        if (!opening_.advance(start)) return nullptr;
-        std::optional<sample> records = take_sample(start);
-        if (records && lines_ != sampled_lines && !first_record_settles_plan(*records, request_.options)) {
-            lines_ = sampled_lines;
-            scale_ = 1;
-            records = take_sample(start);
+        if (!header_) {
+            std::optional<sample> records = opening_.advance(start) ? sample_with_header(start) : std::nullopt;
+            if (!records) return nullptr;
+            if (records->size() == 0 && records->failure()) std::rethrow_exception(records->failure());
+            if (records->size() == 0) return make_plan(*records, 0);
+            header_ = read_header(*records, options_);
+            if (header_->row) skip_header(start);
+            if (rows_to_skip_ == 0) return make_plan(*records, header_->first_data_row());
         }
-        if (!records) return nullptr;
-
-        planned_table planned = plan_table(*records, request_);
-        notices = std::move(planned.notices);
-        std::string opening;
-        if (planned.data_offset) {
-            // A header without a line end was given one, which the input does not hold.
-            const auto header = start.look(unlimited, *planned.data_offset - start.origin().at.offset);
-            if (planned.header_says_all && start.origin().at.offset == first_offset_ && !header->whole)
-                opening = header->text;
-            start.skip(header->text.size());
-        }
-        return std::make_shared<csv_batch_plan>(opening_.rules(), std::move(planned), std::move(opening));
+        if (!sampler_.skip_records(start, rows_to_skip_)) return nullptr;
+        std::optional<sample> records =
+            sampler_.take(start, is_settled_ ? 1 : sampler::most_lines, 1, !options_.keep_empty_rows);
+        return records ? make_plan(*records, 0) : nullptr;
     }
 
 private:
-    /// At least one record, unless the input has none. Long records make it grow, so that it sees values too.
-    std::optional<sample> take_sample(preview& start) {
-        const table_options& options = request_.options;
-        while (const auto prefix = start.look(lines_ * scale_, sampled_bytes * scale_)) {
-            sample records{*prefix, opening_.rules(), {options.decimal, options.thousands, options.null_words}};
-            if (records.failure() || prefix->whole) return records;
-            if (records.size() != 0) {
-                const bool is_cramped = records.size() < std::min(lines_, fewest_sampled_records) &&
-                                        prefix->text.size() == sampled_bytes * scale_;
-                if (!is_cramped || scale_ >= 64) return records;
-                scale_ *= 2;
-                continue;
-            }
-            // Blank rows are dropped as they are seen.
-            start.skip(records.covered_bytes());
-            if (records.covered_bytes() == 0 || lines_ * scale_ < sampled_lines) scale_ *= 2;
+    /// Only the first rows, if those and the options say all.
+    std::optional<sample> sample_with_header(preview& start) {
+        const bool drops_blank_rows = !opening_.starts_with_data();
+        if (is_settled_) {
+            const bool expects_header = options_.header && opening_.rules().grammar.dump == dump_kind::none;
+            std::optional<sample> first = sampler_.take(start, 1, expects_header ? 2 : 1, drops_blank_rows);
+            if (!first || first_rows_settle_plan(*first, options_)) return first;
+            is_settled_ = false;
         }
-        return std::nullopt;
+        return sampler_.take(start, sampler::most_lines, 1, drops_blank_rows);
+    }
+
+    void skip_header(preview& start) {
+        // A header without a line end was given one, which the input does not hold.
+        const auto line = start.look(unlimited, header_->data_offset - start.origin().at.offset);
+        if (line && !line->whole && header_->start.offset == first_offset_) first_line_ = line->text;
+        sampler_.skip_to(start, header_->start.offset, header_->data_offset);
+    }
+
+    std::shared_ptr<const batch_plan> make_plan(sample& records, std::size_t first_row) {
+        planned_table planned = plan_table(records, header_ ? &*header_ : nullptr, first_row, request_);
+        notices = std::move(planned.notices);
+        blank_rows = sampler_.blank_rows();
+        const dialect& grammar = opening_.rules().grammar;
+        if (grammar.dump == dump_kind::mysql && !grammar.returns_are_text)
+            notices.push_back(request_.report.input_name +
+                              ": the lines end in CRLF, so that CR was not taken for text");
+        if (!planned.header_says_all) first_line_.clear();
+        return std::make_shared<csv_batch_plan>(opening_.rules(), std::move(planned), std::move(first_line_));
     }
 
     plan_request request_;
+    const table_options& options_;
     opening_reader opening_;
+    sampler sampler_;
     std::optional<std::uint64_t> first_offset_;
-    std::size_t lines_;
-    std::size_t scale_ = 1;
+    std::optional<table_header> header_;
+    std::string first_line_; ///< If that is the header.
+    std::uint64_t rows_to_skip_;
+    bool is_settled_; ///< As far as is known, the types need no sample.
 };
 
 } // namespace

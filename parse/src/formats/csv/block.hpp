@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/csv/indexed_text.hpp"
-#include "text/messages.hpp"
+#include "formats/csv/plain_copy.hpp"
+#include "formats/csv/text_rules.hpp"
 
 #include <millrace/parse/detail/record_layout.hpp>
 
@@ -10,16 +10,6 @@
 
 namespace millrace::detail {
 
-/// How one input is split, and what is refused.
-struct text_rules {
-    dialect grammar;
-    reporter report;
-    std::size_t max_record_bytes = 0;
-    std::size_t footer_records = 0;
-
-    [[nodiscard]] parse_error record_too_long(place where) const;
-};
-
 /// Whole records whose boundaries are certain, and the fault that follows them, if any.
 class block {
 public:
@@ -27,21 +17,36 @@ public:
     block(indexed_text records, place start) noexcept
         : text{std::move(records)}, start_{start}, cursor_{text.begin()}, cursor_line_{start.line} {}
 
-    /// Lists the records, without comments and (unless they are plain lines) without empty ones.
-    /// Stops before the first that is too long or not UTF-8, and makes that the failure.
+    /// Lists the records, without comments and (unless the grammar keeps them) without empty lines.
+    /// Stops before the first that is too long, or is not UTF-8 where that ends the read, and makes that the failure.
     void verify(const text_rules& rules);
+
+    /// Makes cells() a plain copy, as it must be unless the grammar is simple.
+    void copy_fields(const text_rules& rules);
+
+    /// The text to take values from. It has the entries of `text`, which places and messages come from.
+    [[nodiscard]] indexed_text& cells() noexcept { return copy_ ? copy_->cells : text; }
+    [[nodiscard]] const indexed_text& cells() const noexcept { return copy_ ? copy_->cells : text; }
+    [[nodiscard]] std::string_view cell(std::size_t entry) const noexcept { return cells().between(entry, entry); }
 
     /// Drops the records from number `index` on, because of `fault`.
     void fail_at(std::size_t index, const parse_error& fault);
 
-    /// Whether find_quote_fault() could find anything.
-    [[nodiscard]] bool may_have_quote_faults(const dialect& grammar) const noexcept;
-    std::optional<parse_error> find_quote_fault(record_span record, const text_rules& rules);
+    /// Whether find_fault() could find anything.
+    [[nodiscard]] bool may_have_faults(const dialect& grammar) const noexcept {
+        return has_invalid_text_ || may_have_bad_fields(grammar);
+    }
+    /// Invalid text that verify() let pass, or a misplaced quote.
+    std::optional<parse_error> find_fault(record_span record, const text_rules& rules);
 
     [[nodiscard]] std::span<const record_span> records() const noexcept {
         return {records_.data<record_span>(), record_count_};
     }
     [[nodiscard]] std::size_t empty_lines() const noexcept { return empty_lines_; }
+    [[nodiscard]] std::size_t held_bytes() const noexcept {
+        return text.end() + text.ends().size_bytes() + records().size_bytes() +
+               (copy_ ? cells().end() + cells().ends().size_bytes() : 0);
+    }
     [[nodiscard]] place end() const noexcept {
         return {start_.line + text.progress().lines, start_.offset + text.size()};
     }
@@ -50,7 +55,7 @@ public:
         return (text.ends().data() + entry)[-1] + 1;
     }
     [[nodiscard]] std::string_view raw(std::size_t first, std::size_t count = 1) const noexcept {
-        return {text.base() + field_begin(first), text.ends()[first + count - 1] - field_begin(first)};
+        return text.between(first, first + count - 1);
     }
 
     /// Cheap while the positions asked for stay near each other.
@@ -61,12 +66,16 @@ public:
 
 private:
     bool list_uniform_records(const dialect& grammar) noexcept;
-    void list_records(const dialect& grammar) noexcept;
+    void list_records(const dialect& grammar);
     void fail_at_position(std::uint32_t position, const parse_error& fault);
     std::uint32_t refuse_long_record(const text_rules& rules);
-    void refuse_invalid_utf8(const text_rules& rules, std::uint32_t until);
+    parse_error invalid_byte_at(std::uint32_t position, const text_rules& rules);
+    [[nodiscard]] bool may_have_bad_fields(const dialect& grammar) const noexcept;
+    std::optional<parse_error> find_fault_in_field(std::string_view field, std::size_t number, const text_rules& rules);
 
     place start_;
+    std::optional<plain_copy> copy_;
+    bool has_invalid_text_ = false;
     pooled_bytes records_;
     std::size_t record_count_ = 0;
     std::size_t empty_lines_ = 0;

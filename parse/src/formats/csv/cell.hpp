@@ -14,7 +14,8 @@ struct cell_text {
     bool null = false;
 };
 
-/// Takes quotes and blanks off a raw field. The text may lie in `scratch`.
+/// Takes quotes and blanks off a field, which is that of a plain_copy unless the grammar is simple. The
+/// text may lie in `scratch`.
 cell_text read_cell(std::string_view raw, const dialect& grammar, const value_syntax& syntax, std::string& scratch);
 
 /// The same for a column that is not text, where blanks and null words inside quotes count for nothing.

@@ -16,8 +16,7 @@ public:
         csv_block& own = verified(records);
         const auto raw = std::make_shared<raw_records>(own.records, own.rules);
         own.failure = own.records.failure;
-        const std::size_t index_bytes = raw->owned.text.ends().size_bytes() + raw->owned.records().size_bytes();
-        return {raw, raw->layout, raw->owned.text.end() + index_bytes};
+        return {raw, raw->layout, raw->owned.held_bytes()};
     }
 };
 

@@ -31,7 +31,7 @@ evidence weigh(const text_prefix& prefix, const text_rules& rules, char decimal)
         return {};
     std::size_t well_quoted = 0;
     for (std::size_t row = 0; row < records.size(); ++row)
-        well_quoted += records.width(row) == width && !records.quote_fault(row) ? 1 : 0;
+        well_quoted += records.width(row) == width && !records.fault(row) ? 1 : 0;
     return {2 * (matching + well_quoted) + (first_agrees ? matching : 0), !in_numbers, width};
 }
 
@@ -59,14 +59,14 @@ std::pair<std::size_t, std::size_t> usual_width(const sample& records, std::size
 }
 
 char find_delimiter(const text_prefix& prefix, text_rules rules, char decimal) {
-    const auto is_taken = [&](char mark) { return mark == rules.grammar.comment || mark == rules.grammar.escape; };
-    char best = decimal == ',' || is_taken(',') ? ';' : ',';
+    char best = decimal == ',' && can_delimit(rules.grammar, ';') ? ';' : rules.grammar.delimiter;
     // A misplaced quote counts against a delimiter in every mode, and text is validated later.
     if (rules.grammar.quoting != quoting::none) rules.grammar.quoting = quoting::standard;
     rules.footer_records = 0;
+    rules.invalid = invalid_text::passes;
     evidence strongest{};
     for (const char candidate : {',', '\t', ';', '|'}) {
-        if (is_taken(candidate) || prefix.text.find(candidate) == std::string_view::npos) continue;
+        if (!can_delimit(rules.grammar, candidate) || prefix.text.find(candidate) == std::string_view::npos) continue;
         const bool is_alone = std::ranges::none_of(
             std::string_view{"\t;|"}, [&](char other) { return prefix.text.find(other) != std::string_view::npos; });
         if (is_alone && best == ',') return best;

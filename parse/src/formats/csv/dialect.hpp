@@ -5,27 +5,73 @@
 #include <millrace/parse/read/quoting.hpp>
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace millrace::detail {
 
+/// Whose backslash sequences a text has. Without any, the byte after an escape stands for itself.
+enum class dump_kind : std::uint8_t { none, postgres, mysql };
+
+/// What ends a DOS file.
+inline constexpr char dos_end = '\x1A';
+
 /// The grammar of a text. The defaults describe plain lines, each of which is one field.
+///
+/// No mark holds a line end, a quote or an escape, and the comment mark holds no delimiter. So the
+/// scanner can tell what a byte is without looking ahead.
 struct dialect {
-    char delimiter = '\n';
+    /// The scanner looks back over a delimiter, into the padding in front of a text.
+    static constexpr std::size_t longest_mark_bytes = 32;
+
+    char delimiter = '\n'; ///< Zero if one of the two other kinds is used.
     millrace::quoting quoting = millrace::quoting::none;
-    std::optional<char> escape;
-    std::optional<char> comment;
+    std::optional<char> escape = {};
+    std::string comment = {};
     bool trims = false; ///< Blanks around a value are not part of it.
+    char quote = '"';
+    std::string long_delimiter = {}; ///< Two bytes or more. The leftmost match counts.
+    bool splits_at_blanks = false;   ///< Any run of them parts two fields, and those around a line count for nothing.
+    dump_kind dump = dump_kind::none;
+    bool returns_are_text = false;  ///< Only LF ends a record.
+    bool keeps_empty_lines = false; ///< An empty line is a record of one field.
 
     [[nodiscard]] bool is_lines() const noexcept { return delimiter == '\n'; }
-    [[nodiscard]] bool is_quote(char byte) const noexcept { return byte == '"' && quoting != millrace::quoting::none; }
+    [[nodiscard]] bool has_quotes() const noexcept { return quoting != millrace::quoting::none; }
+
+    /// Whether the column kernels can read its fields where they stand. Others get a plain_copy.
+    [[nodiscard]] bool is_simple() const noexcept {
+        return !escape && long_delimiter.empty() && !splits_at_blanks && (quote == '"' || !has_quotes());
+    }
+
+    [[nodiscard]] bool is_quote(char byte) const noexcept { return byte == quote && has_quotes(); }
     [[nodiscard]] bool is_separator(char byte) const noexcept { return byte == delimiter || is_line_end(byte); }
     [[nodiscard]] bool is_blank(char byte) const noexcept { return (byte == ' ' || byte == '\t') && byte != delimiter; }
+    [[nodiscard]] bool ends_record(char byte) const noexcept {
+        return byte == '\n' || (byte == '\r' && !returns_are_text);
+    }
 
     /// Whether a field starts after its leading blanks, as in `1, "a, b"`.
     [[nodiscard]] bool quote_may_follow_blanks() const noexcept {
         return trims && quoting == millrace::quoting::standard;
     }
+
+    /// The delimiter as it is written, or a space for runs of blanks.
+    [[nodiscard]] std::string_view delimiter_text() const noexcept {
+        if (splits_at_blanks) return " ";
+        return long_delimiter.empty() ? std::string_view{&delimiter, 1} : long_delimiter;
+    }
+
+    /// The field in a `slot`, which is all that stands between two entries of the index: without the
+    /// start of a long delimiter, or the blanks that part it from its neighbours.
+    [[nodiscard]] std::string_view field_in(std::string_view slot, bool ends_its_record) const noexcept;
+
+    /// These take a whole record, without its line end.
+    [[nodiscard]] bool is_empty_line(std::string_view record) const noexcept;
+    /// A comment, or nothing but the end of a DOS file.
+    [[nodiscard]] bool is_ignored(std::string_view record) const noexcept;
+    /// Nothing but delimiters and trimmed blanks. In a dump, those are empty strings.
+    [[nodiscard]] bool is_blank_record(std::string_view record) const noexcept;
 };
 
 } // namespace millrace::detail

@@ -1,6 +1,7 @@
 #include "formats/csv/field.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 namespace millrace::detail {
 namespace {
@@ -33,16 +34,33 @@ private:
     bool copy() noexcept {
         const bool escaped = raw_[at_] == grammar_.escape && at_ + 1 < raw_.size();
         if (escaped) ++at_;
-        out_[result_.size++] = raw_[at_++];
+        out_[result_.size++] = escaped ? read_sequence() : raw_[at_++];
         return escaped;
+    }
+
+    /// PostgreSQL's numbers have up to three octal digits, or an x and up to two hexadecimal ones.
+    char read_sequence() noexcept {
+        if (const std::optional<char> meant = escaped_byte(grammar_.dump, raw_[at_])) {
+            ++at_;
+            return *meant;
+        }
+        const bool is_hex = raw_[at_] == 'x';
+        if (is_hex) ++at_;
+        const std::string_view digits = raw_.substr(at_, is_hex ? 2 : 3);
+        unsigned number = 'x'; // Without digits, that is what it stands for.
+        const char* const stop =
+            std::from_chars(digits.data(), digits.data() + digits.size(), number, is_hex ? 16 : 8).ptr;
+        at_ += static_cast<std::size_t>(stop - digits.data());
+        if ((number & 0x80U) != 0) result_.has_made_bytes = true;
+        return static_cast<char>(number);
     }
 
     void read_quoted() noexcept {
         result_.quoted = true;
         for (++at_; more(); copy()) {
-            if (raw_[at_] == '"') {
+            if (raw_[at_] == grammar_.quote) {
                 ++at_;
-                if (at_ == raw_.size() || raw_[at_] != '"') return;
+                if (at_ == raw_.size() || raw_[at_] != grammar_.quote) return;
             }
         }
     }
@@ -56,7 +74,7 @@ private:
         std::size_t kept = result_.size;
         while (more()) {
             const char byte = raw_[at_];
-            if (byte == '"' && grammar_.quoting == quoting::strict) note(quote_fault::stray);
+            if (byte == grammar_.quote && grammar_.quoting == quoting::strict) note(quote_fault::stray);
             if (copy() || !grammar_.trims || !grammar_.is_blank(byte)) kept = result_.size;
         }
         result_.size = kept;

@@ -24,6 +24,13 @@ std::uint32_t* indexed_text::spare_entries(std::size_t count) {
     return index_.data<std::uint32_t>() + last_;
 }
 
+void indexed_text::commit_entries(std::size_t count, unsigned flags) noexcept {
+    last_ += count;
+    commit(index_.data<std::uint32_t>()[last_ - 1] + 1 - end());
+    scanned_bytes_ = size();
+    progress_.seen |= flags;
+}
+
 void indexed_text::scan(const dialect& grammar) {
     const auto from = static_cast<std::uint32_t>(begin() + scanned_bytes_);
     std::uint32_t* const out = spare_entries(end() - from);
@@ -48,7 +55,7 @@ bool indexed_text::try_prepend(const indexed_text& records) noexcept {
 // The tail is scanned again, which tells how much of the counts and flags is its own. That happens
 // once to each byte, so the time stays linear.
 void indexed_text::split_off(std::size_t fields, const dialect& grammar, indexed_text& tail) {
-    const std::uint32_t cut = ends()[fields - 1] + 1;
+    const std::uint32_t cut = (ends().data() + fields)[-1] + 1;
     if (tail.base() == nullptr) tail = indexed_text{0, end() - cut};
     tail.reset(base()[cut - 1]);
     tail.append({base() + cut, end() - cut});

@@ -18,6 +18,12 @@ public:
     }
     [[nodiscard]] const scan_progress& progress() const noexcept { return progress_; }
 
+    /// The fields from entry `first` to entry `last`, with the separators between them. They
+    /// may be spare entries.
+    [[nodiscard]] std::string_view between(std::size_t first, std::size_t last) const noexcept {
+        return {base() + (ends().data() + first)[-1] + 1, base() + *(ends().data() + last)};
+    }
+
     /// Indexes what has been added since the last scan.
     void scan(const dialect& grammar);
 
@@ -29,6 +35,9 @@ public:
 
     /// Room for entries after the index, which it does not count. It may move the index.
     std::uint32_t* spare_entries(std::size_t count);
+
+    /// For a text that was written and indexed by hand: counts the spare entries, and the text up to the last.
+    void commit_entries(std::size_t count, unsigned flags) noexcept;
 
 private:
     void reset(char byte_before) noexcept;

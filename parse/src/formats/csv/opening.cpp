@@ -1,7 +1,7 @@
 #include "formats/csv/opening.hpp"
 
 #include "formats/csv/delimiter.hpp"
-#include "formats/csv/planner.hpp"
+#include "formats/csv/header.hpp"
 
 namespace millrace::detail {
 namespace {
@@ -9,55 +9,67 @@ namespace {
 constexpr std::size_t sniffed_lines = 128;
 constexpr std::size_t sniffed_bytes = std::size_t{1} << 20U;
 
-void check_marks(const read_options& options, const reporter& report) {
-    const std::array<std::pair<const char*, std::optional<char>>, 3> marks{
-        {{"delimiter", options.delimiter}, {"escape", options.escape}, {"comment", options.comment}}};
-    for (const auto& [name, mark] : marks) {
-        if (!mark) continue;
-        if (static_cast<unsigned char>(*mark) >= 0x80 || is_line_end(*mark) ||
-            (*mark == '"' && options.quoting != quoting::none)) {
-            throw usage_error{
-                concat(report.option(name), " must be an ASCII character other than a quote or a line end")};
-        }
-        if (std::ranges::count(marks, mark, [](const auto& each) { return each.second; }) > 1)
-            throw usage_error{"the delimiter, the escape and the comment mark must differ"};
+struct filler {
+    std::size_t bytes = 0;
+    std::size_t empty_lines = 0;
+};
+
+/// The empty lines and comments that a text starts with.
+filler filler_of(const text_prefix& prefix, const text_rules& rules) noexcept {
+    const std::string_view text = prefix.text;
+    filler found;
+    for (std::size_t end = 0; (end = text.find_first_of("\r\n", found.bytes)) != std::string_view::npos;
+         found.bytes = end + 1) {
+        const std::string_view line = text.substr(found.bytes, end - found.bytes);
+        if (line.size() > rules.max_record_bytes || (!line.empty() && !rules.grammar.is_ignored(line))) break;
+        const char before = end == 0 ? prefix.origin.byte_before : text[end - 1];
+        if (line.empty() && starts_line_end(before, text[end])) ++found.empty_lines;
     }
+    return found;
 }
 
-/// The bytes of the empty lines and comments that `text` starts with.
-std::size_t filler_bytes(std::string_view text, const text_rules& rules) noexcept {
-    std::size_t filler = 0;
-    while (filler < text.size() && (is_line_end(text[filler]) || text[filler] == rules.grammar.comment)) {
-        const std::size_t end = text.find_first_of("\r\n", filler);
-        if (end == std::string_view::npos || end - filler > rules.max_record_bytes) break;
-        filler = end + 1;
+/// Whether there are several line feeds, and a carriage return stands before each that has no escape.
+bool ends_lines_with_crlf(std::string_view text, const dialect& grammar) noexcept {
+    std::size_t count = 0;
+    for (std::size_t at = 0; at < text.size(); at += text[at] == grammar.escape ? 2 : 1) {
+        if (text[at] != '\n') continue;
+        if (at == 0 || text[at - 1] != '\r') return false;
+        ++count;
     }
-    return filler;
+    return count >= 2;
 }
 
 } // namespace
 
+opening_reader::opening_reader(const read_options& options, text_rules rules)
+    : options_{options}, rules_{std::move(rules)},
+      wants_delimiter_{!rules_.grammar.is_lines() && rules_.grammar.dump == dump_kind::none && !options.delimiter},
+      may_have_sep_line_{wants_delimiter_}, wants_line_end_{rules_.grammar.returns_are_text} {}
+
 opening_reader::opening_reader(const read_options& options, const reporter& report, text_kind kind)
-    : options_{options},
-      rules_{{}, report, std::min(options.max_record_bytes, largest_record_bytes), options.skip_footer},
-      wants_delimiter_{kind != text_kind::lines && !options.delimiter}, may_have_sep_line_{wants_delimiter_} {
-    check_marks(options, report);
-    if (kind != text_kind::lines)
-        rules_.grammar = {options.delimiter.value_or(','), options.quoting, options.escape, {}, false};
-    rules_.grammar.comment = options.comment;
-}
+    : opening_reader{options, rules_for(options, report, kind)} {}
 
 opening_reader::opening_reader(const table_options& options, const reporter& report)
-    : opening_reader{options, report, text_kind::records} {
+    : opening_reader{options, rules_for(options, report)} {
     table_ = &options;
-    rules_.grammar.trims = options.trim;
-    may_have_sep_line_ = true;
+    may_have_sep_line_ = rules_.grammar.dump == dump_kind::none;
     trusts_schema_ = !options.schema.empty();
 }
 
 bool opening_reader::advance(preview& start) {
     if (may_have_sep_line_ && !read_sep_line(start)) return false;
-    return start.skip_lines(options_.skip_rows.value_or(0)) && (!wants_delimiter_ || choose_delimiter(start));
+    return start.skip_lines(options_.skip_rows.value_or(0)) && (!wants_delimiter_ || choose_delimiter(start)) &&
+           (!wants_line_end_ || choose_line_end(start));
+}
+
+// MySQL does not escape a carriage return, so one is text unless the file has been through Windows.
+bool opening_reader::choose_line_end(preview& start) {
+    auto lines = start.look(1, sniffed_bytes);
+    if (lines && lines->text.ends_with('\r')) lines = start.look(sniffed_lines, sniffed_bytes);
+    if (!lines) return false;
+    rules_.grammar.returns_are_text = !ends_lines_with_crlf(lines->text, rules_.grammar);
+    wants_line_end_ = false;
+    return true;
 }
 
 bool opening_reader::read_sep_line(preview& start) {
@@ -66,7 +78,10 @@ bool opening_reader::read_sep_line(preview& start) {
     may_have_sep_line_ = false;
     if (const auto named = delimiter_from_sep_line(line->text)) {
         start.skip(line->text.size());
-        if (std::exchange(wants_delimiter_, false)) rules_.grammar.delimiter = *named;
+        if (wants_delimiter_ && can_delimit(rules_.grammar, *named)) {
+            rules_.grammar.delimiter = *named;
+            wants_delimiter_ = false;
+        }
     }
     return true;
 }
@@ -83,7 +98,7 @@ std::optional<char> opening_reader::delimiter_that_suits_schema(const text_prefi
     if (!table_->header && std::ranges::any_of(std::string_view{",\t;|"}, is_rival)) return std::nullopt;
     sample records{first_line, rules};
     const bool is_short_row = !table_->header && records.size() != 0 && records.width(0) != table_->schema.size();
-    if (is_short_row || !first_record_settles_plan(records, *table_)) return std::nullopt;
+    if (is_short_row || !first_rows_settle_plan(records, *table_)) return std::nullopt;
     return rules.grammar.delimiter;
 }
 
@@ -93,8 +108,10 @@ bool opening_reader::choose_delimiter(preview& start) {
         const auto lines = start.look(trusts_schema_ ? 1 : sniffed_lines, sniffed_bytes);
         if (!lines) return false;
         // Empty lines and comments say nothing, however many there are.
-        if (const std::size_t filler = filler_bytes(lines->text, rules_); filler != 0 && !lines->whole) {
-            start.skip(filler);
+        if (const filler found_filler = filler_of(*lines, rules_);
+            found_filler.bytes != 0 && !lines->whole && !starts_with_data()) {
+            start.skip(found_filler.bytes);
+            skipped_empty_lines_ += found_filler.empty_lines;
         } else if (std::exchange(trusts_schema_, false)) {
             found = delimiter_that_suits_schema(*lines);
         } else {

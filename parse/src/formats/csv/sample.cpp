@@ -1,33 +1,41 @@
 #include "formats/csv/sample.hpp"
 
-#include "formats/csv/converter.hpp"
-
 namespace millrace::detail {
 
-sample::sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax)
-    : rules_{rules}, syntax_{std::move(syntax)}, whole_{prefix.whole} {
+split_prefix::split_prefix(const text_prefix& prefix, const text_rules& rules) {
     scanned_chunk piece{
         {prefix.whole, prefix.undecodable, prefix.failure}, indexed_text{0, prefix.text.size()}, prefix.text.size()};
     piece.text.append(prefix.text);
     piece.text.drop_front(piece.head_bytes);
-    block_ = stitcher{rules_, prefix.origin}.stitch(std::move(piece));
-    block_.verify(rules_);
+    stitcher stitching{rules, prefix.origin};
+    records = stitching.stitch(std::move(piece));
+    whole = prefix.whole || (stitching.ended() && !records.failure);
+    records.verify(rules);
+}
+
+sample::sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax)
+    : rules_{rules}, syntax_{std::move(syntax)} {
+    split_prefix split{prefix, rules_};
+    block_ = std::move(split.records);
+    whole_ = split.whole;
+    if (!rules_.grammar.is_simple()) block_.copy_fields(rules_);
     rows_.reserve(block_.records().size());
     for (const record_span record : block_.records()) {
-        if (!is_blank_record(block_.raw(record.first, record.count), rules_.grammar)) rows_.push_back(record);
+        if (!rules_.grammar.is_blank_record(block_.raw(record.first, record.count))) rows_.push_back(record);
     }
 }
 
 cell_text sample::cell(std::size_t row, std::size_t field) {
-    return read_cell(field < width(row) ? block_.raw(rows_[row].first + field) : "", rules_.grammar, syntax_, scratch_);
+    return read_cell(field < width(row) ? block_.cell(rows_[row].first + field) : "", rules_.grammar, syntax_,
+                     scratch_);
 }
 
 bool sample::follows_gap(std::size_t row) const noexcept {
     return row != 0 && count_lines({raw(row - 1).data() + raw(row - 1).size(), raw(row).data()}) > 1;
 }
 
-std::optional<parse_error> sample::quote_fault(std::size_t row) {
-    return block_.may_have_quote_faults(rules_.grammar) ? block_.find_quote_fault(rows_[row], rules_) : std::nullopt;
+std::optional<parse_error> sample::fault(std::size_t row) {
+    return block_.may_have_faults(rules_.grammar) ? block_.find_fault(rows_[row], rules_) : std::nullopt;
 }
 
 std::uint64_t sample::odd_cells(value_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const {
@@ -37,7 +45,8 @@ std::uint64_t sample::odd_cells(value_kernel& kernel, std::span<const std::size_
         if (field >= width(rows[at])) return ~std::uint64_t{0};
         entries[at] = rows_[rows[at]].first;
     }
-    return kernel({block_.text.base(), block_.text.ends().data() + field, entries.data(), rows.size(), syntax_.decimal},
+    return kernel({block_.cells().base(), block_.cells().ends().data() + field, entries.data(), rows.size(),
+                   syntax_.decimal},
                   ignored.data())
         .odd;
 }

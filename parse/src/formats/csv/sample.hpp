@@ -6,7 +6,15 @@
 
 namespace millrace::detail {
 
-/// The whole records of a prefix, without blank ones, split by the same code as the rest of the input.
+/// The whole records of a prefix, split by the same code as the rest of the input.
+struct split_prefix {
+    split_prefix(const text_prefix& prefix, const text_rules& rules);
+
+    block records;
+    bool whole = false; ///< No more can follow.
+};
+
+/// The same without the blank ones, as rows of cells.
 class sample {
 public:
     sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax = {});
@@ -16,6 +24,10 @@ public:
     [[nodiscard]] std::string_view raw(std::size_t row) const noexcept {
         return block_.raw(rows_[row].first, rows_[row].count);
     }
+    /// A field that the row has, as it is written.
+    [[nodiscard]] std::string_view written(std::size_t row, std::size_t field) const noexcept {
+        return block_.raw(rows_[row].first + field);
+    }
     [[nodiscard]] bool is_whole_input() const noexcept { return whole_; }
     [[nodiscard]] const dialect& grammar() const noexcept { return rules_.grammar; }
     [[nodiscard]] const value_syntax& syntax() const noexcept { return syntax_; }
@@ -23,6 +35,9 @@ public:
 
     /// The bytes that were split into records, blank ones and comments included.
     [[nodiscard]] std::size_t covered_bytes() const noexcept { return block_.text.size(); }
+    [[nodiscard]] std::size_t blank_rows() const noexcept {
+        return block_.empty_lines() + block_.records().size() - rows_.size();
+    }
     [[nodiscard]] const std::exception_ptr& failure() const noexcept { return block_.failure; }
 
     /// Valid until the next call. A field that the row lacks is null.
@@ -37,14 +52,15 @@ public:
     }
     /// Whether an empty line, a blank record or a comment stands just above this row.
     [[nodiscard]] bool follows_gap(std::size_t row) const noexcept;
-    std::optional<parse_error> quote_fault(std::size_t row);
+    /// A misplaced quote, or invalid text.
+    std::optional<parse_error> fault(std::size_t row);
 
 private:
     text_rules rules_;
     value_syntax syntax_;
     block block_;
     std::vector<record_span> rows_;
-    bool whole_;
+    bool whole_ = false;
     std::string scratch_;
 };
 

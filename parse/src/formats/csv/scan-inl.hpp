@@ -1,4 +1,5 @@
-// The scanner, 64 bytes a step. Its reference is scan_scalar(). Included by scan_kernel.cpp for each target.
+// The scanner for a simple grammar, 64 bytes a step. Its reference is scan_scalar().
+// Included by scan_kernel.cpp for each target.
 
 /// For each byte value, the positions of its set bits.
 constexpr std::array<std::array<std::uint8_t, 8>, 256> bit_positions = [] {
@@ -11,6 +12,15 @@ constexpr std::array<std::array<std::uint8_t, 8>, 256> bit_positions = [] {
     }
     return table;
 }();
+
+/// The position of the lowest set bit. Of zero it is anything, which saves g++ a branch.
+HWY_INLINE std::uint32_t lowest_bit(std::uint64_t word) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+    return static_cast<std::uint32_t>(_tzcnt_u64(word));
+#else
+    return static_cast<std::uint32_t>(std::countr_zero(word | std::uint64_t{1} << 63U));
+#endif
+}
 
 /// Writes `base` plus the position of each set bit. It writes more entries than it counts, so that
 /// the number of bits rarely decides a branch.
@@ -29,8 +39,7 @@ HWY_INLINE std::uint32_t* write_positions(std::uint64_t word, std::uint32_t base
     }
 #else
     if (count <= 4) {
-        for (std::size_t at = 0; at < 4; ++at, word &= word - 1)
-            out[at] = base + static_cast<std::uint32_t>(std::countr_zero(word));
+        for (std::size_t at = 0; at < 4; ++at, word &= word - 1) out[at] = base + lowest_bit(word);
         return out + count;
     }
     const hn::CappedTag<std::uint32_t, 8> tag;
@@ -49,6 +58,9 @@ HWY_INLINE std::uint32_t* write_positions(std::uint64_t word, std::uint32_t base
 #endif
     return out + count;
 }
+
+/// How a grammar parts its fields. Kernels are built for each.
+enum class splitting : std::uint8_t { one_byte, long_delimiter, blanks };
 
 struct word_masks {
     std::uint64_t delimiters = 0;
@@ -155,6 +167,8 @@ private:
     unsigned flags_ = 0;
 };
 
+HWY_INLINE bool is_ascii(wide bytes) { return hn::AllFalse(wide_tag{}, hn::TestBit(bytes, hn::Set(wide_tag{}, 0x80))); }
+
 HWY_INLINE word_masks classify(const char* word, wide delimiter, wide& all_bytes) {
     const wide_tag tag;
     word_masks masks;
@@ -185,6 +199,6 @@ inline std::uint32_t* scan_words(const dialect& grammar, const char* text, std::
         ends = write_positions(scanner.step(classify(rest.data(), delimiter, all_bytes), at, to - at), at, ends);
     }
     scanner.finish(to, progress);
-    if (!hn::AllFalse(tag, hn::TestBit(all_bytes, hn::Set(tag, 0x80)))) progress.seen |= seen::non_ascii;
+    if (!is_ascii(all_bytes)) progress.seen |= seen::non_ascii;
     return ends;
 }

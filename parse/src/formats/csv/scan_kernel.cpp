@@ -1,6 +1,9 @@
 // Highway includes this file once for each instruction set, each time in another namespace.
 
+#include "formats/csv/field.hpp"
+#include "formats/csv/plain_copy.hpp"
 #include "formats/csv/scanner.hpp"
+#include "formats/csv/undouble.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/csv/scan_kernel.cpp"
@@ -18,6 +21,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 // clang-format off
 #include "simd/primitives-inl.hpp"
 #include "formats/csv/scan-inl.hpp"
+#include "formats/csv/scan_marks-inl.hpp"
+#include "formats/csv/plain_copy-inl.hpp"
+#include "formats/csv/undouble-inl.hpp"
 // clang-format on
 
 } // namespace
@@ -27,9 +33,25 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace millrace::detail {
+namespace {
 
-scan_function& active_scan_kernel() noexcept {
-    static constexpr kernel_table<scan_function> table MILLRACE_KERNELS(scan_words, scan_scalar);
+std::size_t copy_no_fields(copy_job& /*job*/, std::size_t from) { return from; }
+
+} // namespace
+
+scan_function& active_scan_kernel(const dialect& grammar) noexcept {
+    static constexpr kernel_table<scan_function> simple MILLRACE_KERNELS(scan_words, scan_scalar);
+    static constexpr kernel_table<scan_function> general MILLRACE_KERNELS(scan_marks, scan_scalar);
+    return (grammar.is_simple() ? simple : general).active();
+}
+
+undouble_function& active_undouble_kernel() noexcept {
+    static constexpr kernel_table<undouble_function> table MILLRACE_KERNELS(undouble_quotes, undouble_scalar);
+    return table.active();
+}
+
+copy_kernel& active_copy_kernel() noexcept {
+    static constexpr kernel_table<copy_kernel> table MILLRACE_KERNELS(copy_fields, copy_no_fields);
     return table.active();
 }
 

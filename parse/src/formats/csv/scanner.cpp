@@ -5,74 +5,134 @@
 namespace millrace::detail {
 namespace {
 
-scan_state step_outside_quotes(const dialect& grammar, scan_state state, char byte, unsigned& flags) noexcept {
-    const bool at_start = state == scan_state::record_start || state == scan_state::field_start;
-    if (is_line_end(byte)) return scan_state::record_start;
-    if (state == scan_state::comment || (state == scan_state::record_start && byte == grammar.comment))
-        return scan_state::comment;
-    if (byte == grammar.delimiter) return scan_state::field_start;
-    if (grammar.is_quote(byte)) {
-        flags |= at_start ? seen::quotes : state == scan_state::after_quote ? seen::doubled : seen::stray;
-        return state == scan_state::unquoted ? scan_state::unquoted : scan_state::quoted;
-    }
-    if (state == scan_state::after_quote || byte == grammar.escape) flags |= seen::irregular;
-    if (byte == grammar.escape) return scan_state::escaped_unquoted;
-    return at_start && grammar.quote_may_follow_blanks() && grammar.is_blank(byte) ? scan_state::field_start
-                                                                                   : scan_state::unquoted;
-}
+/// The reference: what each byte does to the state.
+class byte_scanner {
+public:
+    byte_scanner(const dialect& grammar, const char* text, const scan_progress& progress, std::uint32_t* ends) noexcept
+        : grammar_{grammar}, text_{text}, now_{progress}, ends_{ends} {}
 
-bool kernel_knows(scan_state state) noexcept { return state <= scan_state::after_quote; }
+    void step(std::uint32_t at) noexcept {
+        const char byte = text_[at];
+        if (starts_line_end(text_[at - 1], byte)) ++now_.lines;
+        if (static_cast<unsigned char>(byte) >= 0x80) now_.seen |= seen::non_ascii;
+        if (now_.state == scan_state::escaped_unquoted || now_.state == scan_state::escaped_quoted) {
+            now_.state = now_.state == scan_state::escaped_quoted ? scan_state::quoted : scan_state::unquoted;
+            now_.free_bytes = 0;
+            if (byte == '.' && grammar_.dump == dump_kind::postgres) now_.seen |= seen::end_mark;
+            return;
+        }
+        const bool ends_delimiter = completes_delimiter(at);
+        if (now_.state != scan_state::quoted) {
+            now_.state = step_outside_quotes(at, ends_delimiter);
+        } else if (byte == grammar_.quote) {
+            now_.state = scan_state::after_quote;
+        } else if (byte == grammar_.escape) {
+            now_.state = scan_state::escaped_quoted;
+        }
+    }
+
+    std::uint32_t* finish(scan_progress& progress) const noexcept {
+        progress = now_;
+        if (!grammar_.is_simple()) progress.seen &= seen::non_ascii | seen::end_mark;
+        return ends_;
+    }
+
+private:
+    bool completes_delimiter(std::uint32_t at) noexcept {
+        const std::string_view mark = grammar_.long_delimiter;
+        if (mark.empty()) return text_[at] == grammar_.delimiter && !grammar_.splits_at_blanks;
+        if (now_.free_bytes + 1U < mark.size()) {
+            ++now_.free_bytes;
+            return false;
+        }
+        if (std::string_view{text_ + at + 1 - mark.size(), mark.size()} != mark) return false;
+        now_.free_bytes = 0;
+        return true;
+    }
+
+    bool completes_comment_mark(char byte, bool at_line_start) noexcept {
+        const std::string_view mark = grammar_.comment;
+        const bool goes_on =
+            !mark.empty() && (at_line_start || now_.comment_bytes != 0) && byte == mark[now_.comment_bytes];
+        const bool completes = goes_on && now_.comment_bytes + 1U == mark.size();
+        now_.comment_bytes = goes_on && !completes ? static_cast<std::uint8_t>(now_.comment_bytes + 1) : 0;
+        return completes;
+    }
+
+    scan_state step_outside_quotes(std::uint32_t at, bool ends_delimiter) noexcept {
+        const char byte = text_[at];
+        const scan_state state = now_.state;
+        const bool at_line_start = state == scan_state::record_start || state == scan_state::indent;
+        const bool opens_comment = completes_comment_mark(byte, at_line_start);
+        if (grammar_.ends_record(byte)) {
+            ++now_.record_ends;
+            *ends_++ = at;
+            return scan_state::record_start;
+        }
+        if (state == scan_state::comment || opens_comment) return scan_state::comment;
+        if (ends_delimiter) {
+            *ends_++ = at;
+            return scan_state::field_start;
+        }
+        if (grammar_.splits_at_blanks) {
+            if (grammar_.is_blank(byte)) return at_line_start ? scan_state::indent : scan_state::field_start;
+            // Only now is it known that these blanks do not end the line.
+            if (state == scan_state::field_start) *ends_++ = at - 1;
+        }
+        return step_in_field(at, at_line_start || state == scan_state::field_start);
+    }
+
+    scan_state step_in_field(std::uint32_t at, bool at_start) noexcept {
+        const char byte = text_[at];
+        const scan_state state = now_.state;
+        if (grammar_.is_quote(byte)) {
+            now_.seen |= at_start ? seen::quotes : state == scan_state::after_quote ? seen::doubled : seen::stray;
+            if (state == scan_state::field_start && grammar_.is_blank(text_[at - 1])) now_.seen |= seen::irregular;
+            return state == scan_state::unquoted ? scan_state::unquoted : scan_state::quoted;
+        }
+        if (state == scan_state::after_quote) now_.seen |= seen::irregular;
+        if (byte == grammar_.escape) return scan_state::escaped_unquoted;
+        return at_start && grammar_.quote_may_follow_blanks() && grammar_.is_blank(byte) ? scan_state::field_start
+                                                                                         : scan_state::unquoted;
+    }
+
+    const dialect& grammar_;
+    const char* text_;
+    scan_progress now_;
+    std::uint32_t* ends_;
+};
+
+/// The first place from `from` where a comment could start, or the end of `text`.
+std::uint32_t find_possible_comment(std::string_view mark, std::string_view text, std::uint32_t from) noexcept {
+    for (std::size_t at = text.find(mark[0], from); at != std::string_view::npos; at = text.find(mark[0], at + 1)) {
+        const bool may_start_line = at == from || static_cast<unsigned char>(text[at - 1]) <= ' ';
+        if (may_start_line && mark.starts_with(text.substr(at, mark.size()))) return static_cast<std::uint32_t>(at);
+    }
+    return static_cast<std::uint32_t>(text.size());
+}
 
 } // namespace
 
 std::uint32_t* scan_scalar(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                            scan_progress& progress, std::uint32_t* ends) {
-    scan_state state = progress.state;
-    for (std::uint32_t at = from; at < to; ++at) {
-        const char byte = text[at];
-        if (starts_line_end(text[at - 1], byte)) ++progress.lines;
-        if (static_cast<unsigned char>(byte) >= 0x80) progress.seen |= seen::non_ascii;
-        if (state == scan_state::escaped_unquoted) {
-            state = scan_state::unquoted;
-        } else if (state == scan_state::escaped_quoted) {
-            state = scan_state::quoted;
-        } else if (state == scan_state::quoted) {
-            if (byte == '"') state = scan_state::after_quote;
-            if (byte == grammar.escape) {
-                state = scan_state::escaped_quoted;
-                progress.seen |= seen::irregular;
-            }
-        } else {
-            if (state == scan_state::field_start && grammar.is_quote(byte) && grammar.is_blank(text[at - 1]))
-                progress.seen |= seen::irregular;
-            state = step_outside_quotes(grammar, state, byte, progress.seen);
-            if (state == scan_state::record_start) ++progress.record_ends;
-            if (state == scan_state::record_start || (state == scan_state::field_start && byte == grammar.delimiter))
-                *ends++ = at;
-        }
-    }
-    progress.state = state;
-    return ends;
+    byte_scanner scanner{grammar, text, progress, ends};
+    for (std::uint32_t at = from; at < to; ++at) scanner.step(at);
+    return scanner.finish(progress);
 }
 
 std::uint32_t* scan(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                     scan_progress& progress, std::uint32_t* ends) {
-    scan_function* const kernel = active_scan_kernel();
-    if (!grammar.escape && !grammar.comment) return kernel(grammar, text, from, to, progress, ends);
-    const auto find = [&](std::optional<char> special) {
-        return special ? static_cast<std::uint32_t>(
-                             std::min<std::size_t>(std::string_view{text, to}.find(*special, from), to))
-                       : to;
-    };
-    std::uint32_t next_escape = find(grammar.escape);
-    std::uint32_t next_comment = find(grammar.comment);
+    constexpr std::uint32_t scalar_step_bytes = 16;
+    scan_function& kernel = active_scan_kernel(grammar);
+    if (grammar.comment.empty()) return kernel(grammar, text, from, to, progress, ends);
     while (from < to) {
-        if (next_escape < from) next_escape = find(grammar.escape);
-        if (next_comment < from) next_comment = find(grammar.comment);
-        const std::uint32_t plain_until = std::min(next_escape, next_comment);
-        const bool is_plain = plain_until > from && kernel_knows(progress.state);
-        const std::uint32_t until = is_plain ? plain_until : std::min(from + 16, to);
-        ends = (is_plain ? kernel : scan_scalar)(grammar, text, from, until, progress, ends);
+        if (progress.state != scan_state::comment && progress.comment_bytes == 0) {
+            const std::uint32_t until = find_possible_comment(grammar.comment, {text, to}, from);
+            ends = kernel(grammar, text, from, until, progress, ends);
+            from = until;
+        }
+        const std::uint32_t until = std::min(from + scalar_step_bytes, to);
+        ends = scan_scalar(grammar, text, from, until, progress, ends);
         from = until;
     }
     return ends;

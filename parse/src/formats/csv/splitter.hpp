@@ -33,11 +33,15 @@ public:
     }
 
     /// At worst each byte ends a field and a record.
-    [[nodiscard]] memory_needs needs() const noexcept override { return {indexed_growth + sizeof(record_span)}; }
+    [[nodiscard]] memory_needs needs() const noexcept override { return {text_growth() + sizeof(record_span)}; }
 
 protected:
-    /// A byte, the room in front of its chunk, and an index entry.
-    static constexpr std::size_t indexed_growth = 2 + sizeof(std::uint32_t);
+    [[nodiscard]] const text_rules& rules() const noexcept { return rules_; }
+
+    /// A byte, the room in front of its chunk, and an index entry. A plain copy adds quotes, and has its own index.
+    [[nodiscard]] std::size_t text_growth() const noexcept {
+        return 2 + sizeof(std::uint32_t) + (rules_.grammar.is_simple() ? 0 : 3 + sizeof(std::uint32_t));
+    }
 
 private:
     text_rules rules_;

@@ -1,5 +1,6 @@
 #include "formats/csv/stitcher.hpp"
 
+#include <array>
 #include <deque>
 
 namespace millrace::detail {
@@ -39,20 +40,49 @@ indexed_text stitcher::join(scanned_chunk& piece) {
     return std::exchange(carry_, {});
 }
 
+// Only while the record is within the limit with them, since a smaller chunk would have measured that.
+void stitcher::drop_dos_end(indexed_text& text) const {
+    const dialect& grammar = rules_.grammar;
+    if (!text.view().ends_with(dos_end) || !grammar.is_ignored({&dos_end, 1})) return;
+    const std::size_t record_begin = (text.ends().data() + through_record_end(text, text.ends().size()))[-1] + 1;
+    if (text.end() - record_begin > rules_.max_record_bytes) return;
+    indexed_text shorter{0, text.size(), text.base()[text.begin() - 1]};
+    shorter.append(text.view().substr(0, text.view().find_last_not_of(dos_end) + 1));
+    shorter.scan(grammar);
+    text = std::move(shorter);
+}
+
 // The input may end without a line end, after an escape or, if lenient, inside quotes.
 void stitcher::end_last_record(indexed_text& text) const {
+    drop_dos_end(text);
     const scan_state state = text.progress().state;
     const bool in_quotes = state == scan_state::quoted || state == scan_state::escaped_quoted;
     if (state == scan_state::record_start || (in_quotes && rules_.grammar.quoting != quoting::lenient)) return;
     if (state == scan_state::escaped_quoted || state == scan_state::escaped_unquoted)
         text.append(std::string(1, text.view().back()));
-    text.append(in_quotes ? "\"\n" : "\n");
+    if (in_quotes) text.append({&rules_.grammar.quote, 1});
+    text.append("\n");
     text.scan(rules_.grammar);
 }
 
+/// Cuts the text before PostgreSQL's last line, if it has that.
+bool stitcher::cut_at_end_mark(indexed_text& text) const {
+    const std::array<char, 2> mark{rules_.grammar.escape.value_or(0), '.'};
+    if ((text.progress().seen & seen::end_mark) == 0 || rules_.max_record_bytes < mark.size()) return false;
+    for (std::size_t first = 0, last = 0; last < text.ends().size(); ++last) {
+        if (!is_line_end(text.base()[text.ends()[last]])) continue;
+        if (std::ranges::equal(text.between(first, last), mark)) {
+            indexed_text rest;
+            text.split_off(first, rules_.grammar, rest);
+            return true;
+        }
+        first = last + 1;
+    }
+    return false;
+}
+
 bool stitcher::counts_for_footer(std::string_view record) const noexcept {
-    const auto is_filler = [&](char byte) { return byte == rules_.grammar.delimiter || rules_.grammar.is_blank(byte); };
-    return !std::ranges::all_of(record, is_filler) && record.front() != rules_.grammar.comment;
+    return !record.empty() && !footer_grammar_.is_blank_record(record) && !footer_grammar_.is_ignored(record);
 }
 
 // What is held back is measured after each record, and not at a chunk's end, so that cuts change nothing.
@@ -97,7 +127,8 @@ block stitcher::stitch(scanned_chunk piece) {
     std::optional<overflow> past_limit;
     unfinished_bytes_ += new_bytes;
     if (text.progress().record_ends != record_ends_before) {
-        unfinished_bytes_ = text.end() - text.ends()[through_record_end(text, text.ends().size()) - 1] - 1;
+        if (cut_at_end_mark(text)) static_cast<text_end&>(piece) = {true, {}, nullptr};
+        unfinished_bytes_ = text.end() - (text.ends().data() + through_record_end(text, text.ends().size()))[-1] - 1;
         past_limit = find_footer_overflow(text);
         fields = past_limit ? past_limit->whole_fields : whole_fields(text);
     }

@@ -22,7 +22,9 @@ struct scanned_chunk : text_end {
 class stitcher {
 public:
     stitcher(const text_rules& rules, text_origin origin)
-        : rules_{rules}, carry_{0, 0, origin.byte_before}, at_{origin.at} {}
+        : rules_{rules}, footer_grammar_{rules.grammar}, carry_{0, 0, origin.byte_before}, at_{origin.at} {
+        footer_grammar_.trims = true;
+    }
 
     /// Any thread, in any order.
     void scan_from_guess(scanned_chunk& piece) const;
@@ -41,15 +43,18 @@ private:
     };
 
     indexed_text join(scanned_chunk& piece);
+    void drop_dos_end(indexed_text& text) const;
     void end_last_record(indexed_text& text) const;
+    bool cut_at_end_mark(indexed_text& text) const;
     [[nodiscard]] std::size_t whole_fields(const indexed_text& text) const noexcept;
     [[nodiscard]] bool counts_for_footer(std::string_view record) const noexcept;
     [[nodiscard]] std::optional<overflow> find_footer_overflow(const indexed_text& text) const;
     [[nodiscard]] std::exception_ptr fault_in_carry(const scanned_chunk& piece, std::optional<overflow> past_limit);
 
     const text_rules& rules_;
-    indexed_text carry_; ///< The unfinished record, after any that may turn out to be the footer.
-    place at_;           ///< Of the carry.
+    dialect footer_grammar_; ///< A row of blanks is no part of the footer, even where they are not trimmed.
+    indexed_text carry_;     ///< The unfinished record, after any that may turn out to be the footer.
+    place at_;               ///< Of the carry.
     std::size_t unfinished_bytes_ = 0;
     std::size_t repairs_ = 0;
     std::atomic<bool> weigh_quotes_{false};

@@ -49,6 +49,8 @@ public:
         refuse(header);
     }
 
+    bool starts_with_names() { return rows_[0].filled == records_.width(0) && is_all_names(0) && has_typed_column(0); }
+
 private:
     struct shape {
         std::size_t filled = 0; ///< Cells that are not empty.
@@ -129,6 +131,10 @@ bool looks_typed(cell_text cell, const sample& records) {
         return (type != type_id::float64 || std::ranges::any_of(cell.text, is_digit)) &&
                fits(cell.text, {type, true, {}}, records.syntax());
     });
+}
+
+bool has_names_above_values(sample& records) {
+    return records.size() >= 2 && title_finder{records}.starts_with_names();
 }
 
 std::size_t find_header_row(sample& records) { return records.size() < 2 ? 0 : title_finder{records}.find(); }

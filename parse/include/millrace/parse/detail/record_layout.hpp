@@ -13,24 +13,21 @@ struct record_span {
     std::uint32_t count;
 };
 
-/// A field that was unescaped in place is shorter than its slot. The rest is filled with this byte,
-/// which UTF-8 never holds.
+/// A quoted field whose quotes were undoubled in place is shorter than its slot. This byte fills the rest.
 inline constexpr char field_filler = '\xFF';
 
 /// What the fields of a block may hold besides their text.
 namespace field_marks {
 inline constexpr unsigned quotes = 1;
-inline constexpr unsigned filler = 2;
 } // namespace field_marks
 
 /// The text of the field that ends at `*end`. The entry before it says where it starts.
 inline std::string_view field_at(const char* text, const std::uint32_t* end, unsigned marks) noexcept {
     const char* first = text + end[-1] + 1;
     const char* last = text + end[0];
-    if (marks == 0 || first == last) return {first, last};
-    if (last[-1] != field_filler && *first == '"' && (marks & field_marks::quotes) != 0) return {first + 1, last - 1};
-    while (last != first && last[-1] == field_filler) --last;
-    return {first, last};
+    if ((marks & field_marks::quotes) == 0 || *first != '"') return {first, last};
+    while (last[-1] == field_filler) --last;
+    return {first + 1, last - 1};
 }
 
 /// What the public blocks see of a verified block.
