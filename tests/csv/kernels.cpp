@@ -1,23 +1,40 @@
+#include "csv/any_grammar.hpp"
 #include "formats/csv/stitcher.hpp"
 #include "support/support.hpp"
 #include "text/utf8.hpp"
 
 using namespace mr::detail;
 
+namespace {
+
+auto simple_grammar(test::random& random) {
+    mr::table_options options;
+    options.quoting = static_cast<mr::quoting>(random.below(4));
+    options.trim = random.one_in(2);
+    return rules_for(options, {}).grammar;
+}
+
+std::string untidy_text(test::random& random) {
+    std::string text;
+    const std::size_t plain = random.below(12);
+    for (std::size_t parts = random.below(300); parts != 0; --parts) {
+        text += random.below(plain + 1) != 0 ? "x" : random.pick({"\"",  "\"", "\"\"", ",",    ",\"",  "\",", "'",
+                                                                  "','", "\n", "\r",   "\r\n", " ",    ", ",  "\t",
+                                                                  "\\",  "\\", "\\N",  "\\.",  "\\1",  "|",   "||",
+                                                                  "|||", "|,", "→",    "\n#",  "\n##", "é"});
+        if (random.one_in(200)) text.append(70, " |\\"[random.below(3)]);
+    }
+    return text;
+}
+
+} // namespace
+
 TEST_CASE("each scanner kernel agrees with the reference, wherever it is stopped and resumed") {
     for (unsigned seed = 0; seed < 1500; ++seed) {
         test::random random{seed};
-        dialect grammar{',', static_cast<mr::quoting>(random.below(4)), {}, {}, random.one_in(2)};
-        if (random.one_in(4)) grammar.escape = '\\';
-        if (random.one_in(4)) grammar.comment = '#';
+        const auto grammar = seed % 3 == 0 ? simple_grammar(random) : test::any_rules(random).grammar;
         std::string text(padding, '\n');
-        const std::size_t plain = random.below(12);
-        for (std::size_t parts = random.below(300); parts != 0; --parts) {
-            text +=
-                random.below(plain + 1) != 0
-                    ? "x"
-                    : random.pick({"\"", "\"", "\"\"", ",", ",\"", "\",", "\n", "\r", "\r\n", " ", "\\", "\n#", "é"});
-        }
+        text += untidy_text(random);
         const auto end = static_cast<std::uint32_t>(text.size());
         text += test::repeat("\",\xFF\n", padding / 4);
         CAPTURE(seed);
@@ -36,6 +53,29 @@ TEST_CASE("each scanner kernel agrees with the reference, wherever it is stopped
             ends.resize(out - ends.data());
             REQUIRE(ends == expected);
             REQUIRE(progress == reference);
+        });
+    }
+}
+
+TEST_CASE("each kernel makes the same plain copy as the reference") {
+    for (unsigned seed = 0; seed < 1000; ++seed) {
+        test::random random{seed};
+        text_rules rules = test::any_rules(random);
+        rules.grammar.comment.clear(); // What is copied of a comment is never read.
+        indexed_text text{0, 0};
+        text.append(untidy_text(random) + '\n');
+        text.scan(rules.grammar);
+        CAPTURE(seed, text.view());
+
+        std::optional<std::tuple<std::string, std::vector<std::uint32_t>, unsigned, bool>> first;
+        test::with_each_kernel([&] {
+            const plain_copy copy{text, rules.grammar, rules.null_words};
+            const std::tuple found{std::string{copy.cells.view()},
+                                   std::vector(copy.cells.ends().begin(), copy.cells.ends().end()),
+                                   copy.cells.progress().seen, copy.has_faults};
+            if (!first) first = found;
+            REQUIRE(std::get<0>(found) == std::get<0>(*first));
+            REQUIRE((found == *first));
         });
     }
 }

@@ -1,4 +1,4 @@
-#include "support/support.hpp"
+#include "csv/every_cut.hpp"
 
 namespace {
 
@@ -38,25 +38,6 @@ written_table write_table(test::random& random, std::size_t rows, std::size_t wi
     return made;
 }
 
-mr::context& context_of(std::size_t threads) {
-    static std::map<std::size_t, mr::context> contexts;
-    return contexts.try_emplace(threads, mr::context_options{.threads = threads, .spin = 0us}).first->second;
-}
-
-/// Every chunk size from one byte to the whole text, under each kernel, taking 1 to 8 threads in turn.
-template <class Read>
-void check_every_cut(std::size_t text_bytes, mr::table_options options, const test::outcome& expected, Read read) {
-    std::size_t turn = 0;
-    test::with_each_kernel([&] {
-        ++turn;
-        for (options.chunk_bytes = 1; options.chunk_bytes <= text_bytes + 1; ++options.chunk_bytes) {
-            const std::size_t threads = 1 + (turn + options.chunk_bytes) % 8;
-            CAPTURE(options.chunk_bytes, threads);
-            REQUIRE(read(options, context_of(threads)) == expected);
-        }
-    });
-}
-
 } // namespace
 
 TEST_CASE("records and errors do not depend on the chunk size, the threads or the kernel") {
@@ -77,7 +58,7 @@ TEST_CASE("records and errors do not depend on the chunk size, the threads or th
     REQUIRE(whole.values == table.records);
     REQUIRE(whole.error_line == (*fault != 0 ? table.next_line : 0));
     REQUIRE(test::mentions(whole.error, cause));
-    check_every_cut(table.text.size(), options, whole, [&](const auto& cut, mr::context& on) {
+    test::check_every_cut(table.text.size(), options, whole, [&](const auto& cut, mr::context& on) {
         return test::records_of(test::text(table.text), cut, on);
     });
 }
@@ -101,7 +82,7 @@ TEST_CASE("typed rows, rejects and notices do not depend on them either") {
     if (random.one_in(4)) options.max_record_bytes = 16;
     CAPTURE(seed, text);
     const auto read = [&](const auto& cut, mr::context& on) { return test::batches_of(test::text(text), cut, on); };
-    check_every_cut(text.size(), options, read(options, test::context()), read);
+    test::check_every_cut(text.size(), options, read(options, test::context()), read);
 }
 
 TEST_CASE("a large untidy file reads the same from disk and from a stream") {
@@ -112,7 +93,7 @@ TEST_CASE("a large untidy file reads the same from disk and from a stream") {
     options.delimiter = ',';
     options.chunk_bytes = GENERATE(0U, 1021U);
     test::with_each_kernel([&] {
-        CHECK((test::records_of(file.path, options, context_of(5)).values == table.records));
+        CHECK((test::records_of(file.path, options, test::context_of(5)).values == table.records));
         CHECK((test::records_of(test::trickle(table.text, 777), options).values == table.records));
     });
 }

@@ -1,5 +1,6 @@
 #include "fuzz/targets.hpp"
 
+#include "csv/any_grammar.hpp"
 #include "formats/csv/scanner.hpp"
 #include "support/outcome.hpp"
 #include "text/utf8.hpp"
@@ -89,12 +90,9 @@ std::vector<std::optional<T>> column_of(const std::vector<std::string>& cells, c
 }
 
 void scanner(std::string_view input) {
-    choices choose{input, 2};
-    mr::detail::dialect grammar{
-        ",;\t\n"[choose.below(4)], static_cast<mr::quoting>(choose.below(4)), {}, {}, choose.one_in(2)};
-    if (choose.one_in(4)) grammar.escape = '\\';
-    if (choose.one_in(4)) grammar.comment = '#';
-    if (grammar.is_lines()) grammar = {};
+    choices choose{input, 5};
+    auto grammar = test::any_rules(choose).grammar;
+    if (choose.one_in(8)) grammar = {};
     const std::string padded = std::string(padding, '\n').append(input).append(padding, '"');
     const auto end = static_cast<std::uint32_t>(padding + input.size());
 
@@ -118,18 +116,17 @@ void scanner(std::string_view input) {
     });
 }
 
-mr::table_options any_options(choices& choose) {
+mr::table_options any_options(choices& choose, choices& grammar) {
     mr::table_options options;
-    options.quoting = static_cast<mr::quoting>(choose.below(4));
+    choose_grammar(grammar, options);
     options.on_error = static_cast<mr::on_error>(choose.below(3));
     options.encoding =
         std::array{"utf-8", "utf-8", "utf-8", "utf-8", "utf-16le", "cp932", "iso-2022-jp", "cp1252"}[choose.below(8)];
     options.header = !choose.one_in(4);
     options.trim = !choose.one_in(4);
     options.ragged = choose.one_in(4);
-    if (choose.one_in(2)) options.delimiter = ',';
-    if (choose.one_in(4)) options.escape = '\\';
-    if (choose.one_in(4)) options.comment = '#';
+    options.keep_empty_rows = choose.one_in(4);
+    if (choose.one_in(4)) options.skip_after_header = choose.below(4);
     if (choose.one_in(4)) options.skip_rows = choose.below(3);
     if (choose.one_in(4)) options.skip_footer = choose.below(3);
     if (choose.one_in(4)) options.max_rows = choose.below(5);
@@ -143,8 +140,11 @@ mr::table_options any_options(choices& choose) {
 void pipeline(std::string_view input) {
     choices cut{input, 2};
     choices choose{input, 7};
-    mr::table_options options = any_options(choose);
-    const auto read = [&, reader = cut.below(4)] {
+    choices grammar{input, 4};
+    mr::table_options options = any_options(choose, grammar);
+    const std::size_t reader = cut.below(4);
+    if (reader >= 2 && grammar.one_in(4)) options.encoding = "bytes";
+    const auto read = [&] {
         const mr::source from = text(std::string{input});
         if (reader < 2) return (reader == 0 ? table_of : batches_of)(from, options, driven());
         return (reader == 2 ? records_of : lines_of)(from, options, driven());

@@ -1,0 +1,113 @@
+#include "support/support.hpp"
+
+using test::mentions;
+using test::rows;
+
+TEST_CASE("a header that is one cell short has a column of row names") {
+    const auto [text, types] = GENERATE(table<const char*, const char*>({
+        {"\"x\",\"y\"\n\"1\",2,5\n\"2\",4,25\n", "column_1:int64,x:int64,y:int64"},
+        {"\"x\"\t\"y\"\n\"a\"\t\"b\"\t\"c\"\n", "column_1:string,x:string,y:string"},
+        {"\"x\";\"column_1\"\n\"a\";1;2\n", "column_1_1:string,x:int64,column_1:int64"},
+        {"\"x\"\t\n\"a\"\t1\t2\n", ""},
+        {"\"x\"\n\"a\",1\n\"b\",2\n", "column_1:string,x:int64"},
+        {"x\ty\nTP53\t1\t2\nBRCA1\t3\t4\n", "column_1:string,x:int64,y:int64"},
+        {"x,y\noak,1.5,3\nelm,2.25,8\n", "column_1:string,x:float64,y:int64"},
+        {"x,y\n1,2,\n3,4,\n", "x:int64,y:int64"},
+        {"x\ty\na\t1\t2\na\t3\t4\n", ""},
+    }));
+    CAPTURE(text);
+    const auto seen = test::table_of(test::text(text));
+    CHECK(seen.types == types);
+    if (mentions(types, "column_1")) CHECK(mentions(seen.notices.at(0), "row names"));
+}
+
+TEST_CASE("row names are found with a type for every named column too") {
+    mr::table_options options;
+    options.schema = mr::schema::from_string("x:float64,y:int32");
+    CHECK(test::table_of(test::text("x\ty\na\t1\t2\nb\t3\t4\n"), options).types == "column_1:string,x:float64,y:int32");
+}
+
+TEST_CASE("values that an unquoted comma has split are not taken for row names") {
+    const auto from = test::text(
+        GENERATE("k,v\n1,2,5\n3,4,25\n", "name,sum\nAl,1,200.50\nBo,2,300.00\n", "name,age\nDoe, J,30\nRoe, A,41\n"));
+    CHECK(mentions(test::table_of(from).error, "set skip_rows to 1 and set header to false"));
+    mr::table_options options;
+    options.skip_rows = 1;
+    options.header = false;
+    CHECK(test::table_of(from, options).values.size() == 2);
+}
+
+TEST_CASE("rows under the header are skipped before types are inferred, however many they are") {
+    mr::table_options options;
+    options.comment = '#';
+    const std::size_t groups = GENERATE(1U, 4000U);
+    options.skip_after_header = 3 * groups;
+    const std::string text =
+        "k,v\r\n" + test::repeat("m,\"km\n/h\"\r\n# note\r\n,\r\n\r\n", groups) + "1,2.5\r\n3,x,y\r\n";
+    const auto seen = test::batches_of(test::trickle(text, 999), options);
+    CHECK(seen.types == "k:int64,v:float64");
+    CHECK(seen.values == rows{{"1", "2.5"}});
+    CHECK(seen.error_line == 3 + 5 * groups);
+    options.skip_after_header += 10;
+    const auto none = test::table_of(test::text(text), options);
+    CHECK(none.types == "k:string,v:string");
+    CHECK(none.values.empty());
+}
+
+TEST_CASE("empty rows are kept on request, as nulls") {
+    mr::table_options options;
+    options.keep_empty_rows = true;
+    options.chunk_bytes = GENERATE(0U, 1U);
+    const std::vector<std::string> nulls(3, "<null>");
+    const auto seen = test::table_of(test::text("a,b,c\r\n\r\n1,x,2\r\n,\r\n , , , \r\n"), options);
+    CHECK(seen.values == rows{nulls, {"1", "x", "2"}, nulls, nulls});
+    CHECK(seen.types == "a:int64,b:string,c:int64");
+    CHECK(seen.notices.empty());
+    options.header = false;
+    CHECK(test::table_of(test::text("\n\n1\n\n2\n"), options).values ==
+          rows{{"<null>"}, {"<null>"}, {"1"}, {"<null>"}, {"2"}});
+}
+
+TEST_CASE("empty rows above the header are counted") {
+    mr::table_options options;
+    if (GENERATE(false, true)) options.schema = mr::schema::from_string("a:int64,b:int64");
+    const std::size_t pairs = GENERATE(1U, 12'000U);
+    const auto seen = test::table_of(test::text(test::repeat("\r\n,\r\n", pairs) + "a,b\r\n1,2\r\n,\r\n"), options);
+    CHECK(seen.notices ==
+          std::vector<std::string>{"(memory): skipped " + std::to_string(2 * pairs + 1) + " empty rows"});
+}
+
+TEST_CASE("without a header, a schema that lists the columns sets the width") {
+    mr::table_options options;
+    options.header = false;
+    options.schema = mr::schema::from_string("n:int64,s:string");
+    CHECK(mentions(test::table_of(test::text("1\n2,b\n"), options).error, "but the schema has 2"));
+    options.on_error = mr::on_error::skip;
+    CHECK(test::table_of(test::text("1,a,x\n2,b\n"), options).values == rows{{"2", "b"}});
+    options.ragged = true;
+    CHECK(test::table_of(test::text("1\n2,b\n"), options).values == rows{{"1", "<null>"}, {"2", "b"}});
+    options.schema = mr::schema::from_string("column_1:int64,column_2:string");
+    CHECK(test::table_of(test::text("1\n2,b\n"), options).values == rows{{"1", "<null>"}, {"2", "b"}});
+}
+
+TEST_CASE("a repeated header is named as such, and on_error drops it") {
+    const std::size_t before = GENERATE(1U, 12'000U);
+    const std::string text = "id,v\n" + test::repeat("1,2\n", before) + GENERATE("", "\xEF\xBB\xBF") + "id,v\n3,4\n";
+    mr::table_options options;
+    const auto as_text = test::table_of(test::text(text), options);
+    CHECK(as_text.values.size() == before + 2);
+    CHECK(std::ranges::count_if(as_text.notices,
+                                [](const std::string& each) { return mentions(each, "repeats the header"); }) == 1);
+    CHECK(std::ranges::none_of(as_text.notices, [](const std::string& each) { return mentions(each, "null_words"); }));
+
+    options.on_error = GENERATE(mr::on_error::skip, mr::on_error::null);
+    const auto dropped = test::table_of(test::text(text), options);
+    CHECK(dropped.types == "id:int64,v:int64");
+    CHECK(dropped.values.size() == before + 1);
+    CHECK(dropped.rejects.size() == 1);
+
+    options.on_error = mr::on_error::fail;
+    options.schema = mr::schema::from_string("id:int64");
+    CHECK(mentions(test::table_of(test::text(text), options).error,
+                   "line " + std::to_string(before + 2) + ": the row repeats the header"));
+}
