@@ -5,6 +5,8 @@ Each table is NAME.csv with a header, and NAME.schema with its column types.
 A seeded 16 MB body is repeated up to the requested size (default 256 MB).
 """
 import base64
+import csv
+import io
 import random
 import struct
 import sys
@@ -104,14 +106,46 @@ def repeat(path, header, body, megabytes):
             out.write(body)
 
 
-def write(path, name, megabytes, seed=None):
-    row, schema = TABLES[name]
+def body_lines(name, megabytes, seed=None):
     r, lines, size = random.Random(name if seed is None else seed), [], 0
     while size < min(BODY_BYTES, megabytes * 1_000_000):
-        lines.append(row(r, len(lines)).encode() + b"\n")
+        lines.append(TABLES[name][0](r, len(lines)).encode() + b"\n")
         size += len(lines[-1])
+    return lines
+
+
+def write(path, name, megabytes, seed=None):
+    schema, lines = TABLES[name][1], body_lines(name, megabytes, seed)
     header = ",".join(c.split(":")[0] for c in schema.split(",")) + ("\r\n" if lines[0].endswith(b"\r\n") else "\n")
     repeat(path, header.encode(), b"".join(lines), megabytes)
+
+
+def in_quotes_if(cell, marks):
+    return '"' + cell.replace('"', '""') + '"' if any(mark in cell for mark in marks) else cell
+
+
+def with_bars(rows):
+    return ["||".join(in_quotes_if(cell, '|"\n') for cell in row) for row in rows]
+
+
+def with_blanks(rows):
+    """Right-aligned, but for long texts."""
+    rows = [[in_quotes_if(cell, ' "\n') or '""' for cell in row] for row in rows]
+    widths = [min(max(map(len, column)), 40) for column in zip(*rows)]
+    return [" ".join(cell.rjust(width) for cell, width in zip(row, widths)) for row in rows]
+
+
+def as_postgres(rows):
+    sequences = str.maketrans({"\\": "\\\\", "\n": "\\n", "\t": "\\t"})
+    return ["\t".join(cell.translate(sequences) or "\\N" for cell in row) for row in rows]
+
+
+def write_respelled(path, name, megabytes, respell):
+    """The rows that write() gives, in another grammar."""
+    body = b"".join(body_lines(name, megabytes))
+    names = [column.split(":")[0] for column in TABLES[name][1].split(",")]
+    header, *lines = (line.encode() + b"\n" for line in respell([names, *csv.reader(io.StringIO(body.decode(), newline=""))]))
+    repeat(path, header, b"".join(lines), megabytes * sum(map(len, lines)) / len(body))
 
 
 def write_character_file(path, count=500_000):

@@ -51,6 +51,7 @@ def main():
     parser.add_argument("--megabytes", type=int, default=256, help="the size of each table")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the build folder, which also holds the data")
     parser.add_argument("--out", type=Path, help="where results.json and the charts go (default: BUILD/bench-results)")
+    parser.add_argument("--zsv", type=Path, metavar="FOLDER", help="where zsv is installed, with include/zsv.h and lib/libzsv.a")
     asked = parser.parse_args()
     if asked.compare:
         return report.print_comparison(*(json.loads(path.read_text()) for path in asked.compare))
@@ -59,7 +60,7 @@ def main():
 
     data, out = asked.build / "bench-data", asked.out or asked.build / "bench-results"
     native, peers = Worker(asked.build / "bench/millrace-bench"), None if asked.list else find_peers(asked.threads)
-    suite = Suite(native, peers, data, asked.megabytes, asked.threads)
+    suite = Suite(native, peers, data, asked.megabytes, asked.threads, asked)
     chosen = [each for each in (suite.own_file(asked.file) if asked.file else suite.everything()) if re.search(asked.filter, each.name)]
     if not chosen:
         parser.error("no benchmark matches; --list shows their names")

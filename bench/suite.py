@@ -17,7 +17,8 @@ RUNWAYS = Path(__file__).resolve().parents[2] / "shared/data/real/ourairports-ru
 
 
 class Suite:
-    def __init__(self, native, peers, folder, megabytes, threads):
+    def __init__(self, native, peers, folder, megabytes, threads, asked):
+        self.asked = asked  # The command line, which names the folders of peers.
         self.native, self.peers, self.folder, self.megabytes, self.threads = native, peers, folder, megabytes, threads
 
     def made(self, name, write):

@@ -2,6 +2,9 @@
 
 #include "contender.hpp"
 #include "flow/table_reader.hpp"
+#include "formats/csv/scanner.hpp"
+
+#include <millrace/parse/detail/named_options.hpp>
 
 #include <fstream>
 #include <sstream>
@@ -16,12 +19,15 @@
 namespace bench {
 namespace {
 
+/// Any word of the request that is the name of an option.
 mr::table_options options_from(const arguments& request) {
-    mr::table_options options;
-    if (request.has("schema")) options.schema = mr::schema::from_string(request.text("schema"));
-    if (request.has("encoding")) options.encoding = request.text("encoding");
-    if (request.has("chunk_bytes")) options.chunk_bytes = request.number("chunk_bytes");
-    return options;
+    mr::detail::read_settings settings;
+    for (const auto table : {mr::detail::named_read_options(), mr::detail::named_table_options()}) {
+        for (const mr::detail::named_option& option : table) {
+            if (const std::string name{option.name}; request.has(name)) option.set(settings, request.text(name), name);
+        }
+    }
+    return settings.options;
 }
 
 /// The row count and, for each column, the sum of its values' bits or of its texts' lengths.

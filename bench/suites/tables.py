@@ -1,13 +1,52 @@
 """Loading CSV tables."""
-from harness import Benchmark
+import subprocess
+from functools import cache, partial
+from pathlib import Path
+
+import make_data
+from harness import Benchmark, Contender, Worker
 from suite import FIVE, RUNWAYS, SHAPES, STAGES
+
+GRAMMARS = {
+    "bars": (make_data.with_bars, {"delimiter": "||"}),
+    "blanks": (make_data.with_blanks, {"delimiter": "whitespace"}),
+    "postgres": (make_data.as_postgres, {"dialect": "postgres"}),
+}
+
+
+@cache
+def zsv_peers(suite):
+    folder, program = suite.asked.zsv, suite.folder / "zsv_peer"
+    if folder is None:
+        print("SKIPPED: zsv, since --zsv does not name its folder")
+        return []
+    source = Path(__file__).parents[1] / "zsv_peer.c"
+    subprocess.run(["cc", "-O3", "-I", folder / "include", source, folder / "lib/libzsv.a", "-o", program], check=True)
+    return [Worker(program)]
+
+
+def records(suite, path):
+    ours, *others = suite.records(path)
+    label = "zsv, fast engine (leaves quotes doubled)"
+    return [ours, *(Contender(label, partial(zsv.ask, "zsv", file=path)) for zsv in zsv_peers(suite)), *others]
+
+
+def grammars(suite, name):
+    """The same rows with commas, and in each other grammar."""
+    schema = make_data.TABLES[name][1]
+    contenders = [suite.ours("read_table", "commas", file=suite.table(name), schema=schema)]
+    for label, (respell, options) in GRAMMARS.items():
+        write = partial(make_data.write_respelled, name=name, megabytes=suite.megabytes, respell=respell)
+        path = suite.made(f"{name}-{label}-{suite.megabytes}.csv", write)
+        contenders.append(suite.ours("read_table", label, file=path, schema=schema, **options))
+    return contenders
 
 
 def benchmarks(suite):
     for group, names, contenders in [
         ("table", FIVE, suite.load),
         ("shape", SHAPES + ["runways"] * RUNWAYS.exists(), suite.load),
-        ("records", FIVE, suite.records),
+        ("records", FIVE, partial(records, suite)),
         ("vary", FIVE, suite.variations),
         ("stages", FIVE, suite.stages),
     ]:
@@ -18,3 +57,5 @@ def benchmarks(suite):
                 rounds=3 if group == "records" else None,
                 details=STAGES if group == "stages" else [],
             )
+    for name in FIVE:
+        yield Benchmark(f"grammar/{name}", partial(grammars, suite, name))
