@@ -41,10 +41,16 @@ void column_builder::grow(std::size_t more_rows) {
     capacity_ = entries - 1;
 }
 
-void column_builder::grow_text(std::size_t more_bytes) {
-    if (more_bytes >= most_offset - used_) refuse_size();
-    move_to_larger(text_, used_, std::min(std::max(used_ + more_bytes + 1, 2 * text_capacity_), most_offset));
+void column_builder::grow_text(std::size_t kept_bytes, std::size_t more_bytes) {
+    if (more_bytes >= most_offset - kept_bytes) refuse_size();
+    move_to_larger(text_, kept_bytes, std::min(std::max(kept_bytes + more_bytes + 1, 2 * text_capacity_), most_offset));
     text_capacity_ = std::min(text_.capacity(), most_offset);
+}
+
+char* column_builder::extend_text(const char* end, std::size_t bytes) {
+    const auto written = static_cast<std::size_t>(end - text_.data());
+    if (bytes >= text_capacity_ - written) grow_text(written, bytes);
+    return text_.data() + written;
 }
 
 void column_builder::refuse_size() const {

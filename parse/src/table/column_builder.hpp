@@ -46,9 +46,13 @@ public:
     /// Or in two steps: write at most `bytes` bytes here, and then say where they end.
     char* text_room(std::size_t bytes) {
         if (bytes >= text_capacity_ - used_) [[unlikely]]
-            grow_text(bytes);
+            grow_text(used_, bytes);
         return text_.data() + used_;
     }
+    /// Where the room ends.
+    [[nodiscard]] const char* text_limit() const noexcept { return text_.data() + text_capacity_; }
+    /// More room for a text that has been written up to `end`, which may move. Returns where `end` is then.
+    char* extend_text(const char* end, std::size_t bytes);
     void end_text(const char* end) { end_row_at(static_cast<std::size_t>(end - text_.data())); }
 
     /// Adds a list: the items that were added since the last one.
@@ -84,7 +88,7 @@ private:
     [[nodiscard]] bool has_offsets() const noexcept { return is_text(type_) || type_ == type_id::list; }
     void set_null(std::size_t row) noexcept { validity_[row / 64] &= ~(std::uint64_t{1} << (row % 64)); }
     void grow(std::size_t more_rows);
-    void grow_text(std::size_t more_bytes);
+    void grow_text(std::size_t kept_bytes, std::size_t more_bytes);
     [[noreturn]] void refuse_size() const;
 
     std::size_t size_ = 0;

@@ -13,6 +13,13 @@ void json_parser::skip_blanks() noexcept {
     while (is_json_blank(peek())) ++at_;
 }
 
+void json_parser::skip_plain_text() noexcept {
+    const auto is_special = [](char byte) {
+        return byte == '"' || byte == '\\' || static_cast<unsigned char>(byte) < ' ';
+    };
+    at_ = static_cast<std::size_t>(std::ranges::find_if(text_.substr(at_), is_special) - text_.begin());
+}
+
 bool json_parser::refuse(std::string_view what) noexcept {
     fault_ = what;
     return false;
@@ -25,13 +32,9 @@ void json_parser::add_token(json_kind kind, std::size_t begin, bool has_escapes)
 bool json_parser::take_string() {
     const std::size_t begin = at_++;
     bool has_escapes = false;
-    while (peek() != '"') {
+    for (skip_plain_text(); peek() != '"'; skip_plain_text()) {
         if (at_ == text_.size() || peek() == '\n') return refuse("a string is not closed");
         if (static_cast<unsigned char>(peek()) < ' ') return refuse("a control character in a string must be escaped");
-        if (peek() != '\\') {
-            ++at_;
-            continue;
-        }
         const std::string_view escape = text_.substr(at_);
         std::array<char, 4> decoded{};
         char* out = decoded.data();
@@ -120,10 +123,16 @@ bool json_parser::close_finished() {
         inner.span = static_cast<std::uint32_t>(tokens_.size() - open_.back());
         open_.pop_back();
     }
-    return at_ == text_.size() || refuse("more follows the end of the value");
+    return true;
 }
 
 std::optional<json_fault> json_parser::parse(std::string_view text, std::size_t max_depth) {
+    if (const std::optional<json_fault> fault = parse_first(text, max_depth)) return fault;
+    if (at_ != text_.size()) return json_fault{at_, "more follows the end of the value"};
+    return std::nullopt;
+}
+
+std::optional<json_fault> json_parser::parse_first(std::string_view text, std::size_t max_depth) {
     text_ = text;
     at_ = 0;
     tokens_.clear();
@@ -147,8 +156,12 @@ std::optional<json_fault> json_parser::parse(std::string_view text, std::size_t 
 }
 
 std::string_view json_parser::content(const json_token& string, std::string& scratch) const {
-    std::string_view rest = text_.substr(string.begin + 1, string.end - string.begin - 2);
-    if (!string.has_escapes) return rest;
+    const std::string_view inside = text_.substr(string.begin + 1, string.end - string.begin - 2);
+    return string.has_escapes ? unescape_json(inside, scratch) : inside;
+}
+
+std::string_view unescape_json(std::string_view inside, std::string& scratch) {
+    std::string_view rest = inside;
     scratch.resize(rest.size());
     char* out = scratch.data();
     while (!rest.empty()) {

@@ -38,6 +38,9 @@ public:
     /// Parses one value with any blanks around it. `text` is below 4 GiB, and must outlive the tokens' use.
     std::optional<json_fault> parse(std::string_view text, std::size_t max_depth);
 
+    /// The same for the first value of `text`, whatever follows it.
+    std::optional<json_fault> parse_first(std::string_view text, std::size_t max_depth);
+
     [[nodiscard]] const json_token& root() const noexcept { return tokens_.front(); }
     /// As it was written.
     [[nodiscard]] std::string_view raw(const json_token& token) const noexcept {
@@ -49,6 +52,7 @@ public:
 private:
     [[nodiscard]] char peek() const noexcept { return at_ < text_.size() ? text_[at_] : '\0'; }
     void skip_blanks() noexcept;
+    void skip_plain_text() noexcept;
     bool refuse(std::string_view what) noexcept;
     bool take_key();
     bool take_scalar();
@@ -64,6 +68,9 @@ private:
     std::vector<json_token> tokens_;
     std::vector<std::uint32_t> open_; ///< The arrays and objects around at_.
 };
+
+/// What stands between the quotes of a valid string, with its escapes decoded into `scratch`.
+std::string_view unescape_json(std::string_view inside, std::string& scratch);
 
 /// Copies valid JSON without the blanks between its tokens, and returns the end of the copy.
 char* copy_compact_json(std::string_view valid, char* out) noexcept;
