@@ -1,0 +1,180 @@
+#include "formats/jsonl/records.hpp"
+
+#include "text/utf8.hpp"
+
+#include <cstring>
+
+namespace millrace::detail {
+
+record_cursor::record_cursor(json_block& block, const json_syntax& syntax)
+    : block_{block}, syntax_{syntax}, at_{block.piece.text.view().data()}, end_{at_ + block.piece.text.size()},
+      state_{block.state}, located_{at_}, located_place_{block.start}, line_start_{at_} {
+    find_invalid_text(at_);
+}
+
+void record_cursor::find_invalid_text(const char* from) {
+    const std::string_view rest{from, end_};
+    invalid_ = from + std::min(find_invalid_utf8(rest), rest.size());
+}
+
+const char* record_cursor::line_end() const noexcept {
+    const void* const end = std::memchr(at_, syntax_.line_end, static_cast<std::size_t>(end_ - at_));
+    return end != nullptr ? static_cast<const char*>(end) : end_;
+}
+
+void record_cursor::pass_line() noexcept { at_ = std::min(line_end() + 1, end_); }
+
+record_cursor::found record_cursor::next() {
+    if (failed_) return found::nothing;
+    return syntax_.layout == json_layout::lines ? next_line() : next_item();
+}
+
+record_cursor::found record_cursor::next_line() {
+    while (!syntax_.comment.empty() && std::string_view{at_, end_}.starts_with(syntax_.comment)) pass_line();
+    line_start_ = at_;
+    while (is_json_blank(*at_) && *at_ != syntax_.line_end) ++at_;
+    if (at_ == end_) return found::nothing;
+    if (*at_ != syntax_.line_end) return found::record;
+    ++at_;
+    return found::blank_line;
+}
+
+record_cursor::found record_cursor::next_item() {
+    using enum array_state;
+    for (;; ++at_) {
+        while (is_json_blank(*at_)) ++at_;
+        line_start_ = at_;
+        if (syntax_.layout == json_layout::sequence) return at_ == end_ ? found::nothing : found::record;
+        if (at_ == end_) {
+            const bool is_empty_part = block_.state == before_item && block_.piece.text.size() == 0;
+            if (block_.ends_input && state_ != after_array && state_ != before_array && !is_empty_part)
+                fail(error(fault_kind::syntax, at_, "the array is never closed; the file may be cut short"));
+            return found::nothing;
+        }
+        if (*at_ == '[' && state_ == before_array) {
+            state_ = before_first_item;
+        } else if (*at_ == ',' && state_ == after_item) {
+            state_ = before_item;
+        } else if (*at_ == ']' && (state_ == after_item || state_ == before_first_item)) {
+            state_ = after_array;
+        } else if (state_ == before_item || state_ == before_first_item) {
+            state_ = after_item;
+            return found::record;
+        } else {
+            fail(error(fault_kind::syntax, at_,
+                       state_ == after_item ? "invalid JSON: a comma or ] is expected"
+                                            : "more follows the end of the array of rows"));
+            return found::nothing;
+        }
+    }
+}
+
+bool record_cursor::accept(const char* value_end) noexcept {
+    if (value_end == nullptr) return false;
+    const char* after = value_end;
+    if (syntax_.layout == json_layout::lines) {
+        while (*after != syntax_.line_end && is_json_blank(*after)) ++after;
+        if (*after != syntax_.line_end && after != end_) return false;
+    }
+    if (invalid_ < at_) find_invalid_text(at_);
+    if (invalid_ < after || static_cast<std::size_t>(after - line_start_) > syntax_.max_record_bytes) return false;
+    at_ = syntax_.layout == json_layout::lines && after != end_ ? after + 1 : after;
+    return true;
+}
+
+parse_error record_cursor::explain(const json_fault& fault) {
+    const char* const position = raw_.data() + fault.at;
+    if (fault.too_deep) {
+        return error(fault_kind::limit, position,
+                     concat("the nesting has a depth of more than ", syntax_.max_depth, "; raise ",
+                            block_.report->option("max_depth")));
+    }
+    const std::string_view rest = raw_.substr(fault.at);
+    const std::string_view shown = rest.substr(0, rest.find_first_of("\r\n", 1));
+    const bool by_lines = syntax_.layout == json_layout::lines;
+    return error(fault_kind::syntax, position,
+                 concat("invalid JSON: ", fault.what,
+                        rest.empty() ? (by_lines ? ", at the end of the line" : ", at the end of the input")
+                                     : concat(", at \"", printable(shown, 20), '"'),
+                        by_lines ? "; to go on without such lines, " + block_.report->set("on_error", "skip") : ""));
+}
+
+std::optional<parse_error> record_cursor::parse(json_parser& parser) {
+    const bool by_lines = syntax_.layout == json_layout::lines;
+    const std::string_view text{line_start_, by_lines ? line_end() : end_};
+    raw_ = text.substr(0, syntax_.max_record_bytes);
+    const bool is_cut = raw_.size() != text.size();
+    if (by_lines && !is_cut && raw_.ends_with('\r')) raw_.remove_suffix(1);
+    const std::optional<json_fault> fault =
+        by_lines ? parser.parse(raw_, syntax_.max_depth) : parser.parse_first(raw_, syntax_.max_depth);
+    if (!by_lines && !fault) raw_ = parser.raw(parser.root());
+    if (invalid_ < at_) find_invalid_text(at_);
+    const char* const checked_end = raw_.data() + (fault ? std::min(fault->at + 1, raw_.size()) : raw_.size());
+
+    // Where the text was cut, a fault near its end may be no more than the start of a long token.
+    constexpr std::size_t longest_escape = 12;
+    const bool is_too_long = is_cut && (fault ? fault->at + longest_escape >= raw_.size() : by_lines);
+    std::optional<parse_error> refusal;
+    if (is_too_long) {
+        refusal = error(fault_kind::limit, line_start_,
+                        concat("the record is longer than ", syntax_.max_record_bytes, " bytes; raise ",
+                               block_.report->option("max_record_bytes")));
+    } else if (invalid_ < checked_end) {
+        refusal = error(fault_kind::encoding, invalid_,
+                        concat("the byte ", printable({invalid_, 1}), " is not UTF-8; name the file's ",
+                               block_.report->option("encoding")));
+    } else if (fault) {
+        refusal = explain(*fault);
+    } else if (parser.root().kind != json_kind::object) {
+        refusal = error(fault_kind::value, at_,
+                        concat("a row must be a JSON object, which ", in_quotes(parser.raw(parser.root())), " is not"));
+    }
+    // Outside lines, nothing says where the next row starts after a broken one.
+    if (refusal && (by_lines ? is_cut : fault.has_value())) fail(*refusal);
+    at_ = by_lines ? std::min(text.data() + text.size() + 1, end_) : raw_.data() + raw_.size();
+    return refusal;
+}
+
+json_place record_cursor::place_of(const char* position) {
+    const auto pass = [&](json_place& from, std::string_view text) {
+        from.pass(text, count_json_lines(text, syntax_.line_end), syntax_.line_end);
+    };
+    pass(located_place_, {std::exchange(located_, line_start_), line_start_});
+    json_place there = located_place_;
+    if (syntax_.layout == json_layout::lines && position != end_) {
+        there.at.offset += static_cast<std::size_t>(position - line_start_);
+    } else {
+        pass(there, {line_start_, position});
+    }
+    return there;
+}
+
+std::optional<place> record_cursor::own_line_start() {
+    if (syntax_.layout == json_layout::lines) return locate(line_start_);
+    const char* start = at_;
+    while (start != block_.piece.text.view().data() && (start[-1] == ' ' || start[-1] == '\t')) --start;
+    if (start == block_.piece.text.view().data() || start[-1] != syntax_.line_end) return std::nullopt;
+    place there = locate(at_);
+    there.offset -= static_cast<std::size_t>(at_ - start);
+    return there;
+}
+
+place record_cursor::locate(const char* position) { return place_of(position).at; }
+
+std::string record_cursor::message(const char* position, std::string_view what) {
+    const json_place there = place_of(position);
+    return concat(block_.report->input_name, ": line ", there.at.line, ", column ",
+                  there.at.offset - there.line_offset + 1, ": ", what);
+}
+
+parse_error record_cursor::error(fault_kind kind, const char* position, std::string_view what) {
+    const place there = locate(position);
+    return {message(position, what), kind, there.line, 0, there.offset, block_.report->input_path};
+}
+
+void record_cursor::fail(const parse_error& fault) {
+    block_.failure = std::make_exception_ptr(fault);
+    failed_ = true;
+}
+
+} // namespace millrace::detail

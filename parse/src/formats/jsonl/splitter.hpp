@@ -1,0 +1,67 @@
+#pragma once
+
+#include "formats/format.hpp"
+#include "formats/jsonl/brackets.hpp"
+#include "formats/jsonl/syntax.hpp"
+
+namespace millrace::detail {
+
+/// What may come next outside the rows of a top-level array.
+enum class array_state : std::uint8_t { before_array, before_first_item, before_item, after_item, after_array };
+
+/// A place, with the start of its line.
+struct json_place {
+    place at;
+    std::uint64_t line_offset = 0;
+
+    /// Moves over `text`, which holds `lines` line ends.
+    void pass(std::string_view text, std::uint64_t lines, char line_end) noexcept;
+};
+
+std::uint64_t count_json_lines(std::string_view text, char line_end) noexcept;
+
+struct json_block final : text_block {
+    chunk piece; ///< Once stitched: whole records, and after them a NUL, at which every scan stops.
+    const reporter* report = nullptr;
+    json_place start;
+    array_state state = array_state::after_item;
+    bool ends_input = false; ///< All went well and nothing follows, so an array must end here.
+
+    // From the scan:
+    std::uint64_t lines = 0;
+    std::size_t head_bytes = 0; ///< Up to the first byte that nothing before the chunk can have escaped.
+    bracket_scan brackets;      ///< Of what follows the head.
+};
+
+/// Cuts after a line end or, in the other layouts, after a row's closing bracket. A line feed never stands
+/// inside a JSON string, so lines are cut with no regard to quotes, and a broken one cannot swallow the next.
+class json_splitter final : public splitter {
+public:
+    json_splitter(json_syntax syntax, const reporter& report, text_origin origin, bool reaches_end);
+
+    [[nodiscard]] std::unique_ptr<text_block> scan(chunk piece) const override;
+    bool stitch(text_block& scanned) override;
+
+private:
+    std::size_t through_last_row(const json_block& block);
+    std::size_t follow(const bracket_scan& scan);
+    [[nodiscard]] std::size_t before_footer(std::string_view lines) const;
+    void join(text_buffer& text);
+    void cut(json_block& block, std::size_t whole_bytes);
+    std::exception_ptr fault_at_end(const text_end& end);
+
+    json_syntax syntax_;
+    const reporter& report_;
+    bool reaches_end_;
+    text_buffer carry_{0, 0};
+    std::uint64_t carried_lines_ = 0;
+    std::size_t unfinished_bytes_ = 0; ///< The end of the carry, after its last whole record.
+    json_place carry_start_;
+    array_state state_;
+    std::int64_t depth_; ///< Rows open at depth 0, so it is -1 outside an array.
+    bool left_array_ = false;
+    bool in_string_ = false;
+    bool in_escape_ = false;
+};
+
+} // namespace millrace::detail
