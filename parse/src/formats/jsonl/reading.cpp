@@ -1,0 +1,240 @@
+#include "formats/jsonl/reading.hpp"
+
+#include "text/ascii.hpp"
+
+namespace millrace::detail {
+namespace {
+
+/// Where a name of the options leads in the sample.
+struct key_match {
+    key_path keys;
+    const census* found = nullptr;
+};
+
+/// Longer keys first, so that a key with a dot comes before a member of a shorter one.
+bool match_exactly(const census& object, std::string_view name, key_match& match) {
+    for (std::size_t end = name.size(); end != std::string_view::npos;
+         end = end == 0 ? std::string_view::npos : name.rfind('.', end - 1)) {
+        const census* const member = object.find(name.substr(0, end));
+        if (member == nullptr) continue;
+        match.keys.push_back(member->name());
+        if (end == name.size()) match.found = member;
+        if (match.found != nullptr || match_exactly(*member, name.substr(end + 1), match)) return true;
+        match.keys.pop_back();
+    }
+    return false;
+}
+
+key_match match_name(const census& rows, std::string_view name) {
+    key_match match;
+    if (match_exactly(rows, name, match)) return match;
+    for (const auto& member : rows.members()) {
+        if (!equal_but_for_case(member->name(), name)) continue;
+        if (match.found != nullptr) return {};
+        match = {{member->name()}, member.get()};
+    }
+    return match;
+}
+
+key_path split_at_dots(std::string_view name) {
+    key_path keys;
+    do {
+        keys.emplace_back(name.substr(0, name.find('.')));
+        name.remove_prefix(keys.back().size());
+    } while (take(name, '.'));
+    return keys;
+}
+
+class json_column_chooser {
+public:
+    json_column_chooser(const json_sample& sample, const plan_request& request, json_reading& reading,
+                        std::vector<std::string>& notices)
+        : sample_{sample}, request_{request}, options_{request.options}, reading_{reading}, notices_{notices} {}
+
+    void run() {
+        limit_columns();
+        if (!options_.columns.empty()) {
+            for (const std::string& name : options_.columns) select(name);
+        } else if (has_data_for_row_keys()) {
+            reading_.findings.push_back(inferred_shape(std::string{whole_row_name}, type_id::json));
+            reading_.sources.push_back({key_path{}});
+        } else {
+            for (const auto& member : sample_.rows.members())
+                reading_.findings.push_back(member->shape(sample_.row_count));
+        }
+        apply_schema();
+        apply_formats();
+        for (const std::string& name : options_.required) (void)resolve(reading_.findings, name, "required");
+        take_known_types();
+        for (const std::string& name : options_.required) {
+            for (const path_step step : find_path(reading_.columns, name)) {
+                if (step.is_needed) reading_.required.insert(step.shape);
+            }
+        }
+    }
+
+private:
+    // Each column costs room in every row, so the columns that are allowed follow from how many keys a row has.
+    void limit_columns() {
+        constexpr std::size_t always_allowed = 1024;
+        constexpr std::size_t columns_for_each_key = 64;
+        const std::size_t earned =
+            sample_.rows.keys_seen() * columns_for_each_key / std::max<std::size_t>(sample_.row_count, 1);
+        const std::size_t named = options_.schema.size() + (request_.one_of_many ? known_count() : 0);
+        reading_.most_columns = std::min(std::max(always_allowed, earned) + named, options_.max_columns);
+    }
+
+    [[nodiscard]] std::size_t known_count() const noexcept {
+        return request_.known != nullptr ? request_.known->columns().size() : 0;
+    }
+
+    bool has_data_for_row_keys() {
+        const std::size_t count = sample_.rows.members().size();
+        if (std::max(count, known_count()) <= reading_.most_columns) return false;
+        if (count <= reading_.most_columns || reading_.most_columns == options_.max_columns || !options_.schema.empty())
+            throw request_.report.error(fault_kind::limit, sample_.start, too_many_keys(reading_, request_.report));
+        notices_.push_back(request_.report.at(
+            sample_.start,
+            concat("the first ", count_of(sample_.row_count, "row"), " have ", count,
+                   " different keys, which look like data, so each row is kept whole in the json column ",
+                   in_quotes(whole_row_name), "; ", request_.report.option("columns"), " chooses keys")));
+        return true;
+    }
+
+    [[nodiscard]] std::string list_keys() const {
+        std::vector<field> keys;
+        for (const auto& member : sample_.rows.members()) keys.emplace_back(member->name(), type_id::string);
+        return list_names(keys);
+    }
+
+    /// Only a reading of the whole input can tell a slip from a key that comes late.
+    void doubt(const std::string& name, const std::string& option, bool may_be_absent) {
+        const column_shape* const known = request_.known != nullptr ? request_.known->find(name) : nullptr;
+        const bool was_found_later = known != nullptr && known->rule.inferred && known->has_values;
+        if (sample_.rows.members().empty() || request_.one_of_many || was_found_later) return;
+        const std::string what =
+            concat(request_.report.option(option), " names ", in_quotes(name), ", but ",
+                   sample_.is_whole_input ? "no row" : concat("none of the first ", count_of(sample_.row_count, "row")),
+                   " has that key; the keys are ", list_keys());
+        if (sample_.is_whole_input && !may_be_absent)
+            throw request_.report.error(fault_kind::header, sample_.start, what);
+        if (sample_.is_whole_input || !may_be_absent) notices_.push_back(request_.report.at(sample_.start, what));
+    }
+
+    void select(const std::string& name) {
+        if (!selected_.insert(name).second)
+            throw usage_error{concat("the column ", in_quotes(name), " is selected twice")};
+        const key_match match = match_name(sample_.rows, name);
+        column_shape shape = inferred_shape({}, type_id::string, false);
+        std::vector<key_path>& sources = reading_.sources.emplace_back();
+        if (match.found != nullptr) {
+            shape = match.found->shape(sample_.row_count);
+            sources.push_back(match.keys);
+        } else if (name == whole_row_name) {
+            shape = inferred_shape({}, type_id::json);
+            sources.emplace_back();
+        } else {
+            doubt(name, "columns", options_.schema.find(name).has_value());
+            sources.push_back({name});
+            if (key_path keys = split_at_dots(name); keys.size() > 1 && keys.size() <= deepest_inferred)
+                sources.push_back(std::move(keys));
+        }
+        shape.name = name;
+        reading_.findings.push_back(std::move(shape));
+    }
+
+    static std::vector<path_step> find_path(std::span<column_shape> columns, const std::string& name) {
+        if (std::vector<path_step> steps = follow_path(columns, name); !steps.empty()) return steps;
+        const auto is_similar = [&](const column_shape& each) { return equal_but_for_case(each.name, name); };
+        if (std::ranges::count_if(columns, is_similar) != 1) return {};
+        return {{&*std::ranges::find_if(columns, is_similar), true}};
+    }
+
+    /// The shape that an option names. One that is not in the sample is added, unless columns were chosen.
+    column_shape* resolve(std::vector<column_shape>& columns, const std::string& name, const std::string& option) {
+        if (const std::vector<path_step> steps = find_path(columns, name); !steps.empty()) return steps.back().shape;
+        if (const std::size_t dot = name.rfind('.'); dot != std::string::npos) {
+            const std::vector<path_step> steps = follow_path(columns, std::string_view{name}.substr(0, dot));
+            column_shape* const parent = steps.empty() ? nullptr : steps.back().shape;
+            if (parent != nullptr && parent->rule.type.id == type_id::structure && parent->rule.inferred)
+                return &parent->children.emplace_back(inferred_shape(name.substr(dot + 1), type_id::string, false));
+        }
+        if (!reading_.sources.empty()) return nullptr;
+        doubt(name, option, true);
+        return &columns.emplace_back(inferred_shape(name, type_id::string, false));
+    }
+
+    void apply_schema() {
+        // A key that the schema spells exactly is never taken for another of its names.
+        std::unordered_set<std::string_view> exact;
+        for (const field& given : options_.schema) {
+            if (!exact.insert(given.name).second)
+                throw usage_error{concat("the schema names the column ", in_quotes(given.name), " twice")};
+        }
+        for (const field& given : options_.schema) {
+            column_shape* target = resolve(reading_.findings, given.name, "schema");
+            if (target != nullptr && target->name != given.name && equal_but_for_case(target->name, given.name) &&
+                exact.contains(target->name))
+                target = reading_.sources.empty() ? &reading_.findings.emplace_back(given_shape(given)) : nullptr;
+            if (target == nullptr) continue;
+            std::string name = std::move(target->name);
+            *target = given_shape(given);
+            target->name = std::move(name);
+        }
+    }
+
+    void apply_formats() {
+        for (const auto& [name, format] : options_.column_formats) {
+            column_shape* const target =
+                resolve(reading_.findings, name, request_.report.names_flags ? "date_format" : "column_formats");
+            if (target == nullptr) continue;
+            const bool has_clock = format.find("%H") != std::string::npos || format.find("%I") != std::string::npos;
+            if (target->rule.inferred)
+                *target = given_shape({target->name, has_clock ? type_id::timestamp : type_id::date});
+            target->rule.time_format = format;
+        }
+    }
+
+    void take_known_types() {
+        std::unordered_set<std::string_view> own;
+        for (const column_shape& found : reading_.findings) {
+            const column_shape* const known = request_.known != nullptr ? request_.known->find(found.name) : nullptr;
+            reading_.columns.push_back(known != nullptr ? *known : found);
+            own.insert(found.name);
+        }
+        // Any of the others may turn up after the sample.
+        for (std::size_t at = 0; reading_.sources.empty() && at < known_count(); ++at) {
+            const column_shape& known = request_.known->columns()[at];
+            if (!own.contains(known.name)) reading_.columns.push_back(known);
+        }
+        std::vector<field> fields;
+        for (const column_shape& column : reading_.columns) fields.push_back(column.to_field());
+        reading_.described = std::make_shared<const schema>(std::move(fields));
+    }
+
+    const json_sample& sample_;
+    const plan_request& request_;
+    const table_options& options_;
+    json_reading& reading_;
+    std::vector<std::string>& notices_;
+    std::unordered_set<std::string_view> selected_;
+};
+
+} // namespace
+
+void choose_json_columns(const json_sample& sample, const plan_request& request, json_reading& reading,
+                         std::vector<std::string>& notices) {
+    reading.policy = request.options.on_error;
+    reading.widens = request.widens;
+    reading.keeps_empty_rows = request.options.keep_empty_rows;
+    json_column_chooser{sample, request, reading, notices}.run();
+}
+
+std::string too_many_keys(const json_reading& reading, const reporter& report) {
+    return concat("the rows have more than ", reading.most_columns, " different keys, past ",
+                  report.option("max_columns"), " or too many for rows this short; choose some with ",
+                  report.option("columns"), " or, to keep each row whole as JSON, ",
+                  report.set("columns", reporter::literal(whole_row_name)));
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "formats/jsonl/sample.hpp"
+
+#include <unordered_set>
+
+namespace millrace::detail {
+
+/// The name that stands for a whole row, as JSON.
+inline constexpr std::string_view whole_row_name = "$";
+
+/// The keys that lead from a row to a value.
+using key_path = std::vector<std::string>;
+
+/// All that is needed to decode any block of one input.
+struct json_reading {
+    json_reading() = default;
+    json_reading(const json_reading&) = delete;
+
+    json_syntax syntax;
+    value_syntax spelling; ///< Of the strings in columns that are given another type.
+    std::vector<column_shape> columns;
+    std::shared_ptr<const schema> described;
+    std::vector<column_shape> findings;
+    /// Where each column's values may stand. Empty: each key of a row is the column of that name.
+    std::vector<std::vector<key_path>> sources;
+    std::unordered_set<const column_shape*> required; ///< Must not be null wherever its parent is not.
+    std::size_t most_columns = 0;                     ///< With more, the keys of the rows are data, or too many.
+    on_error policy = on_error::fail;
+    bool widens = false;
+    bool keeps_empty_rows = false;
+};
+
+/// Fills in all but the syntax. Throws parse_error and usage_error.
+void choose_json_columns(const json_sample& sample, const plan_request& request, json_reading& reading,
+                         std::vector<std::string>& notices);
+
+/// Why a row cannot have one more key.
+std::string too_many_keys(const json_reading& reading, const reporter& report);
+
+} // namespace millrace::detail
