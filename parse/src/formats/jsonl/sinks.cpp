@@ -1,0 +1,140 @@
+#include "formats/jsonl/sinks.hpp"
+
+#include "formats/jsonl/numbers.hpp"
+
+#include <millrace/parse/text/strip.hpp>
+
+namespace millrace::detail {
+namespace {
+
+json_sink::role role_for(const column_shape& shape, bool widens) noexcept {
+    using role = json_sink::role;
+    switch (shape.rule.type.id) {
+    case type_id::int64: return role::int64;
+    case type_id::float64: return role::float64;
+    case type_id::string: return role::string;
+    case type_id::boolean: return role::boolean;
+    case type_id::structure: return role::structure;
+    case type_id::list: return role::list;
+    case type_id::json: return widens && !shape.has_values ? role::empty_object : role::json;
+    default: return role::converted;
+    }
+}
+
+} // namespace
+
+sink_tree::sink_tree(const json_reading& plan) : reading{plan}, table{plan.described} {
+    const bool takes_all = reading.sources.empty();
+    root_ = &add(takes_all ? json_sink::role::route : json_sink::role::fork, nullptr, {});
+    root_->is_open = takes_all;
+    for (std::size_t index = 0; index < reading.columns.size(); ++index) {
+        const column_shape& shape = reading.columns[index];
+        json_sink* sink = nullptr;
+        for (std::size_t source = 0; source < (takes_all ? 1 : reading.sources[index].size()); ++source) {
+            sink =
+                takes_all ? &add_member(*root_, {}, shape.name) : &branch(fork_for(reading.sources[index][source]), {});
+            attach(*sink, shape, table.columns()[index]);
+        }
+        if (sink != nullptr && sink->is_required) required_columns.push_back(sink);
+    }
+    straighten(root_);
+}
+
+json_sink& sink_tree::add(json_sink::role does, const json_sink* parent, std::string_view key) {
+    json_sink& sink = sinks_.emplace_back();
+    sink.order = sinks_.size();
+    sink.does = does;
+    sink.parent = parent;
+    sink.key = key;
+    sink.depth = parent != nullptr ? parent->depth + 1 : 0;
+    sink.levels_left = reading.syntax.max_depth - std::min(sink.depth, reading.syntax.max_depth);
+    return sink;
+}
+
+json_sink& sink_tree::add_member(json_sink& object, json_sink::role does, std::string_view key) {
+    json_sink& member = add(does, &object, key);
+    object.members.push_back(&member);
+    object.by_key.emplace(member.key, &member);
+    return member;
+}
+
+void sink_tree::attach(json_sink& sink, const column_shape& shape, column_builder& column) {
+    sink.does = role_for(shape, reading.widens);
+    sink.shape = &shape;
+    sink.column = &column;
+    sink.is_required = reading.required.contains(&shape);
+    sink.is_open = is_open(shape);
+    for (std::size_t index = 0; index < shape.children.size(); ++index) {
+        json_sink& member = add_member(sink, {}, shape.children[index].name);
+        attach(member, shape.children[index], column.children()[index]);
+        if (member.is_required && sink.does == json_sink::role::structure) sink.required_members.push_back(&member);
+    }
+}
+
+json_sink& sink_tree::branch(json_sink& fork, json_sink::role does) {
+    return *fork.members.emplace_back(&add(does, fork.parent, fork.key));
+}
+
+// Both "user" and "user.id" may be wanted, so every place on a path starts as a fork.
+json_sink& sink_tree::fork_for(const key_path& keys) {
+    json_sink* fork = root_;
+    for (const std::string& key : keys) {
+        const auto known = std::ranges::find(fork->members, json_sink::role::route, &json_sink::does);
+        json_sink& route = known != fork->members.end() ? **known : branch(*fork, json_sink::role::route);
+        const auto found = route.by_key.find(key);
+        fork = found != route.by_key.end() ? found->second : &add_member(route, json_sink::role::fork, key);
+    }
+    return *fork;
+}
+
+/// Replaces each fork that has one branch by that branch.
+void sink_tree::straighten(json_sink*& sink) {
+    if (sink->does == json_sink::role::fork && sink->members.size() == 1) sink = sink->members.front();
+    if (sink->column != nullptr) return;
+    for (json_sink*& member : sink->members) {
+        straighten(member);
+        if (sink->does == json_sink::role::route) sink->by_key[member->key] = member;
+    }
+}
+
+json_sink* sink_tree::find(json_sink& object, std::string_view key) {
+    if (const auto found = object.by_key.find(key); found != object.by_key.end()) return found->second;
+    if (object.is_open) return nullptr;
+    // An unwanted key gets a sink too, which remembers what follows it. There may be no end of them.
+    constexpr std::size_t most_unwanted = 128;
+    if (object.by_key.size() < object.members.size() + most_unwanted && key.size() < key_guess::most_bytes) {
+        json_sink& unwanted = add(json_sink::role::skipped, &object, key);
+        return object.by_key.emplace(unwanted.key, &unwanted).first->second;
+    }
+    if (object.others == nullptr) object.others = &add(json_sink::role::skipped, &object, {});
+    return object.others;
+}
+
+bool sink_tree::convert(const json_sink& sink, json_kind kind, std::string_view text) {
+    const value_rule& rule = sink.shape->rule;
+    const bool is_string = kind == json_kind::string;
+    if (is_string) text = strip(text, " \t");
+    if (is_string && (text.empty() || reading.spelling.is_null_word(text))) {
+        if (!sink.is_required) sink.column->add_nulls(1);
+        return !sink.is_required;
+    }
+    value_slot value{};
+    if (!convert_value(text, rule, is_string ? reading.spelling : json_number_syntax(), value)) {
+        return false; /*TMP
+        const bool is_time = rule.type.id == type_id::date || rule.type.id == type_id::timestamp;
+        if (!is_time || !rule.time_format.empty() || reading.spelling.date_format.empty()) return false;
+        value_rule formatted = rule;
+        formatted.time_format = reading.spelling.date_format;
+        if (!convert_value(text, formatted, reading.spelling, value)) return false; TMP*/
+    }
+    sink.column->add_bytes(value.bytes);
+    return true;
+}
+
+std::string sink_tree::path_of(const json_sink& sink) {
+    if (sink.parent == nullptr || sink.parent->column == nullptr)
+        return sink.shape != nullptr ? sink.shape->name : sink.key;
+    return path_of(*sink.parent) + (sink.parent->does == json_sink::role::list ? "[]" : '.' + sink.key);
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "formats/jsonl/reading.hpp"
+#include "table/table_builder.hpp"
+
+#include <array>
+#include <deque>
+
+namespace millrace::detail {
+
+struct json_sink;
+
+/// What has stood between the end of one value of an object and the start of the next, such as `,"fare":`,
+/// or at the end of the object.
+struct key_guess {
+    static constexpr std::size_t most_bytes = 32;
+
+    std::array<char, most_bytes> text{};
+    std::uint64_t mask = std::uint64_t{1} << most_bytes; ///< A bit for each byte. At first one that no text has.
+    std::uint32_t length = 0;
+    std::uint32_t lead = 0;      ///< Hits since it last changed places.
+    json_sink* member = nullptr; ///< Null for the closing brace.
+};
+
+/// The likeliest first.
+using key_guesses = std::array<key_guess, 3>;
+
+/// Where the values of one place in the rows go.
+struct json_sink {
+    enum class role : std::uint8_t {
+        int64,
+        float64,
+        string,
+        boolean,
+        structure,
+        list,
+        json,
+        converted,    ///< A column of any other type, which the schema gave.
+        empty_object, ///< A json column that any other value widens.
+        route,        ///< No column, but its members lead to some.
+        fork,         ///< Each of its members takes the value.
+        skipped,
+    };
+
+    key_guesses after;
+    role does = role::skipped;
+    bool is_required = false;
+    bool is_open = false; ///< A key that it does not know is a misfit, and not just unwanted.
+    column_builder* column = nullptr;
+    std::vector<json_sink*> members; ///< Or the one for a list's items.
+    std::vector<const json_sink*> required_members;
+    std::size_t levels_left = 0; ///< How deep its value may nest.
+    key_guesses first;
+    std::unordered_map<std::string_view, json_sink*> by_key;
+    json_sink* others = nullptr; ///< For unwanted keys, once many have got a sink of their own.
+    const column_shape* shape = nullptr;
+    const json_sink* parent = nullptr;
+    std::string key;
+    std::size_t order = 0;                  ///< Among all the sinks of its tree.
+    std::size_t depth = 0;                  ///< Zero for a whole row.
+    std::uint64_t visited = 0;              ///< The last attempt at a row that met this route.
+    const json_token* last_value = nullptr; ///< For the row_writer, in the object at hand.
+};
+
+/// The columns of one block, and the ways into them. One thread uses it at a time.
+class sink_tree {
+public:
+    explicit sink_tree(const json_reading& plan);
+
+    [[nodiscard]] json_sink& root() noexcept { return *root_; }
+
+    /// The sink for a key of `object`. Null if that is open, and lacks it.
+    json_sink* find(json_sink& object, std::string_view key);
+
+    /// Adds a value that is written as a number, a word or a string to a column whose type was given.
+    /// `text` is what a string says. False if it does not fit, or is a null in a required column.
+    bool convert(const json_sink& sink, json_kind kind, std::string_view text);
+
+    /// "order.items[].price".
+    static std::string path_of(const json_sink& sink);
+
+    const json_reading& reading;
+    table_builder table;
+    std::vector<const json_sink*> required_columns; ///< Of the table itself.
+    std::uint64_t attempt = 0;
+    std::string scratch;
+
+private:
+    json_sink& add(json_sink::role does, const json_sink* parent, std::string_view key);
+    void attach(json_sink& sink, const column_shape& shape, column_builder& column);
+    json_sink& add_member(json_sink& object, json_sink::role does, std::string_view key);
+    json_sink& branch(json_sink& fork, json_sink::role does);
+    json_sink& fork_for(const key_path& keys);
+    void straighten(json_sink*& sink);
+
+    std::deque<json_sink> sinks_;
+    json_sink* root_ = nullptr;
+};
+
+} // namespace millrace::detail
