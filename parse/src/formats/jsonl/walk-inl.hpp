@@ -1,0 +1,186 @@
+// Reads a row along the tree of its sinks. Each step returns where it stopped, or null to give the row up.
+// The reference is row_writer. Included by walker.cpp for each target.
+
+// text       ,"tip":1.5,"lat":4...
+// guess      ,"tip":                  what followed the last member the last time
+// differs    .......11111111111       none within the guess's mask: comma, key and colon are all checked
+HWY_INLINE bool is_guess_right(const key_guess& guess, const char* at) {
+    std::uint64_t same = 0;
+    for (std::size_t part = 0; part < key_guess::most_bytes; part += span_part_bytes)
+        same |= bits(span_tag{}, hn::Eq(load(span_tag{}, at + part), load(span_tag{}, guess.text.data() + part)))
+                << part;
+    return (guess.mask & ~same) == 0;
+}
+
+HWY_INLINE bool has_all(const std::vector<const json_sink*>& required, std::size_t row) {
+    for (const json_sink* each : required) {
+        if (each->column->size() <= row) return false;
+    }
+    return true;
+}
+
+class row_walk {
+public:
+    explicit row_walk(sink_tree& sinks) noexcept
+        : sinks_{sinks}, blanks_{sinks.reading.syntax.layout != json_layout::lines} {}
+
+    HWY_NOINLINE const char* any_value(json_sink& sink, const char* at, std::size_t row) {
+        return value(sink, at, row);
+    }
+
+private:
+    using role = json_sink::role;
+
+    /// The usual spelling of each type is read here, and all others by unusual_value().
+    HWY_INLINE const char* value(json_sink& sink, const char* at, std::size_t row) {
+        column_builder* const column = sink.column;
+        if (column == nullptr) return passing_value(sink, at, row);
+        if (column->size() != row) {
+            if (column->size() > row) return nullptr; // A repeated key.
+            column->pad_to(row);
+        }
+        if (sink.does == role::string) {
+            if (*at == '"') return read_string(at + 1, *column);
+        } else if (sink.does == role::int64) {
+            std::int64_t number = 0;
+            const char* const end = read_integer(at, number);
+            if (end != nullptr) return column->add(number), end;
+        } else if (sink.does == role::float64) {
+            double number = 0;
+            const char* const end = read_real(at, number);
+            if (end != nullptr) return column->add(number), end;
+        } else if (sink.does == role::structure) {
+            if (*at == '{') return column->add_struct(), members(sink, at + 1, row);
+        } else if (sink.does == role::list) {
+            if (*at == '[') return items(sink, at + 1);
+        } else if (sink.does == role::boolean) {
+            // With no branch on which it is: "false" has four more bytes after its first, as "true" has from it.
+            const bool truth = *at == 't';
+            const char* const tail = at + (truth ? 0 : 1);
+            if (std::memcmp(tail, truth ? "true" : "alse", 4) == 0 && (truth | (*at == 'f')))
+                return column->add_bool(truth), tail + 4;
+        }
+        return unusual_value(sink, at, row);
+    }
+
+    HWY_NOINLINE const char* members(json_sink& object, const char* at, std::size_t row) {
+        if (object.levels_left == 0) return nullptr;
+        for (key_guesses* guesses = &object.first;;) {
+            json_sink* member = guesses->front().member;
+            if (HWY_LIKELY(is_guess_right(guesses->front(), at))) {
+                at += guesses->front().length;
+            } else if ((at = other_key(object, *guesses, at)) != nullptr) {
+                member = found_;
+            } else {
+                return nullptr;
+            }
+            if (member == nullptr) return has_all(object.required_members, row) ? at : nullptr;
+            if ((at = value(*member, at, row)) == nullptr) return nullptr;
+            guesses = &member->after;
+        }
+    }
+
+    HWY_NOINLINE const char* items(json_sink& list, const char* at) {
+        if (list.levels_left == 0) return nullptr;
+        json_sink& item = *list.members.front();
+        at = blanks_.skip(at);
+        for (bool more = *at != ']'; more;) {
+            if ((at = value(item, at, item.column->size())) == nullptr) return nullptr;
+            at = blanks_.skip(at);
+            more = *at == ',';
+            if (more) at = blanks_.skip(at + 1);
+        }
+        if (*at != ']') return nullptr;
+        list.column->end_list();
+        return at + 1;
+    }
+
+    /// Sets found_. A guess moves up after a few hits, so the order follows the text without each stray row
+    /// upsetting it.
+    HWY_NOINLINE const char* other_key(json_sink& object, key_guesses& guesses, const char* at) {
+        constexpr std::uint32_t hits_to_move_up = 64;
+        for (std::size_t rank = 1; rank < guesses.size(); ++rank) {
+            key_guess& guess = guesses[rank];
+            if (!is_guess_right(guess, at)) continue;
+            found_ = guess.member;
+            at += guess.length;
+            if (++guess.lead == hits_to_move_up) {
+                guess.lead = 0;
+                std::swap(guess, guesses[rank - 1]);
+            }
+            return at;
+        }
+        const char* const end = look_up_key(object, at, &guesses == &object.first);
+        if (end != nullptr && static_cast<std::size_t>(end - at) <= key_guess::most_bytes) {
+            key_guess& slot = *std::find_if(guesses.begin(), guesses.end() - 1,
+                                            [](const key_guess& each) { return each.length == 0; });
+            std::memcpy(slot.text.data(), at, slot.text.size());
+            slot.length = static_cast<std::uint32_t>(end - at);
+            slot.mask = (std::uint64_t{1} << slot.length) - 1;
+            slot.lead = 0;
+            slot.member = found_;
+        }
+        return end;
+    }
+
+    const char* look_up_key(json_sink& object, const char* at, bool is_first) {
+        found_ = nullptr;
+        at = blanks_.skip(at);
+        if (*at == '}') return at + 1;
+        if (!is_first && *at != ',') return nullptr;
+        if (!is_first) at = blanks_.skip(at + 1);
+        std::string_view key;
+        if (*at != '"' || (at = view_string(at + 1, key, sinks_.scratch)) == nullptr) return nullptr;
+        at = blanks_.skip(at);
+        if (*at != ':' || (found_ = sinks_.find(object, key)) == nullptr) return nullptr;
+        return blanks_.skip(at + 1);
+    }
+
+    /// For a sink without a column.
+    HWY_NOINLINE const char* passing_value(json_sink& sink, const char* at, std::size_t row) {
+        at = blanks_.skip(at);
+        if (sink.does == role::skipped) return skip_value(at, sink.levels_left, blanks_);
+        if (std::exchange(sink.visited, sinks_.attempt) == sinks_.attempt) return nullptr; // A repeated key.
+        if (sink.does == role::route)
+            return *at == '{' ? members(sink, at + 1, row) : skip_value(at, sink.levels_left, blanks_);
+        const char* end = nullptr;
+        for (json_sink* branch : sink.members) {
+            if ((end = any_value(*branch, at, row)) == nullptr) break;
+        }
+        return end;
+    }
+
+    HWY_NOINLINE const char* unusual_value(json_sink& sink, const char* at, std::size_t row) {
+        if (is_word(at, "null")) return sink.is_required ? nullptr : (sink.column->add_nulls(1), at + 4);
+        if (const char* const start = blanks_.skip(at); start != at) return any_value(sink, start, row);
+        if (sink.does == role::json || (sink.does == role::string && !sink.is_open)) return raw_value(sink, at);
+        if (sink.does == role::empty_object) return is_word(at, "{}") ? raw_value(sink, at) : nullptr;
+        if (sink.is_open || sink.does == role::structure || sink.does == role::list) return nullptr;
+        json_kind kind = json_kind::string;
+        std::string_view text;
+        const char* const end = *at == '"' ? view_string(at + 1, text, sinks_.scratch) : skip_number(at, kind);
+        if (end != nullptr && kind != json_kind::string) text = {at, end};
+        return end != nullptr && sinks_.convert(sink, kind, text) ? end : nullptr;
+    }
+
+    const char* raw_value(const json_sink& sink, const char* at) {
+        blanks_.has_skipped = false;
+        const char* const end = skip_value(at, sink.levels_left, blanks_);
+        if (end == nullptr) return nullptr;
+        const std::string_view raw{at, end};
+        char* const out = sink.column->text_room(raw.size());
+        sink.column->end_text(blanks_.has_skipped ? copy_compact_json(raw, out) : std::copy(at, end, out));
+        return end;
+    }
+
+    sink_tree& sinks_;
+    blank_skipper blanks_;
+    json_sink* found_ = nullptr;
+};
+
+inline const char* walk_row(sink_tree& sinks, const char* start, std::size_t row) {
+    if (*start != '{') return nullptr;
+    ++sinks.attempt;
+    const char* const end = row_walk{sinks}.any_value(sinks.root(), start, row);
+    return has_all(sinks.required_columns, row) ? end : nullptr;
+}
