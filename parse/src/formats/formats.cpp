@@ -1,9 +1,34 @@
 #include "formats/csv/csv_format.hpp"
+#include "formats/jsonl/jsonl_format.hpp"
+#include "formats/jsonl/opening.hpp"
+#include "text/ascii.hpp"
 
 namespace millrace::detail {
+namespace {
 
-const table_format* choose_format(const table_options& /*options*/, std::string_view /*path*/, preview& /*start*/) {
-    return &csv_format();
+/// Takes one of `suffixes` off `name`, in any letter case.
+bool take_any_suffix(std::string_view& name, std::initializer_list<std::string_view> suffixes) noexcept {
+    const auto* const found = std::ranges::find_if(suffixes, [&](std::string_view suffix) {
+        return equal_but_for_case(name.substr(name.size() - std::min(name.size(), suffix.size())), suffix);
+    });
+    if (found != suffixes.end()) name.remove_suffix(found->size());
+    return found != suffixes.end();
+}
+
+bool has_json_name(std::string_view path) noexcept {
+    take_any_suffix(path, {".gz", ".gzip", ".bgz", ".zst", ".zstd", ".xz", ".bz2", ".zip"});
+    return take_any_suffix(path, {".jsonl", ".ndjson", ".json"});
+}
+
+} // namespace
+
+const table_format* choose_format(const table_options& options, std::string_view path, preview& start) {
+    if (options.format != format::automatic) return options.format == format::jsonl ? &jsonl_format() : &csv_format();
+    if (has_json_name(path)) return &jsonl_format();
+    if (options.delimiter || options.dialect != millrace::dialect::standard) return &csv_format();
+    const std::optional<bool> is_json = starts_with_json_object(options, start);
+    if (!is_json) return nullptr;
+    return *is_json ? &jsonl_format() : &csv_format();
 }
 
 std::unique_ptr<planner<record_plan>> plan_lines(const read_options& options, const reporter& report) {

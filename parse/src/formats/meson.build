@@ -1,5 +1,6 @@
 parse_sources += files('formats.cpp', 'preview.cpp', 'shape.cpp')
 subdir('csv')
+subdir('jsonl')
 parse_sources += files(
   'csv/encoder.cpp',
   'csv/encoding_rules.cpp',

@@ -1,0 +1,173 @@
+#include "formats/jsonl/decoder.hpp"
+
+#include "formats/jsonl/records.hpp"
+#include "formats/jsonl/row_writer.hpp"
+#include "formats/jsonl/walker.hpp"
+
+namespace millrace::detail {
+namespace {
+
+class json_block_decoder {
+public:
+    json_block_decoder(json_block& block, sink_tree& sinks)
+        : report_{*block.report}, sinks_{sinks}, reading_{sinks.reading}, records_{block, reading_.syntax},
+          writer_{sinks} {}
+
+    decoded_block run(column_arena& arena) {
+        row_walker& walk = active_row_walker();
+        for (record_cursor::found next{}; (next = records_.next()) != record_cursor::found::nothing;) {
+            if (next == record_cursor::found::blank_line) {
+                ++(reading_.keeps_empty_rows && sinks_.required_columns.empty() ? rows_ : out_.blank_rows);
+            } else if (records_.accept(walk(sinks_, records_.record_start(), rows_))) {
+                ++rows_;
+            } else {
+                take_unusual_row();
+            }
+        }
+        out_.batch = sinks_.table.finish(rows_, arena);
+        out_.batch->rejects = std::move(rejects_);
+        return std::move(out_);
+    }
+
+private:
+    using misfit = row_writer::misfit;
+
+    [[nodiscard]] const char* start_of(const json_token& token) const noexcept { return parser_.raw(token).data(); }
+
+    /// Of a long record, only the first reject has the text: a copy for each bad value would be quadratic.
+    void refuse(const parse_error& fault, bool is_first = true) {
+        constexpr std::size_t longest_repeated_bytes = 256;
+        if (reading_.policy == on_error::fail) records_.fail(fault);
+        if (records_.has_failed()) return;
+        rejects_.emplace_back(fault, is_first || records_.raw().size() <= longest_repeated_bytes ? records_.raw() : "");
+        out_.reject_rows.push_back(rows_);
+    }
+
+    void take_unusual_row() {
+        sinks_.table.truncate(rows_);
+        if (const std::optional<parse_error> fault = records_.parse(parser_)) return refuse(*fault);
+        writer_.write(parser_, rows_);
+        if (!judge_misfits()) return sinks_.table.truncate(rows_);
+        if (const json_token* key = writer_.repeated_key(); key != nullptr && out_.remarks.empty()) {
+            const std::string what =
+                concat("the key ", in_quotes(parser_.content(*key, scratch_)),
+                       " is repeated in its object; here and from here on, the last value is kept");
+            out_.remarks.push_back({rows_, "repeated key", records_.message(start_of(*key), what)});
+        }
+        ++rows_;
+    }
+
+    [[nodiscard]] bool is_widening(const misfit& each) const noexcept {
+        return reading_.widens && each.sink->is_open && each.why != misfit::cause::missing;
+    }
+
+    /// Turns them into faults and widenings. Says whether the row stays.
+    bool judge_misfits() {
+        faults_.clear();
+        std::ranges::copy_if(writer_.misfits(), std::back_inserter(faults_),
+                             [&](const misfit& each) { return !is_widening(each); });
+        std::ranges::sort(faults_, {}, [](const misfit& each) { return std::pair{each.value, each.sink->order}; });
+        for (const misfit& each : faults_) {
+            refuse(explain(each), &each == faults_.data());
+            const bool loses_required = each.why != misfit::cause::unknown_key && each.sink->is_required;
+            if (reading_.policy != on_error::null || loses_required) return false;
+        }
+        const json_sink* observed = nullptr; // A column's misfits stand together, and its census sees them all at once.
+        for (const misfit& each : writer_.misfits()) {
+            if (is_widening(each) && (std::exchange(observed, each.column) != each.column || each.column == nullptr))
+                widen_for(each);
+        }
+        return !records_.has_failed();
+    }
+
+    void widen_for(const misfit& each) {
+        const bool is_new = each.column == nullptr;
+        const std::string name{is_new ? parser_.content(each.value[-1], scratch_) : each.column->shape->name};
+        auto found = censuses_.find(name);
+        if (found == censuses_.end()) {
+            if (is_new && reading_.columns.size() + ++new_columns_ > reading_.most_columns) {
+                if (!records_.has_failed())
+                    records_.fail(
+                        records_.error(fault_kind::limit, start_of(*each.value), too_many_keys(reading_, report_)));
+                return;
+            }
+            found =
+                censuses_
+                    .emplace(name, census{is_new ? inferred_shape(name, type_id::string, false) : *each.column->shape})
+                    .first;
+        } else if (is_new && each.value->kind == json_kind::null) {
+            return;
+        }
+        census& column = found->second;
+        const bool has_changed =
+            column.observe(parser_, is_new ? *each.value : *each.column_value, is_new ? 1 : each.column->depth);
+        if (!has_changed && !(is_new && each.value->kind == json_kind::null)) return;
+        constexpr std::size_t most_shown_bytes = 256;
+        out_.widenings.push_back({rows_, column.take_changes(), records_.locate(start_of(*each.value)),
+                                  std::string{parser_.raw(*each.value).substr(0, most_shown_bytes)}});
+    }
+
+    /// The words for a schema that would have taken the value.
+    std::string schema_advice(const column_shape& shape, std::string path, const json_token& value,
+                              std::size_t depth) const {
+        census place{shape};
+        place.observe(parser_, value, depth);
+        column_shape wider = shape;
+        widen_json_shape(wider, place.take_changes());
+        wider.name = std::move(path);
+        return concat(", and this reader cannot go back; ",
+                      report_.set("schema", reporter::literal(schema{{wider.to_field()}}.to_string())));
+    }
+
+    parse_error explain(const misfit& each) {
+        const json_sink& sink = *each.sink;
+        std::string path = sink_tree::path_of(sink);
+        if (each.why == misfit::cause::unknown_key) {
+            path = concat(path, sink.column != nullptr ? "." : "", parser_.content(each.value[-1], scratch_));
+            return records_.error(
+                fault_kind::inferred_type, start_of(each.value[-1]),
+                concat("the first rows have no key ", in_quotes(path),
+                       schema_advice(inferred_shape({}, type_id::string, false), path, *each.value, sink.depth + 1)));
+        }
+        const char* const position = start_of(*each.value);
+        if (each.why == misfit::cause::missing) {
+            return records_.error(fault_kind::value, position,
+                                  concat(in_quotes(path),
+                                         " is null or missing, and it is required; make it optional, or ",
+                                         report_.set("on_error", "skip")));
+        }
+        const std::string type = to_string(sink.shape->rule.type);
+        const std::string what = concat(printable(parser_.raw(*each.value), 60), " in ", in_quotes(path), " is not ",
+                                        type[0] == 'i' ? "an " : "a ", type);
+        if (sink.is_open) {
+            return records_.error(fault_kind::inferred_type, position,
+                                  concat(what, ", which the first rows suggested",
+                                         schema_advice(*sink.shape, path, *each.value, sink.depth)));
+        }
+        return records_.error(
+            fault_kind::value, position,
+            concat(what, "; change the type in the schema, or ", report_.set("on_error", "skip or null")));
+    }
+
+    const reporter& report_;
+    sink_tree& sinks_;
+    const json_reading& reading_;
+    record_cursor records_;
+    json_parser parser_;
+    row_writer writer_;
+    std::size_t rows_ = 0;
+    std::vector<reject> rejects_;
+    std::vector<misfit> faults_;
+    std::unordered_map<std::string, census> censuses_; ///< Of the columns that had misfits.
+    std::size_t new_columns_ = 0;
+    std::string scratch_;
+    decoded_block out_;
+};
+
+} // namespace
+
+decoded_block decode_json(json_block& block, sink_tree& sinks, column_arena& arena) {
+    return json_block_decoder{block, sinks}.run(arena);
+}
+
+} // namespace millrace::detail

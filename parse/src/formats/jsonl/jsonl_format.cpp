@@ -1,0 +1,167 @@
+#include "formats/jsonl/jsonl_format.hpp"
+
+#include "formats/jsonl/decoder.hpp"
+#include "formats/jsonl/opening.hpp"
+#include "formats/jsonl/records.hpp"
+
+#include <mutex>
+
+namespace millrace::detail {
+namespace {
+
+/// The room that a row takes in these columns even if it has none of them.
+std::size_t least_row_bytes(std::span<const column_shape> columns) noexcept {
+    std::size_t bytes = 0;
+    for (const column_shape& column : columns) {
+        const type_id type = column.rule.type.id;
+        bytes += type == type_id::structure ? 1 + least_row_bytes(column.children)
+                                            : std::max(value_bytes(type), sizeof(std::int32_t));
+    }
+    return bytes;
+}
+
+bool may_widen(const column_shape& column) noexcept {
+    return is_open(column) && (column.rule.type.id != type_id::json || !column.has_values);
+}
+
+class json_batch_plan final : public batch_plan {
+public:
+    [[nodiscard]] std::unique_ptr<splitter> split(const reporter& report, text_origin origin,
+                                                  bool reaches_end) const override {
+        return std::make_unique<json_splitter>(reading.syntax, report, origin, reaches_end);
+    }
+    [[nodiscard]] memory_needs needs() const noexcept override {
+        // "1," in a list becomes eight bytes, once where they are built and once in the batch.
+        // If it is a bad value, it becomes a reject with its message.
+        return {reading.policy == on_error::fail ? 9U : 300U, 2 * least_row_bytes(reading.columns)};
+    }
+
+    [[nodiscard]] const std::shared_ptr<const schema>& described() const noexcept override { return reading.described; }
+    [[nodiscard]] std::vector<column_shape> findings() const override { return reading.findings; }
+    [[nodiscard]] bool can_widen() const noexcept override {
+        return reading.sources.empty() || std::ranges::any_of(reading.columns, may_widen);
+    }
+
+    // Each row names its own columns, so one plan suits every file of lines.
+    [[nodiscard]] std::size_t opening_bytes() const noexcept override { return 2; }
+    [[nodiscard]] std::optional<std::size_t> data_offset_in(std::string_view start) const noexcept override {
+        const json_syntax& syntax = reading.syntax;
+        const bool is_plain = syntax.layout == json_layout::lines && syntax.line_end == '\n' && syntax.first_line == 1;
+        return is_plain && start == "{\"" ? std::optional<std::size_t>{0} : std::nullopt;
+    }
+
+    [[nodiscard]] decoded_block decode(text_block& records, column_arena& arena) const override {
+        auto& block = static_cast<json_block&>(records);
+        if (block.piece.text.size() == 0 && !block.ends_input) return {};
+        std::unique_ptr<sink_tree> sinks = take_idle();
+        if (!sinks) sinks = std::make_unique<sink_tree>(reading);
+        decoded_block made = decode_json(block, *sinks, arena);
+        const std::lock_guard guard{mutex_};
+        idle_.push_back(std::move(sinks));
+        return made;
+    }
+
+    json_reading reading;
+
+private:
+    std::unique_ptr<sink_tree> take_idle() const {
+        const std::lock_guard guard{mutex_};
+        if (idle_.empty()) return nullptr;
+        std::unique_ptr<sink_tree> last = std::move(idle_.back());
+        idle_.pop_back();
+        return last;
+    }
+
+    mutable std::mutex mutex_;
+    mutable std::vector<std::unique_ptr<sink_tree>> idle_; ///< With their scratch memory, and what they have learned.
+};
+
+class json_batch_planner final : public planner<batch_plan> {
+public:
+    explicit json_batch_planner(const plan_request& request)
+        : request_{request}, spelling_{request.options.decimal, request.options.thousands, request.options.null_words} {
+    }
+
+    std::shared_ptr<const batch_plan> advance(preview& start) override {
+        if (!syntax_) syntax_ = find_json_syntax(request_.options, request_.report, start);
+        const std::optional<json_sample> sample = syntax_ ? take_json_sample(*syntax_, request_, start) : std::nullopt;
+        if (!sample) return nullptr;
+        auto plan = std::make_shared<json_batch_plan>();
+        plan->reading.syntax = *syntax_;
+        plan->reading.spelling = spelling_;
+        choose_json_columns(*sample, request_, plan->reading, notices);
+        return plan;
+    }
+
+private:
+    plan_request request_;
+    value_syntax spelling_;
+    std::optional<json_syntax> syntax_;
+};
+
+class json_boundary_plan final : public boundary_plan {
+public:
+    explicit json_boundary_plan(json_syntax syntax) noexcept : syntax_{std::move(syntax)} {}
+
+    [[nodiscard]] std::unique_ptr<splitter> split(const reporter& report, text_origin origin,
+                                                  bool reaches_end) const override {
+        return std::make_unique<json_splitter>(syntax_, report, origin, reaches_end);
+    }
+    [[nodiscard]] memory_needs needs() const noexcept override { return {2, sizeof(place)}; }
+
+    [[nodiscard]] boundaries locate(text_block& block) const override {
+        record_cursor records{static_cast<json_block&>(block), syntax_};
+        json_parser parser;
+        std::vector<place> starts;
+        for (record_cursor::found next{}; (next = records.next()) != record_cursor::found::nothing;) {
+            if (next == record_cursor::found::blank_line) continue;
+            // A part of an input starts with a line.
+            if (const std::optional<place> start = records.own_line_start()) starts.push_back(*start);
+            if (syntax_.layout == json_layout::lines) {
+                records.pass_line();
+            } else {
+                records.parse(parser); // A fault that hides the next row fails the block.
+            }
+        }
+        const std::size_t count = starts.size();
+        return {count, [found = std::move(starts)](std::size_t index) { return found[index]; }, records.end_place()};
+    }
+
+private:
+    json_syntax syntax_;
+};
+
+class json_boundary_planner final : public planner<boundary_plan> {
+public:
+    explicit json_boundary_planner(const plan_request& request) noexcept : request_{request} {}
+
+    std::shared_ptr<const boundary_plan> advance(preview& start) override {
+        std::optional<json_syntax> syntax = find_json_syntax(request_.options, request_.report, start);
+        return syntax ? std::make_shared<json_boundary_plan>(std::move(*syntax)) : nullptr;
+    }
+
+private:
+    plan_request request_;
+};
+
+class json_text_format final : public table_format {
+public:
+    [[nodiscard]] std::string_view name() const noexcept override { return "JSON"; }
+
+    [[nodiscard]] std::unique_ptr<planner<batch_plan>> plan_batches(const plan_request& request) const override {
+        return std::make_unique<json_batch_planner>(request);
+    }
+    [[nodiscard]] std::unique_ptr<planner<boundary_plan>> plan_boundaries(const plan_request& request) const override {
+        return std::make_unique<json_boundary_planner>(request);
+    }
+    bool widen(column_shape& known, const column_shape& seen) const override { return widen_json_shape(known, seen); }
+};
+
+} // namespace
+
+const table_format& jsonl_format() noexcept {
+    static constexpr json_text_format format;
+    return format;
+}
+
+} // namespace millrace::detail
