@@ -23,7 +23,7 @@ endif
 # Each folder adds its sources here, and its tests of the command to `scripts`.
 suites = {}
 scripts = ['command', 'formats']
-foreach folder : ['runtime', 'io', 'sources', 'text', 'values', 'table', 'csv', 'flow', 'writing'] + (meson.is_cross_build() ? [] : ['faults', 'fuzz'])
+foreach folder : ['runtime', 'io', 'sources', 'text', 'values', 'table', 'csv', 'jsonl', 'flow', 'writing'] + (meson.is_cross_build() ? [] : ['faults', 'fuzz'])
   subdir(folder)
 endforeach
 foreach name, sources : suites
@@ -31,7 +31,7 @@ foreach name, sources : suites
     name + '-tests',
     sources,
     link_with: [runner, support],
-    kwargs: test_settings + (name in ['faults', 'text'] ? counting_settings : {}),
+    kwargs: test_settings + (name in ['faults', 'text'] ? counting_settings : {}) + (name == 'fuzz' ? with_simdjson : {}),
   )
   test(name, suite, env: {'MILLRACE_SHARED': shared}, timeout: 900)
 endforeach
@@ -51,7 +51,7 @@ if linux and not meson.is_cross_build() and get_option('b_sanitize') != 'thread'
 endif
 
 if get_option('fuzz')
-  executable('fuzzer', 'fuzz/entry.cpp', 'fuzz/targets.cpp', 'support/outcome.cpp', link_args: '-fsanitize=fuzzer', kwargs: test_settings + {'override_options': []})
+  executable('fuzzer', 'fuzz/entry.cpp', 'fuzz/json.cpp', 'fuzz/targets.cpp', 'support/outcome.cpp', link_args: '-fsanitize=fuzzer', kwargs: test_settings + with_simdjson + {'override_options': []})
 endif
 
 script_env = {'MILLRACE': command.full_path(), 'MILLRACE_BUILD': meson.project_build_root(), 'MILLRACE_SHARED': shared}

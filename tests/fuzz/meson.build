@@ -1,1 +1,3 @@
-suites += {'fuzz': files('replay.cpp', 'targets.cpp')}
+# The reference for JSON.
+with_simdjson = {'dependencies': [layers_dep, catch2, dependency('simdjson')]}
+suites += {'fuzz': files('json.cpp', 'json_documents.cpp', 'replay.cpp', 'targets.cpp')}

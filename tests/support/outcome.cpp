@@ -12,8 +12,26 @@ std::string shortest(T value) {
     return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
 }
 
+std::string cell_text(const mr::column& values, std::size_t row);
+
+/// "[1,2]" and "{name:text}".
+std::string nested_text(const mr::column& values, std::size_t row) {
+    std::string text;
+    if (values.type().id == mr::type_id::list) {
+        for (std::int32_t item = values.offsets()[row]; item < values.offsets()[row + 1]; ++item)
+            text +=
+                (item == values.offsets()[row] ? "" : ",") + cell_text(values.items(), static_cast<std::size_t>(item));
+        return '[' + text + ']';
+    }
+    for (std::size_t index = 0; index < values.child_count(); ++index)
+        text += (index == 0 ? "" : ",") + values.child(index).name() + ':' + cell_text(values.child(index), row);
+    return '{' + text + '}';
+}
+
 std::string cell_text(const mr::column& values, std::size_t row) {
     if (values.is_null(row)) return "<null>";
+    if (values.type().id == mr::type_id::list || values.type().id == mr::type_id::structure)
+        return nested_text(values, row);
     switch (values.type().id) {
     case mr::type_id::boolean: return *values.get<bool>(row) ? "true" : "false";
     case mr::type_id::int32: return shortest(*values.get<std::int32_t>(row));

@@ -1,0 +1,56 @@
+"""JSON Lines through the command, against Python's json."""
+import gzip
+import json
+import random
+import subprocess
+import sys
+import unittest
+
+from support import COMMAND, RUNNER, CommandTest
+
+
+def event(r):
+    members = {
+        "id": r.randrange(-(10**18), 10**18),
+        "at": r.uniform(-180, 180),
+        "say": "".join(r.choices(["é", "🌊", '"', "\\", "\n", "word "], k=r.randrange(40))),
+        "user": {"name": "x", "roles": r.sample(["a", "b", "c"], r.randrange(3))},
+        "mixed": r.choice([1, "1", [1], 10**30]),
+    }
+    return dict(r.sample(list(members.items()), r.randint(3, 5)))
+
+
+class AgainstPython(CommandTest):
+    def setUp(self):
+        super().setUp()
+        r = random.Random(7)
+        self.events = [event(r) for _ in range(300)]
+
+    def assert_reads_events(self, *arguments, **settings):
+        printed = self.printed("rows", *arguments, **settings)
+        self.assertEqual([{key: value for key, value in row.items() if value is not None} for row in printed], self.events)
+
+    def test_each_way_of_saving_gives_the_rows_back(self):
+        lines = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in self.events)
+        self.assert_reads_events("-", stdin=lines.encode())
+        self.assert_reads_events(self.file("".join(json.dumps(each, sort_keys=True) + "\r\n" for each in self.events)))
+        self.assert_reads_events("--encoding", "utf-16", self.file(lines.encode("utf-16")))
+        for text in json.dumps(self.events), json.dumps(self.events, indent=2), "".join(json.dumps(each, indent=1) + "\n" for each in self.events):
+            self.assert_reads_events("--format", "jsonl", "--chunk-bytes", 997, self.file(text))
+
+    @unittest.skipIf(RUNNER, "the cross builds have no inflaters")
+    def test_the_name_before_a_compression_suffix_gives_the_format(self):
+        path = self.folder / "events.json.gz"
+        path.write_bytes(gzip.compress(json.dumps(self.events).encode()))
+        self.assert_reads_events(path)
+
+
+@unittest.skipIf(RUNNER, "too many runs for an emulator")
+class PublicData(CommandTest):
+    def test_the_conformance_suite_real_files_and_cases(self):
+        done = subprocess.run([sys.executable, "-B", self.shared("check.py"), *COMMAND, "jsonl"], capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
