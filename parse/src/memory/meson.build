@@ -1,5 +1,7 @@
 parse_sources += files(
   'column_arena.cpp',
   'generation.cpp',
+  'mapped_memory.cpp',
   'pooled_bytes.cpp',
+  'thread_shard.cpp',
 )

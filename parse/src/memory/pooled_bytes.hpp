@@ -5,9 +5,7 @@
 
 namespace millrace::detail {
 
-/// Uninitialised scratch memory. Large pieces are recycled newest first, so a worker gets back the
-/// one that is still in its cache, and pays for no fresh pages. The pool is bounded, and what it
-/// cannot keep goes back to the kernel.
+/// Uninitialised scratch memory. Large pieces come from the cache of mapped memory, and pay for no fresh pages.
 class pooled_bytes {
 public:
     pooled_bytes() noexcept = default;
