@@ -2,30 +2,24 @@
 
 #include "flow/budget.hpp"
 
-#include <millrace/io/source.hpp>
+namespace millrace {
 
-namespace millrace::detail {
+class source;
 
-/// The inputs that a source stands for, which is known once the first has been opened.
+namespace detail {
+
+/// The inputs that a pipeline reads. How many there are is known once the first has been opened.
 class inputs {
 public:
-    /// The options and the budget must outlive it.
-    inputs(source from, const read_options& options, budget& shares) noexcept
-        : from_{std::move(from)}, options_{options}, shares_{shares} {}
+    virtual ~inputs() = default;
 
     /// The first alone, which tells the budget if there are more. After that the others, in parallel.
-    task<std::unique_ptr<input>> open(std::size_t index);
-
-    [[nodiscard]] std::size_t count() const noexcept { return std::max<std::size_t>(members_.size(), 1); }
-
-    /// Lets go of the source, which may hold a user's reader or a descriptor.
-    void clear() noexcept;
-
-private:
-    std::optional<source> from_;
-    const read_options& options_;
-    budget& shares_;
-    std::vector<source> members_;
+    virtual task<std::unique_ptr<input>> open(std::size_t index, budget& shares) = 0;
+    [[nodiscard]] virtual std::size_t count() const noexcept = 0;
 };
 
-} // namespace millrace::detail
+/// The files that a source stands for, or the source itself.
+std::unique_ptr<inputs> inputs_of(source from);
+
+} // namespace detail
+} // namespace millrace

@@ -28,11 +28,11 @@ class pipeline final : public ordered_window<delivery<Product>> {
     using ticket = typename window::ticket;
 
 public:
-    pipeline(source from, const read_options& options, std::unique_ptr<stage<Product>> steps, scheduler& owner,
-             std::shared_ptr<flow_meter> meter)
+    pipeline(std::unique_ptr<inputs> from, const read_options& options, std::unique_ptr<stage<Product>> steps,
+             scheduler& owner, std::shared_ptr<flow_meter> meter)
         : options_{without_callbacks(options)}, owner_{owner}, meter_{std::move(meter)},
           budget_{options_, meter_ && meter_->simulated ? meter_->simulated->workers() : worker_count(owner)},
-          inputs_{std::move(from), options_, budget_}, stage_{std::move(steps)} {}
+          inputs_{std::move(from)}, stage_{std::move(steps)} {}
 
     /// Starts the first lane, which starts as many others as the inputs can use.
     void start() { this->launch(owner_, run_lane()); }
@@ -54,7 +54,7 @@ public:
             if (auto closing = open_.front().text ? open_.front().text->take_closing() : std::nullopt) return closing;
         }
         stage_.reset();
-        inputs_.clear();
+        inputs_.reset();
         return std::nullopt;
     }
 
@@ -126,7 +126,7 @@ private:
     scheduler& owner_;
     std::shared_ptr<flow_meter> meter_;
     budget budget_; ///< Changes only while the first input is opened.
-    inputs inputs_;
+    std::unique_ptr<inputs> inputs_;
     std::unique_ptr<stage<Product>> stage_;
 
     // Under the lock:

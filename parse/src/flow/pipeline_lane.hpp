@@ -57,15 +57,17 @@ task<void> pipeline<Product>::open(lane& own) {
 template <flow_product Product>
 task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
     watch.restart();
-    std::unique_ptr<input> bytes = co_await inputs_.open(next.place.index);
+    std::unique_ptr<input> bytes = co_await inputs_->open(next.place.index, budget_);
     feed& text = next.text.emplace(options_, budget_.chunk_bytes(budget::unplanned, std::nullopt));
     text.attach(std::move(bytes));
     {
         const auto lock = this->lock();
         if (stopped_) throw cancelled{};
         next.bytes = &text.source();
-        next.place.count = inputs_.count();
+        next.place.count = inputs_->count();
     }
+    if (next.place.count > 1 && options_.byte_range)
+        throw usage_error{concat("byte_range is a part of one file, and this source has ", next.place.count)};
     co_await text.skip_byte_order_mark();
     next.work = co_await stage_->plan(text, next.place);
     if (next.work.plan) {

@@ -2,6 +2,7 @@
 
 #include "flow/pipeline.hpp"
 
+#include <millrace/io/source.hpp>
 #include <millrace/runtime/async_generator.hpp>
 
 namespace millrace::detail {
@@ -21,7 +22,8 @@ public:
 
     /// Again only after close().
     void start(scheduler& owner, source from, std::unique_ptr<stage<Product>> steps) {
-        pipeline_ = std::make_shared<pipeline<Product>>(std::move(from), options_, std::move(steps), owner, meter_);
+        pipeline_ =
+            std::make_shared<pipeline<Product>>(inputs_of(std::move(from)), options_, std::move(steps), owner, meter_);
         input_ = earlier_bytes_ = 0;
         done_ = {};
         pipeline_->start();
