@@ -1,1 +1,1 @@
-suites += {'flow': files('ordered_window.cpp', 'parts.cpp', 'pipeline.cpp')}
+suites += {'flow': files('files.cpp', 'ordered_window.cpp', 'parts.cpp', 'pipeline.cpp')}

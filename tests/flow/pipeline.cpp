@@ -24,15 +24,85 @@ TEST_CASE("a stalled consumer holds the reading within the budget") {
     mr::executor driven{{.threads = mr::caller_driven}};
     std::atomic<std::size_t> given{0};
     mr::read_options options;
+    options.delimiter = ',';
+    options.chunk_bytes = 10'000;
     options.memory_bytes = 200'000;
+    // Four bytes of text are held with two index entries and a record's span. Without the budget, the
+    // reader would run eight chunks ahead, which is twice as far.
+    constexpr std::size_t held_a_byte = 5;
     auto blocks = mr::read_records(mr::source::stream(endless_reader{&given}), options);
     std::size_t delivered = 0;
     for (int turn = 0; turn < 5; ++turn) {
         delivered += driven.block_on(blocks.next())->size() * 4;
         test::settle(driven);
         CHECK(given > delivered);
-        CHECK(given - delivered <= options.memory_bytes);
+        CHECK((given - delivered) * held_a_byte <= options.memory_bytes);
     }
+}
+
+TEST_CASE("rejects count against the budget") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    std::atomic<std::size_t> given{0};
+    mr::table_options options;
+    options.header = false;
+    options.schema = mr::schema::from_string("a:date,b:date");
+    options.on_error = mr::on_error::null;
+    options.memory_bytes = 2'000'000;
+    auto batches = mr::read_batches(mr::source::stream(endless_reader{&given}), options);
+    std::size_t delivered = 0;
+    for (int turn = 0; turn < 5; ++turn) {
+        const mr::batch rows = *driven.block_on(batches.next());
+        delivered += rows.row_count() * 4;
+        test::settle(driven);
+        const std::size_t reject_bytes = sizeof(mr::reject) + rows.rejects().front().message.size();
+        CHECK((given - delivered) / 2 * reject_bytes <= options.memory_bytes);
+    }
+}
+
+TEST_CASE("the default budget keeps every one of many workers busy") {
+    constexpr std::size_t workers = 48;
+    const std::size_t columns = GENERATE(2, 1000);
+    const std::string row =
+        test::repeat("abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyzabcdefghijk,", columns - 1) + "z\n";
+    const std::string text = test::repeat(row, (workers + 2) * (std::size_t{256} << 10U) / row.size());
+    mr::executor many{{.threads = workers}};
+    mr::table_options options;
+    options.header = false;
+    std::atomic<std::size_t> inside{0};
+    const auto meet = [&](bool& met, const mr::batch&) {
+        ++inside;
+        met = test::eventually([&] { return inside >= workers; });
+    };
+    const auto all_met = [](bool& total, bool met) { total = total && met; };
+    CHECK(many.block_on(mr::fold<mr::batch>(mr::source::borrow(text), true, meet, all_met, options)));
+}
+
+TEST_CASE("a type for every column lets the first rows of a silent stream through") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    std::atomic<std::size_t> given{0};
+    std::atomic<int> cancels{0};
+    mr::table_options options;
+    options.header = GENERATE(true, false);
+    options.schema = mr::schema::from_string("1:int64,2:int64");
+    auto batches = mr::read_batches(mr::source::stream(endless_reader{&given, 12, &cancels}), options);
+    const auto first = driven.spawn(batches.next());
+    test::settle(driven);
+    CHECK(first.done());
+    driven.shutdown();
+}
+
+TEST_CASE("a load is planned at background priority") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    std::atomic<std::size_t> given{0};
+    std::size_t given_meanwhile = 0;
+    const auto busy = [&]() -> mr::task<void> {
+        for (int turn = 0; turn < 4; ++turn) co_await mr::yield();
+        given_meanwhile = given;
+    };
+    auto batches = mr::read_batches(mr::source::stream(endless_reader{&given}));
+    driven.block_on(mr::when_all(batches.next(), busy()));
+    CHECK(given_meanwhile == 0);
+    driven.block_on(batches.close());
 }
 
 TEST_CASE("rows of a slow stream arrive before it ends, and a stalled read is cancelled however the consumer leaves") {
@@ -40,7 +110,6 @@ TEST_CASE("rows of a slow stream arrive before it ends, and a stalled read is ca
     std::atomic<std::size_t> given{0};
     std::atomic<int> cancels{0};
     mr::table_options options;
-    options.delimiter = ',';
     options.header = false;
     options.schema = mr::schema::from_string("a:int64,b:int64");
     auto batches = mr::read_batches(mr::source::stream(endless_reader{&given, 40, &cancels}), options);

@@ -1,0 +1,196 @@
+#include "runtime/waits.hpp"
+
+#include <fstream>
+
+namespace {
+
+/// Files named 0.csv, 1.csv and so on.
+struct folder_of_files {
+    explicit folder_of_files(const std::vector<std::string>& contents) : root{marker.path} {
+        root += ".folder";
+        std::filesystem::create_directory(root);
+        for (const std::string& content : contents) {
+            paths.push_back(root / (std::to_string(paths.size()) + ".csv"));
+            std::ofstream{paths.back(), std::ios::binary} << content;
+        }
+    }
+    folder_of_files(const folder_of_files&) = delete;
+    folder_of_files& operator=(const folder_of_files&) = delete;
+    ~folder_of_files() {
+        std::error_code ignored;
+        std::filesystem::remove_all(root, ignored);
+    }
+
+    [[nodiscard]] mr::source all() const { return mr::source::files(paths); }
+
+    test::temporary_file marker{""};
+    std::filesystem::path root;
+    std::vector<std::filesystem::path> paths;
+};
+
+/// The table, which the streaming reader must give too, with and without a survey.
+test::outcome by_every_reader(const folder_of_files& files, mr::table_options options = {}) {
+    test::outcome whole = test::table_of(files.all(), options);
+    for (const bool surveys : {false, true}) {
+        CAPTURE(surveys);
+        options.infer_from_all_rows = surveys;
+        const test::outcome streamed = test::batches_of(files.all(), options);
+        CHECK(streamed.error == whole.error);
+        if (!whole.error.empty()) continue;
+        CHECK(streamed.types == whole.types);
+        CHECK(streamed.values == whole.values);
+        CHECK(streamed.rejects == whole.rejects);
+    }
+    return whole;
+}
+
+std::size_t notices_about(const test::outcome& read, std::string_view part) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(read.notices, [&](const std::string& each) { return test::mentions(each, part); }));
+}
+
+} // namespace
+
+TEST_CASE("columns of many files are matched by name, and a missing one is null with one notice") {
+    const folder_of_files files{{"a,b\n1,x\n", "b;c;a\r\ny;2.5;2", "",
+                                 "\xEF\xBB\xBF"
+                                 "a,c\n3,4\n",
+                                 "a,c\n4,5\n"}};
+    const test::outcome read = by_every_reader(files);
+    CHECK(read.types == "a:int64,b:string,c:float64");
+    CHECK(read.values ==
+          test::rows{{"1", "x", "<null>"}, {"2", "y", "2.5"}, {"3", "<null>", "4"}, {"4", "<null>", "5"}});
+    CHECK(notices_about(read, "0.csv: has no column \"c\"") == 1);
+    CHECK(notices_about(read, "3.csv: has no column \"b\"") == 1);
+    CHECK(notices_about(read, "has no column") == 2);
+}
+
+TEST_CASE("types are widened across files, and a column without values takes the type of the others") {
+    const folder_of_files files{
+        {"n,t,late,d\n", "n,t,late,d\n1,1,,2024-01-02\n", "n,t,late,d\n2.5,x,7,2024-01-02 03:00:00\n"}};
+    const test::outcome read = by_every_reader(files);
+    CHECK(read.types == "n:float64,t:string,late:int64,d:timestamp");
+    CHECK(read.values ==
+          test::rows{{"1", "1", "<null>", "2024-01-02T00:00:00"}, {"2.5", "x", "7", "2024-01-02T03:00:00"}});
+}
+
+TEST_CASE("a file that starts like the first still widens the table") {
+    const folder_of_files files{{"n,t\n1,1\n", "n,t\n2,2\n", "n,t\n2.5,x\n"}};
+    const test::outcome read = by_every_reader(files);
+    CHECK(read.types == "n:float64,t:string");
+    CHECK(read.values == test::rows{{"1", "1"}, {"2", "2"}, {"2.5", "x"}});
+    CHECK(notices_about(read, "2.csv") == 2);
+}
+
+TEST_CASE("options may name a column that only some files have, but not one that none has") {
+    const folder_of_files files{{"a,b\n1,2\n", "c,a\n3,4\n", "b,d\n5,6\n"}};
+    mr::table_options options;
+    options.path_column = "from";
+    options.columns = {"c", "from", "a"};
+    options.schema = mr::schema::from_string("c:float32");
+    const test::outcome read = by_every_reader(files, options);
+    CHECK(read.types == "c:float32,from:string,a:int64");
+    CHECK(read.values == test::rows{{"<null>", files.paths[0].string(), "1"},
+                                    {"3", files.paths[1].string(), "4"},
+                                    {"<null>", files.paths[2].string(), "<null>"}});
+
+    options.columns = {"a", "z"};
+    CHECK(test::mentions(test::table_of(files.all(), options).error, "\"z\", but no file"));
+    CHECK(test::mentions(test::batches_of(files.all(), options).error, "\"z\", but no file"));
+    options.columns = {};
+    options.path_column = "d";
+    CHECK_THROWS_AS(test::table_of(files.all(), options), mr::usage_error);
+}
+
+TEST_CASE("a fault in one of many files names it, and comes after every row before it") {
+    folder_of_files files{{"n,m\n1,1\n", "n,m\n2,2\n3\n", "n,m\n4\n"}};
+    const test::outcome read = test::batches_of(files.all());
+    CHECK(read.values == test::rows{{"1", "1"}, {"2", "2"}});
+    CHECK(test::mentions(read.error, "1.csv: line 3"));
+    try {
+        test::context().block_on(mr::read_table(files.all()));
+        FAIL("no error");
+    } catch (const mr::parse_error& fault) {
+        CHECK(fault.path() == files.paths[1].string());
+    }
+
+    std::filesystem::remove(files.paths[1]);
+    auto batches = mr::read_batches(files.all());
+    CHECK(test::context().block_on(batches.next())->row_count() == 1);
+    CHECK(test::mentions(test::message_of<mr::io_error>([&] { test::context().block_on(batches.next()); }), "1.csv"));
+}
+
+TEST_CASE("a table does not depend on how its rows are spread over files, chunks and threads") {
+    const auto seed = GENERATE(range(0U, 25U));
+    CAPTURE(seed);
+    test::random random{seed};
+    test::rows expected;
+    test::rows records;
+    std::vector<std::string> contents(1 + random.below(12));
+    for (std::string& content : contents) {
+        const bool swapped = random.one_in(3);
+        const std::string mark = random.pick({",", ",", ";", "\t"});
+        const std::string end = random.pick({"\n", "\r\n"});
+        const auto add = [&](const std::string& id, const std::string& text, const std::string& spelled) {
+            content += swapped ? spelled : id;
+            content += mark;
+            content += swapped ? id : spelled;
+            content += end;
+            records.push_back({swapped ? text : id, swapped ? id : text});
+        };
+        add("id", "text", "text");
+        for (std::size_t rows = random.below(40); rows != 0; --rows) {
+            const std::string text = "w" + random.pick({"", "\nx", " y"}) + random.digits(random.below(9));
+            expected.push_back({std::to_string(expected.size()), text});
+            add(expected.back()[0], text, '"' + text + '"');
+        }
+    }
+    const folder_of_files files{contents};
+    mr::context threads{{.threads = 1 + random.below(6)}};
+    mr::table_options options;
+    options.chunk_bytes = random.one_in(3) ? 0 : 1 + random.below(100);
+    options.memory_bytes = random.one_in(2) ? 0 : 1 + random.below(20'000);
+    CHECK(test::records_of(files.all(), options, threads).values == records);
+    options.columns = {"id", "text"};
+    if (random.one_in(3)) expected.resize(options.max_rows = random.below(expected.size() + 1));
+    CHECK(test::table_of(files.all(), options, threads).values == expected);
+    CHECK(test::batches_of(files.all(), options, threads).values == expected);
+}
+
+TEST_CASE("progress over many files rises to their total") {
+    const folder_of_files files{std::vector<std::string>(5, "a,b\n" + test::repeat("1,2\n", 1000))};
+    std::vector<std::uint64_t> done;
+    std::optional<std::uint64_t> total;
+    mr::table_options options;
+    options.on_progress = [&](const mr::progress& now) {
+        done.push_back(now.bytes_done);
+        total = now.bytes_total;
+    };
+    test::context().block_on(mr::read_table(files.all(), options));
+    CHECK(std::ranges::is_sorted(done));
+    CHECK(done.back() == 5 * 4004);
+    CHECK(total == done.back());
+}
+
+#ifdef __linux__
+TEST_CASE("few of many files are open at once, and none once the reader has been closed") {
+    const folder_of_files files{std::vector<std::string>(200, "a,b\n" + test::repeat("1,2\n", 100))};
+    mr::context driven{{.threads = mr::caller_driven}};
+    const auto open_now = [&] {
+        return std::ranges::count_if(std::filesystem::directory_iterator{"/proc/self/fd"}, [&](const auto& entry) {
+            std::error_code gone;
+            return read_symlink(entry.path(), gone).parent_path() == canonical(files.root);
+        });
+    };
+    mr::read_options options;
+    options.chunk_bytes = 50;
+    auto blocks = mr::read_records(files.all(), options);
+    for (int turn = 0; turn < 100; ++turn) {
+        REQUIRE(driven.block_on(blocks.next()));
+        test::settle(driven);
+        CHECK(open_now() <= 4);
+    }
+    driven.block_on(blocks.close());
+    CHECK(test::eventually([&] { return open_now() == 0; }));
+}
+#endif
