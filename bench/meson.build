@@ -4,6 +4,7 @@ bench = executable(
   'io.cpp',
   'jobs.cpp',
   'main.cpp',
+  'simulation.cpp',
   'tables.cpp',
   'tasks.cpp',
   'text.cpp',

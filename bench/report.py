@@ -31,8 +31,9 @@ def print_result(result):
         spread = f"{amount(each['min'], result['unit'])} to {amount(each['max'], result['unit'])}"
         ratio = f"{each['median'] / first:7.2f}x" if first else ""
         print(f"  {each['label']:28} {amount(each['median'], result['unit']):>10} {ratio}   {spread}")
-        for name, seconds in each.get("details", {}).items():
-            print(f"    {name:26} {amount(max(seconds, 0), 's'):>10} {100 * seconds / each['median']:7.1f}%")
+        for name, value in each.get("details", {}).items():
+            share = f"{100 * value / each['median']:7.1f}%" if result["unit"] == "s" else ""
+            print(f"    {name:26} {amount(max(value, 0), result['unit']):>10} {share}")
 
 
 def groups(results):

@@ -1,0 +1,141 @@
+// A simulation of machines with more cores than this one. The real flow reads a real table on one thread,
+// with as many lanes as the simulated machine has workers. Each step of a lane, and each delivery, takes
+// as long in virtual time as it took here in a run on one thread. Memory bandwidth and cache misses
+// between cores are not modelled.
+
+#include "contender.hpp"
+#include "flow/table_reader.hpp"
+
+#include <fstream>
+#include <queue>
+
+namespace bench {
+namespace {
+
+using mr::detail::phase;
+
+struct stage_costs {
+    std::array<double, 6> seconds_a_byte{}; ///< By phase. Planning takes its seconds once.
+    double seconds_a_batch = 0;             ///< All that the lanes do not account for, taken as serial.
+};
+
+class simulated_machine final : public mr::detail::virtual_machine {
+public:
+    simulated_machine(std::size_t workers, const stage_costs& costs) noexcept : workers_{workers}, costs_{costs} {}
+
+    [[nodiscard]] std::size_t workers() const noexcept override { return workers_; }
+
+    void spend(mr::detail::promise_base& lane, phase step, std::size_t bytes) override {
+        const double amount = step == phase::plan ? 1 : static_cast<double>(bytes);
+        sleepers_.emplace(now_ + costs_.seconds_a_byte[static_cast<std::size_t>(step)] * amount, &lane);
+    }
+
+    struct delivery {
+        simulated_machine* machine;
+
+        [[nodiscard]] bool await_ready() const noexcept { return machine == nullptr; }
+        template <mr::detail::task_promise Promise>
+        void await_suspend(std::coroutine_handle<Promise> consumer) const {
+            machine->sleepers_.emplace(machine->now_ + machine->costs_.seconds_a_batch, &consumer.promise());
+        }
+        void await_resume() const noexcept {}
+    };
+
+    /// Gives the virtual time at which the last task ended.
+    double run(mr::executor& driven) {
+        for (driven.run_for(std::chrono::hours{1}); !sleepers_.empty(); driven.run_for(std::chrono::hours{1})) {
+            mr::detail::promise_base* next = nullptr;
+            std::tie(now_, next) = sleepers_.top();
+            sleepers_.pop();
+            mr::detail::schedule(*next);
+        }
+        return now_;
+    }
+
+private:
+    using sleeper = std::pair<double, mr::detail::promise_base*>;
+
+    std::size_t workers_;
+    stage_costs costs_;
+    double now_ = 0;
+    std::priority_queue<sleeper, std::vector<sleeper>, std::greater<>> sleepers_;
+};
+
+struct stream_totals {
+    std::size_t rows = 0;
+    std::size_t batches = 0;
+};
+
+mr::task<stream_totals> stream_table(mr::source from, std::shared_ptr<mr::detail::flow_meter> meter,
+                                     simulated_machine* machine) {
+    const mr::table_options options;
+    mr::detail::table_reader reader{options, std::move(meter)};
+    stream_totals totals;
+    co_await reader.open(std::move(from));
+    while (const auto rows = co_await reader.next()) {
+        totals.rows += rows->row_count();
+        ++totals.batches;
+        co_await simulated_machine::delivery{machine};
+    }
+    co_await reader.close();
+    co_return totals;
+}
+
+stage_costs measure_costs(const std::string& path) {
+    const auto bytes = static_cast<double>(read_through(path));
+    mr::context driven{{.threads = mr::caller_driven}};
+    driven.block_on(stream_table(path, nullptr, nullptr));
+    const auto meter = std::make_shared<mr::detail::flow_meter>();
+    const stopwatch watch;
+    const stream_totals totals = driven.block_on(stream_table(path, meter, nullptr));
+    double rest = watch.seconds();
+    stage_costs costs;
+    for (std::size_t index = 0; index < costs.seconds_a_byte.size(); ++index) {
+        const auto step = static_cast<phase>(index);
+        const double seconds = std::chrono::duration<double>{meter->time_in(step)}.count();
+        costs.seconds_a_byte[index] = seconds / (step == phase::plan ? 1 : bytes);
+        rest -= seconds;
+    }
+    costs.seconds_a_batch = std::max(rest, 0.0) / static_cast<double>(totals.batches);
+    return costs;
+}
+
+/// The table's rows `times` times, under one header.
+std::string repeated_table(const std::string& path, std::size_t times) {
+    std::string text(std::filesystem::file_size(path), '\0');
+    std::ifstream{path, std::ios::binary}.read(text.data(), static_cast<std::streamsize>(text.size()));
+    const std::size_t size = text.size();
+    const std::size_t body = text.find('\n') + 1;
+    text.reserve(size * times);
+    while (--times != 0) text.append(text, body, size - body);
+    return text;
+}
+
+/// The value is the speed-up of 64 workers over one, and the details are those of other numbers.
+measurement simulate(const arguments& request) {
+    const stage_costs costs = measure_costs(request.text("file"));
+    const std::string text = repeated_table(request.text("file"), request.number("times"));
+    measurement result;
+    double alone = 0;
+    for (const std::size_t workers : {1, 2, 8, 32, 64, 128}) {
+        simulated_machine machine{workers, costs};
+        const auto meter = std::make_shared<mr::detail::flow_meter>();
+        meter->simulated = &machine;
+        mr::executor driven{{.threads = mr::caller_driven}};
+        const auto load = driven.spawn(stream_table(mr::source::borrow(text), meter, &machine));
+        const double seconds = machine.run(driven);
+        const std::string rows = std::to_string(load.get().rows);
+        if (workers == 1) std::tie(alone, result.answer) = std::pair{seconds, rows};
+        if (rows != result.answer) throw std::logic_error{"more workers gave another number of rows"};
+        result.details[std::to_string(workers) + " workers"] = alone / seconds;
+    }
+    result.value = result.details.at("64 workers");
+    return result;
+}
+
+void add_simulation(registry& all) { all["simulate"] = simulate; }
+
+const registration simulation_contenders{add_simulation};
+
+} // namespace
+} // namespace bench
