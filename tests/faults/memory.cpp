@@ -8,13 +8,14 @@ namespace {
 
 /// Fails each allocation of `attempt` in turn. It must give true, or throw bad_alloc.
 /// With `leak_free`, which needs a repeatable order, a second sweep must leave nothing more behind.
-void fail_each_allocation(bool leak_free, const std::function<bool()>& attempt) {
+void fail_each_allocation(bool leak_free, const std::function<bool()>& attempt,
+                          test::allocations::failing how = test::allocations::once) {
     const auto sweep = [&] {
         std::size_t refusals = 0;
         for (std::size_t at = 0, made = 1; at < made + 1; ++at) {
             bool right = true;
             {
-                const test::allocations counted{at};
+                const test::allocations counted{at, how};
                 try {
                     right = attempt();
                 } catch (const std::bad_alloc&) {
@@ -92,7 +93,33 @@ TEST_CASE("a read whose allocations fail one at a time gives the table or bad_al
     });
 }
 
-TEST_CASE("so do the jobs, timers and blocking calls") {
+TEST_CASE("a fold that runs out of memory for good has stopped its lanes by the time that it throws") {
+    const std::size_t threads = GENERATE(std::size_t{mr::caller_driven}, std::size_t{2});
+    CAPTURE(threads);
+    const test::temporary_file first{"n\n" + test::repeat("1\n", 20)};
+    const test::temporary_file second{"m,n\n1,2\n"};
+    const mr::source both = mr::source::files({first.path, second.path});
+    mr::table_options options;
+    options.chunk_bytes = 16;
+    mr::context context{{.threads = threads}};
+    std::atomic<bool> has_returned{false};
+    std::atomic<bool> ran_late{false};
+    const auto count = [&](std::size_t& rows, const mr::batch& part) {
+        rows += part.row_count();
+        if (has_returned) ran_late = true;
+    };
+    const auto add = [](std::size_t& total, std::size_t rows) { total += rows; };
+    const auto attempt = [&] {
+        if (threads == mr::caller_driven) test::settle(context);
+        has_returned = false;
+        const std::shared_ptr<void> on_return{nullptr, [&](void*) { has_returned = true; }};
+        return context.block_on(mr::fold<mr::batch>(both, std::size_t{0}, count, add, options)) == 21;
+    };
+    fail_each_allocation(false, attempt, test::allocations::from_then_on);
+    CHECK_FALSE(ran_late);
+}
+
+TEST_CASE("jobs, timers and blocking calls whose allocations fail one at a time give their result or bad_alloc") {
     const std::size_t threads = GENERATE(std::size_t{mr::caller_driven}, std::size_t{2});
     const auto backend = GENERATE(mr::backend::automatic, mr::backend::asio);
     CAPTURE(threads, backend);
