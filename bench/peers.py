@@ -8,6 +8,8 @@ import os
 import sys
 import time
 
+import json_peers
+
 THREADS = int(sys.argv[1])
 os.environ["POLARS_MAX_THREADS"] = str(THREADS)
 
@@ -104,13 +106,17 @@ def serve():
         name, *words = line.rstrip("\n").split("\t")
         request = dict(word.split("=", 1) for word in words)
         try:
-            schema = dict(zip(json.loads(request["names"]), request["types"].split(",")))
-            load, as_arrow = {"polars": polars, "arrow": arrow, "duckdb": duckdb, "millrace": millrace}[name](request["file"], schema)
+            if request.get("format") == "jsonl":
+                (load, as_arrow), answer_of = json_peers.LOADERS[name](request["file"], THREADS), json_peers.checksum
+            else:
+                schema = dict(zip(json.loads(request["names"]), request["types"].split(",")))
+                loaders = {"polars": polars, "arrow": arrow, "duckdb": duckdb, "millrace": millrace}
+                (load, as_arrow), answer_of = loaders[name](request["file"], schema), checksum
             start = time.perf_counter()
             loaded = load()
             seconds = time.perf_counter() - start
             if line not in answers:
-                answers[line] = checksum(as_arrow(loaded))
+                answers[line] = answer_of(as_arrow(loaded))
             del loaded
             reply = {"value": seconds, "answer": answers[line], "version": sys.modules["pyarrow" if name == "arrow" else name].__version__}
         except Exception as failure:  # A peer that cannot read a table is a result, not a reason to stop.
@@ -118,4 +124,5 @@ def serve():
         print(json.dumps(reply), flush=True)
 
 
-serve()
+if __name__ == "__main__":
+    serve()
