@@ -1,5 +1,6 @@
 #include "text/decoder.hpp"
 
+#include "memory/fork_guard.hpp"
 #include "text/encoding.hpp"
 #include "text/messages.hpp"
 
@@ -9,6 +10,18 @@
 #include <iconv.h>
 
 namespace millrace::detail {
+namespace {
+
+// Opening and closing take a lock of the C library's, which a forked child would inherit held.
+std::mutex iconv_mutex;
+const fork_guard<iconv_mutex> iconv_fork_guard;
+
+iconv_t open_iconv(const std::string& name) {
+    const std::lock_guard guard{iconv_mutex};
+    return iconv_open("UTF-8", name.c_str());
+}
+
+} // namespace
 
 struct decoder::state {
     iconv_t handle;
@@ -29,13 +42,16 @@ struct decoder::state {
 decoder::decoder(const std::string& name) : state_{std::make_unique<state>()} {
     // After a slash, glibc takes options such as //IGNORE, which would lose text silently.
     const bool is_name = !name.empty() && name.find('/') == std::string::npos;
-    if (is_name) state_->handle = iconv_open("UTF-8", encoding::system_name(name).c_str());
+    if (is_name) state_->handle = open_iconv(encoding::system_name(name));
     if (is_name && reinterpret_cast<std::intptr_t>(state_->handle) != -1) return;
     if (is_name && errno == ENOMEM) throw std::bad_alloc{};
     throw usage_error{concat("the encoding ", in_quotes(name), " is not available; `iconv --list` shows the names")};
 }
 
-decoder::~decoder() { iconv_close(state_->handle); }
+decoder::~decoder() {
+    const std::lock_guard guard{iconv_mutex};
+    iconv_close(state_->handle);
+}
 
 bool decoder::decode(std::string_view& bytes, text_buffer& out) {
     if (bytes.empty()) return true;
