@@ -1,32 +1,7 @@
-#include "text/messages.hpp"
-
-#include <millrace/parse/detail/named_options.hpp>
-#include <millrace/parse/text/parse_as.hpp>
-#include <millrace/parse/text/split.hpp>
+#include "bindings/option_values.hpp"
 
 namespace millrace::detail {
 namespace {
-
-/// Its text says what the option takes.
-struct wrong_value : std::invalid_argument {
-    using std::invalid_argument::invalid_argument;
-};
-
-char as_character(const std::string& text) {
-    if (text == "tab" || text == "\\t") return '\t';
-    if (text.size() != 1) throw wrong_value{"one ASCII character, or tab"};
-    return text[0];
-}
-
-text_mark as_mark(const std::string& text) {
-    if (text.empty()) throw wrong_value{"one or more characters"};
-    return text == "tab" || text == "\\t" ? text_mark{'\t'} : text_mark{text};
-}
-
-bool as_truth(const std::string& text) {
-    if (const auto truth = parse_as<bool>(text)) return *truth;
-    throw wrong_value{"true or false"};
-}
 
 std::uint64_t as_count(const std::string& text, std::uint64_t least = 0, std::uint64_t most = unlimited) {
     const auto number = parse_as<std::uint64_t>(text);
@@ -46,20 +21,11 @@ std::uint64_t as_bytes(const std::string& text) {
 }
 
 // The enumerators, in order.
-constexpr std::string_view format_names = "automatic|csv|jsonl";
 constexpr std::string_view dialect_names = "standard|postgres|mysql";
 constexpr std::string_view infer_names = "proven|plain";
 constexpr std::string_view quoting_names = "standard|strict|lenient|none";
 constexpr std::string_view backend_names = "auto|uring|asio";
 constexpr std::string_view policy_names = "fail|skip|null";
-
-template <class Enum>
-void choose(Enum& into, std::string_view names, const std::string& text) {
-    const auto choices = split(names, '|');
-    const auto found = std::ranges::find(choices, text);
-    if (found == choices.end()) throw wrong_value{concat("one of ", names)};
-    into = static_cast<Enum>(std::ranges::distance(choices.begin(), found));
-}
 
 /// Names are separated as in a schema: by commas, and in double quotes if they hold one.
 void add_names(std::vector<std::string>& names, const std::string& list) {
@@ -96,9 +62,6 @@ void add_column_format(table_options& into, const std::string& text) {
     if (text.find('=') == std::string::npos) throw wrong_value{"NAME=FORMAT"};
     add_format(into, text);
 }
-
-using use = named_option::use;
-using takes = named_option::value;
 
 // clang-format off
 constexpr named_option for_every_reader[] = {
@@ -191,11 +154,7 @@ constexpr named_option for_tables[] = {
 } // namespace
 
 void named_option::set(read_settings& settings, const std::string& text, std::string_view shown_as) const {
-    try {
-        assign(settings, text);
-    } catch (const wrong_value& wanted) {
-        throw usage_error{concat(shown_as, " takes ", wanted.what(), ", not ", in_quotes(text))};
-    }
+    assign_or_explain(assign, settings, text, shown_as);
 }
 
 std::span<const named_option> named_read_options() noexcept { return for_every_reader; }
