@@ -21,11 +21,15 @@
 #include <millrace/parse/read/read_text.hpp>
 #include <millrace/parse/read/split_points.hpp>
 #include <millrace/parse/table/arrow.hpp>
+#include <millrace/parse/table/batch_builder.hpp>
+#include <millrace/parse/table/from_arrow.hpp>
 #include <millrace/parse/text/base64.hpp>
 #include <millrace/parse/text/natural_less.hpp>
 #include <millrace/parse/text/parse_as.hpp>
 #include <millrace/parse/text/split.hpp>
 #include <millrace/parse/text/strip.hpp>
+#include <millrace/parse/write/write_rows.hpp>
+#include <millrace/parse/write/write_table.hpp>
 #include <millrace/runtime/arena.hpp>
 #include <millrace/runtime/async_generator.hpp>
 #include <millrace/runtime/async_mutex.hpp>

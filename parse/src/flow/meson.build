@@ -16,4 +16,8 @@ parse_sources += files(
   'table_stage.cpp',
   'text_reader.cpp',
   'transcoder.cpp',
+  'write_append.cpp',
+  'write_flow.cpp',
+  'write_table.cpp',
 )
+parse_sources += files('../bindings/named_write_options.cpp', '../bindings/write_records.cpp', '../formats/encoder.cpp')

@@ -20,9 +20,11 @@ struct row_range {
 /// What a format cannot say as it is. Each kind is told once, by its first case.
 enum class caveat : std::uint8_t { formula, empty_row, value_is_null_word, not_finite };
 
+inline constexpr std::size_t caveat_count = 4;
+
 struct encoded_text {
     printed_text text;
-    std::array<std::string, 4> notices; ///< By caveat.
+    std::array<std::string, caveat_count> notices; ///< By caveat.
 
     std::string& notice(caveat about) noexcept { return notices[static_cast<std::size_t>(about)]; }
 };
@@ -31,8 +33,13 @@ struct encoded_text {
 struct encoder_request {
     const schema& columns;
     const write_options& options;
-    reporter report;            ///< Its input_name is the output's.
-    std::string_view extension; ///< Of the output's name, in lower case and before any compression: ".tsv".
+    reporter report;       ///< Its input_name is the output's.
+    std::string extension; ///< Of the output's name, in lower case and before any compression: ".tsv".
+
+    /// "null_word", or "--out-null" for a command's user.
+    [[nodiscard]] std::string option(const std::string& name, const std::string& flag) const {
+        return report.option(report.names_flags ? flag : name);
+    }
 };
 
 /// Turns batches of one schema into text. Any number of threads may use it at once.
@@ -43,8 +50,8 @@ public:
     encoder& operator=(const encoder&) = delete;
     virtual ~encoder() = default;
 
-    /// Adds what comes before the first row of a file.
-    virtual void begin(encoded_text& out) const = 0;
+    /// Adds what comes before the first row of a file. A byte order mark can stand only in an empty one.
+    virtual void begin(encoded_text& out, bool file_is_empty) const = 0;
     virtual void encode(const row_range& range, encoded_text& out) const = 0;
     [[nodiscard]] virtual std::string_view line_end() const noexcept = 0;
 
@@ -55,6 +62,9 @@ public:
     /// Why the rows cannot follow that record, or nothing.
     [[nodiscard]] virtual std::string objection_to(std::span<const std::string> first_record) const = 0;
 };
+
+/// Of the format that the options or the extension say. Throws usage_error.
+std::unique_ptr<encoder> make_encoder(const encoder_request& asked);
 
 /// Roughly the bytes of text that these rows of a column make, in any format.
 std::size_t estimate_text_bytes(const column& values, std::size_t first, std::size_t count) noexcept;

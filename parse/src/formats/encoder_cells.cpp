@@ -30,20 +30,6 @@ void print_json_values(const column_tile& tile, printed_text& text) {
 
 } // namespace
 
-std::size_t estimate_text_bytes(const column& values, std::size_t first, std::size_t count) noexcept {
-    const column_layout& layout = column_access::layout(values);
-    const type_id type = layout.described->type.id;
-    std::size_t bytes = count * (2 + 2 * value_bytes(type));
-    if (is_text(type) || type == type_id::list) {
-        const std::int32_t* const offsets = static_cast<const std::int32_t*>(layout.values) + first;
-        first = static_cast<std::size_t>(offsets[0]);
-        count = static_cast<std::size_t>(offsets[count] - offsets[0]);
-    }
-    for (const column& child : std::span{layout.children, layout.described->children.size()})
-        bytes += count * column_access::layout(child).described->name.size() + estimate_text_bytes(child, first, count);
-    return bytes + (is_text(type) ? count : 0);
-}
-
 bool column_tile::print_plain(printed_text& text) const {
     if (type().id != type_id::boolean)
         return print_values(type(), static_cast<const char*>(values.values) + first * value_bytes(type().id), cells,

@@ -1,11 +1,24 @@
+#include "formats/encoder_values.hpp"
+
 #include "formats/encoder_cells.hpp"
-#include "formats/jsonl/encoder.hpp"
+#include "text/utf8.hpp"
 
 #include <millrace/parse/detail/json_printing.hpp>
 
 namespace millrace::detail {
+namespace {
 
-std::string as_json(std::string_view text) {
+std::string with_bad_bytes_spelled(std::string_view bytes) {
+    std::string text;
+    for (std::size_t bad = 0; (bad = find_invalid_utf8(bytes)) != std::string_view::npos; bytes.remove_prefix(bad + 1))
+        text.append(bytes.substr(0, bad)).append(printable(bytes.substr(bad, 1)));
+    return text.append(bytes);
+}
+
+} // namespace
+
+std::string as_json(std::string_view bytes) {
+    const std::string text = with_bad_bytes_spelled(bytes);
     std::string json(most_json_bytes(text.size()), '\0');
     json.resize(static_cast<std::size_t>(print_json_string(text, json.data()) - json.data()));
     return json;
@@ -23,11 +36,25 @@ std::string as_json(data_type type, const void* value) {
     return std::string{text.view(cell)};
 }
 
-std::string as_json_lines(const batch& rows) {
-    const write_options options;
-    encoded_text out;
-    make_jsonl_encoder({rows.schema(), options, {}, {}})->encode({rows, 0, rows.row_count()}, out);
-    return std::string{out.text.view()};
+// Each record's fields are laid side by side first, as the kernel takes them.
+void encode_as_json_arrays(const record_block& records, bool is_utf8, printed_text& out) {
+    printed_text fields;
+    printed_text strings;
+    std::vector<std::int32_t> offsets;
+    std::vector<printed_cell> cells;
+    for (const record each : records) {
+        fields.clear();
+        strings.clear();
+        offsets.assign(1, 0);
+        for (const slice text : each) {
+            is_utf8 ? fields.append(text) : fields.append(with_bad_bytes_spelled(text));
+            offsets.push_back(static_cast<std::int32_t>(fields.size()));
+        }
+        cells.resize(each.size());
+        print_json_strings({offsets.data(), fields.data(), fields.size() + padding}, cells, strings);
+        print_json_array(cells, strings, out);
+        out.append("\n");
+    }
 }
 
 } // namespace millrace::detail

@@ -37,8 +37,8 @@ public:
         for (const field& each : columns_) json_.emplace_back(each);
     }
 
-    void begin(encoded_text& out) const override {
-        if (rules_.for_spreadsheet) out.text.append("\xEF\xBB\xBF");
+    void begin(encoded_text& out, bool file_is_empty) const override {
+        if (rules_.for_spreadsheet && file_is_empty) out.text.append("\xEF\xBB\xBF");
         if (!rules_.header) return;
         printed_text text;
         std::vector<printed_cell> cells;
@@ -70,7 +70,6 @@ public:
         read_options options;
         options.format = format::csv;
         options.delimiter = rules_.delimiter;
-        options.quoting = quoting::lenient;
         return options;
     }
 

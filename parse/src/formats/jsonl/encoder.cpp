@@ -4,8 +4,22 @@
 
 #include <millrace/parse/text/strip.hpp>
 
+#include <unordered_set>
+
 namespace millrace::detail {
 namespace {
+
+/// A reader would keep only one of their values.
+void refuse_repeated_keys(std::span<const field> members, const reporter& report) {
+    std::unordered_set<std::string_view> names;
+    for (const field& each : members) {
+        if (!names.insert(each.name).second) {
+            throw usage_error{concat(report.input_name, ": two columns are named ", in_quotes(each.name),
+                                     ", and a JSON object cannot have both; rename one")};
+        }
+        refuse_repeated_keys(each.children, report);
+    }
+}
 
 class jsonl_encoder final : public encoder {
 public:
@@ -16,7 +30,7 @@ public:
         for (const field& each : asked.columns) printers_.emplace_back(each);
     }
 
-    void begin(encoded_text& /*out*/) const override {}
+    void begin(encoded_text& /*out*/, bool /*file_is_empty*/) const override {}
 
     void encode(const row_range& range, encoded_text& out) const override {
         std::string& notice = out.notice(caveat::not_finite);
@@ -59,36 +73,16 @@ std::unique_ptr<encoder> make_jsonl_encoder(const encoder_request& asked) {
     const write_options& options = asked.options;
     const auto refuse = [&](bool given, const std::string& name, const std::string& flag) {
         if (!given) return;
-        throw usage_error{concat(asked.report.option(asked.report.names_flags ? flag : name), " is for CSV, and ",
-                                 asked.report.input_name, " is written as JSON Lines")};
+        throw usage_error{concat(asked.option(name, flag), " is for CSV, and ", asked.report.input_name,
+                                 " is written as JSON Lines")};
     };
     refuse(options.delimiter.has_value(), "delimiter", "out_delimiter");
     refuse(options.decimal != '.', "decimal", "out_decimal");
     refuse(!options.null_word.empty(), "null_word", "out_null");
     refuse(options.quote_all, "quote_all", "quote_all");
     refuse(options.for_spreadsheet, "for_spreadsheet", "for_spreadsheet");
+    refuse_repeated_keys({asked.columns.begin(), asked.columns.end()}, asked.report);
     return std::make_unique<jsonl_encoder>(asked);
-}
-
-// Each record's fields are laid side by side first, as the kernel takes them.
-void encode_as_json_arrays(const record_block& records, printed_text& out) {
-    printed_text fields;
-    printed_text strings;
-    std::vector<std::int32_t> offsets;
-    std::vector<printed_cell> cells;
-    for (const record each : records) {
-        fields.clear();
-        strings.clear();
-        offsets.assign(1, 0);
-        for (const slice text : each) {
-            fields.append(text);
-            offsets.push_back(static_cast<std::int32_t>(fields.size()));
-        }
-        cells.resize(each.size());
-        print_json_strings({offsets.data(), fields.data(), fields.size() + padding}, cells, strings);
-        print_json_array(cells, strings, out);
-        out.append("\n");
-    }
 }
 
 } // namespace millrace::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/io/compression.hpp>
 #include <millrace/parse/format.hpp>
 #include <millrace/parse/read/text_mark.hpp>
 
@@ -16,6 +17,9 @@ struct write_options {
 
     /// By default JSON Lines for .jsonl, .ndjson and .json, before any compression suffix, and otherwise CSV.
     millrace::format format = millrace::format::automatic;
+    millrace::compression compression = millrace::compression::automatic;
+    /// As the compressor's own tool counts. By default a fast one.
+    std::optional<int> level;
 
     /// By default a comma; a tab for .tsv and .tab, and otherwise a semicolon with a decimal comma.
     text_mark delimiter;
@@ -34,7 +38,7 @@ struct write_options {
     /// The data is on the device before the name appears.
     bool sync = true;
 
-    /// Told once of each thing that would not read back as it is. It runs in the awaiting task.
+    /// Told once of each thing that would not read back as it is. It never runs beside the generator.
     std::function<void(const std::string&)> on_notice;
     /// Messages name options as the command's flags.
     bool messages_name_flags = false;

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "formats/encoder.hpp"
+
+#include <millrace/io/sink.hpp>
+#include <millrace/runtime/async_generator.hpp>
+
+// pieces ─▶ encode ─▶ compress ─▶ write ─▶ commit
+// in order  on lanes, in any order  in order
+namespace millrace::detail {
+
+/// Some consecutive text that is still to be made. It owns, or shares, all that it is made from.
+struct write_piece {
+    write_piece(std::size_t estimate, std::function<void(encoded_text&)> step) noexcept
+        : bytes{estimate}, encode{std::move(step)} {}
+
+    std::size_t bytes; ///< Roughly.
+    std::function<void(encoded_text&)> encode;
+};
+
+class piece_source {
+public:
+    /// Called once. `to` is open, and outlives the generator.
+    virtual async_generator<write_piece> pieces(const output& to) = 0;
+
+protected:
+    ~piece_source() = default;
+};
+
+/// Opens the sink, writes every piece, and commits, or else abandons. A sink that shows its bytes at once
+/// gets all the pieces before a failure. Nothing of `from` is in use once this has ended.
+task<void> write_pieces(sink to, const write_options& options, piece_source& from);
+
+/// Awaits `writing`. If that fails, it lets the generator that was being written finish its own clean-up.
+template <std::move_constructible Item>
+task<void> write_and_close(task<void> writing, async_generator<Item>& items) {
+    std::exception_ptr failure;
+    try {
+        co_await writing;
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    if (!failure) co_return;
+    try {
+        co_await items.close();
+    } catch (...) { // NOLINT(bugprone-empty-catch): the first failure is the cause
+    }
+    std::rethrow_exception(failure);
+}
+
+} // namespace millrace::detail
