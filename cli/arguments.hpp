@@ -1,16 +1,18 @@
 #pragma once
 
-#include <millrace/parse/detail/named_options.hpp>
+#include <millrace/parse/detail/named_write_options.hpp>
 
 namespace millrace::cli {
 
 struct request : detail::read_settings {
-    enum class command : std::uint8_t { stats, rows, records };
+    enum class command : std::uint8_t { stats, rows, records, schema, convert };
 
     command what = command::stats;
-    std::string file;
+    std::vector<std::string> files;
     std::string rejects_file;
     bool json = false;
+    std::string output = "-";
+    write_options writing;
 };
 
 /// Nothing if the arguments asked for help or the version, which has then been printed.

@@ -14,6 +14,8 @@ void append_json_line(std::string& out, const reject& bad) {
     append_json_string(out, bad.raw);
     out += ",\"message\":";
     append_json_string(out, bad.message);
+    out += ",\"path\":";
+    append_json_string(out, bad.path);
     out += "}\n";
 }
 

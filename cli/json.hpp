@@ -7,7 +7,7 @@
 
 namespace millrace::cli {
 
-/// Control characters are escaped, so the result is safe on a terminal too. `text` is UTF-8.
+/// As detail::as_json.
 void append_json_string(std::string& out, std::string_view text);
 
 /// One object and a line end.

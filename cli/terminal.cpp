@@ -37,6 +37,7 @@ std::vector<std::string> start_up(int /*argc*/, char** /*argv*/) {
 
 std::vector<std::string> start_up(int argc, char** argv) {
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN); // A file that passes its limit is then an error, and is cleaned up.
     // A closed standard stream would give its number to the next file opened. This fills the gap
     // with a descriptor that refuses to be used in that direction.
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -48,6 +49,23 @@ std::vector<std::string> start_up(int argc, char** argv) {
 #endif
 
 std::filesystem::path path_from_utf8(const std::string& text) { return std::u8string{text.begin(), text.end()}; }
+
+bool are_same_file(const std::filesystem::path& first, const std::filesystem::path& second) {
+    std::error_code failure;
+    const auto place_of = [&](const std::filesystem::path& path) {
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(path, failure), failure);
+    };
+    if (std::filesystem::exists(first, failure)) return std::filesystem::equivalent(first, second, failure);
+    return place_of(first) == place_of(second) && !failure;
+}
+
+bool is_plain_file_or_missing(const std::filesystem::path& path) {
+    std::error_code missing;
+    const std::filesystem::file_status found = std::filesystem::symlink_status(path, missing);
+    return is_regular_file(found) || !exists(found);
+}
+
+bool is_output_a_terminal() noexcept { return isatty(STDOUT_FILENO) != 0; }
 
 output::output() : path_{"(standard output)"}, stream_{stdout, std::fflush} {}
 
@@ -72,7 +90,7 @@ void output::fail() const {
 }
 
 status_line::status_line(bool data_is_streaming)
-    : enabled_{isatty(STDERR_FILENO) != 0 && !(data_is_streaming && isatty(STDOUT_FILENO) != 0)} {}
+    : enabled_{isatty(STDERR_FILENO) != 0 && !(data_is_streaming && is_output_a_terminal())} {}
 
 void status_line::show(const progress& now) {
     const auto time = std::chrono::steady_clock::now();

@@ -16,6 +16,11 @@ std::vector<std::string> start_up(int argc, char** argv);
 
 std::filesystem::path path_from_utf8(const std::string& text);
 
+/// Also if neither exists yet.
+bool are_same_file(const std::filesystem::path& first, const std::filesystem::path& second);
+bool is_plain_file_or_missing(const std::filesystem::path& path);
+bool is_output_a_terminal() noexcept;
+
 /// Standard output or a new file. Every failure to write is an io_error.
 class output {
 public:

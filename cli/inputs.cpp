@@ -1,0 +1,49 @@
+#include "inputs.hpp"
+
+#include "terminal.hpp"
+
+#include <algorithm>
+
+namespace millrace::cli {
+
+inputs::inputs(std::span<const std::string> arguments) {
+    if (std::ranges::count(arguments, "-") > 1) throw usage_error{"standard input can be read only once"};
+    for (const std::string& argument : arguments) {
+        const std::filesystem::path path = path_from_utf8(argument);
+        std::error_code missing;
+        const std::filesystem::file_status found = std::filesystem::status(path, missing);
+        if (argument == "-") {
+            parts_.push_back({source::descriptor(0), "/dev/stdin"});
+            can_be_read_again_ = false;
+        } else if (!exists(found) && argument.find_first_of("*?[") != std::string::npos) {
+            parts_.push_back({source::glob(path), {}});
+        } else {
+            parts_.push_back({path, is_directory(found) ? "" : path});
+            can_be_read_again_ = can_be_read_again_ && (is_regular_file(found) || is_directory(found));
+        }
+    }
+}
+
+source inputs::as_one() const {
+    std::vector<source> all;
+    all.reserve(parts_.size());
+    for (const part& each : parts_) all.push_back(each.from);
+    return all.size() == 1 ? all.front() : detail::joined_sources(std::move(all));
+}
+
+bool inputs::include(const std::filesystem::path& path, context& on) {
+    std::vector<part> listed;
+    for (const part& each : parts_) {
+        if (!each.path.empty()) {
+            listed.push_back(each);
+            continue;
+        }
+        const detail::inflate_limits limits{unlimited, unlimited, true};
+        for (const source& member : on.block_on(detail::open_source(each.from, limits)).members)
+            listed.push_back({member, path_from_utf8(detail::source_name(member))});
+    }
+    parts_ = std::move(listed);
+    return std::ranges::any_of(parts_, [&](const part& each) { return are_same_file(each.path, path); });
+}
+
+} // namespace millrace::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <millrace/io/context.hpp>
+#include <millrace/io/source.hpp>
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace millrace::cli {
+
+/// The FILE arguments: paths, folders, patterns that the shell has left alone, and "-".
+class inputs {
+public:
+    explicit inputs(std::span<const std::string> arguments);
+
+    [[nodiscard]] source as_one() const;
+    [[nodiscard]] bool can_be_read_again() const noexcept { return can_be_read_again_; }
+
+    /// Whether `path` is one of the files. Folders and patterns are listed for that, once and for all, so that a
+    /// file which is made there afterwards does not join them.
+    bool include(const std::filesystem::path& path, context& on);
+
+private:
+    struct part {
+        source from;
+        std::filesystem::path path; ///< Empty for a folder or a pattern.
+    };
+
+    std::vector<part> parts_;
+    bool can_be_read_again_ = true;
+};
+
+} // namespace millrace::cli

@@ -1,0 +1,67 @@
+#include "reading.hpp"
+
+#include "json.hpp"
+
+namespace millrace::cli {
+namespace {
+
+bool prints_as_it_reads(const request& asked) noexcept {
+    return asked.what != request::command::stats && asked.what != request::command::schema && asked.output == "-";
+}
+
+} // namespace
+
+reading::reading(const request& asked)
+    : options_{asked.options}, inputs_{asked.files}, status_{prints_as_it_reads(asked)}, context_{asked.runtime} {
+    options_.on_progress = [this](const progress& now) {
+        bytes_done_ = now.bytes_done;
+        status_.show(now);
+    };
+    options_.on_notice = [this](const std::string& notice) { say(notice); };
+    if (asked.rejects_file.empty()) return;
+    const std::filesystem::path path = path_from_utf8(asked.rejects_file);
+    if (inputs_.include(path, context_)) throw usage_error{"--rejects names the input, which it would overwrite"};
+    if (asked.output != "-" && are_same_file(path, path_from_utf8(asked.output)))
+        throw usage_error{"--rejects and --output name the same file"};
+    rejects_.emplace(path);
+}
+
+void reading::say(const std::string& notice) {
+    if (said_.insert(notice).second) status_.say(notice);
+}
+
+void reading::take_rejects(std::span<const reject> rejects) {
+    reject_count_ += rejects.size();
+    if (!rejects_) return;
+    std::string lines;
+    for (const reject& bad : rejects) append_json_line(lines, bad);
+    rejects_->write(lines);
+}
+
+void reading::run(const std::function<void()>& read, bool can_be_undone) {
+    // Unless it ends the read, a misfit would pass as a reject.
+    options_.infer_from_all_rows =
+        options_.infer_from_all_rows || !can_be_undone || options_.on_error != on_error::fail;
+    try {
+        run_and_count(read);
+    } catch (const parse_error& fault) {
+        if (options_.infer_from_all_rows || fault.kind() != fault_kind::inferred_type || !inputs_.can_be_read_again())
+            throw;
+        options_.infer_from_all_rows = true;
+        run_and_count(read);
+    }
+    status_.clear();
+}
+
+// The library's own notice gives the count after a clean end with rejects.
+void reading::run_and_count(const std::function<void()>& read) {
+    try {
+        read();
+    } catch (const error&) {
+        if (reject_count_ != 0) status_.say(std::to_string(reject_count_) + " rejects before the error");
+        throw;
+    }
+    if (options_.on_error != on_error::fail && reject_count_ == 0) status_.say("0 rejects");
+}
+
+} // namespace millrace::cli
