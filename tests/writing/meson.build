@@ -1,1 +1,1 @@
-suites += {'writing': files('printers.cpp')}
+suites += {'writing': files('flow.cpp', 'making.cpp', 'printers.cpp', 'spelling.cpp')}
