@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 COPY = ROOT / "build-planted"
 BUGS = [
-    ("a lost wake-up", "interleaving", "runtime/src/worker.cpp", "return owner_.has_queued_work() || finished", "return finished"),
+    ("a lost wake-up", "interleaving", "runtime/src/worker.cpp", "return owner_.may_have_work() || finished", "return finished"),
     ("a buffer freed at cancel", "io", "runtime/src/external_wait.cpp",
      "static_cast<external_wait&>(self).abort();", "static_cast<external_wait&>(self).complete();"),
     ("a missing generation bump", "text", "parse/include/millrace/parse/detail/checked_storage.hpp",

@@ -1,17 +1,44 @@
 #include <millrace/io/detail/operation.hpp>
 #include <millrace/io/timer.hpp>
+#include <millrace/runtime/this_task.hpp>
 
 #include <algorithm>
 
 namespace millrace {
+namespace {
 
-task<void> sleep_for(std::chrono::duration<double> length) {
+using timer_clock = std::chrono::steady_clock;
+
+timer_clock::time_point deadline_after(std::chrono::duration<double> length) {
     constexpr decltype(length) longest = std::chrono::years{100}; // So that the deadline cannot overflow.
-    const auto wait =
-        std::chrono::ceil<std::chrono::nanoseconds>(std::min(std::max(decltype(length)::zero(), length), longest));
-    const auto deadline = std::chrono::steady_clock::now().time_since_epoch() + wait;
-    co_await detail::io_operation{detail::io_kind::sleep, nullptr, nullptr, 0,
-                                  static_cast<std::uint64_t>(deadline.count())};
+    return timer_clock::now() +
+           std::chrono::ceil<std::chrono::nanoseconds>(std::min(std::max(decltype(length)::zero(), length), longest));
+}
+
+detail::io_operation sleep_operation(timer_clock::time_point deadline) {
+    return {detail::io_kind::sleep, nullptr, nullptr, 0,
+            static_cast<std::uint64_t>(deadline.time_since_epoch().count())};
+}
+
+// The work starts first, but another worker may steal this timer and run it sooner. So the work is
+// given time to reach its first wait, though not for ever: it may be computing, and watching its token.
+task<bool> expire_at(timer_clock::time_point deadline, detail::worker_turn first_turn,
+                     timer_clock::time_point last_grace) {
+    const detail::scope& home = co_await detail::current_scope{};
+    if (home.stop_requested()) co_return false;
+    co_await sleep_operation(deadline);
+    while (!first_turn.is_over() && timer_clock::now() < last_grace)
+        co_await sleep_operation(timer_clock::now() + std::chrono::milliseconds{1});
+    co_return true;
+}
+
+} // namespace
+
+task<void> sleep_for(std::chrono::duration<double> length) { co_await sleep_operation(deadline_after(length)); }
+
+task<bool> detail::expire_after(std::chrono::duration<double> limit) {
+    constexpr std::chrono::milliseconds grace{20};
+    return expire_at(deadline_after(limit), worker_turn{}, deadline_after(grace));
 }
 
 } // namespace millrace

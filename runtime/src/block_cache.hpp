@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/detail/compiler.hpp>
+#include <millrace/runtime/detail/worker_core.hpp>
 
 #include <cstddef>
 #include <new>
@@ -27,24 +28,26 @@ public:
 
     arena_block* take() noexcept {
         if (first_ == nullptr) return nullptr;
-        --count_;
+        count_.set(count_.value() - 1);
         unpoison(first_, block_bytes);
         return std::exchange(first_, first_->next);
     }
 
     bool keep(arena_block* block) noexcept {
-        if (block->bytes != block_bytes || count_ == most_blocks) return false;
-        ++count_;
+        if (block->bytes != block_bytes || count_.value() == most_blocks) return false;
+        count_.add();
         block->next = std::exchange(first_, block);
         poison(block + 1, block_bytes - sizeof *block);
         return true;
     }
 
+    [[nodiscard]] std::uint64_t held_bytes() const noexcept { return count_.value() * block_bytes; }
+
 private:
     static constexpr std::size_t most_blocks = 128;
 
     arena_block* first_ = nullptr;
-    std::size_t count_ = 0;
+    counter count_;
 };
 
 } // namespace millrace::detail

@@ -17,6 +17,11 @@ public:
     void submit(blocking_work& work);
     bool withdraw(blocking_work& work) noexcept;
 
+    [[nodiscard]] std::size_t queued() noexcept {
+        const std::lock_guard guard{mutex_};
+        return queued_;
+    }
+
     /// Joins the threads. No work may be left.
     void stop() noexcept;
 

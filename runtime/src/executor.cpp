@@ -1,3 +1,4 @@
+#include "dump.hpp"
 #include "error_sink.hpp"
 #include "scheduler.hpp"
 
@@ -62,24 +63,29 @@ bool executor::run_for(std::chrono::nanoseconds budget) { return scheduler_->run
 std::size_t executor::thread_count() const noexcept { return scheduler_->worker_count(); }
 bool executor::is_free(const void* object, bool writes) const { return scheduler_->accesses().is_free(object, writes); }
 
-void executor::run_to_end(const std::shared_ptr<detail::job_state>& job, task<void> work) {
-    scheduler_->block_on(job, std::move(work));
-    job->hand_over_failure();
+std::vector<task_report> executor::dump() const { return detail::dump_jobs(*scheduler_); }
+
+void executor::run_to_end(detail::job_state& job, detail::promise_base& work) {
+    scheduler_->block_on(job, work);
+    job.hand_over_failure();
 }
 
-void executor::on_unhandled_error(std::function<void(std::exception_ptr)> handler) {
+void executor::on_unhandled_error(detail::plain_function<void(std::exception_ptr)> handler) {
+    if (!handler) {
+        set_error_handler(nullptr);
+        return;
+    }
+    set_error_handler([kept = std::move(handler)](const std::exception_ptr& failure, const job_origin& /*origin*/) {
+        kept(failure);
+    });
+}
+
+void executor::set_error_handler(detail::plain_function<void(std::exception_ptr, const job_origin&)> handler) {
     scheduler_->errors()->replace(std::move(handler));
 }
 
-executor_counters executor::counters() const noexcept {
-    executor_counters total;
-    for (std::size_t index = 0; index < scheduler_->worker_count(); ++index) {
-        const detail::worker& each = scheduler_->worker_at(index);
-        total.jobs_run += each.jobs_run.value();
-        total.steals += each.steals.value();
-        total.parks += each.parks.value();
-    }
-    return total;
+void executor::on_stall(std::chrono::duration<double> limit, detail::plain_function<void(const task_report&)> handler) {
+    scheduler_->stalls().replace(limit, std::move(handler));
 }
 
 } // namespace millrace

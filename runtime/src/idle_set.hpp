@@ -1,8 +1,10 @@
 #pragma once
 
-#include "deque.hpp"
-
 #include <millrace/runtime/detail/driver.hpp>
+#include <millrace/runtime/detail/sync.hpp>
+
+#include <concepts>
+#include <cstdint>
 
 namespace millrace::detail {
 
@@ -12,50 +14,56 @@ namespace millrace::detail {
 ///
 /// A pusher writes a queue and then reads these counts. A worker that stops searching, to run or to
 /// sleep, writes the counts and then reads every queue. All of it is sequentially consistent, so at
-/// least one of the two sees the other's write.
+/// least one of the two sees the other's write. For hidden forks, the sleeper's fence makes it so (F2).
 class alignas(cache_line_bytes) idle_set {
 public:
     idle_set(driver& parker, std::size_t most_searchers) noexcept : driver_{parker}, most_searchers_{most_searchers} {}
 
+    /// Zero while no worker searches or sleeps.
+    [[nodiscard]] const atomic<std::uint64_t>& counts() const noexcept { return counts_; }
+
     void after_push() noexcept {
-        if (sleepers_.load(std::memory_order_seq_cst) != 0) [[unlikely]]
+        const std::uint64_t counts = counts_.load(std::memory_order_seq_cst);
+        if (counts >= one_sleeper && searchers_in(counts) == 0) [[unlikely]]
             wake_one();
     }
 
     /// False if enough workers are spinning already. They keep W1 for this one.
     [[nodiscard]] bool begin_search() noexcept {
-        if (searchers_.load(std::memory_order_relaxed) >= most_searchers_) return false;
-        searchers_.fetch_add(1, std::memory_order_seq_cst);
+        if (searchers_in(counts_.load(std::memory_order_relaxed)) >= most_searchers_) return false;
+        counts_.fetch_add(1, std::memory_order_seq_cst);
         return true;
     }
 
     /// Pushers relied on this worker, so it must next look at the queues once more (W1).
-    void end_search() noexcept { searchers_.fetch_sub(1, std::memory_order_seq_cst); }
+    void end_search() noexcept { counts_.fetch_sub(1, std::memory_order_seq_cst); }
 
     /// Sleeps, unless `has_work` says otherwise once pushers can see that we intend to.
     template <std::predicate HasWork>
     bool sleep_unless(HasWork has_work) noexcept {
-        sleepers_.fetch_add(1, std::memory_order_seq_cst);
+        counts_.fetch_add(one_sleeper, std::memory_order_seq_cst);
         const bool sleeps = !has_work();
         if (sleeps) driver_.park();
-        sleepers_.fetch_sub(1, std::memory_order_seq_cst);
+        counts_.fetch_sub(one_sleeper, std::memory_order_seq_cst);
         // A pusher that saw the flag set skipped its wake-up. We look at the queues after this (W1).
         if (sleeps) wake_pending_.store(false, std::memory_order_seq_cst);
         return sleeps;
     }
 
-    [[nodiscard]] bool anyone_asleep() const noexcept { return sleepers_.load(std::memory_order_seq_cst) != 0; }
+    [[nodiscard]] bool anyone_asleep() const noexcept { return counts_.load(std::memory_order_seq_cst) >= one_sleeper; }
 
 private:
+    static constexpr std::uint64_t one_sleeper = std::uint64_t{1} << 32U;
+    static std::uint64_t searchers_in(std::uint64_t counts) noexcept { return counts % one_sleeper; }
+
     [[gnu::noinline]] void wake_one() noexcept {
-        if (searchers_.load(std::memory_order_seq_cst) != 0 || wake_pending_.load(std::memory_order_seq_cst)) return;
+        if (wake_pending_.load(std::memory_order_seq_cst)) return;
         if (!wake_pending_.exchange(true, std::memory_order_seq_cst)) driver_.wake();
     }
 
     driver& driver_;
     std::size_t most_searchers_;
-    atomic<std::size_t> sleepers_{0};
-    atomic<std::size_t> searchers_{0};
+    atomic<std::uint64_t> counts_{0};
     atomic<bool> wake_pending_{false};
 };
 

@@ -5,7 +5,7 @@
 namespace millrace::detail {
 
 /// The queue for tasks that come from outside the workers. It never allocates.
-class injector {
+class alignas(cache_line_bytes) injector {
 public:
     void push(promise_base& task) noexcept {
         task.next_queued = nullptr;
@@ -13,7 +13,7 @@ public:
         (last_ != nullptr ? last_->next_queued : first_) = &task;
         last_ = &task;
         // Sequential, as the first half of the wake-up protocol (W1).
-        empty_.store(false, std::memory_order_seq_cst);
+        size_.store(size_.load(std::memory_order_relaxed) + 1, std::memory_order_seq_cst);
     }
 
     promise_base* pop() noexcept {
@@ -22,18 +22,17 @@ public:
         promise_base* task = first_;
         if (task == nullptr) return nullptr;
         first_ = task->next_queued;
-        if (first_ == nullptr) {
-            last_ = nullptr;
-            empty_.store(true, std::memory_order_relaxed);
-        }
+        if (first_ == nullptr) last_ = nullptr;
+        size_.store(size_.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
         return task;
     }
 
-    [[nodiscard]] bool empty() const noexcept { return empty_.load(std::memory_order_seq_cst); }
+    [[nodiscard]] std::size_t size() const noexcept { return size_.load(std::memory_order_seq_cst); }
+    [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
 private:
     spin_lock lock_;
-    atomic<bool> empty_{true};
+    atomic<std::size_t> size_{0};
     promise_base* first_ = nullptr;
     promise_base* last_ = nullptr;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -15,6 +16,9 @@ std::size_t usable_cpu_count();
 /// under `mount`, and of their ancestors. Reads both cgroup v2 and v1.
 std::optional<std::size_t> cgroup_cpu_limit(const std::filesystem::path& membership,
                                             const std::filesystem::path& mount);
+
+/// The steady clock, up to one of the system's ticks late. It is a few times cheaper to read.
+std::int64_t coarse_now_ns() noexcept;
 
 /// Names a thread for debuggers and profilers, where the system allows it.
 void name_thread(std::thread::native_handle_type thread, const std::string& name) noexcept;

@@ -1,5 +1,3 @@
-#include "deque.hpp"
-
 #include <millrace/runtime/detail/ranges.hpp>
 #include <millrace/runtime/this_task.hpp>
 #include <millrace/runtime/when_all.hpp>
@@ -71,7 +69,30 @@ task<void> run_lane(std::span<share> shares, std::size_t lane, std::size_t large
     }
 }
 
+/// Enough that some can compute while others wait, and few enough to bound what they hold.
+constexpr std::size_t awaited_lanes_per_worker = 16;
+
+task<void> await_lane(std::atomic<std::size_t>& next, std::size_t count, awaited_body& body) {
+    const scope& home = co_await current_scope{};
+    auto slice_began = std::chrono::steady_clock::now();
+    for (std::size_t index = next++; index < count; index = next++) {
+        if (home.stop_requested()) throw cancelled{};
+        co_await body.start(index);
+        if (std::chrono::steady_clock::now() - slice_began < slice_time) continue;
+        co_await yield();
+        slice_began = std::chrono::steady_clock::now();
+    }
+}
+
 } // namespace
+
+task<void> await_indices(std::size_t count, awaited_body& body) {
+    const scope& home = co_await current_scope{};
+    std::atomic<std::size_t> next{0};
+    std::vector<task<void>> lanes(std::min(count, awaited_lanes_per_worker * worker_count(home.owner())));
+    for (task<void>& lane : lanes) lane = await_lane(next, count, body);
+    co_await when_all(std::move(lanes));
+}
 
 task<void> run_ranges(std::size_t count, range_body& body) {
     const scope& home = co_await current_scope{};

@@ -1,11 +1,13 @@
 #include "scheduler.hpp"
 
 #include "error_sink.hpp"
+#include "fence.hpp"
 #include "platform.hpp"
 
 #include <millrace/runtime/this_task.hpp>
 
 #include <algorithm>
+#include <optional>
 #include <system_error>
 
 namespace millrace::detail {
@@ -30,6 +32,7 @@ public:
     driving& operator=(const driving&) = delete;
     ~driving() {
         owner_.io().poll(0, driver::urgency::flush);
+        owner_.worker_at(0).busy.stop();
         owner_.driven_.store(false, std::memory_order_release);
     }
 
@@ -47,12 +50,13 @@ std::size_t resolve_worker_count(const executor_options& options) {
 
 scheduler::scheduler(const executor_options& options, std::unique_ptr<driver> io)
     : driver_{std::move(io)}, idle_{*driver_, (resolve_worker_count(options) + 1) / 2}, spin_{options.spin},
-      caller_driven_{options.threads == caller_driven}, root_{*this, priority::normal},
-      errors_{std::make_shared<error_sink>()},
+      caller_driven_{options.threads == caller_driven}, errors_{std::make_shared<error_sink>()},
+      accesses_{options.strict_conflicts},
       blocking_{caller_driven_ ? 0 : std::max<std::size_t>(options.blocking_threads, 1)} {
     const std::size_t count = resolve_worker_count(options);
     for (std::size_t index = 0; index < count; ++index) workers_.push_back(std::make_unique<worker>(*this, index));
     if (caller_driven_) return;
+    if (count > 1) prepare_to_fence_all_threads_if_quick();
     try {
         threads_.reserve(count);
         for (const auto& each : workers_) {
@@ -74,12 +78,36 @@ scheduler::scheduler(const executor_options& options, std::unique_ptr<driver> io
 }
 
 scheduler::~scheduler() {
+    stalls_.stop();
     while (visitors_.load(std::memory_order_acquire) != 0) relax();
 }
 
 bool scheduler::has_queued_work() const noexcept {
     return !injected_[0].empty() || !injected_[1].empty() ||
            std::ranges::any_of(workers_, [](const auto& each) { return each->has_queued_work(); });
+}
+
+bool scheduler::may_have_work() const noexcept {
+    if (has_queued_work()) return true;
+    const worker* const self = worker::current();
+    const auto hides = [self](const auto& each) { return each.get() != self && each->hides_forks(); };
+    return std::ranges::any_of(workers_, hides) && (!fence_all_threads() || has_queued_work());
+}
+
+// Preparing may take milliseconds, so it is done on the side, and only for a program that forks much.
+bool scheduler::may_hide_forks() noexcept {
+    if (worker_count() == 1 || can_fence_all_threads()) return true;
+    constexpr unsigned enough_wishes = 1000;
+    if (wishes_to_hide_.load(std::memory_order_relaxed) > enough_wishes ||
+        wishes_to_hide_.fetch_add(1, std::memory_order_relaxed) != enough_wishes) {
+        return false;
+    }
+    fence_preparation_.run = [](blocking_work& /*self*/) noexcept { prepare_to_fence_all_threads(); };
+    try {
+        blocking_.submit(fence_preparation_);
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): forks then stay shared, which is only slower
+    }
+    return false;
 }
 
 void scheduler::inject(promise_base& task) noexcept {
@@ -89,21 +117,8 @@ void scheduler::inject(promise_base& task) noexcept {
     visitors_.fetch_sub(1, std::memory_order_release);
 }
 
-void scheduler::begin_job() {
-    std::size_t seen = jobs_.load(std::memory_order_relaxed);
-    do {
-        if ((seen & closed_bit) != 0) {
-            // A running task cannot know that shutdown has begun, so it has broken no rule.
-            if (seen != closed_bit && worker::current_of(*this) != nullptr) throw cancelled{};
-            throw usage_error{"cannot start a job: the executor has been shut down"};
-        }
-    } while (!jobs_.compare_exchange_weak(seen, seen + 1, std::memory_order_relaxed));
-}
-
-void scheduler::end_job() noexcept {
-    visitors_.fetch_add(1, std::memory_order_relaxed);
-    if (jobs_.fetch_sub(1, std::memory_order_acq_rel) == (closed_bit | 1U)) mark_drained();
-    visitors_.fetch_sub(1, std::memory_order_release);
+void scheduler::end_job(job_state& job) noexcept {
+    if (jobs_.remove(job)) mark_drained();
 }
 
 void scheduler::mark_drained() noexcept {
@@ -111,18 +126,23 @@ void scheduler::mark_drained() noexcept {
     driver_->wake();
 }
 
-void scheduler::block_on(std::shared_ptr<job_state> job, task<void> work) {
-    refuse_on_worker("block_on");
-    if (caller_driven_) {
-        const driving drive{*this};
-        start_job(*this, job, std::move(work));
-        worker_at(0).run_until(job->done_flag());
+void scheduler::block_on(job_state& job, promise_base& work) {
+    std::optional<driving> drive;
+    try {
+        refuse_on_worker("block_on");
+        if (caller_driven_) drive.emplace(*this);
+    } catch (...) {
+        work.self.destroy();
+        throw;
+    }
+    // Read first: another thread may shut the executor down while this one waits.
+    const auto deadline = std::chrono::steady_clock::now() + spin_;
+    job.start(*this, work);
+    if (drive) {
+        worker_at(0).run_until(job.ready.open_flag());
     } else {
-        // Read first: another thread may shut the executor down while this one waits.
-        const auto deadline = std::chrono::steady_clock::now() + spin_;
-        start_job(*this, job, std::move(work));
-        while (!job->done() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
-        job->block_until_done();
+        while (!job.ready.is_open() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+        job.ready.block_until_open();
     }
 }
 
@@ -132,14 +152,13 @@ bool scheduler::run_for(std::chrono::nanoseconds budget) {
     const driving drive{*this};
     const auto start = std::chrono::steady_clock::now();
     while (worker_at(0).run_one() && std::chrono::steady_clock::now() - start < budget) {}
-    return (jobs_.load(std::memory_order_acquire) & ~closed_bit) != 0;
+    return jobs_.size() != 0;
 }
 
 void scheduler::shut_down() {
     if (worker::current_of(*this) != nullptr) refuse_on_worker("shutdown");
     const std::lock_guard guard{shutdown_mutex_};
-    if (jobs_.fetch_or(closed_bit, std::memory_order_acq_rel) == 0) mark_drained();
-    root_.request_stop();
+    if (jobs_.close()) mark_drained();
     if (caller_driven_) {
         const driving drive{*this};
         worker_at(0).run_until(drained_);
@@ -156,11 +175,5 @@ void scheduler::stop_threads() noexcept {
 
 std::size_t worker_count(const scheduler& owner) noexcept { return owner.worker_count(); }
 driver& driver_of(scheduler& owner) noexcept { return owner.io(); }
-
-scheduler& current_scheduler() {
-    const worker* self = worker::current();
-    if (self == nullptr) throw usage_error{"this thread is not running a task; name the executor or context to use"};
-    return self->owner();
-}
 
 } // namespace millrace::detail

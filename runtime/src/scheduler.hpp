@@ -2,8 +2,11 @@
 
 #include "access_table.hpp"
 #include "blocking_pool.hpp"
+#include "frame_depot.hpp"
 #include "idle_set.hpp"
 #include "injector.hpp"
+#include "job_registry.hpp"
+#include "stall_watch.hpp"
 #include "worker.hpp"
 
 #include <millrace/runtime/executor.hpp>
@@ -26,7 +29,9 @@ public:
     [[nodiscard]] driver& io() const noexcept { return *driver_; }
     idle_set& idle() noexcept { return idle_; }
     injector& injected(priority level) noexcept { return injected_[static_cast<std::size_t>(level)]; }
-    scope& root() noexcept { return root_; }
+    job_registry& jobs() noexcept { return jobs_; }
+    frame_depot& spare_frames() noexcept { return spare_frames_; }
+    stall_watch& stalls() noexcept { return stalls_; }
     access_table& accesses() noexcept { return accesses_; }
     blocking_pool& blocking() noexcept { return blocking_; }
     [[nodiscard]] const std::shared_ptr<error_sink>& errors() const noexcept { return errors_; }
@@ -35,22 +40,25 @@ public:
     [[nodiscard]] std::chrono::microseconds spin_time() const noexcept { return spin_; }
     [[nodiscard]] bool is_caller_driven() const noexcept { return caller_driven_; }
     [[nodiscard]] bool has_queued_work() const noexcept;
+    /// For a worker that has counted itself asleep. Unlike has_queued_work(), it misses no hidden fork.
+    [[nodiscard]] bool may_have_work() const noexcept;
+
+    /// Whether thieves could get at hidden forks. Asking often enough makes it so, where the system allows.
+    bool may_hide_forks() noexcept;
 
     /// Queues a task from a thread that is not one of these workers.
     void inject(promise_base& task) noexcept;
 
-    /// Shutdown waits for every job that has begun. begin_job() throws once shutdown has.
-    void begin_job();
-    void end_job() noexcept;
+    /// Shutdown waits for this call from every job in jobs().
+    void end_job(job_state& job) noexcept;
 
-    /// Starts `job`, and returns when it is done.
-    void block_on(std::shared_ptr<job_state> job, task<void> work);
+    /// Starts `job`, and returns when it is done. Takes `work` over, even if it throws.
+    void block_on(job_state& job, promise_base& work);
     bool run_for(std::chrono::nanoseconds budget);
     void shut_down();
 
 private:
     class driving;
-    static constexpr std::size_t closed_bit = std::size_t{1} << 63U;
 
     void stop_threads() noexcept;
     void mark_drained() noexcept;
@@ -63,14 +71,18 @@ private:
     bool caller_driven_;
     atomic<bool> drained_{false}; ///< Shutdown has begun and the last job has ended.
 
-    alignas(cache_line_bytes) scope root_;
-    atomic<std::size_t> jobs_{0};     ///< Live jobs, and closed_bit.
-    atomic<std::size_t> visitors_{0}; ///< Threads inside inject(), which the destructor waits for.
+    job_registry jobs_;
+    alignas(cache_line_bytes) frame_depot spare_frames_;
+    alignas(cache_line_bytes) atomic<std::size_t> visitors_{
+        0}; ///< Threads inside inject(), which the destructor waits for.
+    std::atomic<unsigned> wishes_to_hide_{0};
+    blocking_work fence_preparation_{};
     std::atomic<bool> driven_{false};
     std::mutex shutdown_mutex_;
     std::shared_ptr<error_sink> errors_;
     access_table accesses_;
     blocking_pool blocking_;
+    stall_watch stalls_{*this};
     std::vector<worker_thread> threads_;
 };
 

@@ -1,23 +1,68 @@
 #include <millrace/runtime/detail/scope.hpp>
 
 #include <memory>
+#include <utility>
 
 namespace millrace::detail {
 
-void scope::request_stop() noexcept {
+bool scope::stop_requested() const noexcept {
+    // Looking a few scopes up takes no lock. Farther than that, linking makes the next look short.
+    constexpr unsigned farthest_look = 16;
+    const scope* at = this;
+    for (unsigned steps = 0; steps != farthest_look; ++steps, at = at->parent()) {
+        if (at->stopped_.load(std::memory_order_acquire)) return true;
+        if (at->parent() == nullptr || at->reachable_.load(std::memory_order_acquire)) return false;
+    }
+    const_cast<scope*>(this)->link_upwards(); // NOLINT(cppcoreguidelines-pro-type-const-cast): no scope is a constant
+    return stopped_.load(std::memory_order_acquire);
+}
+
+/// Takes the lock and gives true, unless the scope has stopped already.
+bool scope::begin_stop(stop_link* cause) noexcept {
     // Tested before the lock, so that a hook may stop its own scope again.
-    if (stopped_.exchange(true, std::memory_order_acq_rel)) return;
-    const std::lock_guard guard{lock_};
+    if (stopped_.exchange(true, std::memory_order_acq_rel)) return false;
+    lock_.lock();
     hooks_called_ = true;
+    stopped_through_ = cause;
     if (source_ != nullptr) source_->request_stop();
-    for (stop_hook* hook = hooks_.front(); hook != nullptr; hook = hook->next) hook->on_stop(*hook);
+    return true;
+}
+
+// A depth-first walk, whose way back is kept in the scopes. It holds the locks of the whole path, and
+// a scope cannot go without the lock of the one that it is linked to.
+void scope::request_stop() noexcept {
+    if (!begin_stop(nullptr)) return;
+    scope* at = this;
+    stop_hook* hook = hooks_.front();
+    for (;;) {
+        if (hook == nullptr) {
+            stop_link* const way_back = at->stopped_through_;
+            at->lock_.unlock();
+            if (way_back == nullptr) return;
+            at = way_back->from;
+            hook = way_back->next;
+        } else if (hook->on_stop != nullptr) {
+            hook->on_stop(*hook);
+            hook = hook->next;
+        } else if (auto* const link = static_cast<stop_link*>(hook); link->to->begin_stop(link)) {
+            at = link->to;
+            hook = at->hooks_.front();
+        } else {
+            hook = hook->next;
+        }
+    }
 }
 
 void scope::subscribe(stop_hook& hook) noexcept {
-    link();
+    link_upwards();
     const std::lock_guard guard{lock_};
     hooks_.push_back(hook);
-    if (hooks_called_) hook.on_stop(hook);
+    if (!hooks_called_) return;
+    if (hook.on_stop != nullptr) {
+        hook.on_stop(hook);
+    } else {
+        static_cast<stop_link&>(hook).to->request_stop();
+    }
 }
 
 void scope::unsubscribe(stop_hook& hook) noexcept {
@@ -26,30 +71,47 @@ void scope::unsubscribe(stop_hook& hook) noexcept {
 }
 
 std::stop_token scope::token() {
-    link();
-    const bool stopped = stop_requested();
+    link_upwards();
     const std::lock_guard guard{lock_};
+    in_use_.store(true, std::memory_order_relaxed);
     if (source_ == nullptr) source_ = std::make_unique<std::stop_source>().release();
-    if (stopped || hooks_called_) source_->request_stop();
+    if (stopped_.load(std::memory_order_acquire)) source_->request_stop();
     return source_->get_token();
 }
 
-// A sibling that loses the race to link goes on at once: the winner passes on any stop it finds.
-void scope::link() noexcept {
-    if (linked_.load(std::memory_order_relaxed) || linked_.exchange(true, std::memory_order_relaxed)) return;
-    if (parent_ == nullptr) return;
-    on_stop = [](stop_hook& self) noexcept { static_cast<scope&>(self).request_stop(); };
-    parent_->subscribe(*this);
+void scope::link_to_parent() noexcept {
+    const std::lock_guard guard{parent()->lock_};
+    if (std::exchange(linked_, true)) return;
+    in_use_.store(true, std::memory_order_relaxed);
+    link_.on_stop = nullptr;
+    link_.to = this;
+    parent()->hooks_.push_back(link_);
 }
 
-void scope::leave_parent() noexcept {
-    if (parent_ != nullptr && linked_.load(std::memory_order_relaxed)) parent_->unsubscribe(*this);
-    parent_ = nullptr;
+// Each scope is linked before its parent's flag is read, so a stop either finds the link or is found.
+void scope::link_upwards() noexcept {
+    scope* top = this;
+    bool stopped = false;
+    for (;; top = top->parent()) {
+        stopped = top->stopped_.load(std::memory_order_acquire);
+        if (stopped || top->parent() == nullptr || top->reachable_.load(std::memory_order_acquire)) break;
+        top->link_to_parent();
+    }
+    for (scope* at = this; at != top; at = at->parent()) {
+        if (stopped) {
+            at->request_stop();
+        } else {
+            at->reachable_.store(true, std::memory_order_release);
+        }
+    }
 }
 
 void scope::release() noexcept {
-    leave_parent();
-    delete source_;
+    if (linked_) parent()->unsubscribe(link_);
+    in_use_.store(false, std::memory_order_relaxed);
+    std::unique_ptr<std::stop_source> source; // Outlives the lock, which a job's canceller may hold.
+    const std::lock_guard guard{lock_};
+    source.reset(std::exchange(source_, nullptr));
 }
 
 } // namespace millrace::detail

@@ -1,29 +1,42 @@
 #pragma once
 
 #include "block_cache.hpp"
-#include "deque.hpp"
-#include "frame_pool.hpp"
+#include "work_queue.hpp"
 
 #include <millrace/runtime/detail/driver.hpp>
 #include <millrace/runtime/detail/promise.hpp>
 
 #include <array>
-#include <vector>
+#include <random>
 
 namespace millrace::detail {
 
-/// A count that one thread adds to and any thread reads.
-class counter {
+/// How long one thread has been busy, for any thread to read.
+class busy_timer {
 public:
-    void add() noexcept { value_.store(value() + 1, std::memory_order_relaxed); }
-    [[nodiscard]] std::uint64_t value() const noexcept { return value_.load(std::memory_order_relaxed); }
+    void start() noexcept {
+        if (!is_running(state_.value())) state_.add(1 - 2 * now());
+    }
+    void stop() noexcept {
+        if (is_running(state_.value())) state_.add(2 * now() - 1);
+    }
+    [[nodiscard]] std::chrono::nanoseconds total() const noexcept {
+        const std::uint64_t state = state_.value();
+        return std::chrono::nanoseconds{(is_running(state) ? state + 2 * now() : state) / 2};
+    }
 
 private:
-    std::atomic<std::uint64_t> value_{0};
+    static bool is_running(std::uint64_t state) noexcept { return state % 2 != 0; }
+    static std::uint64_t now() noexcept {
+        return static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch() /
+                                          std::chrono::nanoseconds{1});
+    }
+
+    counter state_; ///< Twice the total, less twice the start and plus one while it runs: one word, so never torn.
 };
 
 /// One thread's share of an executor: its queues, and the rules for what it runs next.
-class worker {
+class worker : public worker_core {
 public:
     /// Makes the calling thread this worker for as long as it lives.
     class binding {
@@ -34,20 +47,27 @@ public:
         ~binding();
 
     private:
-        worker* before_;
+        worker_core* before_;
     };
 
-    worker(scheduler& owner, std::size_t index) : owner_{owner}, index_{index} {}
+    worker(scheduler& owner, std::size_t index);
 
     /// The calling thread's worker, or null.
-    static worker* current() noexcept;
+    static worker* current() noexcept { return static_cast<worker*>(current_worker()); }
     /// The same, but null too if it works for another scheduler.
-    static worker* current_of(const scheduler& owner) noexcept;
+    static worker* current_of(const scheduler& owner) noexcept {
+        worker* const self = current();
+        return self != nullptr && &self->owner() == &owner ? self : nullptr;
+    }
 
     [[nodiscard]] scheduler& owner() const noexcept { return owner_; }
     [[nodiscard]] std::size_t index() const noexcept { return index_; }
     [[nodiscard]] priority running_level() const noexcept { return between_jobs_ ? priority::normal : running_level_; }
     [[nodiscard]] bool has_queued_work() const noexcept;
+    [[nodiscard]] bool hides_forks() const noexcept { return forks[0].hiding() || forks[1].hiding(); }
+    [[nodiscard]] std::size_t queued(priority level) noexcept {
+        return ready_at(level).size() + forks_at(level).size();
+    }
 
     /// Runs one job if it can find one, here or at another worker.
     bool run_one() noexcept;
@@ -55,48 +75,60 @@ public:
     /// Runs jobs, and sleeps when there are none, until `finished` is set.
     void run_until(const atomic<bool>& finished) noexcept;
 
-    void push_forks(std::span<promise_base* const> tasks, priority level) noexcept;
-    /// Takes a fork back without a trip through the loop, unless it is time to look at other work.
-    bool take_fork(const promise_base& task) noexcept;
+    /// Pushes `count` siblings from `first` on. False if there is no memory for them.
+    bool share_forks(promise_base& first, std::size_t count) noexcept;
+    /// As take_fork(), but only while normal work cannot have been waiting for long.
+    bool take_background_fork(const promise_base& task) noexcept;
     void push_ready(promise_base& task, bool wake_others) noexcept;
-    std::coroutine_handle<> transfer(promise_base& task) noexcept;
-    bool may_continue_inline() noexcept { return ++inline_waits_ < most_inline_waits; }
+    /// Has the loop resume `task` as soon as the present one has suspended.
+    void run_next(promise_base& task) noexcept;
+    bool may_continue_inline() noexcept;
 
-    frame_pool frames;
     block_cache blocks;
-    counter jobs_run;
+    job_identity* running_job = nullptr;
+    counter running_job_id; ///< Zero between tasks.
     counter steals;
     counter parks;
+    std::array<counter, 4> io_tallies;
+    busy_timer busy;
+    std::uint64_t next_job_id = 0; ///< This worker may hand out the ids from here to last_job_id.
+    std::uint64_t last_job_id = 0;
 
 private:
-    static constexpr unsigned most_transfers = 64;
-    static constexpr unsigned most_inline_waits = 64;
+    work_queue<promise_base>& ready_at(priority level) noexcept { return ready_[static_cast<std::size_t>(level)]; }
 
-    struct queues {
-        work_deque<promise_base> forks; ///< Children of when_all: newest first, which bounds memory.
-        work_deque<promise_base> ready; ///< Spawned, woken and yielded tasks: oldest first, which is fair.
-    };
-
-    queues& at(priority level) noexcept { return queues_[static_cast<std::size_t>(level)]; }
+    // In finding.cpp.
     promise_base* find() noexcept;
     promise_base* find_overdue() noexcept;
+    promise_base* find_nearby() noexcept;
     promise_base* find_anywhere() noexcept;
     promise_base* take_ready(priority level) noexcept;
-    promise_base* take_or_steal(priority level) noexcept;
+    promise_base* take_own(priority level) noexcept;
+    promise_base* steal(priority level, std::size_t victims) noexcept;
+    promise_base* steal_ready(worker& victim, priority level) noexcept;
     promise_base* spin(const atomic<bool>& finished) noexcept;
+    worker& peer(std::size_t number) noexcept;
     void poll(driver::urgency level) noexcept;
+
     void run(promise_base& task) noexcept;
 
-    std::array<queues, 2> queues_;
+    /// Spawned, woken and yielded tasks: oldest first, which is fair.
+    std::array<work_queue<promise_base>, 2> ready_;
     scheduler& owner_;
     std::size_t index_;
-    promise_base* bounced_ = nullptr; ///< Where a chain of transfers was cut; it goes on next.
-    unsigned transfers_ = 0;
-    unsigned inline_waits_ = 0;
-    unsigned ticks_ = 0;
+    std::minstd_rand random_;
+    promise_base* next_ = nullptr; ///< Where a chain of transfers was cut; it goes on next.
+    std::uint64_t background_due_ = 0;
+    decltype(spin_clock::now()) background_began_{};
+    decltype(spin_clock::now()) last_steal_{};
+    unsigned inline_waits_left_ = 64;
+    unsigned shared_in_a_row_ = 0;
     priority running_level_ = priority::normal;
     bool between_jobs_ = true;
     bool owes_wake_ = false; ///< A wake-up was put off, since this worker may take the task itself.
 };
+
+/// A worker starts background work after this many turns, however much normal work there is.
+inline constexpr std::uint64_t background_turns = 256;
 
 } // namespace millrace::detail

@@ -1,5 +1,7 @@
 #include "interleaving/explorer.hpp"
 
+#include "fence.hpp"
+
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
@@ -28,7 +30,12 @@ struct participant {
         while (sem_wait(&turn) != 0) {}
     }
 
+    void publish() {
+        if (held_store) std::exchange(held_store, nullptr)();
+    }
+
     sem_t turn{};
+    std::function<void()> held_store;
     const std::function<bool()>* waits_for = nullptr;
     bool finished = false;
 };
@@ -85,6 +92,7 @@ private:
 };
 
 std::optional<execution> running;
+std::size_t fence_count = 0;
 
 /// Gives the number of choices that it met.
 std::size_t run(const schedule& plan, const std::function<void()>& scenario) {
@@ -121,10 +129,21 @@ void wait_until(const std::function<bool()>& ready) noexcept {
     self.waits_for = nullptr;
 }
 
+std::size_t this_thread() noexcept { return running ? running->current : 0; }
+void hold_store(std::function<void()> publish) noexcept {
+    running->threads[running->current].held_store = std::move(publish);
+}
+std::size_t fences() noexcept { return fence_count; }
+
+void publish_held_store() noexcept {
+    if (running) running->threads[running->current].publish();
+}
+
 thread::thread(std::function<void()> body) : index_{running->threads.size()} {
     real_ = std::thread{[&self = running->threads.emplace_back(), body = std::move(body)] {
         self.wait_for_turn();
         body();
+        self.publish();
         self.finished = true;
         running->choose(true);
     }};
@@ -148,3 +167,18 @@ std::size_t each_schedule(unsigned delays, unsigned seeds, const std::function<v
 }
 
 } // namespace test::explore
+
+namespace millrace::detail {
+
+bool can_fence_all_threads() noexcept { return true; }
+void prepare_to_fence_all_threads() noexcept {}
+void prepare_to_fence_all_threads_if_quick() noexcept {}
+
+bool fence_all_threads() noexcept {
+    test::explore::step();
+    ++test::explore::fence_count;
+    for (auto& each : test::explore::running->threads) each.publish();
+    return true;
+}
+
+} // namespace millrace::detail

@@ -1,58 +1,14 @@
-#include "deque.hpp"
-#include "support/catch.hpp"
+#include "interleaving/harness.hpp"
+#include "work_queue.hpp"
 
 #include <millrace/runtime/channel.hpp>
 #include <millrace/runtime/detail/external_wait.hpp>
 #include <millrace/runtime/executor.hpp>
 #include <millrace/runtime/when_all.hpp>
 
-#include <cstdlib>
 #include <set>
 
-namespace mr = millrace;
-using test::explore::wait_until;
-
 namespace {
-
-/// MILLRACE_MORE_DELAYS=1 searches a level deeper, which takes minutes.
-void explore(unsigned delays, const std::function<void()>& scenario) {
-    const bool deeper = std::getenv("MILLRACE_MORE_DELAYS") != nullptr;
-    const unsigned seeds = deeper ? 50'000 : 1'500;
-    CHECK(test::explore::each_schedule(delays + (deeper ? 1 : 0), seeds, scenario) > seeds + 20);
-}
-
-struct explored_parker final : mr::detail::driver {
-    void poll(std::size_t /*worker*/, urgency /*level*/) noexcept override {}
-    void park() noexcept override {
-        wait_until([this] { return wake_ups != 0; });
-        --wake_ups;
-    }
-    void wake() noexcept override {
-        test::explore::step();
-        ++wake_ups;
-    }
-
-    std::size_t wake_ups = 0;
-};
-
-struct explored_executor : mr::executor {
-    explicit explored_executor(std::size_t threads, int spin_turns = 0)
-        : executor{{.threads = threads, .spin = std::chrono::microseconds{spin_turns}},
-                   [](std::size_t) { return std::make_unique<explored_parker>(); }} {}
-};
-
-template <class T>
-T finish(const mr::job<T>& work) {
-    wait_until([&] { return work.done(); });
-    return work.get();
-}
-
-/// Holds its worker until all have arrived, so each needs a worker of its own to be woken.
-mr::task<int> meet(int& arrived, int all) {
-    ++arrived;
-    wait_until([&] { return arrived == all; });
-    co_return 1;
-}
 
 mr::task<int> meet_in_children(int& arrived) {
     const auto [a, b, c] = co_await mr::when_all(meet(arrived, 3), meet(arrived, 3), meet(arrived, 3));
@@ -114,18 +70,21 @@ TEST_CASE("the explorer finds every outcome of lost updates") {
     CHECK(totals == std::set{2, 3, 4, 5, 6});
 }
 
-TEST_CASE("a deque that grows from one slot gives each item exactly once to its owner and two thieves") {
+TEST_CASE("a queue that grows from one slot gives each item exactly once to its owner and two thieves") {
     explore(3, [] {
-        mr::detail::work_deque<int> deque{1};
+        mr::detail::work_queue<int> queue{1};
         std::array<int, 4> taken{};
         const auto count = [](int* item) { return item != nullptr && ++*item != 0; };
-        test::explore::thread first{[&] { count(deque.steal()) && count(deque.steal()); }};
-        test::explore::thread second{[&] { count(deque.steal()); }};
+        test::explore::thread first{[&] { count(queue.take()) && count(queue.take()); }};
+        test::explore::thread second{[&] {
+            std::array<int*, 2> room{};
+            for (int* item : queue.take_half(room)) count(item);
+        }};
         for (std::size_t index = 0; index < taken.size(); ++index) {
-            CHECK(deque.push(&taken[index]));
-            if (index == 1) count(deque.pop());
+            CHECK(queue.push(&taken[index]));
+            if (index == 1) count(queue.take());
         }
-        while (count(deque.pop())) {}
+        while (count(queue.take())) {}
         first.join();
         second.join();
         CHECK(taken == std::array{1, 1, 1, 1});

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <optional>
 #include <utility>
 
 // What the runtime uses in place of the standard types when it is explored.
@@ -16,7 +17,7 @@ public:
 
     T load(std::memory_order /*order*/ = {}) const noexcept { // NOLINT(modernize-use-nodiscard)
         test::explore::step();
-        return value_;
+        return held_ && holder_ == test::explore::this_thread() ? *held_ : value_;
     }
     T exchange(T value, std::memory_order /*order*/ = {}) noexcept { return std::exchange(at_step(), value); }
     void store(T value, std::memory_order /*order*/ = {}) noexcept { at_step() = value; }
@@ -33,13 +34,23 @@ public:
         return compare_exchange_strong(expected, value, order);
     }
 
+    friend void store_unfenced(atomic& target, T value) noexcept {
+        target.at_step();
+        target.held_ = value;
+        target.holder_ = test::explore::this_thread();
+        test::explore::hold_store([&target] { target.value_ = *std::exchange(target.held_, std::nullopt); });
+    }
+
 private:
     T& at_step() noexcept {
         test::explore::step();
+        test::explore::publish_held_store();
         return value_;
     }
 
     T value_;
+    std::optional<T> held_; ///< Stored, and so far seen only by the thread that did it.
+    std::size_t holder_ = 0;
 };
 
 class mutex {
@@ -63,6 +74,8 @@ struct spin_clock {
         return ++time;
     }
 };
+
+inline constexpr unsigned shared_forks_before_hiding = 0;
 
 inline void relax() noexcept { test::explore::give_way(); }
 

@@ -2,6 +2,7 @@
 #include "runtime/waits.hpp"
 
 #include <fstream>
+#include <locale>
 #include <set>
 
 TEST_CASE("idle workers park, wake for work, and count what they do") {
@@ -126,6 +127,53 @@ TEST_CASE("the tightest cgroup quota wins, rounded up") {
     write("cpu,cpuacct/pod/cpu.cfs_period_us", "100000");
     CHECK(mr::detail::cgroup_cpu_limit(membership.path, mount) == 3U);
     remove_all(mount);
+}
+
+TEST_CASE("the cgroup quota is read whatever the global locale") {
+    struct spaces_group_digits : std::numpunct<char> {
+        [[nodiscard]] char do_thousands_sep() const override { return ' '; }
+        [[nodiscard]] std::string do_grouping() const override { return "\3"; }
+    };
+    const test::temporary_file membership{"0::/\n"};
+    const std::filesystem::path mount = membership.path.string() + ".d";
+    create_directories(mount);
+    std::ofstream{mount / "cpu.max"} << "200000 100000";
+    const std::locale before = std::locale::global({std::locale::classic(), new spaces_group_digits});
+    const auto limit = mr::detail::cgroup_cpu_limit(membership.path, mount);
+    std::locale::global(before);
+    CHECK(limit == 2U);
+    remove_all(mount);
+}
+
+TEST_CASE("among many workers, one with background work of its own does not poll for all the others") {
+    struct counting_driver final : mr::detail::driver {
+        explicit counting_driver(std::atomic<int>& count) : full_polls{count} {}
+        void poll(std::size_t /*worker*/, urgency level) noexcept override {
+            full_polls += level == urgency::idle ? 1 : 0;
+        }
+        void park() noexcept override { std::this_thread::sleep_for(1ms); }
+        void wake() noexcept override {}
+        std::atomic<int>& full_polls;
+    };
+    struct counted_executor : mr::executor {
+        explicit counted_executor(std::atomic<int>& count)
+            : executor{{.threads = 8}, [&](std::size_t) { return std::make_unique<counting_driver>(count); }} {}
+    };
+    std::atomic<int> full_polls{0};
+    std::atomic<int> held{0};
+    std::atomic<bool> finished{false};
+    counted_executor pool{full_polls};
+    for (int count = 0; count != 7; ++count)
+        pool.spawn(test::call([&] { return ++held, test::eventually([&] { return finished.load(); }); }));
+    REQUIRE(test::eventually([&] { return held == 7; }));
+    const auto chunks = [&]() -> mr::task<int> {
+        const int before = full_polls;
+        for (int count = 0; count != 100; ++count) co_await mr::yield();
+        co_return full_polls - before;
+    };
+    const auto job = pool.spawn(chunks(), mr::priority::background);
+    CHECK(pool.block_on(job) == 0);
+    finished = true;
 }
 
 #ifdef __linux__

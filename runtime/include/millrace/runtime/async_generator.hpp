@@ -14,7 +14,7 @@ class [[nodiscard]] async_generator {
 public:
     using value_type = T;
 
-    struct promise_type : detail::promise_base {
+    struct promise_type : detail::coroutine_promise {
         std::optional<T> value;
         bool running = false;
         bool closing = false;
@@ -26,7 +26,7 @@ public:
             }
         };
 
-        promise_type() noexcept {} // NOLINT(modernize-use-equals-default): see task::promise_type
+        promise_type(std::source_location defined = std::source_location::current()) noexcept { function = defined; }
         async_generator get_return_object() noexcept {
             self = std::coroutine_handle<promise_type>::from_promise(*this);
             return async_generator{*this};
@@ -56,7 +56,7 @@ public:
         }
         std::optional<T> await_resume() {
             if (promise_ == nullptr) return std::nullopt;
-            promise_->running = false;
+            if (std::exchange(promise_->running, false)) promise_->awaiter->doing.end_wait();
             if (promise_->failure) std::rethrow_exception(std::exchange(promise_->failure, nullptr));
             std::optional<T> value{std::move(promise_->value)};
             promise_->value.reset();
@@ -65,6 +65,33 @@ public:
 
     private:
         promise_type* promise_;
+    };
+
+    /// It is no coroutine, so that a generator can be closed when there is no memory.
+    class [[nodiscard]] close_operation {
+    public:
+        explicit close_operation(async_generator& generator) noexcept : generator_{&generator} {}
+        operator task<void>() && { return detail::to_task(*this); }
+
+        [[nodiscard]] bool await_ready() const {
+            const bool has_started = generator_->promise_ != nullptr && generator_->promise_->awaiter != nullptr;
+            return !has_started || generator_->next().await_ready();
+        }
+        template <detail::task_promise Promise>
+        std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> consumer) noexcept {
+            generator_->promise_->closing = true;
+            return generator_->next().await_suspend(consumer);
+        }
+        void await_resume() const {
+            async_generator ended{std::move(*generator_)};
+            try {
+                static_cast<void>(ended.next().await_resume());
+            } catch (const cancelled&) { // NOLINT(bugprone-empty-catch): this is the end that was asked for
+            }
+        }
+
+    private:
+        async_generator* generator_;
     };
 
     async_generator() noexcept = default;
@@ -87,17 +114,8 @@ public:
     next_operation next() noexcept { return next_operation{promise_}; }
 
     /// Makes the pending `co_yield` throw cancelled, and waits for the generator to end. Unlike the
-    /// destructor, this lets it await its own clean-up.
-    task<void> close() {
-        if (promise_ != nullptr && promise_->awaiter != nullptr) {
-            promise_->closing = true;
-            try {
-                co_await next();
-            } catch (const cancelled&) { // NOLINT(bugprone-empty-catch): this is the end that was asked for
-            }
-        }
-        *this = async_generator{};
-    }
+    /// destructor, this lets it await its own clean-up. The operation converts to a task<void>.
+    close_operation close() noexcept { return close_operation{*this}; }
 
 private:
     explicit async_generator(promise_type& promise) noexcept : promise_{&promise} {}

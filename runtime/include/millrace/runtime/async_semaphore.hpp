@@ -42,7 +42,7 @@ public:
     }
 
 private:
-    detail::monitor monitor_;
+    detail::monitor monitor_{"a semaphore's permit"};
     std::size_t permits_;
 };
 

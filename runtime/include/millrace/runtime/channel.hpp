@@ -26,15 +26,11 @@ public:
     template <class Value = T>
         requires std::convertible_to<detail::argument_t<Value>, T>
     task<bool> send(Value&& value) {
-        return send_owned(detail::accept(std::forward<Value>(value)));
+        return detail::forwarding(send_owned(detail::accept(std::forward<Value>(value))));
     }
 
     /// Waits for a value. Gives nothing once the channel is closed and empty.
-    task<std::optional<T>> receive() {
-        std::optional<T> value;
-        co_await monitor_.until([&] { return pop(value) || closed_; }, detail::wait_line::second);
-        co_return value;
-    }
+    task<std::optional<T>> receive() { return detail::forwarding(receive_one()); }
 
     /// For any thread. `value` is moved from only if this gives true.
     [[nodiscard]] bool try_send(T&& value) {
@@ -56,6 +52,12 @@ public:
     }
 
 private:
+    task<std::optional<T>> receive_one() {
+        std::optional<T> value;
+        co_await monitor_.until([&] { return pop(value) || closed_; }, detail::wait_line::second);
+        co_return value;
+    }
+
     task<bool> send_owned(T value) {
         bool sent = false;
         co_await monitor_.until([&] {
@@ -78,7 +80,7 @@ private:
         return true;
     }
 
-    detail::monitor monitor_;
+    detail::monitor monitor_{"room in a channel", "a value from a channel"};
     std::deque<T> values_;
     std::size_t capacity_;
     bool closed_ = false;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <millrace/runtime/completion.hpp>
 #include <millrace/runtime/detail/driver.hpp>
 #include <millrace/runtime/spawn.hpp>
+#include <millrace/runtime/task_report.hpp>
 
 #include <chrono>
 #include <functional>
@@ -20,13 +22,26 @@ struct executor_options {
     std::chrono::microseconds spin{50};
     /// The most threads that run_blocking uses at once.
     std::size_t blocking_threads = 16;
+    /// A declared access lasts until someone has seen its job end, so a missing `after` is caught in every run.
+    bool strict_conflicts = false;
 };
 
-/// Totals since the executor was made.
 struct executor_counters {
+    // Totals since the executor was made.
     std::uint64_t jobs_run = 0; ///< Times that a worker took a task from a queue and ran it.
     std::uint64_t steals = 0;
     std::uint64_t parks = 0;
+    std::uint64_t bytes_read = 0; ///< From files and sockets.
+    std::uint64_t bytes_written = 0;
+    std::chrono::nanoseconds busy_time{}; ///< Of all workers together.
+
+    // How things stand now.
+    std::uint64_t live_jobs = 0;
+    std::uint64_t queued_normal = 0; ///< Tasks that need only a worker.
+    std::uint64_t queued_background = 0;
+    std::uint64_t queued_blocking = 0; ///< Calls that wait for a thread of the blocking pool.
+    std::uint64_t operations_in_flight = 0;
+    std::uint64_t pooled_bytes = 0; ///< Kept for reuse: by this executor, and by the pools of the whole process.
 };
 
 /// A work-stealing pool that runs tasks. Any thread may call its members.
@@ -39,19 +54,21 @@ public:
     /// Calls shutdown().
     ~executor();
 
-    /// Starts `work` as a job. Throws job_conflict. Once shutdown has begun it throws usage_error,
-    /// or cancelled in one of its own tasks.
+    /// `spawn(work, options...)` starts `work` as a job. Throws job_conflict. Once shutdown has begun it
+    /// throws usage_error, or cancelled in one of its own tasks.
     template <awaitable A, spawn_option... Options>
-    job<await_result_t<A>> spawn(A work, const Options&... options) {
-        return detail::spawn_on(*scheduler_, std::move(work), options...);
+    job<await_result_t<A>> spawn(A work, detail::spawn_site first_option = std::source_location::current(),
+                                 const Options&... options) {
+        return detail::spawn_on(*scheduler_, std::move(work), first_option, options...);
     }
 
     /// Runs a task, or waits for a job, and gives its value. Throws usage_error on a worker.
     template <awaitable A>
-    await_result_t<A> block_on(A work) {
-        auto state = detail::prepare_job<await_result_t<A>>();
-        run_to_end(state, state->store(detail::to_task(std::move(work))));
-        return state->take();
+    await_result_t<A> block_on(A work, std::source_location here = std::source_location::current()) {
+        const auto state = detail::prepare_job<await_result_t<A>>(here);
+        auto root = detail::to_task(std::move(work));
+        run_to_end(*state, detail::task_access::release(root));
+        return state->value.take();
     }
 
     /// Caller-driven only: runs jobs until `budget` is spent or none is ready. It runs at least one
@@ -61,8 +78,24 @@ public:
     /// Cancels every job, waits for them all to end, and joins the threads.
     void shutdown();
 
-    /// Sets what receives an exception that nobody saw. By default it is printed on stderr.
-    void on_unhandled_error(std::function<void(std::exception_ptr)> handler);
+    /// Sets what receives an exception that nobody saw. By default it is printed on stderr, with its
+    /// job's name and the place where that was spawned.
+    void on_unhandled_error(detail::plain_function<void(std::exception_ptr)> handler);
+
+    /// The same, for a handler that is also told which job it was.
+    template <std::invocable<std::exception_ptr, const job_origin&> Handler>
+        requires(!std::invocable<Handler, std::exception_ptr>)
+    void on_unhandled_error(Handler handler) {
+        set_error_handler(std::move(handler));
+    }
+
+    /// What every live job is doing, oldest first. It waits for no task, and holds the others up only
+    /// while it copies. Not for a signal handler.
+    [[nodiscard]] std::vector<task_report> dump() const;
+
+    /// Calls `handler`, on a thread of its own, once for each time that a task holds a worker for longer
+    /// than `limit`, while it still does. It replaces the handler before it; a null one ends the watch.
+    void on_stall(std::chrono::duration<double> limit, detail::plain_function<void(const task_report&)> handler);
 
     /// The number of workers. A caller-driven executor has one.
     [[nodiscard]] std::size_t thread_count() const noexcept;
@@ -88,7 +121,9 @@ protected:
 
 private:
     friend class task_group;
-    void run_to_end(const std::shared_ptr<detail::job_state>& job, task<void> work);
+    friend class trace;
+    void run_to_end(detail::job_state& job, detail::promise_base& work);
+    void set_error_handler(detail::plain_function<void(std::exception_ptr, const job_origin&)> handler);
     [[nodiscard]] bool is_free(const void* object, bool writes) const;
 
     std::unique_ptr<detail::scheduler> scheduler_;

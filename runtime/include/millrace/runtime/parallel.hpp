@@ -7,6 +7,8 @@
 
 // These loops are tasks: await them, or spawn them. In place of a count they take a container, and
 // read its size when they start. Their functions are called from several workers at once.
+// A function of parallel_for or parallel_for_ranges may be a coroutine: each call is awaited, and up to
+// 16 for each worker are under way at once.
 //
 // Resumes:  on the worker that finished last.
 // Lifetime: no call is running by then. The container must outlive the task.
@@ -18,24 +20,40 @@ namespace detail {
 
 template <class Size, class Function>
 task<void> for_indices(Size size, Function function) {
-    auto each = [&](std::size_t /*lane*/, std::size_t begin, std::size_t end) {
-        for (; begin != end; ++begin) std::as_const(function)(std::size_t{begin});
-    };
-    co_await for_each_range(size(), each);
+    using result_type = std::invoke_result_t<const Function&, std::size_t>;
+    if constexpr (lazy_task<result_type>) {
+        auto start = [&](std::size_t index) { return await_call(function, index); };
+        co_await await_each_index(size(), start);
+    } else {
+        refuse_coroutine<result_type>();
+        auto each = [&](std::size_t /*lane*/, std::size_t begin, std::size_t end) {
+            for (; begin != end; ++begin) std::as_const(function)(std::size_t{begin});
+        };
+        co_await for_each_range(size(), each);
+    }
 }
 
 template <class Size, class Function>
 task<void> for_blocks(Size size, std::size_t grain, Function function) {
+    using result_type = std::invoke_result_t<const Function&, std::size_t, std::size_t>;
     const std::size_t count = size();
-    auto each = [&](std::size_t /*lane*/, std::size_t first, std::size_t last) {
-        for (; first != last; ++first)
-            std::as_const(function)(first * grain, first * grain + std::min(grain, count - first * grain));
-    };
-    co_await for_each_range(blocks_in(count, grain), each);
+    const auto end_of = [&](std::size_t block) { return block * grain + std::min(grain, count - block * grain); };
+    if constexpr (lazy_task<result_type>) {
+        auto start = [&](std::size_t block) { return await_call(function, block * grain, end_of(block)); };
+        co_await await_each_index(blocks_in(count, grain), start);
+    } else {
+        refuse_coroutine<result_type>();
+        auto each = [&](std::size_t /*lane*/, std::size_t first, std::size_t last) {
+            for (; first != last; ++first) std::as_const(function)(first * grain, end_of(first));
+        };
+        co_await for_each_range(blocks_in(count, grain), each);
+    }
 }
 
 template <class Size, class T, class Map, class Combine>
 task<T> reduce_blocks(Size size, T identity, Map map, Combine combine) {
+    refuse_coroutine<std::invoke_result_t<const Map&, std::size_t>>();
+    refuse_coroutine<std::invoke_result_t<const Combine&, T, T>>();
     const std::size_t count = size();
     const std::size_t block = std::clamp<std::size_t>(count / 1024, 1, 16384);
     std::vector<std::optional<T>> parts(blocks_in(count, block));
@@ -69,11 +87,12 @@ template <class T, std::size_t Size, class Function>
              std::invocable<const detail::argument_t<Function>&, std::size_t, T&>
 task<void> parallel_for(std::span<T, Size> elements, Function&& function) {
     return detail::for_indices(detail::extent_of(elements.size()),
-                               [elements, kept = detail::accept(std::forward<Function>(function))](std::size_t index) {
+                               [elements, kept = detail::accept(std::forward<Function>(function))](
+                                   const std::size_t& index) -> decltype(auto) {
                                    if constexpr (std::invocable<const detail::argument_t<Function>&, T&>) {
-                                       kept(elements[index]);
+                                       return kept(elements[index]);
                                    } else {
-                                       kept(index, elements[index]);
+                                       return kept(index, elements[index]);
                                    }
                                });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <millrace/runtime/detail/join.hpp>
+#include <millrace/runtime/detail/stored.hpp>
 
 #include <exception>
 #include <variant>
@@ -40,21 +40,30 @@ private:
     std::variant<stored_type, std::exception_ptr> state_;
 };
 
-/// Awaits `work`, and gives its value or its exception as a result. It never throws.
+namespace detail {
+
 template <awaitable A>
-task<result<await_result_t<A>>> as_result(A work) {
+task<result<await_result_t<A>>> catch_into_result(A work) {
     using outcome = result<await_result_t<A>>;
     try {
         if constexpr (std::is_void_v<await_result_t<A>>) {
-            co_await work;
+            co_await static_cast<A&&>(work);
             co_return outcome{std::in_place, std::monostate{}};
         } else {
-            auto value = co_await work;
+            auto value = co_await static_cast<A&&>(work);
             co_return outcome{std::in_place, std::move(value)};
         }
     } catch (...) {
         co_return outcome{std::current_exception()};
     }
+}
+
+} // namespace detail
+
+/// Awaits `work`, and gives its value or its exception as a result. The await never throws.
+template <awaitable A>
+task<result<await_result_t<A>>> as_result(A work) {
+    return detail::forwarding(detail::catch_into_result(std::move(work)));
 }
 
 } // namespace millrace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/runtime/detail/blocking_work.hpp>
+#include <millrace/runtime/detail/callable.hpp>
 #include <millrace/runtime/detail/external_wait.hpp>
 #include <millrace/runtime/moved.hpp>
 #include <millrace/runtime/task.hpp>
@@ -26,6 +27,7 @@ public:
 
 private:
     void begin() override {
+        describe("a blocking call");
         run = [](blocking_work& self) noexcept { static_cast<blocking_call&>(self).call(); };
         submit_blocking(owner(), *this);
     }
@@ -55,13 +57,19 @@ private:
 };
 
 template <class Function>
-task<typename blocking_call<Function>::value_type> blocking_task(Function function) {
-    co_return co_await blocking_call<Function>{function};
+task<final_result_t<Function&>> blocking_task(Function function) {
+    if constexpr (lazy_task<std::invoke_result_t<Function&>>) {
+        auto work = co_await blocking_call<Function>{function};
+        co_return co_await work;
+    } else {
+        co_return co_await blocking_call<Function>{function};
+    }
 }
 
 } // namespace detail
 
-/// Calls `function` on a pool of threads that may block, so that no worker does.
+/// Calls `function` on a pool of threads that may block, so that no worker does. If it gives a
+/// task, that is then awaited, on the workers.
 ///
 /// Resumes:  on any worker of the awaiting task's executor.
 /// Lifetime: the call has ended by then, so it may refer to the awaiter's locals.
@@ -69,7 +77,7 @@ task<typename blocking_call<Function>::value_type> blocking_task(Function functi
 /// Throws:   what the function threw; cancelled.
 template <class Function>
     requires std::invocable<detail::argument_t<Function>&>
-task<std::remove_cvref_t<std::invoke_result_t<detail::argument_t<Function>&>>> run_blocking(Function&& function) {
+task<detail::final_result_t<detail::argument_t<Function>&>> run_blocking(Function&& function) {
     return detail::blocking_task(detail::accept(std::forward<Function>(function)));
 }
 

@@ -2,12 +2,13 @@
 
 #include <millrace/runtime/job.hpp>
 
-#include <ranges>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace millrace {
 
-/// An option of spawn: start when these jobs have ended, and fail with the first that has failed.
+/// An option of spawn: wait until all these jobs have ended. Then start, or fail with the first that failed.
 class after {
 public:
     template <task_value... T>
@@ -19,24 +20,26 @@ public:
         for (const job<T>& each : jobs) add(each);
     }
 
-    void apply_to(detail::job_settings& settings) const {
-        settings.dependencies.insert(settings.dependencies.end(), jobs_.begin(), jobs_.end());
+    void apply_to(detail::job_state& later) const {
+        for (const auto& each : jobs_) later.add_dependency(*each);
     }
 
 private:
+    using held = detail::outcome_ptr<detail::job_state>;
+
     template <task_value T>
     void add(const job<T>& handle) {
-        if (const auto& state = detail::job_access::state(handle)) jobs_.push_back(state);
+        if (const auto& state = detail::job_access::state(handle)) jobs_.push_back(held::share(state.get()));
     }
 
-    std::vector<std::shared_ptr<detail::job_state>> jobs_;
+    std::vector<held> jobs_;
 };
 
-/// An option of spawn: what job_conflict calls the job.
+/// An option of spawn: what dumps and messages call the job.
 class job_name {
 public:
     explicit job_name(std::string_view name) : name_{name} {}
-    void apply_to(detail::job_settings& settings) const { settings.name = name_; }
+    void apply_to(detail::job_state& named) const { named.set_name(name_); }
 
 private:
     std::string name_;
@@ -59,42 +62,69 @@ detail::access_claim writes(T& object, std::source_location declared = std::sour
 
 namespace detail {
 
-inline void apply_option(job_settings& settings, const after& option) { option.apply_to(settings); }
-inline void apply_option(job_settings& settings, const job_name& option) { option.apply_to(settings); }
-inline void apply_option(job_settings& settings, const access_claim& claim) { settings.claims.push_back(claim); }
-inline void apply_option(job_settings& settings, priority level) noexcept { settings.level = level; }
-inline void apply_option(job_settings& settings, const std::stop_token& stop) noexcept { settings.stop = stop; }
+inline void apply_option(job_state& state, const after& option) { option.apply_to(state); }
+inline void apply_option(job_state& state, const job_name& option) { option.apply_to(state); }
+inline void apply_option(job_state& state, const access_claim& claim) { state.add_claim(claim); }
+inline void apply_option(job_state& state, priority level) noexcept { state.set_level(level); }
+inline void apply_option(job_state& state, const std::stop_token& stop) { state.set_stop_token(stop); }
 
 } // namespace detail
 
 /// after, reads, writes, job_name, a priority or a std::stop_token.
 template <class Option>
 concept spawn_option =
-    requires(detail::job_settings& settings, const Option& option) { detail::apply_option(settings, option); };
+    requires(detail::job_state& state, const Option& option) { detail::apply_option(state, option); };
 
 namespace detail {
 
+/// The first option of a spawn, if any, and the place of the call. No default argument can follow
+/// the other options, so this conversion is what takes the place down.
+class spawn_site {
+public:
+    spawn_site(std::source_location here) noexcept : place{here} {}
+
+    template <spawn_option Option>
+    spawn_site(const Option& option, std::source_location here = std::source_location::current()) noexcept
+        : place{here}, option_{std::addressof(option)},
+          apply_{[](job_state& state, const void* kept) { apply_option(state, *static_cast<const Option*>(kept)); }} {}
+
+    void apply_to(job_state& state) const {
+        if (apply_ != nullptr) apply_(state, option_);
+    }
+
+    std::source_location place;
+
+private:
+    const void* option_ = nullptr;
+    void (*apply_)(job_state&, const void*) = nullptr;
+};
+
 template <class T, spawn_option... Options>
-std::shared_ptr<job_outcome<T>> prepare_job(const Options&... options) {
-    auto state = std::make_shared<job_outcome<T>>();
-    (apply_option(state->settings, options), ...);
+job_ptr<T> prepare_job(const spawn_site& site, const Options&... options) {
+    job_ptr<T> state{new job_outcome<T>{site.place}};
+    site.apply_to(*state);
+    (apply_option(*state, options), ...);
     return state;
 }
 
 template <awaitable A, spawn_option... Options>
-job<await_result_t<A>> spawn_on(scheduler& owner, A work, const Options&... options) {
-    auto state = prepare_job<await_result_t<A>>(options...);
-    start_job(owner, state, state->store(to_task(std::move(work))));
+job<await_result_t<A>> spawn_on(scheduler& owner, A work, spawn_site site = std::source_location::current(),
+                                const Options&... options) {
+    auto state = prepare_job<await_result_t<A>>(site, options...);
+    auto root = to_task(std::move(work));
+    state->start(owner, task_access::release(root));
     return job_access::make(std::move(state));
 }
 
 } // namespace detail
 
-/// From inside a task: starts `work` as a job on that task's executor, by default at its priority.
-/// The job does not share its stop token. Throws job_conflict, or cancelled during shutdown.
+/// From inside a task: `spawn(work, options...)` starts `work` as a job on that task's executor, by
+/// default at its priority. The job does not share its stop token. Throws job_conflict, or cancelled
+/// during shutdown.
 template <awaitable A, spawn_option... Options>
-job<await_result_t<A>> spawn(A work, const Options&... options) {
-    return detail::spawn_on(detail::current_scheduler(), std::move(work), options...);
+job<await_result_t<A>> spawn(A work, detail::spawn_site first_option = std::source_location::current(),
+                             const Options&... options) {
+    return detail::spawn_on(detail::current_scheduler(), std::move(work), first_option, options...);
 }
 
 } // namespace millrace

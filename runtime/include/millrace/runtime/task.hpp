@@ -1,7 +1,7 @@
 #pragma once
 
 #include <millrace/error.hpp>
-#include <millrace/runtime/detail/promise.hpp>
+#include <millrace/runtime/detail/coroutine_promise.hpp>
 
 #include <optional>
 #include <type_traits>
@@ -19,7 +19,7 @@ class task;
 namespace detail {
 
 template <class T>
-struct value_promise : promise_base {
+struct value_promise : coroutine_promise {
     std::optional<T> value;
 
     template <std::convertible_to<T> From = T>
@@ -33,7 +33,7 @@ struct value_promise : promise_base {
 };
 
 template <>
-struct value_promise<void> : promise_base {
+struct value_promise<void> : coroutine_promise {
     void return_void() const noexcept {}
     void take() const {
         if (failure) std::rethrow_exception(failure);
@@ -43,9 +43,19 @@ struct value_promise<void> : promise_base {
 /// Lets the combinators reach a task's promise.
 struct task_access {
     template <class T>
-    static value_promise<T>& promise(task<T>& work) {
+    MILLRACE_HOT static value_promise<T>& promise(task<T>& work) {
         if (work.promise_ == nullptr) throw_awaited_twice();
         return *work.promise_;
+    }
+    /// Of a task that is known not to be empty.
+    template <class T>
+    MILLRACE_HOT static value_promise<T>& known_promise(task<T>& work) noexcept {
+        return *work.promise_;
+    }
+    /// The caller destroys the coroutine.
+    template <class T>
+    static value_promise<T>& release(task<T>& work) noexcept {
+        return *std::exchange(work.promise_, nullptr);
     }
 };
 
@@ -64,8 +74,9 @@ public:
     using value_type = T;
 
     struct promise_type : detail::value_promise<T> {
-        // User-provided, or the compiler would fill this aggregate from the coroutine's arguments.
-        promise_type() noexcept {} // NOLINT(modernize-use-equals-default)
+        promise_type(std::source_location defined = std::source_location::current()) noexcept {
+            this->function = defined;
+        }
         task get_return_object() noexcept {
             this->self = std::coroutine_handle<promise_type>::from_promise(*this);
             return task{*this};
@@ -79,7 +90,7 @@ public:
         std::swap(promise_, taken.promise_);
         return *this;
     }
-    ~task() {
+    MILLRACE_HOT ~task() {
         if (promise_ != nullptr) promise_->self.destroy();
     }
 
@@ -103,33 +114,22 @@ public:
 
     [[nodiscard]] bool await_ready() const noexcept { return false; }
     template <detail::task_promise Promise>
-    std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> parent) noexcept {
+    MILLRACE_HOT std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> parent) noexcept {
         return work_.promise_->run_for(parent.promise());
     }
-    T await_resume() { return work_.promise_->take(); }
+    MILLRACE_HOT T await_resume() {
+        work_.promise_->awaiter->doing.end_wait();
+        return work_.promise_->take();
+    }
 
 private:
     task work_;
 };
 
-namespace detail {
-
-template <class A>
-struct awaiter_of {
-    using type = A;
-};
-template <class A>
-    requires requires(A& a) { a.operator co_await(); }
-struct awaiter_of<A> {
-    using type = decltype(std::declval<A&>().operator co_await());
-};
-
-} // namespace detail
-
 /// What `co_await` of an `A` gives.
 template <class A>
-using await_result_t = std::remove_cvref_t<
-    decltype(std::declval<typename detail::awaiter_of<std::remove_cvref_t<A>>::type&>().await_resume())>;
+using await_result_t =
+    std::remove_cvref_t<decltype(std::declval<detail::awaiter_t<std::remove_cvref_t<A>>&>().await_resume())>;
 
 /// Anything that a task can await: a task, a job, a when_all, a read, a sleep.
 template <class A>
@@ -137,13 +137,26 @@ concept awaitable = std::move_constructible<std::remove_cvref_t<A>> && requires 
 
 namespace detail {
 
+/// Marks a task that waits for one thing, and succeeds if that wait does. Under a when_any, the wait
+/// then wins the race in the same step as it takes something (R1).
+template <class T>
+task<T> forwarding(task<T> work) noexcept {
+    task_access::known_promise(work).forwards = true;
+    return work;
+}
+
+template <awaitable A>
+task<await_result_t<A>> await_one(A work) {
+    co_return co_await static_cast<A&&>(work);
+}
+
 template <awaitable A>
 task<await_result_t<A>> to_task(A work) {
-    co_return co_await work;
+    return forwarding(await_one(std::move(work)));
 }
 
 template <class T>
-task<T> to_task(task<T> work) {
+MILLRACE_HOT task<T> to_task(task<T> work) {
     task_access::promise(work);
     return work;
 }

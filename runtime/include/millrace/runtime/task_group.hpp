@@ -26,15 +26,18 @@ public:
 
     /// As executor::spawn. Throws usage_error once the group has finished.
     template <awaitable A, spawn_option... Options>
-    job<await_result_t<A>> spawn(A work, const Options&... options) {
-        auto started = detail::prepare_job<await_result_t<A>>(options...);
-        start(started, started->store(detail::to_task(std::move(work))));
+    job<await_result_t<A>> spawn(A work, detail::spawn_site first_option = std::source_location::current(),
+                                 const Options&... options) {
+        auto started = detail::prepare_job<await_result_t<A>>(first_option, options...);
+        auto root = detail::to_task(std::move(work));
+        start(*started, detail::task_access::release(root));
         return detail::job_access::make(std::move(started));
     }
 
     /// Sets the clean-up, which runs exactly once, when the group finishes, after a failure too.
     template <std::invocable CleanUp>
     void on_finish(CleanUp clean_up) {
+        detail::refuse_coroutine<std::invoke_result_t<CleanUp&>>();
         set_clean_up([kept = std::make_shared<CleanUp>(std::move(clean_up))] { (*kept)(); });
     }
 
@@ -44,23 +47,25 @@ public:
 
     void cancel() const noexcept;
 
-    /// Waits for the group to finish.
+    /// Waits for the group to finish. The first call needs no memory.
     ///
     /// Resumes:  on any worker of the awaiting task's executor.
     /// Lifetime: every job and the clean-up have ended by then, so they may refer to the awaiter's locals.
     /// Cancel:   passes to the jobs, and still waits for them.
     /// Throws:   the first failure of a job or of the clean-up; cancelled.
-    task<void> join() const { return join(state_); }
+    task<void> join() const;
 
 private:
     class state;
 
     task_group(detail::scheduler& owner, bool reports_survivors);
-    void start(const std::shared_ptr<detail::job_state>& job, task<void> work) const;
+    void start(detail::job_state& job, detail::promise_base& work) const;
     void set_clean_up(std::function<void()> clean_up) const;
     static task<void> join(std::shared_ptr<state> group);
 
     std::shared_ptr<state> state_;
+    mutable task<void> first_join_;
+    mutable std::atomic<bool> joined_{false};
 };
 
 } // namespace millrace

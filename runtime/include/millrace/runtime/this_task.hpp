@@ -12,15 +12,17 @@ public:
     [[nodiscard]] bool await_ready() const noexcept { return false; }
     template <task_promise Promise>
     void await_suspend(std::coroutine_handle<Promise> self) noexcept {
-        home_ = self.promise().home;
+        task_ = &self.promise();
+        task_->doing.set(activity::yielding);
         reschedule(self.promise());
     }
     void await_resume() const {
-        if (home_->stop_requested()) throw cancelled{};
+        task_->doing.end_wait();
+        if (task_->home->stop_requested()) throw cancelled{};
     }
 
 private:
-    const scope* home_ = nullptr;
+    promise_base* task_ = nullptr;
 };
 
 /// Gives the awaiting task's scope, without suspending.
@@ -45,6 +47,20 @@ struct [[nodiscard]] stop_token_operation : current_scope {
 /// How many workers an executor has, and which of them the calling thread is.
 MILLRACE_API std::size_t worker_count(const scheduler& owner) noexcept;
 MILLRACE_API std::size_t worker_index() noexcept;
+
+/// The id of the job that the calling thread is running, or zero.
+MILLRACE_API std::uint64_t running_job_id() noexcept;
+
+/// The time from now until the calling task next gives its worker up. Any thread may ask whether it is over.
+class MILLRACE_API worker_turn {
+public:
+    worker_turn() noexcept;
+    [[nodiscard]] bool is_over() const noexcept;
+
+private:
+    const worker_core* worker_;
+    std::uint64_t number_;
+};
 
 } // namespace detail
 

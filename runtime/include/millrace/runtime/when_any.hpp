@@ -8,24 +8,34 @@ namespace detail {
 struct gather_first {
     static constexpr bool race = true;
 
-    template <std::size_t Index = 0, class... T>
-    static std::variant<stored_t<T>...> gather(std::tuple<task<T>...>& tasks, const join_point& join) {
-        if constexpr (Index + 1 < sizeof...(T)) {
-            if (!won(std::get<Index>(tasks), join)) return gather<Index + 1>(tasks, join);
-        }
-        return std::variant<stored_t<T>...>{std::in_place_index<Index>, take_stored(std::get<Index>(tasks))};
+    template <class... T>
+    static std::variant<stored_t<T>...> gather(std::tuple<task<T>...>& tasks, join_point& join) {
+        return take_winner<0>(tasks, winner_of(join, std::get<0>(tasks)));
     }
 
     template <class T>
-    static std::pair<std::size_t, stored_t<T>> gather(std::vector<task<T>>& tasks, const join_point& join) {
+    static std::pair<std::size_t, stored_t<T>> gather(std::vector<task<T>>& tasks, join_point& join) {
+        const promise_base* const winner = winner_of(join, tasks.front());
         std::size_t index = 0;
-        while (!won(tasks[index], join)) ++index;
+        while (&task_access::known_promise(tasks[index]) != winner) ++index;
         return {index, take_stored(tasks[index])};
     }
 
+private:
     template <class T>
-    static bool won(task<T>& child, const join_point& join) {
-        return &task_access::promise(child) == join.first.load(std::memory_order_relaxed);
+    static const promise_base* winner_of(join_point& join, task<T>& eldest) {
+        join.prefer_success(task_access::known_promise(eldest));
+        join.rethrow_first_failure();
+        return join.first.load(std::memory_order_relaxed);
+    }
+
+    template <std::size_t Index, class... T>
+    static std::variant<stored_t<T>...> take_winner(std::tuple<task<T>...>& tasks, const promise_base* winner) {
+        if constexpr (Index + 1 < sizeof...(T)) {
+            if (&task_access::known_promise(std::get<Index>(tasks)) != winner)
+                return take_winner<Index + 1>(tasks, winner);
+        }
+        return std::variant<stored_t<T>...>{std::in_place_index<Index>, take_stored(std::get<Index>(tasks))};
     }
 };
 
@@ -35,11 +45,12 @@ using first_of = join_operation<Tasks, gather_first>;
 } // namespace detail
 
 /// Runs the arguments in parallel until one ends, and cancels the others. Gives a variant whose
-/// index() is the winner's position. The losers' values and exceptions are dropped.
+/// index() is the winner's position. A send, receive, lock, permit, job or completion that loses has
+/// taken nothing. Any other loser may have succeeded just too late, and its value is dropped.
 ///
 /// Resumes:  on the worker where the last child ended.
 /// Lifetime: every child has ended by then.
-/// Cancel:   passes to the children.
+/// Cancel:   passes to the children. One that still succeeds is the winner.
 /// Throws:   the winner's exception.
 template <awaitable... A>
     requires(sizeof...(A) > 0)

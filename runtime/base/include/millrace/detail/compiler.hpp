@@ -26,6 +26,25 @@ inline constexpr bool miscompiles_await_temporaries = true;
 inline constexpr bool miscompiles_await_temporaries = false;
 #endif
 
+/// clang always makes a transfer between coroutines a jump. g++ does so only when it optimises.
+#ifdef __clang__
+inline constexpr bool transfers_are_jumps = true;
+#else
+inline constexpr bool transfers_are_jumps = false;
+#endif
+
+// An older clang may keep a thread_local's address across a suspension, and use it on another thread.
+#if defined(__ELF__) && (!defined(__clang__) || __clang_major__ >= 18)
+#define MILLRACE_INLINE_THREAD_LOCAL
+#endif
+
+// For the few functions that make up a fork, which g++ -O2 would otherwise leave as calls.
+#ifdef __OPTIMIZE__
+#define MILLRACE_HOT [[gnu::always_inline]] inline
+#else
+#define MILLRACE_HOT inline
+#endif
+
 // g++ warns, wrongly, about each coroutine in a header whose frame holds one of the caller's local types.
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wsubobject-linkage"

@@ -39,8 +39,9 @@ public:
 
 MILLRACE_API driver& driver_of(scheduler& owner) noexcept;
 
-/// Whether the calling worker may hold a submission back for a batch: it has more to run, and no
-/// worker is asleep. Ask after making the submission visible to an idle poll.
+/// Whether the calling worker may hold a submission back for a batch: it has more to run. Any idle
+/// worker is then on its way (W1), and flushes it if this one stays busy. Ask after making the submission
+/// visible to an idle poll.
 MILLRACE_API bool may_batch_submissions(scheduler& owner) noexcept;
 
 } // namespace millrace::detail

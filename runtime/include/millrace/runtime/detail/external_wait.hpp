@@ -3,6 +3,7 @@
 #include <millrace/runtime/detail/promise.hpp>
 
 #include <cstdint>
+#include <string>
 
 namespace millrace::detail {
 
@@ -14,7 +15,10 @@ namespace millrace::detail {
 class MILLRACE_API external_wait : private stop_hook {
 public:
     external_wait() noexcept : stop_hook{} {}
-    external_wait(external_wait&& /*not_started*/) noexcept : external_wait{} {}
+    explicit external_wait(on_cancel policy) noexcept : stop_hook{}, policy_{policy} {}
+    external_wait(external_wait&& not_started) noexcept : external_wait{not_started.policy_} {
+        describe(not_started.note_.what, not_started.note_.subject, not_started.note_.holder);
+    }
 
     [[nodiscard]] bool await_ready() const noexcept { return false; }
     template <task_promise Promise>
@@ -27,8 +31,20 @@ public:
 
     [[nodiscard]] scheduler& owner() const noexcept { return task_->home->owner(); }
 
+    /// What a dump adds to the description. It is called from another thread while the wait goes on.
+    [[nodiscard]] virtual std::string details() const { return {}; }
+
 protected:
     ~external_wait() = default;
+
+    /// For a dump, which says "waits for", `action` and `subject`. Call it no later than begin(), with
+    /// text that outlives the wait.
+    void describe(const char* action, const char* subject = nullptr,
+                  const std::atomic<std::uint64_t>* holder = nullptr) noexcept {
+        note_.what = action;
+        note_.subject = subject;
+        note_.holder = holder;
+    }
 
     /// The first step of await_resume().
     void settle() noexcept;
@@ -45,7 +61,9 @@ private:
     bool suspend(promise_base& task);
 
     promise_base* task_ = nullptr;
+    wait_note note_;
     atomic<phase> phase_{phase::starting};
+    on_cancel policy_ = on_cancel::give_up;
     bool subscribed_ = false;
 };
 

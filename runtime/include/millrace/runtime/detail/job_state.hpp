@@ -1,18 +1,16 @@
 #pragma once
 
-#include <millrace/runtime/detail/monitor.hpp>
-#include <millrace/runtime/task.hpp>
+#include <millrace/runtime/detail/outcome.hpp>
 
-#include <condition_variable>
 #include <memory>
 #include <source_location>
-#include <string>
-#include <vector>
+#include <string_view>
 
 namespace millrace::detail {
 
 class error_sink;
-class job_state;
+class job_group;
+struct job_plan;
 
 /// One object that a job has declared it reads or writes.
 struct access_claim {
@@ -21,98 +19,91 @@ struct access_claim {
     std::source_location declared;
 };
 
-/// Told when a job of a task_group ends.
-class job_observer {
-public:
-    virtual void job_ended(const std::exception_ptr& failure) noexcept = 0;
-
-protected:
-    ~job_observer() = default;
-};
-
-/// What the options of spawn add up to.
-struct job_settings {
-    std::vector<std::shared_ptr<job_state>> dependencies;
-    std::vector<access_claim> claims;
-    std::optional<priority> level;
-    std::stop_token stop;
-    std::string name;
-    std::stop_token group_stop;
-    std::shared_ptr<job_observer> group;
-};
-
 /// What the handles of one job share.
-class MILLRACE_API job_state {
+///
+/// J1: a job ends only after all its dependencies have, whether it runs, fails or is cancelled.
+class MILLRACE_API job_state : public outcome_base, public job_identity, public list_links<job_state> {
 public:
-    job_state() = default;
-    job_state(const job_state&) = delete;
-    job_state& operator=(const job_state&) = delete;
-    ~job_state();
+    explicit job_state(std::source_location spawned) noexcept;
+    ~job_state() override;
 
-    [[nodiscard]] bool done() const noexcept { return done_.load(std::memory_order_acquire); }
-    [[nodiscard]] const atomic<bool>& done_flag() const noexcept { return done_; }
+    // The options of spawn.
+    void set_name(std::string_view name);
+    void add_dependency(job_state& earlier);
+    void add_claim(const access_claim& claim);
+    void set_stop_token(const std::stop_token& stop);
+    void set_level(priority level) noexcept { level_ = level; }
+
+    /// Takes `work` over, even if it throws. The caller is the state's only owner so far.
+    void start(scheduler& on, promise_base& work, job_group* group = nullptr);
+
+    /// A caller that gets true has seen the job end, which strict_conflicts waits for.
+    [[nodiscard]] bool done() noexcept {
+        if (!ready.is_open()) return false;
+        if (plan_ != nullptr) note_seen();
+        return true;
+    }
     void cancel() noexcept { scope_.request_stop(); }
 
-    struct is_done {
-        const job_state* job;
-        bool operator()() const noexcept { return job->done(); }
-    };
-    wait_operation<is_done> until_done(on_cancel policy = on_cancel::give_up) noexcept {
-        return waiters_.until(is_done{this}, wait_line::first, policy);
-    }
-    void block_until_done();
+    /// Waits for the end, and gives neither the value nor the failure.
+    latch_wait until_done(on_cancel policy) noexcept { return {this, awaited_as, &id, policy}; }
+    static constexpr const char* awaited_as = "the end of a job";
 
-    /// Once done: throws what the job threw, which then counts as seen.
-    void rethrow_failure();
-    /// The same for a job's only observer, which then frees the exception. libstdc++ counts an
+    /// Rethrows for a job's only observer, which then frees the exception. libstdc++ counts an
     /// exception's owners where ThreadSanitizer cannot see it, so a worker doing so would be reported.
     void hand_over_failure();
 
-    job_settings settings;
-
 private:
+    friend class job_registry;
     friend struct job_runner;
-    struct canceller {
-        job_state* job;
-        void operator()() const noexcept { job->cancel(); }
-    };
+    friend struct job_inspector;
 
+    /// Moves the value out of the job's task, which has succeeded.
+    virtual void keep_value(promise_base& ended) = 0;
+
+    job_plan& plan();
+    void note_seen() noexcept;
+
+    std::optional<priority> level_;
+    bool told_to_shut_down_ = false;
+    std::atomic<std::uint32_t> unmet_{0}; ///< Dependencies that have not ended.
+    activity doing_;                      ///< It waits for its task, as a parent does.
+    promise_base* task_ = nullptr;
+    job_group* group_ = nullptr;
+    job_plan* plan_ = nullptr;           ///< Owned. A job with no options but a priority has none.
+    std::shared_ptr<error_sink> errors_; ///< Set if it fails.
+    std::source_location spawned_;
     scope scope_;
-    monitor waiters_;
-    std::mutex blocked_mutex_;
-    std::condition_variable blocked_;
-    std::exception_ptr failure_;
-    std::shared_ptr<error_sink> errors_;
-    std::optional<std::stop_callback<canceller>> on_stop_;
-    std::optional<std::stop_callback<canceller>> on_group_stop_;
-    atomic<bool> done_{false};
-    std::atomic<bool> seen_{false};
 };
 
 template <class T>
-struct job_outcome : job_state {
-    std::optional<T> value;
-    std::atomic<bool> taken{false};
+class job_outcome final : public job_state {
+public:
+    using job_state::job_state;
 
-    task<void> store(task<T> work) { value.emplace(co_await work); }
+    /// A null `job` stands for no job.
+    static T get(job_outcome* job) {
+        if constexpr (std::is_void_v<T>) {
+            if (job == nullptr) return;
+        }
+        if (job == nullptr || !job->done())
+            throw usage_error{"this job has no result yet; await it, or wait for done()"};
+        job->rethrow_failure();
+        return job->value.copy_or_take();
+    }
 
-    /// Once done: the value, moved out.
-    T take() {
-        rethrow_failure();
-        if (taken.exchange(true)) throw usage_error{"this job's value cannot be copied, and has been taken already"};
-        return std::move(*value);
+    shared_value<T> value;
+
+private:
+    void keep_value([[maybe_unused]] promise_base& ended) override {
+        if constexpr (!std::is_void_v<T>) value.kept.emplace(std::move(*static_cast<value_promise<T>&>(ended).value));
     }
 };
 
-template <>
-struct job_outcome<void> : job_state {
-    static task<void> store(task<void> work) noexcept { return work; }
-    void take() { rethrow_failure(); }
-};
-
-MILLRACE_API void start_job(scheduler& owner, const std::shared_ptr<job_state>& job, task<void> work);
-
 /// The executor whose task is running on this thread. Throws usage_error if there is none.
 MILLRACE_API scheduler& current_scheduler();
+
+/// Gives the current exception to the error handler of the calling worker's executor.
+MILLRACE_API void report_callback_failure(job_state& job) noexcept;
 
 } // namespace millrace::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <millrace/runtime/detail/join.hpp>
+#include <millrace/runtime/detail/stored.hpp>
 
 #include <array>
 #include <tuple>
@@ -9,30 +9,38 @@
 namespace millrace::detail {
 
 template <class... T>
-std::array<promise_base*, sizeof...(T)> promises_of(std::tuple<task<T>...>& tasks) {
+MILLRACE_HOT std::array<promise_base*, sizeof...(T)> promises_of(std::tuple<task<T>...>& tasks) {
     return std::apply(
         [](task<T>&... each) { return std::array<promise_base*, sizeof...(T)>{&task_access::promise(each)...}; },
         tasks);
 }
 
+/// Reads a vector of tasks as an array of their promises.
 template <class T>
-std::vector<promise_base*> promises_of(std::vector<task<T>>& tasks) {
-    std::vector<promise_base*> promises;
-    promises.reserve(tasks.size());
-    for (task<T>& each : tasks) promises.push_back(&task_access::promise(each));
-    return promises;
+struct promise_view {
+    std::span<task<T>> tasks;
+
+    [[nodiscard]] std::size_t size() const noexcept { return tasks.size(); }
+    promise_base* operator[](std::size_t index) const noexcept { return &task_access::known_promise(tasks[index]); }
+};
+
+template <class T>
+promise_view<T> promises_of(std::vector<task<T>>& tasks) {
+    for (task<T>& each : tasks) task_access::promise(each);
+    return {tasks};
 }
 
-/// Runs a tuple or vector of tasks in parallel. `Gather` makes the result from the ended tasks.
+/// Runs a tuple or vector of tasks in parallel. `Gather` makes the result, or throws, once they have ended.
 /// It is an awaitable and not a task, which saves a frame for each fork.
 template <class Tasks, class Gather>
 class [[nodiscard]] join_operation {
 public:
-    using value_type = decltype(Gather::gather(std::declval<Tasks&>(), std::declval<const join_point&>()));
+    using value_type = decltype(Gather::gather(std::declval<Tasks&>(), std::declval<join_point&>()));
 
     template <class... Parts>
         requires std::constructible_from<Tasks, Parts...>
-    explicit join_operation(std::in_place_t /*tag*/, Parts&&... parts) : tasks_(std::forward<Parts>(parts)...) {}
+    MILLRACE_HOT explicit join_operation(std::in_place_t /*tag*/, Parts&&... parts)
+        : tasks_(std::forward<Parts>(parts)...) {}
     join_operation(join_operation&& other) noexcept : tasks_{std::move(other.tasks_)} {}
 
     operator task<value_type>() && { return to_task(std::move(*this)); }
@@ -42,13 +50,12 @@ public:
         return false;
     }
     template <task_promise Promise>
-    std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> parent) {
-        const auto children = promises_of(tasks_);
-        join_.race = Gather::race;
-        return fork(join_, parent.promise(), children);
+    MILLRACE_HOT std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> parent) {
+        if constexpr (Gather::race) join_.race = true;
+        return join_.fork(parent.promise(), promises_of(tasks_));
     }
-    value_type await_resume() {
-        join_.rethrow_first_failure();
+    MILLRACE_HOT value_type await_resume() {
+        join_.close();
         return Gather::gather(tasks_, join_);
     }
 

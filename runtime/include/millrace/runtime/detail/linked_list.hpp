@@ -17,6 +17,7 @@ class linked_list {
 public:
     [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
     [[nodiscard]] Node* front() const noexcept { return first_; }
+    [[nodiscard]] Node* back() const noexcept { return last_; }
 
     void push_back(Node& node) noexcept
         requires std::derived_from<Node, list_links<Node>>

@@ -13,7 +13,6 @@ class monitor;
 
 /// Where a waiter stands. In the two ordered lines only the front is tried; in `any`, everyone is.
 enum class wait_line : std::uint8_t { first, second, any };
-enum class on_cancel : std::uint8_t { give_up, keep_waiting };
 
 /// A task that waits at a monitor until its attempt() succeeds.
 class MILLRACE_API waiter : public list_links<waiter> {
@@ -39,16 +38,19 @@ private:
     };
 
     /// Takes what is waited for, if it is there. Runs under the monitor's lock, on any thread.
+    /// When it gives false, it must have changed nothing that another attempt looks at.
     virtual bool attempt() = 0;
 
     bool suspend(promise_base& task) noexcept;
     bool try_serve() noexcept;
+    bool serve_or_queue() noexcept;
     void cancel() noexcept;
 
     monitor* monitor_;
     promise_base* task_ = nullptr;
     std::exception_ptr failure_;
     hook hook_{};
+    wait_note note_;
     wait_line line_;
     on_cancel policy_;
     phase phase_ = phase::arriving;
@@ -71,8 +73,16 @@ private:
 /// M1: whoever changes the guarded state runs the waiters' attempts before unlocking. So a woken
 ///     task already has what it waited for, and a cancelled one has taken nothing.
 /// M2: tasks are scheduled after the unlock, so a woken task may destroy the monitor.
+/// M3: a task that joins or leaves a line costs the other waiters no attempt, unless one moves to the front.
 class MILLRACE_API monitor {
 public:
+    monitor() noexcept = default;
+    /// For dumps: what the first line waits for and, if that differs, the second. `holder` is the id of
+    /// the job that they all wait for, or zero.
+    explicit monitor(const char* first, const char* second = nullptr,
+                     const std::atomic<std::uint64_t>* holder = nullptr) noexcept
+        : first_purpose_{first}, second_purpose_{second}, holder_{holder} {}
+
     class [[nodiscard]] guard {
     public:
         explicit guard(monitor& locked) : monitor_{locked} { monitor_.mutex_.lock(); }
@@ -93,10 +103,14 @@ public:
 private:
     friend waiter;
     void serve_and_unlock() noexcept;
+    bool serve(wait_line line, linked_list<waiter>& served) noexcept;
     linked_list<waiter>& queue(wait_line line) noexcept { return lines_[static_cast<std::size_t>(line)]; }
 
     mutex mutex_;
     std::array<linked_list<waiter>, 3> lines_;
+    const char* first_purpose_ = "a condition";
+    const char* second_purpose_ = nullptr;
+    const std::atomic<std::uint64_t>* holder_ = nullptr;
 };
 
 } // namespace millrace::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/runtime/detail/callable.hpp>
 #include <millrace/runtime/moved.hpp>
 #include <millrace/runtime/task.hpp>
 
@@ -27,6 +28,34 @@ task<void> for_each_range(std::size_t count, Run& each) {
         Run& wrapped;
     } adapter{each};
     co_await run_ranges(count, adapter);
+}
+
+class awaited_body {
+public:
+    virtual task<void> start(std::size_t index) = 0;
+
+protected:
+    ~awaited_body() = default;
+};
+
+/// Awaits `body` for each index in [0, count), a bounded number at once.
+MILLRACE_API task<void> await_indices(std::size_t count, awaited_body& body);
+
+template <class Start>
+task<void> await_each_index(std::size_t count, Start& start) {
+    struct body final : awaited_body {
+        explicit body(Start& function) noexcept : wrapped{function} {}
+        task<void> start(std::size_t index) override { return wrapped(index); }
+        Start& wrapped;
+    } adapter{start};
+    co_await await_indices(count, adapter);
+}
+
+/// Awaits a loop's body. The indices live as long as it does, so it may take them by reference.
+template <class Function, std::same_as<std::size_t>... Index>
+task<void> await_call(const Function& function, Index... indices) {
+    auto work = function(std::move(indices)...);
+    co_await static_cast<decltype(work)&&>(work);
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstddef>
 #include <mutex>
 #include <thread>
 
@@ -21,10 +22,23 @@ using spin_clock = std::chrono::steady_clock;
 /// One turn of a loop that waits for another thread.
 inline void relax() noexcept { std::this_thread::yield(); }
 
+/// A store that the caller's next load may overtake, unless another thread calls fence_all_threads().
+/// It is the cheap half of a fence: the thread that comes rarely pays for both.
+template <class T>
+void store_unfenced(atomic<T>& target, T value) noexcept {
+    target.store(value, std::memory_order_release);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+}
+
+/// A worker hides its forks only after sharing this many in a row, so a lone when_all costs nobody a fence.
+inline constexpr unsigned shared_forks_before_hiding = 8;
+
 } // namespace millrace::detail
 #endif
 
 namespace millrace::detail {
+
+inline constexpr std::size_t cache_line_bytes = 64;
 
 /// A one-byte lock for short sections. Unlocking is one store, so the next holder may destroy it.
 class spin_lock {

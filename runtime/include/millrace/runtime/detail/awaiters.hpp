@@ -1,0 +1,107 @@
+#pragma once
+
+#include <millrace/runtime/detail/promise.hpp>
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+// What a task makes of the operand of a co_await.
+
+namespace millrace::detail {
+
+template <class A>
+concept has_member_co_await = requires(A&& operand) { std::forward<A>(operand).operator co_await(); };
+template <class A>
+concept has_free_co_await = requires(A&& operand) { operator co_await(std::forward<A>(operand)); };
+
+template <class A>
+MILLRACE_HOT decltype(auto) get_awaiter(A&& operand) {
+    if constexpr (has_member_co_await<A>) {
+        return std::forward<A>(operand).operator co_await();
+    } else {
+        return operator co_await(std::forward<A>(operand));
+    }
+}
+
+template <class A>
+struct awaiter_traits {
+    using type = A&;
+};
+template <class A>
+    requires has_member_co_await<A> || has_free_co_await<A>
+struct awaiter_traits<A> {
+    using type = decltype(get_awaiter(std::declval<A>()));
+};
+
+/// A value if an operator co_await makes one, and otherwise a reference to the operand.
+template <class A>
+using awaiter_t = typename awaiter_traits<A>::type;
+
+/// Millrace's own awaiters need a task's promise, or say that they know one when they see it.
+template <class Awaiter>
+concept foreign_awaiter = requires(Awaiter& awaiter, std::coroutine_handle<> any) { awaiter.await_suspend(any); } &&
+                          !requires { typename std::remove_reference_t<Awaiter>::knows_tasks; };
+
+/// Awaits an awaiter where it stands. g++ 12 would copy one that await_transform gave by reference.
+template <class Awaiter>
+struct in_place_wait {
+    Awaiter* awaiter;
+
+    [[nodiscard]] MILLRACE_HOT bool await_ready() const { return awaiter->await_ready(); }
+    template <class Promise>
+    MILLRACE_HOT auto await_suspend(std::coroutine_handle<Promise> self) const {
+        return awaiter->await_suspend(self);
+    }
+    MILLRACE_HOT decltype(auto) await_resume() const { return awaiter->await_resume(); }
+};
+
+/// A coroutine that stands in for a task. Whichever thread resumes it, it only queues the task.
+class MILLRACE_API task_proxy {
+public:
+    task_proxy() noexcept { note_.what = "another library's awaitable"; }
+    task_proxy(const task_proxy&) = delete;
+    task_proxy& operator=(const task_proxy&) = delete;
+    ~task_proxy() { end(); }
+
+    std::coroutine_handle<> begin(promise_base& task);
+    void end() noexcept;
+
+private:
+    promise_base* task_ = nullptr;
+    std::coroutine_handle<> stand_in_;
+    wait_note note_;
+};
+
+/// Awaits another library's awaiter, and brings the task back to a worker.
+template <class Awaiter>
+class foreign_wait {
+public:
+    template <class A>
+    foreign_wait(std::in_place_t /*tag*/, A&& operand) : awaiter_(awaiter_of(std::forward<A>(operand))) {}
+
+    [[nodiscard]] bool await_ready() { return static_cast<bool>(awaiter_.await_ready()); }
+    template <task_promise Promise>
+    auto await_suspend(std::coroutine_handle<Promise> self) {
+        return awaiter_.await_suspend(proxy_.begin(self.promise()));
+    }
+    decltype(auto) await_resume() {
+        proxy_.end();
+        return awaiter_.await_resume();
+    }
+
+private:
+    template <class A>
+    static Awaiter awaiter_of(A&& operand) {
+        if constexpr (has_member_co_await<A> || has_free_co_await<A>) {
+            return get_awaiter(std::forward<A>(operand));
+        } else {
+            return operand;
+        }
+    }
+
+    Awaiter awaiter_;
+    task_proxy proxy_;
+};
+
+} // namespace millrace::detail

@@ -1,0 +1,73 @@
+#include "stall_watch.hpp"
+
+#include "dump.hpp"
+#include "error_sink.hpp"
+#include "platform.hpp"
+#include "scheduler.hpp"
+
+#include <algorithm>
+
+namespace millrace::detail {
+
+void stall_watch::replace(std::chrono::duration<double> limit, handler on_stall) {
+    if (on_stall && !(limit.count() > 0)) throw usage_error{"on_stall needs a limit above zero"};
+    std::shared_ptr<const handler> next = on_stall ? std::make_shared<const handler>(std::move(on_stall)) : nullptr;
+    const std::lock_guard guard{mutex_};
+    if (next) {
+        if (!thread_.joinable()) {
+            thread_ = std::thread{&stall_watch::watch, this, std::vector<sample>(owner_.worker_count())};
+            name_thread(thread_.native_handle(), "millrace-stall");
+        }
+        constexpr decltype(limit) longest = std::chrono::years{1}; // So that no deadline can overflow.
+        limit_ = std::chrono::ceil<clock::duration>(std::min(limit, longest));
+    }
+    handler_.swap(next);
+    changed_.notify_one();
+}
+
+void stall_watch::stop() noexcept {
+    {
+        const std::lock_guard guard{mutex_};
+        stopping_ = true;
+    }
+    changed_.notify_one();
+    if (thread_.joinable()) thread_.join();
+}
+
+void stall_watch::watch(std::vector<sample> samples) noexcept {
+    std::unique_lock lock{mutex_};
+    while (!stopping_) {
+        std::shared_ptr<const handler> on_stall = handler_;
+        if (!on_stall) {
+            changed_.wait(lock);
+            continue;
+        }
+        const clock::duration limit = limit_;
+        lock.unlock();
+        look(samples, limit, *on_stall);
+        const handler* const used = std::exchange(on_stall, nullptr).get();
+        lock.lock();
+        // A stall is found within a quarter of the limit after it has passed it.
+        changed_.wait_for(lock, std::max<clock::duration>(limit / 8, std::chrono::microseconds{100}),
+                          [&] { return stopping_ || handler_.get() != used; });
+    }
+}
+
+void stall_watch::look(std::vector<sample>& samples, clock::duration limit, const handler& on_stall) noexcept {
+    for (std::size_t index = 0; index != samples.size(); ++index) {
+        const worker& each = owner_.worker_at(index);
+        sample& last = samples[index];
+        const clock::time_point before = clock::now();
+        const std::uint64_t turn = each.turns.value();
+        const std::uint64_t job = each.running_job_id.value();
+        if (turn != last.turn || job != last.job) last = {turn, job, clock::now(), false};
+        if (job == 0 || before - last.since < limit || std::exchange(last.reported, true)) continue;
+        try {
+            for (const task_report& report : dump_jobs(owner_, job)) on_stall(report);
+        } catch (...) {
+            owner_.errors()->report(std::current_exception());
+        }
+    }
+}
+
+} // namespace millrace::detail

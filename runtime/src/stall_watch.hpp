@@ -1,0 +1,49 @@
+#pragma once
+
+#include <millrace/runtime/task_report.hpp>
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+namespace millrace::detail {
+
+class scheduler;
+
+/// Finds tasks that hold a worker for long, by looking at each worker's count of turns now and then.
+/// The workers do nothing for it.
+class stall_watch {
+public:
+    using handler = std::function<void(const task_report&)>;
+
+    explicit stall_watch(scheduler& owner) noexcept : owner_{owner} {}
+
+    /// Starts the thread if need be. A handler may call it.
+    void replace(std::chrono::duration<double> limit, handler on_stall);
+    /// Joins the thread.
+    void stop() noexcept;
+
+private:
+    using clock = std::chrono::steady_clock;
+    struct sample {
+        std::uint64_t turn = 0;
+        std::uint64_t job = 0;
+        clock::time_point since;
+        bool reported = false;
+    };
+
+    void watch(std::vector<sample> samples) noexcept;
+    void look(std::vector<sample>& samples, clock::duration limit, const handler& on_stall) noexcept;
+
+    scheduler& owner_;
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::shared_ptr<const handler> handler_;
+    clock::duration limit_{};
+    bool stopping_ = false;
+    std::thread thread_;
+};
+
+} // namespace millrace::detail
