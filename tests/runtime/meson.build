@@ -1,1 +1,1 @@
-suites += {'runtime': files('deque.cpp', 'executor.cpp', 'jobs.cpp', 'loops.cpp', 'tasks.cpp', 'waiting.cpp')}
+suites += {'runtime': files('conflicts.cpp', 'depth.cpp', 'dumps.cpp', 'executor.cpp', 'interop.cpp', 'jobs.cpp', 'loops.cpp', 'monitor.cpp', 'races.cpp', 'tasks.cpp', 'waiting.cpp', 'work_queue.cpp')}
