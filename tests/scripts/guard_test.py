@@ -1,4 +1,6 @@
-"""g++ 12 miscompiles an owning temporary inside co_await. Each entry point must refuse one: guard_test.py COMPILER..."""
+"""What the entry points must refuse at compile time: guard_test.py COMPILER...
+
+An owning temporary inside co_await, which g++ 12 miscompiles, and a coroutine as a callback that is never awaited."""
 import os
 import subprocess
 import sys
@@ -19,20 +21,34 @@ CALLS = [
     "messages.send(message{text})",
     "mr::read_table(mr::source::stream(message{text}))",
 ]
+NEVER_AWAITED = [
+    "mr::task_group{}.on_finish(returns<mr::task<char>>{})",
+    "mr::job<>{}.on_done(returns<mr::task<short>>{})",
+    "mr::executor{}.on_stall(std::chrono::seconds{1}, returns<mr::task<int>>{})",
+    "mr::executor{}.on_unhandled_error(returns<mr::task<long>>{})",
+    "mr::read_options{}.on_progress = returns<mr::task<float>>{}",
+    "mr::read_options{}.on_notice = returns<mr::task<double>>{}",
+    'mr::fold<mr::line_block>("x", 0, returns<mr::task<unsigned>>{}, [](int&, int&&) {})',
+    'mr::fold<mr::line_block>("x", 0, [](int&, auto&) {}, returns<mr::task<bool>>{})',
+    "mr::parallel_for(3, returns<mr::async_generator<int>>{})",
+    'mr::parse_file("x", *new lazy_parser)',
+]
 PROGRAM = """#include <millrace/millrace.hpp>
 namespace mr = millrace;
 struct message { std::string text; mr::task<std::size_t> read_some(std::span<std::byte>); };
 struct other : message {};
+template <class R> struct returns { R operator()(auto&&...) const; };
+struct lazy_parser { void parse_lines(const mr::line_block&); mr::task<void> finish(); };
 """
 
 
-def refusals(calls):
+def refusals(calls, reason="g++ 12 corrupts"):
     body = "".join(
         f"mr::task<void> f{n}(std::string text, std::vector<int> list, mr::channel<message>& messages, message named) {{ co_await {call}; }}\n"
         for n, call in enumerate(calls)
     )
     done = subprocess.run(COMPILE, input=PROGRAM + body, capture_output=True, text=True)
-    return done.returncode, done.stderr.count("error: static assertion failed: g++ 12 corrupts")
+    return done.returncode, sum("error: static assertion failed" in line and reason in line for line in done.stderr.splitlines())
 
 
 macros = subprocess.check_output([*sys.argv[1:], "-dM", "-E", "-xc++", "/dev/null"], text=True)
@@ -41,4 +57,7 @@ guarded = "__clang__" not in macros and "__GNUC__ 12" in macros
 calls = CALLS[:-1] + [CALLS[-1].replace("message{text}", "other{{text}}")]
 assert refusals(calls) == ((1, len(calls)) if guarded else (0, 0)), refusals(calls)
 assert refusals(["messages.send(named)", "messages.send(mr::moved(named))", "mr::parallel_for(3, [&](std::size_t) {})"]) == (0, 0)
-print(f"{len(calls) + 1} passed")
+# This guard too fires once for each type, so each call has a result of its own.
+refused = refusals([f"((void)({call}), mr::yield())" for call in NEVER_AWAITED], "is never awaited")
+assert refused == (1, len(NEVER_AWAITED)), refused
+print(f"{len(calls) + len(NEVER_AWAITED) + 1} passed")

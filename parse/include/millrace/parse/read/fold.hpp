@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/plain_function.hpp>
 #include <millrace/parse/read/read_table.hpp>
 #include <millrace/parse/read/read_text.hpp>
 #include <millrace/runtime/this_task.hpp>
@@ -57,7 +58,10 @@ struct typed_folder final : folder<Block> {
     };
 
     typed_folder(State blank, Step add, Merge join)
-        : empty(std::move(blank)), step{std::move(add)}, combine{std::move(join)}, total(empty) {}
+        : empty(std::move(blank)), step{std::move(add)}, combine{std::move(join)}, total(empty) {
+        refuse_coroutine<std::invoke_result_t<const Step&, State&, const Block&>>();
+        refuse_coroutine<std::invoke_result_t<Merge&, State&, State&&>>();
+    }
 
     std::unique_ptr<partial_fold> map(const Block& part) override {
         if (by_worker.empty()) {

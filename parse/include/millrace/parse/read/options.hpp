@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/plain_function.hpp>
 #include <millrace/parse/format.hpp>
 #include <millrace/parse/read/quoting.hpp>
 #include <millrace/parse/read/text_mark.hpp>
@@ -80,9 +81,9 @@ struct read_options {
     std::uint64_t max_zstd_window_bytes = std::uint64_t{128} << 20U;
     std::uint64_t max_inflated_bytes = unlimited;
 
-    std::function<void(const progress&)> on_progress;
+    detail::plain_function<void(const progress&)> on_progress;
     /// Told whatever was skipped, renamed, widened or left as text.
-    std::function<void(const std::string&)> on_notice;
+    detail::plain_function<void(const std::string&)> on_notice;
     /// Messages name options as the command's flags: --skip-rows for skip_rows.
     bool messages_name_flags = false;
 };

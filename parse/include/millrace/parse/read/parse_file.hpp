@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/plain_function.hpp>
 #include <millrace/parse/read/read_text.hpp>
 
 #include <chrono>
@@ -31,9 +32,9 @@ namespace detail {
 struct parse_record;
 
 struct parser_calls {
-    std::function<void()> clear;
+    plain_function<void()> clear;
     std::function<bool(const line_block&)> parse_lines;
-    std::function<void()> finish;
+    plain_function<void()> finish;
 };
 
 MILLRACE_API task<void> run_parser(source from, parser_calls parser, read_options options, parse_monitor watched);
@@ -65,8 +66,9 @@ private:
 template <line_parser Parser>
 task<void> parse_file(source from, Parser& parser, read_options options = {}, const parse_monitor& watched = {}) {
     detail::parser_calls calls;
-    if constexpr (requires { parser.clear(); }) calls.clear = [&parser] { parser.clear(); };
-    if constexpr (requires { parser.finish(); }) calls.finish = [&parser] { parser.finish(); };
+    if constexpr (requires { parser.clear(); }) calls.clear = [&parser]() -> decltype(auto) { return parser.clear(); };
+    if constexpr (requires { parser.finish(); })
+        calls.finish = [&parser]() -> decltype(auto) { return parser.finish(); };
     calls.parse_lines = [&parser](const line_block& lines) {
         if constexpr (std::is_void_v<decltype(parser.parse_lines(lines))>) {
             parser.parse_lines(lines);
