@@ -23,7 +23,7 @@ endif
 # Each folder adds its sources here, and its tests of the command to `scripts`.
 suites = {}
 scripts = ['command', 'formats']
-foreach folder : ['runtime', 'io', 'sources', 'text', 'values', 'table', 'csv', 'jsonl', 'flow', 'writing'] + (meson.is_cross_build() ? [] : ['faults', 'fuzz'])
+foreach folder : ['runtime', 'properties', 'io', 'sources', 'text', 'values', 'table', 'csv', 'jsonl', 'flow', 'writing'] + (meson.is_cross_build() ? [] : ['faults', 'fuzz'])
   subdir(folder)
 endforeach
 foreach name, sources : suites
@@ -40,12 +40,12 @@ endforeach
 if linux and not meson.is_cross_build() and get_option('b_sanitize') != 'thread'
   interleaving = executable(
     'interleaving-tests',
-    ['interleaving/explorer.cpp', 'interleaving/scenarios.cpp', runtime_sources],
+    ['interleaving/cancels.cpp', 'interleaving/explorer.cpp', 'interleaving/forks.cpp', 'interleaving/scenarios.cpp', runtime_sources],
     cpp_args: '-DMILLRACE_SYNC_SEAM="interleaving/seam.hpp"',
     include_directories: [runtime_includes, runtime_internals],
     dependencies: [threads, catch2],
     link_with: runner,
-    override_options: ['optimization=0', 'unity=on', 'unity_size=17'],
+    override_options: ['optimization=0', 'unity=on', 'unity_size=40'],
   )
   test('interleaving', interleaving, timeout: 900)
 endif

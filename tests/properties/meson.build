@@ -1,0 +1,1 @@
+suites += {'properties': files('conservation.cpp', 'program.cpp', 'runtime_sources.cpp', 'takes.cpp')}
