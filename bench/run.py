@@ -52,6 +52,8 @@ def main():
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the build folder, which also holds the data")
     parser.add_argument("--out", type=Path, help="where results.json and the charts go (default: BUILD/bench-results)")
     parser.add_argument("--zsv", type=Path, metavar="FOLDER", help="where zsv is installed, with include/zsv.h and lib/libzsv.a")
+    parser.add_argument("--libfork", type=Path, metavar="FOLDER", help="the sources of libfork 3, with include/libfork")
+    parser.add_argument("--too-many-cooks", type=Path, metavar="FOLDER", help="the sources of TooManyCooks, with include/tmc")
     asked = parser.parse_args()
     if asked.compare:
         return report.print_comparison(*(json.loads(path.read_text()) for path in asked.compare))
