@@ -65,7 +65,8 @@ public:
 private:
     template <std::invocable<state&> Store>
     [[nodiscard]] bool decide(Store store) const noexcept {
-        const detail::outcome_ptr<state> shared = state_; // An awaiter may destroy this handle.
+        state_->add_owner(); // An awaiter may destroy this handle.
+        const detail::outcome_ptr<state> shared{state_.get()};
         if (shared->claimed.exchange(true, std::memory_order_relaxed)) return false;
         try {
             store(*shared);
