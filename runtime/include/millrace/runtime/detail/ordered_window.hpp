@@ -37,7 +37,7 @@ public:
     using ticket = typename std::list<slot>::iterator;
     class closing;
 
-    explicit ordered_window(window_limits most = {}) noexcept : limits_{most} {}
+    explicit ordered_window(window_limits most = {}) : limits_{most} {}
     ordered_window(const ordered_window&) = delete;
     ordered_window& operator=(const ordered_window&) = delete;
     virtual ~ordered_window() = default;
