@@ -21,6 +21,7 @@ public:
 
     task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) override;
     void stop_at(std::uint64_t end) noexcept override { stored_->stop_at(end); }
+    void expect_header() noexcept override { stored_->expect_header(); }
     void abandon() noexcept override { stored_->abandon(); }
     task<void> close() override { return stored_->close(); }
     [[nodiscard]] std::uint64_t stored_position(std::uint64_t delivered) const noexcept override {

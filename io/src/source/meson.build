@@ -1,10 +1,13 @@
 io_sources += files(
+  'change_watch.cpp',
   'file_source.cpp',
+  'follow_source.cpp',
   'input.cpp',
   'listing.cpp',
   'many_sources.cpp',
   'memory_source.cpp',
   'ranged_source.cpp',
+  'rotation.cpp',
   'source.cpp',
   'stream_source.cpp',
   'wildcard.cpp',

@@ -14,7 +14,7 @@ task<std::unique_ptr<input>> open_unless_folder(const source& from, inflate_limi
     try {
         co_return co_await source_access::state(from).open(limits);
     } catch (const io_error& failure) {
-        if (failure.code() != std::errc::is_a_directory) throw;
+        if (failure.code() != std::errc::is_a_directory || source_access::as<file_state>(from) == nullptr) throw;
     }
     co_return nullptr;
 }

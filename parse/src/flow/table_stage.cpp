@@ -66,6 +66,7 @@ task<input_work<table_product>> table_stage::plan(feed& text, input_place place)
     opened->where = place;
     opened->report = text.report();
     opened->format = co_await text.find_format(whole_options_);
+    if (whole_options_.header && whole_options_.dialect == millrace::dialect::standard) text.source().expect_header();
     const bool is_empty = text.start().rest().text.size() == 0 && text.start().rest().last;
     if (how_.known && !is_empty) how_.known->require_format(*opened->format, text.report());
 

@@ -46,6 +46,10 @@ public:
     /// depth of folders. No match is an io_error, once a reader starts.
     static source glob(const std::filesystem::path& pattern);
 
+    /// A file from its start, and then whatever is added to it, through truncation and rotation. Its
+    /// reader ends only when it is cancelled or dropped.
+    static source follow(const std::filesystem::path& path);
+
     /// Keeps `bytes`, and reads from them.
     static source memory(std::string bytes) { return owning(std::move(bytes)); }
     template <contiguous_bytes Bytes>
