@@ -33,11 +33,9 @@ struct settings {
 class watched_file {
 public:
     watched_file(mr::loader<settings>& files, std::filesystem::path path)
-        : files_{&files}, path_{std::move(path)}, saved_{last_saved()}, id_{files.add(path_)},
-          lease_{files.acquire(id_)} {}
+        : files_{&files}, path_{std::move(path)}, id_{files.add(path_)}, lease_{files.acquire(id_)} {}
 
     void update() {
-        if (const auto saved = last_saved(); std::exchange(saved_, saved) != saved) files_->reload(id_);
         const mr::file_status status = files_->status(id_);
         if (std::exchange(error_, status.error) != status.error && status.error) report(status.error);
         if (std::exchange(version_, status.version) == status.version) return;
@@ -46,11 +44,6 @@ public:
     }
 
 private:
-    [[nodiscard]] std::filesystem::file_time_type last_saved() const {
-        std::error_code missing;
-        return std::filesystem::last_write_time(path_, missing);
-    }
-
     void report(const std::exception_ptr& error) const try {
         std::rethrow_exception(error);
     } catch (const std::exception& failure) {
@@ -59,7 +52,6 @@ private:
 
     mr::loader<settings>* files_;
     std::filesystem::path path_;
-    std::filesystem::file_time_type saved_;
     mr::file_id id_;
     mr::lease<settings> lease_;
     std::uint64_t version_ = 0;
@@ -73,6 +65,7 @@ int main(int argc, char** argv) try {
     if (!frames) throw mr::usage_error{"usage: hot_reload FRAMES FILE..."};
     mr::context context;
     mr::loader<settings> files{context};
+    files.watch();
     std::vector<watched_file> watched;
     for (int index = 2; index < argc; ++index) watched.emplace_back(files, argv[index]);
 

@@ -169,3 +169,11 @@ TEST_CASE("many threads acquire, reload and release, and each parser is destroye
     world.context.block_on(world.files.wait_all());
     CHECK(test::eventually([&] { return world.census.destroyed == world.census.made; }));
 }
+
+TEST_CASE("a load whose runner never starts fails, and is not waited for") {
+    loading world{mr::caller_driven};
+    const auto lease = world.files.acquire(world.add("1"));
+    world.context.shutdown();
+    CHECK(world.files.queue_length() == 0);
+    CHECK_THROWS_AS(lease.get(), mr::cancelled);
+}

@@ -1,4 +1,4 @@
-suites += {'sources': files('compression.cpp', 'listing.cpp', 'loader.cpp', 'ranged.cpp', 'sinks.cpp')}
+suites += {'sources': files('compression.cpp', 'follow.cpp', 'listing.cpp', 'loader.cpp', 'ranged.cpp', 'sinks.cpp', 'watch.cpp')}
 scripts += 'zip'
 
 if linux and not meson.is_cross_build()

@@ -4,7 +4,7 @@
 #include <millrace/runtime/detail/monitor.hpp>
 
 #include <deque>
-#include <shared_mutex>
+#include <map>
 
 namespace millrace::detail {
 
@@ -14,12 +14,17 @@ struct file_entry : list_links<file_entry> {
 
     [[nodiscard]] bool ready() const noexcept { return data || (error && !queued && !loading); }
 
+    /// Not under the registry's lock: resumes those who wait for ready(), if it holds.
+    void wake_waiters() noexcept { const monitor::guard serving{waiters}; }
+
     const std::filesystem::path path;
+    monitor waiters{"a file to be loaded"}; ///< Its own, so that no load's end retests the leases of all files.
     std::size_t owners = 0;
     std::uint64_t version = 0;
     std::shared_ptr<const void> data;
     std::exception_ptr error;
     parse_monitor watched;
+    file_info seen;                          ///< What the file was when its last load began.
     std::stop_source stop{std::nostopstate}; ///< Of the running load, while that is still wanted.
     bool queued = false;
     bool loading = false;
@@ -31,6 +36,7 @@ struct file_entry : list_links<file_entry> {
 /// L1: a file is queued or loading, never both, and is queued only while it has an owner.
 /// L2: a runner takes its file when it starts on a worker, so one released before then is never read.
 /// L3: the user's code, destructors included, never runs under the lock.
+/// L4: a queued file has a runner, or is about to get one. If the last runner is lost, the queue fails.
 class file_registry : public std::enable_shared_from_this<file_registry> {
 public:
     file_registry(executor& context, const loader_options& options, load_function load);
@@ -43,6 +49,7 @@ public:
     void release(file_entry& file) noexcept;
     /// Starts runners for the queue, up to the cap unless `all`.
     void start_runners(bool all);
+    void spawn_in_background(task<void> work, const std::stop_token& stop = {});
     /// Cancels every load, and stops using the executor.
     void close() noexcept;
 
@@ -51,20 +58,28 @@ public:
     std::map<std::filesystem::path, file_id> ids;
     std::size_t queue_length = 0;
     std::size_t loading_count = 0;
+    std::uint64_t loads_ended = 0;
+    std::stop_source watching{std::nostopstate}; ///< Of the job that watches the files, while there is one.
 
 private:
-    static task<void> run(std::shared_ptr<file_registry> self);
-    file_entry* begin_load(bool is_first, const std::stop_source& stop, const parse_monitor& watched) noexcept;
-    void end_load(file_entry& file, std::shared_ptr<const void> data, std::exception_ptr error) noexcept;
-    task<std::shared_ptr<const void>> load(const file_entry& file, parse_monitor watched);
+    class runner_seat;
+
+    static task<void> run(runner_seat seat);
+    task<bool> load_next(runner_seat& seat);
+    file_entry* begin_load(runner_seat& seat, const std::stop_source& stop, const parse_monitor& watched) noexcept;
+    void end_load(file_entry& file, const file_info& seen, std::shared_ptr<const void> data,
+                  std::exception_ptr error) noexcept;
+    static task<std::shared_ptr<const void>> load(std::shared_ptr<file_registry> self, const file_entry& file,
+                                                  parse_monitor watched, file_info& seen);
     void dequeue(file_entry& file) noexcept;
-    void spawn_in_background(task<void> work);
+    void fail_stranded(const std::exception_ptr& cause) noexcept;
 
     const loader_options options_;
     const load_function load_;
     const std::size_t most_runners_;
-    std::shared_mutex context_mutex_;
-    executor* context_; ///< Null once the loader is gone.
+    const std::exception_ptr ended_; ///< Made early, since closing must need no memory.
+    atomic<executor*> context_;      ///< Null once the loader is gone.
+    atomic<std::size_t> spawning_{0};
 
     linked_list<file_entry> queue_;
     std::size_t runners_ = 0;

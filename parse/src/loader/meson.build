@@ -1,4 +1,6 @@
 parse_sources += files(
   'file_registry.cpp',
+  'file_watcher.cpp',
+  'runners.cpp',
   'shared_files.cpp',
 )

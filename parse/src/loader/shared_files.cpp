@@ -39,7 +39,7 @@ std::shared_ptr<const void> file_claim::get() const {
 }
 
 task<void> file_claim::until_ready() const {
-    co_await registry().lock.until([this] { return file_->ready(); }, wait_line::any);
+    if (!ready()) co_await file_->waiters.until([this] { return ready(); });
 }
 
 shared_files::shared_files(executor& context, const loader_options& options, load_function load)

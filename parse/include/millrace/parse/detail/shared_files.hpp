@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/io/file.hpp>
 #include <millrace/parse/read/file_status.hpp>
 #include <millrace/runtime/executor.hpp>
 
@@ -30,8 +31,12 @@ private:
     file_entry* file_ = nullptr;
 };
 
+/// A file that cannot be asked counts as missing, and opening it says why.
+MILLRACE_API task<file_info> status_or_missing(std::filesystem::path path);
+
+/// Sets its last argument to what the file was before it was read.
 using load_function = std::function<task<std::shared_ptr<const void>>(const std::filesystem::path&, const read_options&,
-                                                                      const parse_monitor&)>;
+                                                                      const parse_monitor&, file_info&)>;
 
 class MILLRACE_API shared_files {
 public:
@@ -43,6 +48,7 @@ public:
     file_id add(const std::filesystem::path& path);
     file_claim acquire(file_id file);
     void reload(file_id file);
+    void watch();
     void flush();
     [[nodiscard]] std::size_t queue_length() const;
     [[nodiscard]] file_status status(file_id file) const;

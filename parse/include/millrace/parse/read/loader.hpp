@@ -63,9 +63,8 @@ public:
         requires std::same_as<std::invoke_result_t<const Make&>, Parser>
     loader(executor& context, const loader_options& options, Make make)
         : files_{context, options,
-                 [make](const std::filesystem::path& path, const read_options& how, const parse_monitor& watched) {
-                     return load(make, path, how, watched);
-                 }} {}
+                 [make](const std::filesystem::path& path, const read_options& how, const parse_monitor& watched,
+                        file_info& seen) { return load(make, path, how, watched, seen); }} {}
 
     /// Registers a file, and reads nothing. The same path gives the same id.
     file_id add(const std::filesystem::path& path) { return files_.add(path); }
@@ -75,6 +74,10 @@ public:
     /// Parses the file again, if anyone owns it, and then publishes the new version. If that fails the
     /// old version stays, and status() has the error.
     void reload(file_id file) { files_.reload(file); }
+
+    /// From now on, reloads each file that has an owner when it differs from what was loaded: once it
+    /// has been written, replaced or created, and has then rested for a moment. It needs a context.
+    void watch() { files_.watch(); }
 
     /// Starts every load that is queued now, beyond max_concurrent_loads.
     void flush() { files_.flush(); }
@@ -89,7 +92,8 @@ public:
 private:
     template <class Make>
     static task<std::shared_ptr<const void>> load(Make make, std::filesystem::path path, read_options options,
-                                                  parse_monitor watched) {
+                                                  parse_monitor watched, file_info& seen) {
+        seen = co_await detail::status_or_missing(path);
         const std::shared_ptr<Parser> parser{new Parser(make())};
         co_await parse_file(std::move(path), *parser, std::move(options), watched);
         co_return parser;
