@@ -3,6 +3,7 @@
 Each peer is given the column types, and the settings that suit the file. Start-up is not timed.
 """
 import csv
+import glob
 import json
 import os
 import sys
@@ -14,9 +15,13 @@ THREADS = int(sys.argv[1])
 os.environ["POLARS_MAX_THREADS"] = str(THREADS)
 
 
+def files_of(path):
+    return sorted(glob.glob(path)) if "*" in path else [path]
+
+
 def dialect(path):
     """The delimiter; whether fields are quoted; whether quotes hold line ends. From the first megabyte."""
-    with open(path, encoding="utf-8", errors="replace", newline="") as file:
+    with open(files_of(path)[0], encoding="utf-8", errors="replace", newline="") as file:
         lines = file.read(1 << 20).splitlines(keepends=True)[:-1]
     delimiter = max(",;\t|", key=lines[0].count) if lines else ","
     quoted = any(line.startswith('"') or delimiter + '"' in line for line in lines)
@@ -34,7 +39,7 @@ def polars(path, schema):
     as_text = {name: pl.String if schema[name] == "timestamp" else kind for name, kind in columns.items()}
     times = [pl.col(name).str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", cache=False) for name in schema if schema[name] == "timestamp"]
     try:
-        pl.read_csv(path, schema=as_text, n_rows=1000, **settings).with_columns(times)
+        pl.read_csv(files_of(path)[0], schema=as_text, n_rows=1000, **settings).with_columns(times)
     except pl.exceptions.PolarsError:
         as_text, times = columns, []
     return lambda: pl.read_csv(path, schema=as_text, **settings).with_columns(times), lambda frame: frame.to_arrow()
@@ -53,6 +58,10 @@ def arrow(path, schema):
         "parse_options": reader.ParseOptions(delimiter=delimiter, quote_char='"' if quoted else False, newlines_in_values=multiline),
         "convert_options": reader.ConvertOptions(column_types=types),
     }
+    if "*" in path:
+        from pyarrow import dataset
+
+        return lambda: dataset.dataset(files_of(path), format=dataset.CsvFileFormat(**options)).to_table(), lambda table: table
     return lambda: reader.read_csv(path, **options), lambda table: table
 
 

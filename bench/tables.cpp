@@ -20,6 +20,10 @@ namespace bench {
 namespace {
 
 /// Any word of the request that is the name of an option.
+mr::source table_source(const std::string& name) {
+    return name.find('*') == std::string::npos ? mr::source{name} : mr::source::glob(name);
+}
+
 mr::table_options options_from(const arguments& request) {
     mr::detail::read_settings settings;
     for (const auto table : {mr::detail::named_read_options(), mr::detail::named_table_options()}) {
@@ -65,18 +69,18 @@ measurement load_table(const arguments& request) {
     mr::context& context = request.context();
     const mr::table_options options = options_from(request);
     const stopwatch watch;
-    const mr::table loaded = context.block_on(mr::read_table(request.text("file"), options));
+    const mr::table loaded = context.block_on(mr::read_table(table_source(request.text("file")), options));
     const double seconds = watch.seconds();
     return {seconds, request.has("rows_only") ? std::to_string(loaded.row_count()) : checksum(loaded), {}};
 }
 
 measurement describe(const arguments& request) {
-    return {0, request.context().block_on(mr::read_table(request.text("file"))).schema().to_string(), {}};
+    return {0, request.context().block_on(mr::read_table(table_source(request.text("file")))).schema().to_string(), {}};
 }
 
 mr::task<std::size_t> count_batches(std::string path, mr::table_options options) {
     std::size_t rows = 0;
-    auto batches = mr::read_batches(path, std::move(options));
+    auto batches = mr::read_batches(table_source(path), std::move(options));
     while (const auto batch = co_await batches.next()) rows += batch->row_count();
     co_return rows;
 }
@@ -269,7 +273,7 @@ void add_table_contenders(registry& all) {
         return measurement{peak_megabytes(), {}, {}};
     };
     all["table_peak"] = [](const arguments& request) {
-        const mr::table loaded = request.context().block_on(mr::read_table(request.text("file")));
+        const mr::table loaded = request.context().block_on(mr::read_table(table_source(request.text("file"))));
         return measurement{request.has("result") ? result_megabytes(loaded) : peak_megabytes(), {}, {}};
     };
 }
