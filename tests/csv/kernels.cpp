@@ -1,5 +1,6 @@
 #include "csv/any_grammar.hpp"
 #include "formats/csv/stitcher.hpp"
+#include "formats/csv/undouble.hpp"
 #include "support/support.hpp"
 #include "text/utf8.hpp"
 
@@ -76,6 +77,35 @@ TEST_CASE("each kernel makes the same plain copy as the reference") {
             if (!first) first = found;
             REQUIRE(std::get<0>(found) == std::get<0>(*first));
             REQUIRE((found == *first));
+        });
+    }
+}
+
+TEST_CASE("each kernel undoubles quotes in place, and leaves the other fields alone") {
+    for (unsigned seed = 0; seed < 200; ++seed) {
+        test::random random{seed};
+        std::vector<std::string> fields(20);
+        std::string written;
+        for (std::string& field : fields) {
+            const bool quoted = !random.one_in(4);
+            if (!quoted) field = random.pick({"", "x", "x\"\""});
+            const std::size_t plain = random.below(8);
+            for (std::size_t size = quoted ? random.below(70) / (1 + random.below(9)) : 0; size != 0; --size)
+                field += random.below(plain + 1) == 0 ? "\"" : random.pick({"a", ",", "\xFF"});
+            if (quoted) written += '"';
+            for (const char byte : field) written.append(quoted && byte == '"' ? 2 : 1, byte);
+            written += quoted ? "\"," : ",";
+        }
+        CAPTURE(seed, written);
+        test::with_each_kernel([&] {
+            indexed_text text{0, 0};
+            text.append(written);
+            text.scan({',', mr::quoting::standard});
+            active_undouble_kernel()(text);
+            std::vector<std::string> found;
+            for (const std::uint32_t& end : text.ends())
+                found.emplace_back(field_at(text.base(), &end, field_marks::quotes));
+            REQUIRE(found == fields);
         });
     }
 }

@@ -9,29 +9,49 @@ HWY_INLINE char* find_two_quotes(char* from, const char* end) {
     return from + 1;
 }
 
-/// Moves up the rest of a field from its first doubled quote, `pair`, and gives its new end.
-HWY_INLINE char* close_up_field(char* pair, const char* closing) {
-    const field_tag tag;
-    const hn::RebindToSigned<field_tag> signed_tag;
-    char* out = pair + 1;
-    for (const char* from = pair + 2; from <= closing;) {
-        const field_vector bytes = load(tag, from);
-        const std::uint64_t quotes = bits(tag, hn::Eq(bytes, splat(tag, '"')));
-        if (quotes == 0) {
-            hn::StoreU(bytes, tag, reinterpret_cast<std::uint8_t*>(out));
-            from += field_vector_bytes;
-            out += field_vector_bytes;
-            continue;
+/// For each set of the even bytes among 16, the shuffle that leaves those out.
+alignas(16) constexpr std::array<std::array<std::uint8_t, 16>, 256> without_even_bytes = [] {
+    std::array<std::array<std::uint8_t, 16>, 256> table{};
+    for (unsigned dropped = 0; dropped < table.size(); ++dropped) {
+        std::size_t count = 0;
+        for (std::uint8_t byte = 0; byte < 16; ++byte) {
+            if (byte % 2 == 1 || (dropped >> (byte / 2U) & 1U) == 0) table[dropped][count++] = byte;
         }
-        // What follows the quote has yet to be read, so it is stored back as it was.
-        const std::uint32_t kept = lowest_bit(quotes) + 1;
-        const auto is_kept = hn::Lt(hn::Iota(signed_tag, 0), hn::Set(signed_tag, static_cast<std::int8_t>(kept)));
-        hn::StoreU(hn::IfThenElse(hn::RebindMask(tag, is_kept), bytes, load(tag, out)), tag,
-                   reinterpret_cast<std::uint8_t*>(out));
-        from += kept + 1;
-        out += kept;
     }
-    return out;
+    return table;
+}();
+
+HWY_INLINE void store_narrow(narrow bytes, char* out) {
+    hn::StoreU(bytes, narrow_tag{}, reinterpret_cast<std::uint8_t*>(out));
+}
+
+/// Copies 16 bytes but for the quotes at those even positions that `within` has a bit for. Gives how many it left out.
+HWY_INLINE int copy_without_even_quotes(const char* from, unsigned within, char* out) {
+    const hn::Full128<std::uint16_t> pair_tag;
+    const narrow bytes = load(narrow_tag{}, from);
+    const auto evens = hn::And(hn::BitCast(pair_tag, bytes), hn::Set(pair_tag, 0xFF));
+    std::array<std::uint8_t, 8> quotes; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    hn::StoreMaskBits(pair_tag, hn::Eq(evens, hn::Set(pair_tag, '"')), quotes.data());
+    const unsigned dropped = quotes[0] & within;
+    store_narrow(hn::TableLookupBytes(bytes, hn::Load(narrow_tag{}, without_even_bytes[dropped].data())), out);
+    return std::popcount(dropped);
+}
+
+// Of two quotes in a row, just one is at an even distance from `pair`, the field's first doubled quote.
+//     text    ""ok"" a ""b
+//     even    1.1.1.1.1.1.
+//     out     "ok" a "b
+HWY_INLINE void close_up_field(char* pair, char* slot_end) {
+    const narrow next_field = load(narrow_tag{}, slot_end); // Which the stores below may run into.
+    const char* const closing = slot_end - 1;
+    std::ptrdiff_t dropped = 0;
+    char* from = pair;
+    for (; closing - from > 16; from += 16) dropped += copy_without_even_quotes(from, 0xFF, from - dropped);
+    dropped += copy_without_even_quotes(from, (1U << (closing - from + 1) / 2) - 1, from - dropped);
+    slot_end[-dropped - 1] = '"';
+    for (char* unfilled = slot_end - dropped; unfilled < slot_end; unfilled += 16)
+        store_narrow(splat(narrow_tag{}, field_filler), unfilled);
+    store_narrow(next_field, slot_end);
 }
 
 inline void undouble_quotes(indexed_text& text) {
@@ -43,6 +63,6 @@ inline void undouble_quotes(indexed_text& text) {
         const char* const opening = base + entry[-1] + 1;
         char* const slot_end = base + *entry;
         if (*opening != '"' || slot_end - opening == 2) continue;
-        std::fill(close_up_field(pair == opening ? pair + 1 : pair, slot_end - 1), slot_end, field_filler);
+        close_up_field(pair == opening ? pair + 1 : pair, slot_end);
     }
 }
