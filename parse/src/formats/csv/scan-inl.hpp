@@ -1,67 +1,6 @@
 // The scanner for a simple grammar, 64 bytes a step. Its reference is scan_scalar().
 // Included by scan_kernel.cpp for each target.
 
-/// For each byte value, the positions of its set bits.
-constexpr std::array<std::array<std::uint8_t, 8>, 256> bit_positions = [] {
-    std::array<std::array<std::uint8_t, 8>, 256> table{};
-    for (unsigned value = 0; value < table.size(); ++value) {
-        std::size_t count = 0;
-        for (std::uint8_t bit = 0; bit < 8; ++bit) {
-            if ((value >> bit & 1U) != 0) table[value][count++] = bit;
-        }
-    }
-    return table;
-}();
-
-/// The position of the lowest set bit. Of zero it is anything, which saves g++ a branch.
-HWY_INLINE std::uint32_t lowest_bit(std::uint64_t word) {
-#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
-    return static_cast<std::uint32_t>(_tzcnt_u64(word));
-#else
-    return static_cast<std::uint32_t>(std::countr_zero(word | std::uint64_t{1} << 63U));
-#endif
-}
-
-/// Writes `base` plus the position of each set bit. It writes more entries than it counts, so that
-/// the number of bits rarely decides a branch.
-HWY_INLINE std::uint32_t* write_positions(std::uint64_t word, std::uint32_t base, std::uint32_t* out) {
-    const auto count = static_cast<std::size_t>(std::popcount(word));
-#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3_DL
-    const hn::Full512<std::uint32_t> tag;
-    wide packed{_mm512_maskz_compress_epi8(word, hn::Iota(wide_tag{}, 0).raw)};
-    for (std::size_t done = 0;;
-         packed = hn::BitCast(wide_tag{},
-                              hn::Vec<decltype(tag)>{_mm512_maskz_alignr_epi32(0xFFFF, packed.raw, packed.raw, 4)})) {
-        hn::StoreU(hn::Add(hn::PromoteTo(tag, hn::LowerHalf(hn::LowerHalf(packed))), hn::Set(tag, base)), tag,
-                   out + done);
-        done += 16;
-        if (HWY_LIKELY(done >= count)) break;
-    }
-#else
-    if (count <= 4) {
-        for (std::size_t at = 0; at < 4; ++at, word &= word - 1) out[at] = base + lowest_bit(word);
-        return out + count;
-    }
-    const hn::CappedTag<std::uint32_t, 8> tag;
-    const hn::Rebind<std::uint8_t, decltype(tag)> byte_tag;
-    auto offset = hn::Set(tag, base);
-    std::uint32_t* next = out;
-    HWY_UNROLL(8)
-    for (unsigned shift = 0; shift < 64; shift += 8, offset = hn::Add(offset, hn::Set(tag, 8))) {
-        const auto byte = static_cast<std::uint8_t>(word >> shift);
-        for (std::size_t lane = 0; lane < 8; lane += hn::MaxLanes(tag)) {
-            hn::StoreU(hn::Add(hn::PromoteTo(tag, hn::LoadU(byte_tag, bit_positions[byte].data() + lane)), offset), tag,
-                       next + lane);
-        }
-        next += std::popcount(byte);
-    }
-#endif
-    return out + count;
-}
-
-/// How a grammar parts its fields. Kernels are built for each.
-enum class splitting : std::uint8_t { one_byte, long_delimiter, blanks };
-
 struct word_masks {
     std::uint64_t delimiters = 0;
     std::uint64_t quotes = 0;
@@ -98,6 +37,27 @@ public:
         after_separator_ = separators >> last & 1U;
         record_ends_ += static_cast<std::uint32_t>(std::popcount(line_ends & ~inside));
         return separators & ~inside;
+    }
+
+    /// Takes whole words from `at` on, and moves it, for as long as they are tidy. Most files are so throughout.
+    HWY_INLINE std::uint32_t* take_tidy_words(std::uint32_t& at, std::uint32_t to, std::uint32_t* ends,
+                                              wide& all_bytes) {
+        // The tidy loop does not note quoted fields, so it takes quotes only once one has been seen.
+        if (after_return_ != 0 || (opened_ == 0 && (in_quotes_ | after_closing_) != 0)) return ends;
+        tidy_run run{at,       ends, in_quotes_, after_closing_, ~(after_separator_ | after_closing_ | in_quotes_) & 1U,
+                     all_bytes};
+        const char quote = quote_filter_ != 0 ? '"' : '\r';
+        (opened_ != 0 ? scan_tidy_words<true> : scan_tidy_words<false>)(text_, to, grammar_.delimiter, quote, run);
+        if (run.at == at) return ends;
+        at = run.at;
+        all_bytes = run.all_bytes;
+        in_quotes_ = run.in_quotes;
+        after_closing_ = run.after_quote & ~run.in_quotes;
+        after_separator_ = grammar_.is_separator(text_[at - 1]) ? 1U : 0U;
+        doubled_ |= run.doubled;
+        lines_ += run.lines;
+        record_ends_ += run.record_ends;
+        return run.ends;
     }
 
     HWY_INLINE void finish(std::uint32_t to, scan_progress& progress) const {
@@ -167,8 +127,6 @@ private:
     unsigned flags_ = 0;
 };
 
-HWY_INLINE bool is_ascii(wide bytes) { return hn::AllFalse(wide_tag{}, hn::TestBit(bytes, hn::Set(wide_tag{}, 0x80))); }
-
 HWY_INLINE word_masks classify(const char* word, wide delimiter, wide& all_bytes) {
     const wide_tag tag;
     word_masks masks;
@@ -191,8 +149,12 @@ inline std::uint32_t* scan_words(const dialect& grammar, const char* text, std::
     wide all_bytes = hn::Zero(tag);
     word_scanner scanner{grammar, text, from, progress.state};
     std::uint32_t at = from;
-    for (; to - at >= 64; at += 64)
-        ends = write_positions(scanner.step(classify(text + at, delimiter, all_bytes), at, 64), at, ends);
+    // One untidy word is seldom alone.
+    for (std::uint32_t words = 1; to - at >= 64; words = 64) {
+        for (const std::uint32_t until = at + 64 * std::min(words, (to - at) / 64); at != until; at += 64)
+            ends = write_positions(scanner.step(classify(text + at, delimiter, all_bytes), at, 64), at, ends);
+        ends = scanner.take_tidy_words(at, to, ends, all_bytes);
+    }
     if (at != to) {
         std::array<char, 64> rest{}; // Zeros past the end, so that old bytes there do not count as non-ASCII.
         std::memcpy(rest.data(), text + at, to - at);

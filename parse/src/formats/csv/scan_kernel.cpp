@@ -20,6 +20,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // clang-format off
 #include "simd/primitives-inl.hpp"
+#include "formats/csv/words-inl.hpp"
+#include "formats/csv/scan_tidy-inl.hpp"
 #include "formats/csv/scan-inl.hpp"
 #include "formats/csv/scan_marks-inl.hpp"
 #include "formats/csv/plain_copy-inl.hpp"

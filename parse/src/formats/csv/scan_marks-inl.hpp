@@ -1,32 +1,6 @@
 // The scanner for a grammar that is not simple, 64 bytes a step. Its reference is scan_scalar().
 // Included by scan_kernel.cpp for each target.
 
-/// A bit for each of the 64 bytes at `word` for which `test`, given their address, sets a lane.
-template <class Test>
-HWY_INLINE std::uint64_t find_in_word(const char* word, const Test& test) {
-    std::uint64_t found = 0;
-    for (std::size_t at = 0; at < 64; at += wide_bytes) found |= bits(wide_tag{}, test(word + at)) << at;
-    return found;
-}
-
-struct byte_test {
-    HWY_INLINE explicit byte_test(char byte) : wanted{splat(wide_tag{}, byte)} {}
-    HWY_INLINE hn::Mask<wide_tag> operator()(const char* at) const { return hn::Eq(load(wide_tag{}, at), wanted); }
-    wide wanted;
-};
-
-struct blank_test {
-    HWY_INLINE hn::Mask<wide_tag> operator()(const char* at) const {
-        return hn::Or(byte_test{' '}(at), byte_test{'\t'}(at));
-    }
-};
-
-/// For the second byte of a pair.
-struct pair_test {
-    HWY_INLINE hn::Mask<wide_tag> operator()(const char* at) const { return hn::And(first(at - 1), second(at)); }
-    byte_test first, second;
-};
-
 /// The bits of `runs` from each of `starts` to the end of its run. Adding a start carries through them.
 HWY_INLINE std::uint64_t runs_from(std::uint64_t starts, std::uint64_t runs) {
     return runs & (~(runs + (starts & runs)) | starts);
