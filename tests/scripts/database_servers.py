@@ -66,6 +66,7 @@ def postgres_dumps(rows):
         with serving("postgres", ["-F", "-D", folder / "data", "-k", folder, "-h", ""], ask):
             values = values_of(rows, "convert_from(decode('{}', 'hex'), 'UTF8')")
             ask(f"CREATE TABLE t (id bigint, first text, price float8, last text); INSERT INTO t VALUES {values}")
+            ask("CREATE INDEX by_id ON t (id); CLUSTER t USING by_id")  # Rows go wherever there is room.
             run("pg_dump", "-h", folder, "-U", "owner", "-Fd", "-Z0", "-f", folder / "dump", "postgres")
             return {
                 "postgres": ask("COPY t TO STDOUT"),
