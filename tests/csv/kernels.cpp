@@ -28,6 +28,19 @@ std::string untidy_text(test::random& random) {
     return text;
 }
 
+/// Long enough for the loop that takes only such text, with something now and then that ends it.
+std::string mostly_tidy_text(test::random& random) {
+    std::string text;
+    const bool has_quotes = !random.one_in(3);
+    for (std::size_t fields = 100 + random.below(2000); fields != 0; --fields) {
+        text += has_quotes && random.one_in(2) ? random.pick({"\"\"", "\"a,\n\"", "\"\"\"\"", "\"é \"\"b\"\" c\""})
+                                               : random.pick({"", "1", "xyz xyz"});
+        if (random.one_in(400)) text += random.pick({"\r", "\"", " ", ", \"a\"", "x"});
+        text += random.pick({",", ",", "\n"});
+    }
+    return text;
+}
+
 } // namespace
 
 TEST_CASE("each scanner kernel agrees with the reference, wherever it is stopped and resumed") {
@@ -35,7 +48,7 @@ TEST_CASE("each scanner kernel agrees with the reference, wherever it is stopped
         test::random random{seed};
         const auto grammar = seed % 3 == 0 ? simple_grammar(random) : test::any_rules(random).grammar;
         std::string text(padding, '\n');
-        text += untidy_text(random);
+        text += seed % 15 == 0 ? mostly_tidy_text(random) : untidy_text(random);
         const auto end = static_cast<std::uint32_t>(text.size());
         text += test::repeat("\",\xFF\n", padding / 4);
         CAPTURE(seed);
@@ -48,7 +61,9 @@ TEST_CASE("each scanner kernel agrees with the reference, wherever it is stopped
             scan_progress progress;
             std::uint32_t* out = ends.data();
             for (std::uint32_t at = padding, next = 0; at < end; at = next) {
-                next = std::min(end, at + static_cast<std::uint32_t>(random.below(seed % 2 == 0 ? 10 : 300)));
+                next = std::min(end, at + static_cast<std::uint32_t>(random.below(seed % 15 == 0  ? 9000
+                                                                                  : seed % 2 == 0 ? 10
+                                                                                                  : 300)));
                 out = scan(grammar, text.data(), at, next, progress, out);
             }
             ends.resize(out - ends.data());
