@@ -2,6 +2,7 @@
 
 #include "csv/any_grammar.hpp"
 #include "formats/csv/scanner.hpp"
+#include "fuzz/json.hpp"
 #include "support/outcome.hpp"
 #include "text/utf8.hpp"
 
@@ -270,9 +271,9 @@ void schema(std::string_view input) {
 } // namespace
 
 const std::map<std::string, fuzz_target*>& fuzz_targets() {
-    static const std::map<std::string, fuzz_target*> all{{"base64", base64},   {"dates", dates},
-                                                         {"numbers", numbers}, {"pipeline", pipeline},
-                                                         {"scanner", scanner}, {"schema", schema}};
+    static const std::map<std::string, fuzz_target*> all{
+        {"base64", base64},     {"dates", dates},     {"json", fuzz_json}, {"numbers", numbers},
+        {"pipeline", pipeline}, {"scanner", scanner}, {"schema", schema}};
     return all;
 }
 
