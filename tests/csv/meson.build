@@ -10,3 +10,6 @@ suites += {'csv': files(
   'options.cpp',
 )}
 scripts += 'dumps'
+if not meson.is_cross_build() and not sanitized # It watches the command's memory.
+  scripts += 'growth'
+endif
