@@ -2,10 +2,17 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace millrace::detail {
 
 // The proleptic Gregorian calendar, for the years 0 to 9999.
+
+inline constexpr std::array<std::string_view, 12> month_names{"january",   "february", "march",    "april",
+                                                              "may",       "june",     "july",     "august",
+                                                              "september", "october",  "november", "december"};
+inline constexpr std::array<std::string_view, 7> weekday_names{"monday", "tuesday",  "wednesday", "thursday",
+                                                               "friday", "saturday", "sunday"};
 
 constexpr bool is_valid_day(unsigned year, unsigned month, unsigned day) noexcept {
     constexpr std::uint32_t days_over_28 =
@@ -23,5 +30,8 @@ constexpr std::int32_t days_since_epoch(unsigned year, unsigned month, unsigned 
     const unsigned days = years * 365 + years / 4 - years / 100 + years / 400 + (months * 979 + 15) / 32 + day - 1;
     return static_cast<std::int32_t>(days) - (719'468 + 146'097);
 }
+
+/// From 1 for Monday. 1970 began on a Thursday.
+constexpr unsigned weekday_of(std::int32_t days) noexcept { return static_cast<unsigned>((days % 7 + 10) % 7 + 1); }
 
 } // namespace millrace::detail

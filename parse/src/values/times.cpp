@@ -1,11 +1,13 @@
 #include "values/times.hpp"
 
+#include "text/affixes.hpp"
 #include "text/ascii.hpp"
-#include "text/messages.hpp"
 #include "values/calendar.hpp"
 
 namespace millrace::detail {
 namespace {
+
+constexpr std::int64_t seconds_a_day = 86'400;
 
 /// Each step takes its part off the front of the text, and says whether it was there.
 class time_reader {
@@ -18,30 +20,41 @@ public:
         if (!take(rest_, mark) || !number(month_, 1, 2) || !take(rest_, mark) || !number(day_, 1, 2)) return false;
         if (rest_.empty()) return true;
         has_clock_ = take(rest_, 'T') || take(rest_, 't') || take(rest_, ' ');
-        if (!has_clock_ || !number(hour_, 1, 2) || !take(rest_, ':') || !number(minute_, 2, 2)) return false;
-        if (take(rest_, ':') && (!number(second_, 2, 2) || ((take(rest_, '.') || take(rest_, ',')) && !fraction())))
-            return false;
+        if (!has_clock_ || !clock()) return false;
         if (rest_.empty()) return true;
         take(rest_, ' ');
         return offset();
     }
 
-    bool formatted(std::string_view format) noexcept {
-        for (std::size_t at = 0; at < format.size(); ++at) {
-            if (!(format[at] == '%' && at + 1 < format.size() ? directive(format[++at]) : take(rest_, format[at])))
+    bool time_of_day() noexcept {
+        if (!clock()) return false;
+        if (rest_.empty()) return true;
+        blank();
+        twelve_hours_ = true;
+        return hour_ >= 1 && hour_ <= 12 && directive('p');
+    }
+
+    bool formatted(std::string_view format, clock_parts needed) noexcept {
+        while (!format.empty()) {
+            if (needed == clock_parts::any && skip_absent_part(format)) continue;
+            const bool is_directive = format[0] == '%' && format.size() > 1;
+            if (!(is_directive ? directive(format[1]) : format[0] == ' ' ? blank() : take(rest_, format[0])))
                 return false;
+            format.remove_prefix(is_directive ? 2 : 1);
         }
         return true;
     }
+
+    [[nodiscard]] std::string_view rest() const noexcept { return rest_; }
 
     [[nodiscard]] std::optional<parsed_time> result() const noexcept {
         const unsigned hour = twelve_hours_ ? hour_ % 12 + (afternoon_ ? 12 : 0) : hour_;
         if (!rest_.empty() || !is_valid_day(year_, month_, day_) || hour > 23 || minute_ > 59 || second_ > 59)
             return std::nullopt;
+        const std::int32_t days = days_since_epoch(year_, month_, day_);
+        if (weekday_ && *weekday_ != weekday_of(days)) return std::nullopt;
         const std::int64_t seconds = (std::int64_t{hour} * 60 + minute_ - offset_minutes_) * 60 + second_;
-        return parsed_time{days_since_epoch(year_, month_, day_) * microseconds_a_day + seconds * 1'000'000 +
-                               microsecond_,
-                           has_clock_};
+        return parsed_time{days * seconds_a_day + seconds, nanosecond_, has_clock_, has_offset_};
     }
 
 private:
@@ -52,6 +65,37 @@ private:
         return digits.size() >= fewest;
     }
 
+    bool blank() noexcept {
+        return take(rest_, ' ') || take_prefix(rest_, no_break_space) || take_prefix(rest_, narrow_no_break_space);
+    }
+
+    bool clock() noexcept {
+        if (!number(hour_, 1, 2) || !take(rest_, ':') || !number(minute_, 2, 2)) return false;
+        if (!take(rest_, ':')) return true;
+        return number(second_, 2, 2) && (!(take(rest_, '.') || take(rest_, ',')) || fraction());
+    }
+
+    /// Drops the whole clock, the seconds or the fraction from the front of `format`, if the text lacks it.
+    bool skip_absent_part(std::string_view& format) const noexcept {
+        if (rest_.empty() && !has_clock_ && is_only_clock(format)) {
+            format = {};
+            return true;
+        }
+        if (!has_clock_ || rest_.starts_with(format[0])) return false;
+        return take_prefix(format, ":%S") || take_prefix(format, ".%f") || take_prefix(format, ",%f");
+    }
+
+    static bool is_clock_letter(char letter) noexcept {
+        return std::string_view{"HIMSfpz"}.find(letter) != std::string_view::npos;
+    }
+
+    static bool is_only_clock(std::string_view format) noexcept {
+        std::size_t at = format.find('%');
+        if (at == std::string_view::npos) return false;
+        while (at < format.size() - 1 && is_clock_letter(format[at + 1])) at = format.find('%', at + 2);
+        return at == std::string_view::npos;
+    }
+
     bool word(std::string_view wanted) noexcept {
         if (!equal_but_for_case(rest_.substr(0, wanted.size()), wanted)) return false;
         rest_.remove_prefix(wanted.size());
@@ -60,13 +104,14 @@ private:
 
     bool fraction() noexcept {
         const std::string_view digits = take_digits(rest_);
-        microsecond_ = 0;
-        for (std::size_t at = 0; at < 6; ++at)
-            microsecond_ = microsecond_ * 10 + (at < digits.size() ? digits[at] - '0' : 0);
-        return !digits.empty() && digits.find_first_not_of('0', 6) == std::string_view::npos;
+        nanosecond_ = 0;
+        for (std::size_t at = 0; at < 9; ++at)
+            nanosecond_ = nanosecond_ * 10 + (at < digits.size() ? digits[at] - '0' : 0);
+        return !digits.empty() && digits.find_first_not_of('0', 9) == std::string_view::npos;
     }
 
     bool offset() noexcept {
+        has_offset_ = true;
         if (word("Z") || word("UTC")) return true;
         const bool west = take(rest_, '-');
         unsigned hours = 0;
@@ -77,14 +122,18 @@ private:
         return hours < 24 && minutes < 60;
     }
 
-    bool month_name() noexcept {
-        constexpr std::array<std::string_view, 12> names{"january",   "february", "march",    "april",
-                                                         "may",       "june",     "july",     "august",
-                                                         "september", "october",  "november", "december"};
-        for (month_ = 1; month_ <= 12; ++month_) {
-            if (word(names[month_ - 1]) || word(names[month_ - 1].substr(0, 3))) return true;
+    /// An English name, or its first three letters. Gives its number from 1, or 0.
+    template <std::size_t Count>
+    unsigned name_among(const std::array<std::string_view, Count>& names) noexcept {
+        for (unsigned index = 0; index < Count; ++index) {
+            if (word(names[index]) || word(names[index].substr(0, 3))) return index + 1;
         }
-        return false;
+        return 0;
+    }
+
+    bool month_name() noexcept {
+        month_ = word("september") || word("sept") ? 9 : name_among(month_names);
+        return month_ != 0;
     }
 
     bool short_year() noexcept {
@@ -94,13 +143,15 @@ private:
     }
 
     bool directive(char letter) noexcept {
-        has_clock_ = has_clock_ || std::string_view{"HIMSfz"}.find(letter) != std::string_view::npos;
+        has_clock_ = has_clock_ || is_clock_letter(letter);
         switch (letter) {
         case 'Y': return number(year_, 4, 4);
         case 'y': return short_year();
         case 'm': return number(month_, 1, 2);
         case 'b':
         case 'B': return month_name();
+        case 'a':
+        case 'A': weekday_ = name_among(weekday_names); return weekday_ != 0U;
         case 'd': return number(day_, 1, 2);
         case 'H': return number(hour_, 1, 2);
         case 'I': twelve_hours_ = true; return number(hour_, 1, 2) && hour_ >= 1 && hour_ <= 12;
@@ -108,15 +159,16 @@ private:
         case 'M': return number(minute_, 2, 2);
         case 'S': return number(second_, 2, 2);
         case 'f': return fraction();
-        case 'z': return offset();
+        case 'z': has_offset_ = true; return word("GMT") || offset();
         default: return take(rest_, letter);
         }
     }
 
     std::string_view rest_;
     unsigned year_ = 1970, month_ = 1, day_ = 1, hour_ = 0, minute_ = 0, second_ = 0;
-    int microsecond_ = 0, offset_minutes_ = 0;
-    bool has_clock_ = false, twelve_hours_ = false, afternoon_ = false;
+    std::optional<unsigned> weekday_;
+    int nanosecond_ = 0, offset_minutes_ = 0;
+    bool has_clock_ = false, has_offset_ = false, twelve_hours_ = false, afternoon_ = false;
 };
 
 } // namespace
@@ -126,20 +178,36 @@ std::optional<parsed_time> parse_iso_time(std::string_view text) noexcept {
     return reader.iso() ? reader.result() : std::nullopt;
 }
 
-std::optional<parsed_time> parse_time(std::string_view text, std::string_view format) noexcept {
+std::optional<parsed_time> parse_clock(std::string_view text) noexcept {
     time_reader reader{text};
-    return reader.formatted(format) ? reader.result() : std::nullopt;
+    return reader.time_of_day() ? reader.result() : std::nullopt;
 }
 
-void check_time_format(std::string_view format) {
-    std::string letters;
-    for (std::size_t at = format.find('%'); at < format.size(); at = format.find('%', at + 2))
-        letters += at + 1 < format.size() ? format[at + 1] : ' ';
-    const auto has = [&](std::string_view any) { return letters.find_first_of(any) != std::string::npos; };
-    if (letters.find_first_not_of("YymdHIMSfpzbB%") == std::string::npos && has("Yy") && has("I") == has("p")) return;
-    throw usage_error{
-        concat("the date format ", in_quotes(format),
-               " must have a year (%Y or %y), and may have only %m %b %B %d %H %M %S %f %z %%, and %I with %p")};
+std::optional<parsed_time> parse_time(std::string_view text, std::string_view format, clock_parts needed) noexcept {
+    time_reader reader{text};
+    return reader.formatted(format, needed) ? reader.result() : std::nullopt;
+}
+
+std::optional<std::string_view> text_after(std::string_view text, std::string_view format) noexcept {
+    time_reader reader{text};
+    return reader.formatted(format, clock_parts::all) ? std::optional{reader.rest()} : std::nullopt;
+}
+
+std::optional<std::int32_t> parsed_time::in_days() const noexcept {
+    if (seconds % seconds_a_day != 0 || nanosecond != 0) return std::nullopt;
+    return static_cast<std::int32_t>(seconds / seconds_a_day);
+}
+
+std::optional<std::int64_t> parsed_time::in_microseconds() const noexcept {
+    if (nanosecond % 1000 != 0) return std::nullopt;
+    return seconds * 1'000'000 + nanosecond / 1000;
+}
+
+std::optional<std::int64_t> parsed_time::in_nanoseconds() const noexcept {
+    __extension__ using wide = __int128;
+    const wide count = wide{seconds} * 1'000'000'000 + nanosecond;
+    const auto narrowed = static_cast<std::int64_t>(count);
+    return narrowed == count ? std::optional{narrowed} : std::nullopt;
 }
 
 } // namespace millrace::detail

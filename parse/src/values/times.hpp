@@ -7,21 +7,32 @@
 namespace millrace::detail {
 
 struct parsed_time {
-    std::int64_t microseconds = 0; ///< Since 1970, in UTC if the text had an offset.
+    std::int64_t seconds = 0; ///< Since 1970, in UTC if the text had an offset.
+    std::int32_t nanosecond = 0;
     bool has_clock = false;
+    bool has_offset = false;
+
+    // Each gives nothing where the time would have to be rounded, or is out of range.
+    [[nodiscard]] std::optional<std::int32_t> in_days() const noexcept;
+    [[nodiscard]] std::optional<std::int64_t> in_microseconds() const noexcept;
+    [[nodiscard]] std::optional<std::int64_t> in_nanoseconds() const noexcept;
 };
 
-inline constexpr std::int64_t microseconds_a_day = 86'400'000'000;
-
 /// Year first, with dashes or slashes; then optionally a time, a fraction and an offset.
-/// A fraction finer than a microsecond is refused, not rounded.
 std::optional<parsed_time> parse_iso_time(std::string_view text) noexcept;
 
-/// Follows a format of %Y %y %m %d %H %I %M %S %f %p %z %b %B and %%. Month names are English.
-/// Unlike strptime, it is the same on every system and in every locale.
-std::optional<parsed_time> parse_time(std::string_view text, std::string_view format) noexcept;
+/// A time of day, on the first day of 1970: hours and minutes; then optionally seconds, a fraction, and AM or PM.
+std::optional<parsed_time> parse_clock(std::string_view text) noexcept;
 
-/// Throws usage_error unless parse_time knows each directive and the format has a year.
-void check_time_format(std::string_view format);
+/// What a text must have of its format's clock. Spreadsheets and scripts leave out midnight, and
+/// seconds or fractions that are zero.
+enum class clock_parts : std::uint8_t { all, any };
+
+/// Follows a format of %Y %y %m %b %B %d %a %A %H %I %M %S %f %p %z and %%. Names are English.
+/// Unlike strptime, it is the same on every system and in every locale.
+std::optional<parsed_time> parse_time(std::string_view text, std::string_view format, clock_parts needed) noexcept;
+
+/// What is left of a text that starts in this format. The day need not exist.
+std::optional<std::string_view> text_after(std::string_view text, std::string_view format) noexcept;
 
 } // namespace millrace::detail

@@ -2,27 +2,58 @@
 
 #include <millrace/parse/table/schema.hpp>
 
+#include <optional>
 #include <string>
 #include <vector>
 
+namespace millrace {
+struct table_options;
+} // namespace millrace
+
 namespace millrace::detail {
 
-/// How a table spells its values.
+/// How a table spells its values, as far as the options say.
 struct value_syntax {
     char decimal = '.';
-    std::string thousands;
-    std::vector<std::string> null_words;
+    std::string thousands{};
+    std::vector<std::string> null_words{};
+    std::vector<std::string> currencies{}; ///< The longest first.
+    bool percent = false;
+    std::string date_format{}; ///< For each column that it fits.
+    bool proves = true;        ///< A column may prove a spelling of its own.
 
     [[nodiscard]] bool is_null_word(std::string_view text) const noexcept;
 };
 
-/// How one column is read.
+/// Throws usage_error for marks and date formats that cannot work.
+value_syntax syntax_of(const table_options& options);
+
+struct number_marks {
+    char decimal = '.';
+    std::string thousands{};
+
+    bool operator==(const number_marks&) const = default;
+};
+
+/// All that says how one column is read.
 struct value_rule {
-    data_type type;
+    data_type type{};
     /// The type was inferred, so a value must also keep all that its text says: no code with leading
-    /// zeros, no whole number that a float would round.
+    /// zeros, no whole number that a float would round, no offset beside local times.
     bool inferred = false;
-    std::string time_format; ///< Empty: ISO 8601.
+    std::string time_format{};           ///< Empty: ISO 8601.
+    bool format_is_proven = false;       ///< It comes from the values, and not from an option.
+    std::optional<number_marks> marks{}; ///< Proven by the values. They replace the table's.
+    bool plus_is_sign = false;           ///< Some values are negative, so "+4400000001" is no phone number.
+
+    [[nodiscard]] char decimal(const value_syntax& syntax) const noexcept {
+        return marks ? marks->decimal : syntax.decimal;
+    }
+    [[nodiscard]] const std::string& thousands(const value_syntax& syntax) const noexcept {
+        return marks ? marks->thousands : syntax.thousands;
+    }
+
+    bool operator==(const value_rule&) const = default;
 };
 
 /// Room for a value of any type but string. A bool is one byte here.
@@ -30,7 +61,7 @@ struct alignas(8) value_slot {
     char bytes[16]; // NOLINT(modernize-avoid-c-arrays)
 };
 
-/// The bytes that one value takes in a column. Zero for bool and string.
+/// The bytes that one value takes in a column. Zero for bool, string and nested types.
 std::size_t value_bytes(type_id type) noexcept;
 
 /// The reference for every conversion: whether the whole of `text` is a value of the type, and which.
@@ -40,7 +71,11 @@ bool convert_value(std::string_view text, const value_rule& rule, const value_sy
 /// The same test, for a caller that does not need the value.
 bool fits(std::string_view text, const value_rule& rule, const value_syntax& syntax);
 
-/// The narrowest inferred type that holds both the values of `rule` and `text`.
-type_id widen_for(std::string_view text, value_rule rule, const value_syntax& syntax);
+/// The narrowest inferred rule that reads `text`, and gives the values that `rule` has read the same
+/// meaning. It has a wider type, or marks or a clock that `text` proves. The last resort is string.
+value_rule widen_for(std::string_view text, const value_rule& rule, const value_syntax& syntax);
+
+/// The same within the spelling that `rule` has.
+value_rule widen_type_for(std::string_view text, const value_rule& rule, const value_syntax& syntax);
 
 } // namespace millrace::detail

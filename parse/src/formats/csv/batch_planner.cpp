@@ -4,19 +4,11 @@
 #include "formats/csv/planner.hpp"
 #include "formats/csv/sampler.hpp"
 #include "formats/csv/splitter.hpp"
-#include "values/times.hpp"
 
 namespace millrace::detail {
 namespace {
 
 void check_options(const table_options& options) {
-    if (options.decimal != '.' && options.decimal != ',') throw usage_error{"the decimal mark must be '.' or ','"};
-    if (options.thousands.find_first_of(concat("0123456789+-eE", options.decimal)) != std::string::npos) {
-        throw usage_error{
-            "the thousands mark must differ from the decimal mark, and from anything else that a number holds"};
-    }
-    if (!options.date_format.empty()) check_time_format(options.date_format);
-    for (const auto& [name, format] : options.column_formats) check_time_format(format);
     for (const field& given : options.schema) {
         if (given.type.id == type_id::decimal) schema::from_string("x:" + to_string(given.type));
     }
@@ -73,8 +65,8 @@ class csv_batch_planner final : public planner<batch_plan> {
 public:
     explicit csv_batch_planner(const plan_request& request)
         : request_{request}, options_{request.options}, opening_{options_, request.report},
-          sampler_{opening_, {options_.decimal, options_.thousands, options_.null_words}},
-          rows_to_skip_{options_.skip_after_header}, is_settled_{!options_.schema.empty()} {
+          sampler_{opening_, syntax_of(options_)}, rows_to_skip_{options_.skip_after_header},
+          is_settled_{!options_.schema.empty()} {
         check_options(options_);
     }
 
@@ -87,21 +79,28 @@ public:
             if (records->size() == 0) return make_plan(*records, 0);
             header_ = read_header(*records, options_);
             if (header_->row) skip_header(start);
-            if (rows_to_skip_ == 0) return make_plan(*records, header_->first_data_row());
+            if (auto plan = rows_to_skip_ == 0 ? make_plan(*records, header_->first_data_row()) : nullptr) return plan;
         }
         if (!sampler_.skip_records(start, rows_to_skip_)) return nullptr;
-        std::optional<sample> records =
-            sampler_.take(start, is_settled_ ? 1 : sampler::most_lines, 1, !options_.keep_empty_rows);
-        return records ? make_plan(*records, 0) : nullptr;
+        while (auto records = sampler_.take(start, sampled_lines(), 1, !options_.keep_empty_rows)) {
+            if (auto plan = make_plan(*records, 0)) return plan;
+        }
+        return nullptr;
     }
 
 private:
+    /// Given types need a few rows to show their spelling. A slow stream is asked for only one.
+    [[nodiscard]] std::size_t sampled_lines() const noexcept {
+        return !is_settled_ ? sampler::most_lines : request_.live ? 1 : 32;
+    }
+
     /// Only the first rows, if those and the options say all.
     std::optional<sample> sample_with_header(preview& start) {
         const bool drops_blank_rows = !opening_.starts_with_data();
         if (is_settled_) {
             const bool expects_header = options_.header && opening_.rules().grammar.dump == dump_kind::none;
-            std::optional<sample> first = sampler_.take(start, 1, expects_header ? 2 : 1, drops_blank_rows);
+            std::optional<sample> first =
+                sampler_.take(start, sampled_lines(), expects_header ? 2 : 1, drops_blank_rows);
             if (!first || first_rows_settle_plan(*first, options_)) return first;
             is_settled_ = false;
         }
@@ -115,8 +114,10 @@ private:
         sampler_.skip_to(start, header_->start.offset, header_->data_offset);
     }
 
+    /// Null if the first rows turn out not to be enough.
     std::shared_ptr<const batch_plan> make_plan(sample& records, std::size_t first_row) {
         planned_table planned = plan_table(records, header_ ? &*header_ : nullptr, first_row, request_);
+        if (std::exchange(is_settled_, false) && planned.wants_more_rows) return nullptr;
         notices = std::move(planned.notices);
         blank_rows = sampler_.blank_rows();
         const dialect& grammar = opening_.rules().grammar;

@@ -1,6 +1,7 @@
 #include "formats/csv/cell.hpp"
 
 #include "formats/csv/field.hpp"
+#include "text/affixes.hpp"
 
 #include <millrace/parse/text/strip.hpp>
 
@@ -22,8 +23,9 @@ cell_text read_cell(std::string_view raw, const dialect& grammar, const value_sy
 
 cell_text as_value(cell_text cell, const dialect& grammar, const value_syntax& syntax,
                    bool quoted_empty_is_null) noexcept {
-    if (!cell.quoted) return cell;
-    if (syntax.is_null_word(cell.text)) return {cell.text, true, true};
+    if (cell.null || (cell.quoted && syntax.is_null_word(cell.text))) return {cell.text, cell.quoted, true};
+    if (grammar.trims && syntax.proves) cell.text = without_blanks(cell.text); // Web pages pad with no-break spaces.
+    if (!cell.quoted) return {cell.text, false, cell.text.empty() || syntax.is_null_word(cell.text)};
     if (const std::string_view stripped = strip(cell.text, " \t"); grammar.trims || stripped.empty())
         cell.text = stripped;
     cell.null = (cell.text.empty() && quoted_empty_is_null) || syntax.is_null_word(cell.text);

@@ -23,7 +23,10 @@ string_rules make_string_rules(const table_plan& plan, const dialect& grammar, u
 column_writer::column_writer(const table_plan& plan, const dialect& grammar, const indexed_text& text,
                              std::span<const std::uint32_t> rows)
     : plan_{plan}, grammar_{grammar}, text_{text}, rows_{rows},
-      string_rules_{make_string_rules(plan, grammar, text.progress().seen)} {}
+      string_rules_{make_string_rules(plan, grammar, text.progress().seen)} {
+    value_kernels_.reserve(plan.columns.size());
+    for (const column_plan& rule : plan.columns) value_kernels_.emplace_back(rule, plan.syntax, string_rules_.quotes);
+}
 
 std::size_t column_writer::text_bytes(std::uint32_t field) const noexcept {
     if (rows_.empty()) return 0;
@@ -67,13 +70,12 @@ cell_text column_writer::cell(const cells& tile, std::size_t row) {
     return read_cell({tile.text + end[-1] + 1, tile.text + end[0]}, grammar_, plan_.syntax, scratch_);
 }
 
-std::uint64_t column_writer::write_values(const cells& tile, const column_plan& rule, const column_layout& out,
+std::uint64_t column_writer::write_values(const cells& tile, std::size_t column, const column_layout& out,
                                           std::size_t first_row) {
+    const column_plan& rule = plan_.columns[column];
     const std::size_t width = value_bytes(rule.type.id);
     char* const values = static_cast<char*>(out.values) + first_row * width;
-    value_kernel* const kernel = kernel_for(rule, plan_.syntax, string_rules_.quotes);
-    const cell_masks masks =
-        kernel != nullptr ? kernel(tile, values) : cell_masks{0, ~std::uint64_t{0} >> (tile_rows - tile.count)};
+    const cell_masks masks = value_kernels_[column](tile, values);
     std::uint64_t nulls = masks.empty;
     std::uint64_t misfits = 0;
     std::uint64_t truths = 0;
@@ -119,15 +121,14 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
             const column_plan& rule = plan_.columns[column];
             const column_layout& out = column_access::layout(batch->columns[column]);
             const cells tile{text_.base(), text_.ends().data() + rule.field, rows_.data() + first_row,
-                             std::min(tile_rows, rows_.size() - first_row), plan_.syntax.decimal};
+                             std::min(tile_rows, rows_.size() - first_row)};
             std::uint64_t bad = 0;
             if (rule.type.id == type_id::string) {
                 write_strings(tile, out, first_row);
             } else {
-                bad = write_values(tile, rule, out, first_row);
+                bad = write_values(tile, column, out, first_row);
             }
-            if (rule.required)
-                bad = ~out.validity[first_row / tile_rows] & ~std::uint64_t{0} >> (tile_rows - tile.count);
+            if (rule.required) bad = ~out.validity[first_row / tile_rows] & every_cell(tile);
             for (; bad != 0; bad &= bad - 1) {
                 misfits.push_back({first_row + static_cast<std::size_t>(std::countr_zero(bad)), column});
                 stop = stop || (plan_.policy == on_error::fail && !(rule.inferred && plan_.widens));

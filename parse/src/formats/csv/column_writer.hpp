@@ -28,8 +28,7 @@ private:
     void lay_out(batch_data& batch, column_arena& arena) const;
     [[nodiscard]] std::size_t text_bytes(std::uint32_t field) const noexcept;
     cell_text cell(const cells& tile, std::size_t row);
-    std::uint64_t write_values(const cells& tile, const column_plan& rule, const column_layout& out,
-                               std::size_t first_row);
+    std::uint64_t write_values(const cells& tile, std::size_t column, const column_layout& out, std::size_t first_row);
     void write_strings(const cells& tile, const column_layout& out, std::size_t first_row);
 
     const table_plan& plan_;
@@ -38,6 +37,7 @@ private:
     std::span<const std::uint32_t> rows_;
     const kernel_set& kernels_ = active_kernels();
     string_rules string_rules_;
+    std::vector<column_kernel> value_kernels_;
     std::string scratch_;
 };
 

@@ -34,12 +34,12 @@ private:
         std::ranges::sort(misfits, {}, [&](const column_writer::misfit& each) {
             return std::pair{each.row, plan_.columns[each.column].field};
         });
-        std::vector<std::optional<type_id>> widened(plan_.columns.size());
+        std::vector<std::optional<value_rule>> widened(plan_.columns.size());
         std::vector<std::size_t> skipped;
         for (const auto [row, column] : misfits) {
             const column_plan& rule = plan_.columns[column];
-            if ((!skipped.empty() && skipped.back() == row) || (widened[column] == type_id::string && !rule.required))
-                continue;
+            const bool is_text_now = widened[column] && widened[column]->type.id == type_id::string;
+            if ((!skipped.empty() && skipped.back() == row) || (is_text_now && !rule.required)) continue;
             cell_text cell =
                 read_cell(block_.cell(chosen_.rows()[row] + rule.field), rules_.grammar, plan_.syntax, scratch_);
             if (rule.type.id != type_id::string)
@@ -47,9 +47,8 @@ private:
             const std::string_view text = cell.text;
             const place where = chosen_.place_of(row, rule.field);
             if (rule.inferred && plan_.widens && !cell.null) {
-                column_shape needed{(*plan_.described)[column].name, rule, true, {}};
-                needed.rule.type = widen_for(text, rule, plan_.syntax);
-                if (std::exchange(widened[column], needed.rule.type.id) != needed.rule.type.id)
+                column_shape needed{(*plan_.described)[column].name, widen_for(text, rule, plan_.syntax), true, {}};
+                if (std::exchange(widened[column], needed.rule) != needed.rule)
                     out_.widenings.push_back({row - skipped.size(), std::move(needed), where, std::string{text}});
             } else if (chosen_.refuse_value(row, bad_value(plan_, column, cell, where, rules_.report))) {
                 break;

@@ -1,5 +1,7 @@
 #include "formats/csv/known_types.hpp"
 
+#include "values/time_formats.hpp"
+
 namespace millrace::detail {
 namespace {
 
@@ -11,45 +13,58 @@ bool type_holds(data_type wide, data_type narrow) noexcept {
             wide.utc == narrow.utc);
 }
 
-template <std::predicate<std::string_view> Test>
-bool all_sampled_values(sample_rows from, const column_plan& column, Test test) {
-    return std::ranges::all_of(from.rows, [&](std::size_t row) {
-        const cell_text cell = as_value(from.records.cell(row, column.field), from.records.grammar(),
-                                        from.records.syntax(), column.quoted_empty_is_null);
-        return cell.null || test(cell.text);
-    });
+/// Whether `seen` has what the spelling of `known` has left open: a thousands mark, or more of a clock.
+bool extends_spelling(const value_rule& seen, const value_rule& known) noexcept {
+    if (seen.format_is_proven && known.format_is_proven) return adds_clock_parts(seen.time_format, known.time_format);
+    if (!seen.marks || seen.marks->thousands.empty()) return false;
+    return !known.marks || (known.marks->thousands.empty() && known.marks->decimal == seen.marks->decimal);
+}
+
+/// Says whether the sampled values fit.
+bool adopt_spelling(sample_rows from, const value_rule& known, column_plan& column) {
+    column_plan trial = column;
+    static_cast<value_rule&>(trial) = known;
+    if (!reads_all(from, trial)) return false;
+    column = std::move(trial);
+    return true;
 }
 
 } // namespace
 
 bool widen_column(column_shape& known, const column_shape& seen) {
     if (!seen.has_values || !known.rule.inferred) return false;
-    if (known.has_values && type_holds(known.rule.type, seen.rule.type)) return false;
+    const bool is_respelled = seen.rule.type == known.rule.type && extends_spelling(seen.rule, known.rule);
+    if (known.has_values && type_holds(known.rule.type, seen.rule.type) && !is_respelled) return false;
     if (!known.has_values || type_holds(seen.rule.type, known.rule.type)) {
         known.rule = seen.rule;
     } else {
-        known.rule.type = type_id::string;
+        known.rule = {type_id::string, true};
     }
     known.has_values = true;
     return true;
 }
 
-column_shape adopt_known_type(sample_rows from, const std::string& name, const plan_request& request,
-                              column_plan& column) {
-    column_shape found{name, column, true, {}};
-    if (request.one_of_many && column.type.id == type_id::string)
-        found.has_values = !all_sampled_values(from, column, [](std::string_view) { return false; });
-    const column_shape* const known = request.known != nullptr ? request.known->find(name) : nullptr;
-    if (known == nullptr) return found;
+settled_column settle_column(sample_rows from, const std::string& name, const plan_request& request,
+                             column_plan& column) {
+    (column.inferred ? infer_type : choose_spelling)(from, column);
+    const column_plan own = column;
+    column_shape found{name, own, true, {}};
+    if (request.one_of_many && own.inferred && own.type.id == type_id::string)
+        found.has_values = !sampled_values{from, own, 1}.texts.empty();
 
-    const bool reads_by_itself = column.type.id != type_id::string && type_holds(known->rule.type, column.type);
-    const auto fits_known = [&](std::string_view text) { return fits(text, known->rule, from.records.syntax()); };
-    if (known->rule.type.id != type_id::string && (request.like_first || !reads_by_itself) &&
-        all_sampled_values(from, column, fits_known)) {
-        static_cast<value_rule&>(column) = found.rule = known->rule;
+    bool has_adopted = false;
+    if (const column_shape* const known = request.known != nullptr ? request.known->find(name) : nullptr) {
+        const value_rule& shared = known->rule;
+        const bool reads_by_itself =
+            own.inferred ? own.type.id != type_id::string && type_holds(shared.type, own.type) : reads_all(from, own);
+        has_adopted = shared.type.id != type_id::string && (request.like_first || !reads_by_itself) &&
+                      adopt_spelling(from, shared, column);
+        if (has_adopted) found.rule = shared;
+        column.type = shared.type;
     }
-    column.type = known->rule.type;
-    return found;
+    // What has been widened to text is no longer read in the spelling that it had proven.
+    if (column.type.id == type_id::string && own.type.id != type_id::string) return {std::move(found), {}};
+    return {std::move(found), notice_for(from, has_adopted ? column : own, name)};
 }
 
 } // namespace millrace::detail

@@ -137,21 +137,11 @@ private:
 
     void type_column(column_plan& column) {
         const sample_rows from{records_, rows_};
-        const std::string& name = header_->names[column.field];
-        if (!column.inferred) {
-            if (column.type.id == type_id::date || column.type.id == type_id::timestamp)
-                choose_time_format(from, options_.date_format, column);
-            out_.findings.push_back({name, column, true, {}});
-            return;
-        }
-        infer_type(from, options_.date_format, column);
-        const column_plan own = column;
-        out_.findings.push_back(adopt_known_type(from, name, request_, column));
-        // A column that takes its spelling from another file is not left as text after all.
-        if (own.type.id == type_id::string && out_.findings.back().rule.type.id != type_id::string) return;
-        if (own.type.id == type_id::string && keeps_repeated_header_) return; // That row gets its own notice.
-        if (std::string remark = notice_for(from, own, name); !remark.empty())
-            out_.notices.push_back(std::move(remark));
+        auto [found, remark] = settle_column(from, header_->names[column.field], request_, column);
+        out_.findings.push_back(std::move(found));
+        out_.wants_more_rows = out_.wants_more_rows || (!column.inferred && doubts_spelling(from, column));
+        if (column.type.id == type_id::string && keeps_repeated_header_) return; // That row gets its own notice.
+        if (!remark.empty()) out_.notices.push_back(std::move(remark));
     }
 
     void doubt_header() {

@@ -10,6 +10,8 @@ struct planned_table {
     row_rules shape;
     /// Any input with the same header has the same form, and each column has shown its type.
     bool header_says_all = false;
+    /// A column of a given type may prove its spelling, which takes a whole sample.
+    bool wants_more_rows = false;
     std::vector<column_shape> findings;
     std::vector<std::string> notices;
 };

@@ -38,15 +38,15 @@ std::optional<parse_error> sample::fault(std::size_t row) {
     return block_.may_have_faults(rules_.grammar) ? block_.find_fault(rows_[row], rules_) : std::nullopt;
 }
 
-std::uint64_t sample::odd_cells(value_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const {
+std::uint64_t sample::odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows,
+                                std::uint32_t field) const {
     std::array<std::uint32_t, tile_rows> entries;
     std::array<std::uint64_t, tile_rows> ignored;
     for (std::size_t at = 0; at < rows.size(); ++at) {
         if (field >= width(rows[at])) return ~std::uint64_t{0};
         entries[at] = rows_[rows[at]].first;
     }
-    return kernel({block_.cells().base(), block_.cells().ends().data() + field, entries.data(), rows.size(),
-                   syntax_.decimal},
+    return kernel({block_.cells().base(), block_.cells().ends().data() + field, entries.data(), rows.size()},
                   ignored.data())
         .odd;
 }

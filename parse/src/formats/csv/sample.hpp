@@ -44,7 +44,7 @@ public:
     cell_text cell(std::size_t row, std::size_t field);
 
     /// Runs `kernel` on one field of up to a tile of rows, and gives a bit for each cell that it left.
-    std::uint64_t odd_cells(value_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const;
+    std::uint64_t odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const;
 
     place start_of(std::size_t row) noexcept { return block_.locate(block_.field_begin(rows_[row].first)); }
     place end_of(std::size_t row) noexcept {

@@ -2,7 +2,7 @@
 
 #include "formats/csv/block.hpp"
 #include "formats/csv/cell.hpp"
-#include "values/kernels/kernels.hpp"
+#include "values/kernels/column_kernel.hpp"
 #include "values/values.hpp"
 
 #include <millrace/parse/read/options.hpp>
@@ -22,17 +22,12 @@ struct column_plan : value_rule {
 struct table_plan {
     std::shared_ptr<const schema> described = std::make_shared<const schema>();
     std::vector<column_plan> columns;
-    std::size_t width = 0;        ///< The fields of a row, selected or not.
-    std::uint64_t first_line = 0; ///< Of the header, or of the first row without one.
-    bool has_header = true;
+    std::size_t width = 0; ///< The fields of a row, selected or not.
     value_syntax syntax;
     bool ragged = false;
     on_error policy = on_error::fail;
     /// The input can be read again, so a misfit in an inferred column is a reason to widen, not a fault.
     bool widens = false;
 };
-
-/// The kernel that takes the common spellings of such a column, or null.
-value_kernel* kernel_for(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept;
 
 } // namespace millrace::detail

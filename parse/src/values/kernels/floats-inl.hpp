@@ -28,10 +28,10 @@ template <class T>
 struct float_parser {
     static constexpr std::ptrdiff_t exact_digits = std::numeric_limits<T>::digits10;
 
-    static HWY_INLINE bool read(const char* begin, const char* end, char decimal, T& value) {
+    static HWY_INLINE bool read(const char* begin, const char* end, const cells& column, T& value) {
         const bool negative = *begin == '-';
         begin += negative ? 1 : 0;
-        return read_unsigned(begin, end, decimal, negative, value);
+        return read_unsigned(begin, end, column.decimal, negative, value);
     }
 
 private:

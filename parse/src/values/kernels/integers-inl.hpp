@@ -1,4 +1,4 @@
-// Integers of up to 19 digits. The reference is convert_value(). Included by kernels.cpp for each target.
+// Integers of up to 20 digits. The reference is convert_value(). Included by kernels.cpp for each target.
 
 constexpr std::uint64_t ten_to_16 = 10'000'000'000'000'000;
 
@@ -7,16 +7,17 @@ constexpr std::uint64_t ten_to_16 = 10'000'000'000'000'000;
 // masked    00000000040731      folded to one number
 template <class T>
 struct integer_parser {
-    static HWY_INLINE bool read(const char* begin, const char* end, char /*decimal*/, T& value) {
-        const std::uint64_t negative = *begin == '-' ? 1 : 0;
+    static HWY_INLINE bool read(const char* begin, const char* end, const cells& /*column*/, T& value) {
+        const std::uint64_t negative = std::is_signed_v<T> && *begin == '-' ? 1 : 0;
         begin += negative;
         const auto length = static_cast<std::size_t>(end - begin);
         std::uint64_t magnitude = 0;
         if (HWY_UNLIKELY(length - 1 >= 16)) {
-            if (length - 1 >= 19) return false;
+            if (length - 1 >= 20) return false;
             const narrow high = hn::And(digits_before(end - 16), last_lanes(static_cast<std::ptrdiff_t>(length) - 16));
-            if (non_digits(high) != 0) return false;
-            magnitude = fold_digits(high) * ten_to_16;
+            magnitude = fold_digits(high);
+            if (non_digits(high) != 0 || magnitude >= ~std::uint64_t{0} / ten_to_16) return false;
+            magnitude *= ten_to_16;
         }
         const narrow low = hn::And(digits_before(end), last_lanes(static_cast<std::ptrdiff_t>(length)));
         magnitude += fold_digits(low);
@@ -42,6 +43,9 @@ struct integer_tile {
     HWY_INLINE cell_masks convert(const cells& column, T* values) {
         gather_cells<MayBeQuoted>(column, *this);
         cell_masks masks = heads.inspect(sizeof(T) == 8 ? 16 : 9, column.decimal);
+        if constexpr (std::is_unsigned_v<T>) {
+            for (std::size_t row = 0; row < tile_rows; ++row) masks.odd |= std::uint64_t{heads.negative[row]} << row;
+        }
         const wide place = places();
         for (std::size_t row = 0; row < column.count; row += step_cells) {
             const longs length = load_longs(heads.length, row);

@@ -30,16 +30,20 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "values/kernels/floats-inl.hpp"
 #include "values/kernels/float_tiles-inl.hpp"
 #include "values/kernels/times-inl.hpp"
+#include "values/kernels/time_formats-inl.hpp"
 #include "values/kernels/strings-inl.hpp"
 // clang-format on
 
 constexpr kernel_set kernels{
     .int32 = {convert_integers<std::int32_t, false>, convert_integers<std::int32_t, true>},
     .int64 = {convert_integers<std::int64_t, false>, convert_integers<std::int64_t, true>},
+    .uint64 = {convert_integers<std::uint64_t, false>, convert_integers<std::uint64_t, true>},
     .float32 = {convert_floats<false>, convert_floats<true>},
     .float64 = {convert_doubles<false>, convert_doubles<true>},
     .date = {convert_times<std::int32_t, false>, convert_times<std::int32_t, true>},
     .timestamp = {convert_times<std::int64_t, false>, convert_times<std::int64_t, true>},
+    .formatted_date = {convert_formatted_times<std::int32_t, false>, convert_formatted_times<std::int32_t, true>},
+    .formatted_timestamp = {convert_formatted_times<std::int64_t, false>, convert_formatted_times<std::int64_t, true>},
     .strings = copy_strings,
 };
 
@@ -52,16 +56,12 @@ HWY_AFTER_NAMESPACE();
 namespace millrace::detail {
 namespace {
 
-cell_masks leave_all(const cells& column, void* /*values*/) {
-    return {0, ~std::uint64_t{0} >> (tile_rows - column.count)};
-}
-
 std::size_t copy_none(const cells& /*column*/, std::size_t from, const string_rules& /*rules*/, string_sink& /*sink*/) {
     return from;
 }
 
-constexpr std::array<value_kernel*, 2> none{leave_all, leave_all};
-constexpr kernel_set no_kernels{none, none, none, none, none, none, copy_none};
+constexpr std::array<value_kernel*, 2> none{leave_all_cells, leave_all_cells};
+constexpr kernel_set no_kernels{none, none, none, none, none, none, none, none, none, copy_none};
 
 } // namespace
 

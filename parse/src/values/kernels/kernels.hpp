@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simd/instruction_set.hpp"
+#include "values/kernels/time_layout.hpp"
 
 #include <array>
 #include <span>
@@ -16,8 +17,14 @@ struct cells {
     const std::uint32_t* ends;
     const std::uint32_t* rows;
     std::size_t count;
-    char decimal;
+    char decimal = '.';
+    const time_layout* times = &any_iso_time;
 };
+
+/// One bit for each cell that the tile has.
+constexpr std::uint64_t every_cell(const cells& column) noexcept {
+    return ~std::uint64_t{0} >> (tile_rows - column.count);
+}
 
 /// One bit for each cell. A kernel takes only the common spellings, and leaves the rest as `odd` to
 /// the scalar reference, convert_value(). It writes zero for an empty cell, and may write on to the
@@ -28,6 +35,9 @@ struct cell_masks {
 };
 
 using value_kernel = cell_masks(const cells& column, void* values);
+
+/// The kernel of a column that has none.
+inline cell_masks leave_all_cells(const cells& column, void* /*values*/) { return {0, every_cell(column)}; }
 
 /// Where a string column's next cell goes.
 struct string_sink {
@@ -48,7 +58,8 @@ using string_kernel = std::size_t(const cells& column, std::size_t from, const s
 
 /// The kernels for one instruction set. The arrays are indexed by whether cells may be quoted.
 struct kernel_set {
-    std::array<value_kernel*, 2> int32, int64, float32, float64, date, timestamp;
+    std::array<value_kernel*, 2> int32, int64, uint64, float32, float64, date, timestamp;
+    std::array<value_kernel*, 2> formatted_date, formatted_timestamp;
     string_kernel* strings;
 };
 

@@ -160,7 +160,7 @@ struct number_heads {
 /// Gives the flagged cells to `Parse::read`, which says whether it understood each.
 template <class Parse, bool MayBeQuoted, class T>
 HWY_INLINE cell_masks retry_cells(const cells& column, cell_masks masks, T* values) {
-    masks.odd &= ~std::uint64_t{0} >> (tile_rows - column.count);
+    masks.odd &= every_cell(column);
     for (std::uint64_t rest = masks.odd; rest != 0; rest &= rest - 1) {
         const auto row = static_cast<std::size_t>(std::countr_zero(rest));
         const cell at = cell_at<MayBeQuoted>(column.text, column.ends, column.rows[row]);
@@ -168,8 +168,7 @@ HWY_INLINE cell_masks retry_cells(const cells& column, cell_masks masks, T* valu
             masks.empty |= std::uint64_t{1} << row;
             values[row] = 0;
         }
-        if (at.empty || Parse::read(at.begin, at.end, column.decimal, values[row]))
-            masks.odd ^= std::uint64_t{1} << row;
+        if (at.empty || Parse::read(at.begin, at.end, column, values[row])) masks.odd ^= std::uint64_t{1} << row;
     }
     return masks;
 }

@@ -2,21 +2,24 @@
 // Included by kernels.cpp for each target.
 
 // text      2024-03-
-// pattern   0000-00-     xor leaves digit values, and zero for the right punctuation
+// pattern   0000-00-     xor leaves digit values, and zero for the right punctuation; ? is any byte
 // pairs     20.24..03    each byte becomes ten times itself plus its neighbour
 class digit_pairs {
 public:
     HWY_INLINE digit_pairs(const char* text, std::string_view pattern, std::uint64_t& faults) {
         std::uint64_t expected = 0;
         std::uint64_t headroom = 0;
+        std::uint64_t checked = 0;
         HWY_UNROLL(8)
         for (std::size_t at = 0; at < 8; ++at) {
+            if (pattern[at] == '?') continue;
+            checked |= std::uint64_t{0x80} << (8 * at);
             expected |= static_cast<std::uint64_t>(pattern[at]) << (8 * at);
             headroom |= std::uint64_t{pattern[at] == '0' ? 0x76U : 0x7FU} << (8 * at);
         }
         std::memcpy(&pairs_, text, sizeof pairs_);
         pairs_ ^= expected;
-        faults |= (pairs_ | (pairs_ + headroom)) & 0x8080808080808080;
+        faults |= (pairs_ | (pairs_ + headroom)) & checked;
         pairs_ = pairs_ * 10 + (pairs_ >> 8U);
     }
     HWY_INLINE unsigned operator[](unsigned at) const { return static_cast<unsigned>(pairs_ >> (8 * at)) & 0xFFU; }
@@ -36,22 +39,36 @@ struct time_parser {
         return true;
     }
 
-    static HWY_INLINE bool read(const char* begin, const char* end, char /*decimal*/, std::int32_t& days) {
+    static HWY_INLINE bool read(const char* begin, const char* end, const cells& /*column*/, std::int32_t& days) {
         return end - begin == 10 && read_day(begin, days);
     }
 
-    static HWY_INLINE bool read(const char* begin, const char* end, char /*decimal*/, std::int64_t& microseconds) {
+    /// Takes "Z" or "+01:00" off the end, and says whether the column takes what it found.
+    static HWY_INLINE bool take_offset(const char*& end, const time_layout& layout, std::int64_t& seconds) {
+        if (end[-1] == 'Z') {
+            --end;
+            return layout.takes_offsets;
+        }
+        if (end[-6] != '+' && end[-6] != '-') return layout.takes_local;
+        end -= 6;
+        std::uint64_t faults = 0;
+        const digit_pairs offset{end + 1, "00:00???", faults};
+        seconds = std::int64_t{offset[0] * 60 + offset[3]} * (*end == '-' ? -60 : 60);
+        return layout.takes_offsets && faults == 0 && offset[0] < 24 && offset[3] < 60;
+    }
+
+    static HWY_INLINE bool read(const char* begin, const char* end, const cells& column, std::int64_t& value) {
+        constexpr std::array<std::int64_t, 10> tens{1,       10,        100,        1000,        10'000,
+                                                    100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
+        const std::ptrdiff_t places = column.times->nanoseconds ? 9 : 6;
+        std::int64_t offset = 0;
+        if (!take_offset(end, *column.times, offset)) return false;
         std::int64_t fraction = 0;
-        if (end - begin != 19) {
-            end -= end[-1] == 'Z' ? 1 : 0;
-            const std::ptrdiff_t digits = end - begin - 20;
-            if (digits != -1) {
-                if (static_cast<std::size_t>(digits - 1) >= 6 || begin[19] != '.') return false;
-                const narrow values = hn::And(digits_before(end), last_lanes(digits));
-                if (non_digits(values) != 0) return false;
-                constexpr std::array<std::int64_t, 7> scale{0, 100'000, 10'000, 1000, 100, 10, 1};
-                fraction = static_cast<std::int64_t>(fold_digits(values)) * scale[digits];
-            }
+        if (const std::ptrdiff_t digits = end - begin - 20; digits != -1) {
+            if (digits < 1 || digits > places || begin[19] != '.') return false;
+            const narrow values = hn::And(digits_before(end), last_lanes(digits));
+            if (non_digits(values) != 0) return false;
+            fraction = static_cast<std::int64_t>(fold_digits(values)) * tens[places - digits];
         }
         std::uint64_t faults = 0;
         const digit_pairs clock{begin + 11, "00:00:00", faults};
@@ -59,13 +76,38 @@ struct time_parser {
         if (faults != 0 || (begin[10] != ' ' && begin[10] != 'T') || clock[0] > 23 || clock[3] > 59 || clock[6] > 59 ||
             !read_day(begin, days))
             return false;
-        microseconds =
-            (std::int64_t{days} * 86400 + (clock[0] * 3600 + clock[3] * 60 + clock[6])) * 1'000'000 + fraction;
-        return true;
+        const std::int64_t seconds = std::int64_t{days} * 86400 + (clock[0] * 3600 + clock[3] * 60 + clock[6]) - offset;
+        return !__builtin_mul_overflow(seconds, tens[places], &value) &&
+               !__builtin_add_overflow(value, fraction, &value);
     }
 };
 
-/// A tile of "YYYY-MM-DD" or "YYYY-MM-DD hh:mm:ss", as words of four characters. The compiler
+/// The two digits of a word such as "-03-", which must start with `mark`.
+HWY_INLINE std::uint32_t pair_after(std::uint32_t word, std::uint32_t mark, std::uint32_t& faults) {
+    const std::uint32_t values = (word & 0xFFFFFFU) ^ (0x303000U | mark);
+    faults |= (values | (values + 0x76767FU)) & 0x808080U;
+    return (values >> 8U & 0xFFU) * 10 + (values >> 16U);
+}
+
+HWY_INLINE std::uint32_t year_in(std::uint32_t word, std::uint32_t& faults) {
+    return pair_after(word << 8U, 0, faults) * 100 + pair_after(word >> 16U << 8U, 0, faults);
+}
+
+/// One unless the day is in every year. Months alternate in length, with a step after July.
+HWY_INLINE std::uint32_t rare_day(std::uint32_t month, std::uint32_t day) {
+    const std::uint32_t longest = month == 2 ? 28 : 30 + ((month ^ month >> 3U) & 1U);
+    return (month - 1 >= 12 ? 1 : 0) | (day - 1 >= longest ? 1 : 0);
+}
+
+/// A tile gives microseconds. For a column of nanoseconds, this scales them and flags those out of range.
+template <class T>
+HWY_INLINE cell_masks in_own_unit(const cells& column, cell_masks masks, T* values) {
+    for (std::size_t row = 0; column.times->nanoseconds && row < column.count; ++row)
+        masks.odd |= std::uint64_t{__builtin_mul_overflow(values[row], 1000, &values[row])} << row;
+    return masks;
+}
+
+/// A tile of "YYYY-MM-DD" or "YYYY-MM-DD hh:mm:ss", perhaps with a Z, as words of four characters. The compiler
 /// vectorises the loop over them. T is std::int32_t for dates and std::int64_t for timestamps.
 template <class T, bool MayBeQuoted>
 struct time_tile {
@@ -85,31 +127,24 @@ struct time_tile {
         }
     }
 
-    /// The two digits of a word such as "-03-", which must start with `mark`.
-    static HWY_INLINE std::uint32_t pair_after(std::uint32_t word, std::uint32_t mark, std::uint32_t& faults) {
-        const std::uint32_t values = (word & 0xFFFFFFU) ^ (0x303000U | mark);
-        faults |= (values | (values + 0x76767FU)) & 0x808080U;
-        return (values >> 8U & 0xFFU) * 10 + (values >> 16U);
-    }
-
     HWY_INLINE cell_masks convert(const cells& column, T* values) {
         gather_cells<MayBeQuoted>(column, *this);
         per_cell<std::uint8_t> odd;
         per_cell<T> converted;
+        const std::uint32_t local_length = column.times->takes_local ? 19 : 1U << 31U;
+        const std::uint32_t zulu_length = column.times->takes_offsets ? 20 : 1U << 31U;
         for (std::size_t row = 0; row < tile_rows; ++row) {
-            std::uint32_t faults = length[row] ^ (has_clock ? 19U : 10U);
-            const std::uint32_t years =
-                pair_after(year[row] << 8U, 0, faults) * 100 + pair_after(year[row] >> 16U << 8U, 0, faults);
+            std::uint32_t faults = has_clock ? 0 : length[row] ^ 10U;
+            const std::uint32_t years = year_in(year[row], faults);
             const std::uint32_t months = pair_after(month[row], '-', faults);
             const std::uint32_t days = pair_after(day[row], '-', faults);
-            // The 29th of February is left to time_parser. Months alternate in length, with a step after July.
-            const std::uint32_t longest = months == 2 ? 28 : 30 + ((months ^ months >> 3U) & 1U);
-            faults |= (months - 1 >= 12 ? 1 : 0) | (days - 1 >= longest ? 1 : 0);
+            faults |= rare_day(months, days);
             converted[row] = days_since_epoch(years, months, days);
             if constexpr (has_clock) {
                 const std::uint32_t hours = pair_after(hour[row], (hour[row] & 0xFFU) == 'T' ? 'T' : ' ', faults);
                 const std::uint32_t minutes = pair_after(minute[row], ':', faults);
                 const std::uint32_t seconds = pair_after(second[row], ':', faults);
+                faults |= length[row] ^ (second[row] >> 24U == 'Z' ? zulu_length : local_length);
                 faults |= (hours > 23 ? 1 : 0) | (std::max(minutes, seconds) > 59 ? 1 : 0);
                 converted[row] = (converted[row] * 86400 + (hours * 3600 + minutes * 60 + seconds)) * 1'000'000;
             }
@@ -124,5 +159,6 @@ template <class T, bool MayBeQuoted>
 cell_masks convert_times(const cells& column, void* out) {
     auto* const values = static_cast<T*>(out);
     time_tile<T, MayBeQuoted> tile;
-    return retry_cells<time_parser, MayBeQuoted>(column, tile.convert(column, values), values);
+    return retry_cells<time_parser, MayBeQuoted>(column, in_own_unit(column, tile.convert(column, values), values),
+                                                 values);
 }

@@ -1,0 +1,85 @@
+#include "values/kernels/column_kernel.hpp"
+
+#include "text/ascii.hpp"
+
+namespace millrace::detail {
+namespace {
+
+std::optional<time_part> part_for(char directive) noexcept {
+    switch (directive) {
+    case 'Y': return time_part::year;
+    case 'y': return time_part::short_year;
+    case 'm': return time_part::month;
+    case 'b':
+    case 'B': return time_part::month_name;
+    case 'd': return time_part::day;
+    case 'H': return time_part::hour;
+    case 'I': return time_part::twelve_hour;
+    case 'M': return time_part::minute;
+    case 'S': return time_part::second;
+    case 'p': return time_part::half_day;
+    default: return std::nullopt;
+    }
+}
+
+/// A byte that means itself in a raw cell, and cannot continue a number or a name.
+bool is_plain_mark(char byte) noexcept {
+    return std::string_view{" -/.,:_T"}.find(byte) != std::string_view::npos ||
+           static_cast<unsigned char>(byte) >= 0x80;
+}
+
+/// False for a format that the kernel could read differently from the reference.
+bool lay_out(std::string_view format, bool may_have_clock, time_layout& layout) noexcept {
+    if (format.starts_with(' ') || format.ends_with(' ')) return false; // The reference sees the cell trimmed.
+    unsigned seen = 0;
+    while (!format.empty()) {
+        if (layout.step_count == layout.steps.size()) return false;
+        time_step& step = layout.steps[layout.step_count++];
+        if (take(format, '%')) {
+            const std::optional<time_part> part = part_for(format[0]);
+            if (!part || (*part >= time_part::hour && !may_have_clock)) return false;
+            format.remove_prefix(1);
+            step.part = *part;
+            seen |= 1U << static_cast<unsigned>(*part);
+        }
+        if (step.part == time_part::year || format.empty() || format[0] == '%') continue;
+        if (!is_plain_mark(format[0]) || (step.part == time_part::month_name && format[0] == 'T')) return false;
+        step.mark = format[0];
+        format.remove_prefix(1);
+    }
+    const auto has = [&](time_part part) { return (seen >> static_cast<unsigned>(part) & 1U) != 0; };
+    return !(has(time_part::hour) && has(time_part::twelve_hour));
+}
+
+} // namespace
+
+column_kernel::column_kernel(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept
+    : decimal_{rule.decimal(syntax)}, kernel_{choose(rule, syntax, may_be_quoted ? 1 : 0)} {}
+
+value_kernel* column_kernel::choose(const value_rule& rule, const value_syntax& syntax, std::size_t quoted) noexcept {
+    const auto may_be_number = [](const std::string& word) { return std::ranges::any_of(word, is_digit); };
+    if (std::ranges::any_of(syntax.null_words, may_be_number)) return leave_all_cells;
+    const kernel_set& kernels = active_kernels();
+    times_.takes_local = !rule.inferred || !rule.type.utc;
+    times_.takes_offsets = !rule.inferred || rule.type.utc;
+    times_.nanoseconds = rule.type.nanoseconds;
+    switch (rule.type.id) {
+    case type_id::int32: return kernels.int32[quoted];
+    case type_id::int64: return kernels.int64[quoted];
+    case type_id::uint64: return kernels.uint64[quoted];
+    case type_id::float32: return kernels.float32[quoted];
+    case type_id::float64: return kernels.float64[quoted];
+    case type_id::date:
+        if (rule.time_format.empty()) return kernels.date[quoted];
+        return lay_out(rule.time_format, false, times_) ? kernels.formatted_date[quoted] : leave_all_cells;
+    case type_id::timestamp:
+        if (rule.time_format.empty()) return kernels.timestamp[quoted];
+        return times_.takes_local && lay_out(rule.time_format, true, times_) ? kernels.formatted_timestamp[quoted]
+                                                                             : leave_all_cells;
+    case type_id::time:
+        return lay_out("%H:%M:%S", true, times_) ? kernels.formatted_timestamp[quoted] : leave_all_cells;
+    default: return leave_all_cells;
+    }
+}
+
+} // namespace millrace::detail

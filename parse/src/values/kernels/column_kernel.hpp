@@ -1,0 +1,29 @@
+#pragma once
+
+#include "values/kernels/kernels.hpp"
+#include "values/values.hpp"
+
+namespace millrace::detail {
+
+/// The kernel that takes the common spellings of one column. It leaves the rest to convert_value():
+/// all of them, if the column's type or spelling has no kernel.
+class column_kernel {
+public:
+    column_kernel(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept;
+
+    /// It sets the tile's spelling itself.
+    cell_masks operator()(cells tile, void* values) const {
+        tile.decimal = decimal_;
+        tile.times = &times_;
+        return kernel_(tile, values);
+    }
+
+private:
+    value_kernel* choose(const value_rule& rule, const value_syntax& syntax, std::size_t quoted) noexcept;
+
+    char decimal_;
+    time_layout times_;
+    value_kernel* kernel_;
+};
+
+} // namespace millrace::detail

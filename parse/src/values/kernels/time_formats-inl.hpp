@@ -1,0 +1,146 @@
+// Dates and times in a format, a tile at once. The reference is parse_time().
+// Included by kernels.cpp for each target.
+//
+// The format is followed one step at a time for all the cells, each of which has a cursor of its own:
+//     format    %d/       %m/       %Y
+//     words     "3/12"    "12/2"    "2024"      the four bytes at the cursor
+//               "14/2"    "2/20"    "2024"
+//     moves     2, 3      3, 2      4, 4
+// Only the loop that fetches the words is scalar. The compiler vectorises the others.
+
+template <bool MayBeQuoted>
+class formatted_tile {
+public:
+    HWY_INLINE void operator()(std::size_t pair, std::size_t parity, const cell& at) {
+        const std::size_t row = 2 * pair + parity;
+        cursor_[row] = static_cast<std::uint32_t>(at.begin - text_);
+        end_[row] = static_cast<std::uint32_t>(at.end - text_);
+        empty_[row] = at.empty ? 1 : 0;
+    }
+
+    /// T is std::int32_t for days and std::int64_t for microseconds.
+    template <class T>
+    HWY_INLINE cell_masks convert(const cells& column, T* values) {
+        text_ = column.text;
+        gather_cells<MayBeQuoted>(column, *this);
+        faults_.fill(0);
+        year_.fill(1970);
+        month_.fill(1);
+        day_.fill(1);
+        if constexpr (sizeof(T) == 8) hour_ = minute_ = second_ = afternoon_ = faults_;
+        for (const time_step step : std::span{column.times->steps}.first(column.times->step_count)) follow(step);
+
+        per_cell<std::uint8_t> odd;
+        per_cell<T> converted;
+        for (std::size_t row = 0; row < tile_rows; ++row) {
+            const std::uint32_t faults = faults_[row] | (cursor_[row] ^ end_[row]) | rare_day(month_[row], day_[row]);
+            T value = days_since_epoch(year_[row], month_[row], day_[row]);
+            if constexpr (sizeof(T) == 8)
+                value = (value * 86400 + ((hour_[row] + afternoon_[row]) * 3600 + minute_[row] * 60 + second_[row])) *
+                        1'000'000;
+            converted[row] = value & (faults != 0 ? 0 : -1);
+            odd[row] = faults != 0 ? 1 : 0;
+        }
+        std::copy_n(converted.begin(), column.count, values);
+        const std::uint64_t empty = bits(empty_);
+        return {empty, bits(odd) & ~empty & every_cell(column)};
+    }
+
+private:
+    using numbers = per_cell<std::uint32_t>;
+
+    HWY_INLINE void follow(time_step step) {
+        for (std::size_t row = 0; row < tile_rows; ++row) word_[row] = bytes_at<std::uint32_t>(text_ + cursor_[row]);
+        mark_ = static_cast<std::uint8_t>(step.mark);
+        switch (step.part) {
+        case time_part::none: return only_mark();
+        case time_part::year: return four_digits();
+        case time_part::short_year: return short_year();
+        case time_part::month: return up_to_two_digits(month_, 1, 12);
+        case time_part::month_name: return month_name();
+        case time_part::day: return up_to_two_digits(day_, 1, 31);
+        case time_part::hour: return up_to_two_digits(hour_, 1, 23);
+        case time_part::twelve_hour: return twelve_hour();
+        case time_part::minute: return up_to_two_digits(minute_, 2, 59);
+        case time_part::second: return up_to_two_digits(second_, 2, 59);
+        case time_part::half_day: return half_day();
+        }
+    }
+
+    /// Steps over a part of `size` bytes, and over the mark, which must be the low byte of `after`.
+    HWY_INLINE void pass(std::size_t row, std::uint32_t size, std::uint32_t after, std::uint32_t faults) {
+        const std::uint32_t marks = mark_ != 0 ? 1 : 0;
+        faults_[row] |= faults | ((after ^ mark_) & marks * 0xFFU);
+        cursor_[row] += size + marks;
+    }
+
+    HWY_INLINE void only_mark() {
+        for (std::size_t row = 0; row < tile_rows; ++row) pass(row, 0, word_[row], 0);
+    }
+
+    HWY_INLINE void up_to_two_digits(numbers& into, std::uint32_t fewest, std::uint32_t highest) {
+        numbers found;
+        for (std::size_t row = 0; row < tile_rows; ++row) {
+            const std::uint32_t first = (word_[row] & 0xFFU) ^ '0';
+            const std::uint32_t second = (word_[row] >> 8U & 0xFFU) ^ '0';
+            const std::uint32_t both = second <= 9 ? ~0U : 0U;
+            const std::uint32_t size = 1 + (both & 1U);
+            found[row] = first + ((first * 9 + second) & both);
+            pass(row, size, (word_[row] >> 16U & both) | (word_[row] >> 8U & ~both),
+                 (first > 9 ? 1 : 0) | (size < fewest ? 1 : 0) | (found[row] > highest ? 1 : 0));
+        }
+        into = found;
+    }
+
+    HWY_INLINE void four_digits() {
+        for (std::size_t row = 0; row < tile_rows; ++row) {
+            std::uint32_t faults = 0;
+            year_[row] = year_in(word_[row], faults);
+            pass(row, 4, 0, faults);
+        }
+    }
+
+    HWY_INLINE void short_year() {
+        up_to_two_digits(year_, 2, 99);
+        for (std::uint32_t& year : year_) year += year < 69 ? 2000 : 1900;
+    }
+
+    HWY_INLINE void twelve_hour() {
+        up_to_two_digits(hour_, 1, 12);
+        for (std::size_t row = 0; row < tile_rows; ++row) {
+            faults_[row] |= hour_[row] == 0 ? 1 : 0;
+            hour_[row] = hour_[row] == 12 ? 0 : hour_[row];
+        }
+    }
+
+    /// Only the first three letters. A whole name fails at the mark.
+    HWY_INLINE void month_name() {
+        month_.fill(0);
+        for (std::uint32_t month = 1; month <= 12; ++month) {
+            const auto name = bytes_at<std::uint32_t>(month_names[month - 1].data()) & 0xFFFFFFU;
+            for (std::size_t row = 0; row < tile_rows; ++row)
+                month_[row] |= ((word_[row] & 0xFFFFFFU) | 0x202020U) == name ? month : 0;
+        }
+        for (std::size_t row = 0; row < tile_rows; ++row) pass(row, 3, word_[row] >> 24U, month_[row] == 0 ? 1 : 0);
+    }
+
+    HWY_INLINE void half_day() {
+        for (std::size_t row = 0; row < tile_rows; ++row) {
+            const std::uint32_t letters = (word_[row] & 0xFFFFU) | 0x2020U;
+            afternoon_[row] = letters == ('p' | 'm' << 8U) ? 12 : 0;
+            pass(row, 2, word_[row] >> 16U, (letters != ('a' | 'm' << 8U) ? 1 : 0) & (afternoon_[row] == 0 ? 1 : 0));
+        }
+    }
+
+    numbers cursor_, end_, word_, faults_;
+    numbers year_, month_, day_, hour_, minute_, second_, afternoon_;
+    per_cell<std::uint8_t> empty_;
+    const char* text_;
+    std::uint32_t mark_;
+};
+
+template <class T, bool MayBeQuoted>
+cell_masks convert_formatted_times(const cells& column, void* out) {
+    formatted_tile<MayBeQuoted> tile;
+    return in_own_unit(column, tile.convert(column, static_cast<T*>(out)), static_cast<T*>(out));
+}

@@ -1,0 +1,90 @@
+#include "values/numbers.hpp"
+
+#include "text/ascii.hpp"
+
+#include <millrace/parse/text/parse_as.hpp>
+
+#include <bit>
+#include <limits>
+#include <utility>
+
+namespace millrace::detail {
+namespace {
+
+std::string_view without_sign(std::string_view number) noexcept {
+    return number.starts_with('-') || number.starts_with('+') ? number.substr(1) : number;
+}
+
+/// Whether a number would lose something that its text says: leading zeros, or the plus of a phone number.
+bool is_code(std::string_view number, const value_rule& rule) noexcept {
+    constexpr std::size_t fewest_phone_digits = 7;
+    const std::string_view digits = without_sign(number);
+    if (digits.size() > 1 && digits[0] == '0' && is_digit(digits[1])) return true;
+    return number.starts_with('+') && !rule.plus_is_sign && digits.size() >= fewest_phone_digits && is_integer(number);
+}
+
+bool float_would_round(std::string_view number) noexcept {
+    if (number.size() < 16 || !is_integer(number)) return false;
+    const auto magnitude = parse_as<std::int64_t>(without_sign(number));
+    if (!magnitude) return true;
+    const auto bits = static_cast<std::uint64_t>(*magnitude);
+    return 64 - std::countl_zero(bits) - std::countr_zero(bits) > std::numeric_limits<double>::digits;
+}
+
+std::optional<decimal> parse_decimal(std::string_view number, data_type type) noexcept {
+    const bool negative = number.starts_with('-');
+    number = without_sign(number);
+    const std::string_view whole = take_digits(number);
+    const std::string_view fraction = take(number, '.') ? take_digits(number) : "";
+    std::optional<std::int16_t> exponent = 0;
+    if (take(number, 'e') || take(number, 'E')) exponent = parse_as<std::int16_t>(std::exchange(number, {}));
+    const auto count = static_cast<std::ptrdiff_t>(whole.size() + fraction.size());
+    if (!number.empty() || !exponent || count == 0) return std::nullopt;
+
+    __extension__ using wide = unsigned __int128;
+    wide unscaled = 0;
+    unsigned significant = 0;
+    const std::ptrdiff_t kept = std::ssize(whole) + *exponent + type.scale;
+    for (std::ptrdiff_t at = 0; at < count || (at < kept && unscaled != 0); ++at) {
+        const char digit = at >= count ? '0' : at < std::ssize(whole) ? whole[at] : fraction[at - whole.size()];
+        if (at >= kept) {
+            if (digit != '0') return std::nullopt; // It would have to be rounded.
+            continue;
+        }
+        if ((unscaled != 0 || digit != '0') && ++significant > type.precision) return std::nullopt;
+        unscaled = unscaled * 10 + static_cast<unsigned>(digit - '0');
+    }
+    if (negative) unscaled = 0 - unscaled;
+    return decimal{static_cast<std::uint64_t>(unscaled), static_cast<std::int64_t>(unscaled >> 64U)};
+}
+
+/// A whole number may be written "12.0", where the caller asked for integers.
+template <class T>
+std::optional<T> parse_whole(std::string_view number, bool inferred) noexcept {
+    const std::size_t point = inferred ? std::string_view::npos : number.find('.');
+    if (point != std::string_view::npos && number.find_first_not_of('0', point + 1) != std::string_view::npos)
+        return std::nullopt;
+    return parse_as<T>(number.substr(0, point));
+}
+
+bool convert_plain_number(std::string_view text, const value_rule& rule, value_slot& value) noexcept {
+    if (rule.inferred && is_code(text, rule)) return false;
+    switch (rule.type.id) {
+    case type_id::int32: return store(parse_whole<std::int32_t>(text, rule.inferred), value);
+    case type_id::int64: return store(parse_whole<std::int64_t>(text, rule.inferred), value);
+    case type_id::uint64: return store(parse_whole<std::uint64_t>(text, rule.inferred), value);
+    case type_id::float32: return store(parse_as<float>(text), value);
+    case type_id::float64: return !(rule.inferred && float_would_round(text)) && store(parse_as<double>(text), value);
+    default: return store(parse_decimal(text, rule.type), value);
+    }
+}
+
+} // namespace
+
+bool convert_number(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value) {
+    if (rule.decimal(syntax) == '.' && convert_plain_number(text, rule, value)) return true;
+    std::string plain;
+    return respell(text, rule, syntax, plain) && convert_plain_number(plain, rule, value);
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "values/values.hpp"
+
+#include <cstring>
+
+namespace millrace::detail {
+
+/// convert_value() for the integer, float and decimal types.
+bool convert_number(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value);
+
+/// Appends a number as a C program would write it: a point, no groups, no unit, and the sign in front.
+/// False if `text` breaks the column's spelling. What it appends need not be a number.
+bool respell(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain);
+
+/// Puts a value in its slot, if there is one.
+template <class T>
+bool store(const std::optional<T>& parsed, value_slot& value) noexcept {
+    if (parsed) std::memcpy(value.bytes, &*parsed, sizeof(T));
+    return parsed.has_value();
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace millrace::detail {
+
+/// Throws usage_error unless parse_time knows each directive and the format has a year.
+void check_time_format(std::string_view format);
+
+/// The formats in common use that `text` has the shape of. Its day need not exist in them.
+std::vector<std::string> formats_shaped_like(std::string_view text);
+
+/// Whether `longer` is `format` with more of a clock: the whole of one, seconds or a fraction.
+bool adds_clock_parts(std::string_view longer, std::string_view format) noexcept;
+
+} // namespace millrace::detail
