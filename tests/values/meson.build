@@ -1,1 +1,1 @@
-suites += {'values': files('instruction_sets.cpp', 'numbers.cpp', 'values.cpp')}
+suites += {'values': files('inference.cpp', 'instruction_sets.cpp', 'numbers.cpp', 'times.cpp', 'values.cpp')}

@@ -31,6 +31,12 @@ TEST_CASE("a given type takes its spellings, and nothing that it would have to r
         {"int32", "2147483648", "error"},
         {"int64", "007.00", "7"},
         {"int64", "7.5", "error"},
+        {"uint64", "18446744073709551615", "18446744073709551615"},
+        {"uint64", "18446744073709551616", "error"},
+        {"uint64", "-1", "error"},
+        {"float64", "0.25D+03", "250"},
+        {"float64", "−1.5e−1", "-0.15"},
+        {"decimal(5,2)", "-6.5d-1", "-0.65"},
         {"float32", "16777217", "16777216"},
         {"decimal(5,2)", "-123.4", "-123.40"},
         {"decimal(5,2)", "1.5e2", "150.00"},
@@ -42,6 +48,19 @@ TEST_CASE("a given type takes its spellings, and nothing that it would have to r
         {"date", "01/02/2024", "error"},
         {"timestamp", "2024-01-01T00:30:00.25+01:00", "2023-12-31T23:30:00.250000"},
         {"timestamp", "2024-01-01 24:00:00", "error"},
+        {"timestamp", "2024-01-01 00:00:00.0000001", "error"},
+        {"timestamp(ns)", "1969-12-31 23:59:59.999999999", "1969-12-31T23:59:59.999999999"},
+        {"timestamp(ns)", "2262-04-11T23:47:16.854775807", "2262-04-11T23:47:16.854775807"},
+        {"timestamp(ns)", "2262-04-11T23:47:16.854775808", "error"},
+        {"timestamp(ns)", "1677-09-21T00:12:43.145224192", "1677-09-21T00:12:43.145224192"},
+        {"timestamp(ns)", "1677-09-21T00:12:43", "error"},
+        {"timestamp(ns)", "2024-01-01 00:00:00.0000000001", "error"},
+        {"time", "6:45", "06:45:00"},
+        {"time", "23:59:59.25", "23:59:59.250000"},
+        {"time", "12:05 am", "00:05:00"},
+        {"time", "13:05 PM", "error"},
+        {"time", "24:00:00", "error"},
+        {"time", "10:00:00Z", "error"},
     }));
     CAPTURE(type, cell);
     CHECK(cell_as(type, cell) == value);
@@ -66,38 +85,47 @@ TEST_CASE("marks, null words and formats are the caller's to name") {
           rows{{"2024-02-01", "2024-01-02"}});
 }
 
-TEST_CASE("a column that stays text gets one notice, with an example and the option that would read it") {
-    const auto [cells, advice] = GENERATE(table<const char*, const char*>({
-        {"1,5;k\n2,25", "\"1,5\"; if the comma is a decimal mark, set decimal to ','"},
-        {"1;k\n2;k\n3;k\nn/a", "set null_words to 'n/a'"},
-        {"25.12.2024;k\n1.2.2024", "set date_format to '%d.%m.%Y'"},
-        {"01/02/2024;k\n03/04/2024", "'%d/%m/%Y' or '%m/%d/%Y'"},
-        {"$12.50;k\n-$1,003.00", "\"$12.50\"; to read such numbers, save them without \"$\""},
-        {"1.200,50 €;k\n-3,00\u00A0€", "save them without \"€\""},
-        {"5%;k\n12.5 %", "save them without \"%\""},
-        {"1.5;k\n(2.5);k\n(3)", "\"(2.5)\"; to read such numbers, save them without parentheses"},
-        {"7\u00A0;k\n\u00A08", "save them without no-break spaces"},
-    }));
-    const auto seen = test::table_of(test::text(std::string{"v;k\n"} + cells + ";k\n"));
-    CHECK(seen.types == "v:string,k:string");
-    REQUIRE(seen.notices.size() == 1);
-    CHECK_THAT(seen.notices[0], Catch::Matchers::Predicate<std::string>(
-                                    [wanted = advice](const auto& said) { return mentions(said, wanted); }));
-}
-
-TEST_CASE("text that only resembles formatted numbers gets no notice") {
-    const std::string cells =
-        GENERATE("$;k\n$$", "$HOME;k\n$5", "1);k\n2)", "(555) 123;k\n(556) 124", "(inf);k\n(nan)");
-    CAPTURE(cells);
-    const auto seen = test::table_of(test::text("v;k\n" + cells + ";k\n"));
-    CHECK(seen.types == "v:string,k:string");
-    CHECK(seen.notices.empty());
-}
-
-TEST_CASE("a formatted number in a column of a given type is an error that names the format") {
+TEST_CASE("amounts and percentages are read on request") {
     mr::table_options options;
-    options.schema = mr::schema::from_string("v:decimal(9,2)");
-    CHECK(mentions(test::table_of(test::text("v,k\n£4.20,k\n"), options).error, "save them without \"£\""));
+    options.currency = "$, R$,€";
+    options.percent = true;
+    options.thousands = ",";
+    const auto [cell, value] = GENERATE(table<const char*, const char*>({
+        {"$2,040.25", "2040.2500"},
+        {"-$7.50", "-7.5000"},
+        {"$-7.50", "-7.5000"},
+        {"($7.50)", "-7.5000"},
+        {"$ (7.50)", "-7.5000"},
+        {"7.50- €", "-7.5000"},
+        {"7.50\u00A0€-", "-7.5000"},
+        {"(7.50)", "-7.5000"},
+        {"R$ 3", "3.0000"},
+        {"+$3", "3.0000"},
+        {"$ -", "0.0000"},
+        {"5%", "0.0500"},
+        {"-.5 %", "-0.0050"},
+        {"1,234.5%", "12.3450"},
+        {"($-7.50)", "error"},
+        {"$$7", "error"},
+        {"$7%", "error"},
+        {"£7", "error"},
+        {"$", "error"},
+        {"-", "error"},
+        {"(7", "error"},
+        {"7$5", "error"},
+        {"%", "error"},
+        {"--7", "error"},
+    }));
+    CAPTURE(cell);
+    CHECK(cell_as("decimal(12,4)", cell, options) == value);
+}
+
+TEST_CASE("a percentage is rounded once") {
+    mr::table_options options;
+    options.percent = true;
+    static_assert(0.7 / 100 != 0.007);
+    const mr::table loaded = test::context().block_on(mr::read_table(test::text("v\n0.7%\n"), options));
+    CHECK(loaded.batches().front().column(0).get<double>(0) == 0.007);
 }
 
 TEST_CASE("bad rows are skipped or made null, listed in file order, and capped") {
