@@ -1,10 +1,5 @@
-// A tile of doubles at once. float_parser takes what this flags. Included by kernels.cpp for each target.
-
-/// For whole numbers below 2^52: they are the low bits of 2^52 plus themselves.
-HWY_INLINE doubles to_doubles(longs whole) {
-    const doubles two_to_52 = hn::Set(double_tag{}, 0x1p52);
-    return hn::Sub(hn::Or(hn::BitCast(double_tag{}, whole), two_to_52), two_to_52);
-}
+// A tile of doubles at once, wherever their decimal mark is. float_parser takes what this flags.
+// Included by kernels.cpp for each target.
 
 HWY_INLINE wide mark_places(wide digits, wide place, char decimal) {
     return hn::IfThenElseZero(hn::Eq(digits, splat(wide_tag{}, static_cast<char>(decimal ^ '0'))),
@@ -67,13 +62,6 @@ struct short_floats {
 };
 
 #if HWY_NATIVE_FMA
-/// Each index is a whole number below 256.
-HWY_INLINE doubles look_up(const double* table, doubles index) {
-    const hn::RebindToSigned<long_tag> index_tag;
-    const auto low_bits = hn::BitCast(index_tag, hn::Add(index, hn::Set(double_tag{}, 0x1p52)));
-    return hn::GatherIndex(double_tag{}, table, hn::And(low_bits, hn::Set(index_tag, 255)));
-}
-
 /// Up to 19 significant digits in 32 characters, then perhaps an exponent like e+05. The doubles
 /// are correctly rounded, or for a `T` of float just close enough for narrows_safely().
 template <class T, bool MayBeQuoted>
@@ -193,10 +181,12 @@ struct long_floats {
 
 #endif
 
+/// Tries the kernels from the quickest to the most general, until one leaves few cells.
 template <class T, bool MayBeQuoted>
 HWY_INLINE cell_masks convert_tile(const cells& column, double* values) {
-    const cell first = cell_at<MayBeQuoted>(column.text, column.ends, column.rows[0]);
-    cell_masks masks{0, ~std::uint64_t{0}};
+    cell_masks masks = convert_filled_cells<decimal_tile<T>, MayBeQuoted>(column, values);
+    if (std::popcount(masks.odd) <= 8) return masks;
+    const cell first = cell_at<MayBeQuoted>(column.text, column.ends, column.rows[std::countr_zero(masks.odd)]);
     if (first.end - first.begin < 16 && (first.end[-4] | 0x20) != 'e') {
         short_floats<MayBeQuoted> tile;
         masks = tile.convert(column, values);

@@ -29,48 +29,58 @@ struct integer_parser {
     }
 };
 
-/// The same for a tile, up to 16 digits. For 32 bits it takes nine, which always fit.
-template <class T, bool MayBeQuoted>
+// The same for a tile, up to 16 characters. For 32 bits it takes nine digits, which always fit.
+//     text    -4073125519,7
+//     head    4073125.       the first eight bytes, less the sign
+//     high    00000040       those of them that are not in the tail, moved to the right
+//     low     73125519       the last eight bytes
+template <class T>
 struct integer_tile {
-    number_heads heads;
-    windows last;
-
-    HWY_INLINE void operator()(std::size_t pair, std::size_t parity, const cell& at) {
-        heads.take<MayBeQuoted>(2 * pair + parity, at);
-        last.take(pair, parity, at.end);
+    static HWY_INLINE std::uint64_t tile(const tile_bounds& cells, char /*decimal*/, T* values) {
+        return cells.all_within(8) ? convert<false>(cells, values) : convert<true>(cells, values);
     }
 
-    HWY_INLINE cell_masks convert(const cells& column, T* values) {
-        gather_cells<MayBeQuoted>(column, *this);
-        cell_masks masks = heads.inspect(sizeof(T) == 8 ? 16 : 9, column.decimal);
-        if constexpr (std::is_unsigned_v<T>) {
-            for (std::size_t row = 0; row < tile_rows; ++row) masks.odd |= std::uint64_t{heads.negative[row]} << row;
-        }
-        const wide place = places();
-        for (std::size_t row = 0; row < column.count; row += step_cells) {
-            const longs length = load_longs(heads.length, row);
-            const wide even = hn::IfThenElseZero(is_below(place, spread(length, 0)), last.digits(row, 0));
-            const wide odd = hn::IfThenElseZero(is_below(place, spread(length, 1)), last.digits(row, 1));
-            masks.odd |= bits(long_tag{},
-                              hn::Ne(sum_windows(excess_over_nine(even), excess_over_nine(odd)), hn::Zero(long_tag{})))
-                         << row;
-            const longs sign = hn::Sub(hn::Zero(long_tag{}), load_longs(heads.negative, row));
-            const longs value = hn::Sub(hn::Xor(join_halves(fold_windows(even, odd)), sign), sign);
-            auto* const out = reinterpret_cast<std::make_unsigned_t<T>*>(values + row);
-            if constexpr (sizeof(T) == 8) {
-                hn::StoreU(value, long_tag{}, out);
-            } else {
-                const hn::Rebind<std::uint32_t, long_tag> narrower;
-                hn::StoreU(hn::TruncateTo(narrower, value), narrower, out);
+    template <bool HasTail>
+    static HWY_INLINE std::uint64_t convert(const tile_bounds& cells, T* values) {
+        cell_words heads;
+        cell_words tails;
+        cells.fetch(cells.begin, 0, heads);
+        if constexpr (HasTail) cells.fetch(cells.ends(), -8, tails);
+        std::uint64_t odd = 0;
+        for (std::size_t row = 0; row < cells.count; row += step_cells) {
+            const unsigned_head head{load_longs(heads, row), load_longs(cells.length, row)};
+            longs high = hn::Zero(long_tag{});
+            longs low = align_right(head.digits, head.length);
+            longs faults = head.bad_start(head.length);
+            if constexpr (HasTail) {
+                const longs in_head = hn::Sub(head.length, each_long(8));
+                const longs tail = digit_values(load_longs(tails, row));
+                high = hn::And(align_right(head.digits, in_head), where_less(hn::Zero(long_tag{}), in_head));
+                low = hn::Xor(tail, bytes_before(hn::Sub(hn::Zero(long_tag{}), in_head), tail));
+                faults = hn::Or(faults, where_less(each_long(sizeof(T) == 8 ? 16 : 9), head.length));
             }
+            if constexpr (std::is_unsigned_v<T>) faults = hn::Or(faults, head.negative);
+            odd |= flags_of(hn::Or(faults, non_digits_in(high, low))) << row;
+            const longs magnitude = HasTail ? join_halves(fold_words(high, low)) : fold_words(low, high);
+            store(hn::Sub(hn::Xor(magnitude, head.negative), head.negative), values + row);
         }
-        return masks;
+        return odd;
+    }
+
+    static HWY_INLINE void store(longs numbers, T* values) {
+        auto* const out = reinterpret_cast<std::make_unsigned_t<T>*>(values);
+        if constexpr (sizeof(T) == 8) {
+            hn::StoreU(numbers, long_tag{}, out);
+        } else {
+            const hn::Rebind<std::uint32_t, long_tag> narrower;
+            hn::StoreU(hn::TruncateTo(narrower, numbers), narrower, out);
+        }
     }
 };
 
 template <class T, bool MayBeQuoted>
 cell_masks convert_integers(const cells& column, void* out) {
     auto* const values = static_cast<T*>(out);
-    integer_tile<T, MayBeQuoted> tile;
-    return retry_cells<integer_parser<T>, MayBeQuoted>(column, tile.convert(column, values), values);
+    const cell_masks masks = convert_filled_cells<integer_tile<T>, MayBeQuoted>(column, values);
+    return retry_cells<integer_parser<T>, MayBeQuoted>(column, masks, values);
 }

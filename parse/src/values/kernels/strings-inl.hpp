@@ -33,28 +33,67 @@ HWY_INLINE char* copy_unescaping(const char* begin, const char* end, char* out) 
     }
 }
 
+/// For a cell that is not empty. Gives where its copy ends, or null if it is left to read_field().
+HWY_INLINE char* copy_cell(const char* begin, const char* end, const string_rules& rule, char* out) {
+    if (HWY_UNLIKELY(rule.odd_lengths != 0) &&
+        (rule.odd_lengths >> std::min<std::ptrdiff_t>(end - begin, 63) & 1U) != 0)
+        return nullptr;
+    if (*begin == '"' && rule.quotes)
+        return rule.doubled ? copy_unescaping(begin + 1, end - 1, out) : copy_plain(begin + 1, end - 1, out);
+    const unsigned char highest_blank = rule.trims ? ' ' : 0;
+    const bool is_bare =
+        static_cast<unsigned char>(*begin) > highest_blank && static_cast<unsigned char>(end[-1]) > highest_blank;
+    return HWY_LIKELY(is_bare) ? copy_plain(begin, end, out) : nullptr;
+}
+
+/// Looks only at the cells that are not empty. An empty one ends where the last before it does.
+HWY_INLINE std::size_t copy_sparse_strings(const cells& column, const string_rules rule, string_sink& sink) {
+    const tile_bounds tile{column};
+    char* const bytes = sink.bytes;
+    char* out = bytes + sink.offsets[0];
+    per_cell<std::uint32_t> ends;
+    ends.fill(0);
+    std::size_t done = column.count;
+    for (std::uint64_t rest = every_cell(column) & ~tile.empty; rest != 0; rest &= rest - 1) {
+        const auto row = static_cast<std::size_t>(std::countr_zero(rest));
+        const char* const begin = tile.text + tile.begin[row];
+        out = copy_cell(begin, begin + tile.length[row], rule, out);
+        if (out == nullptr) {
+            done = row;
+            break;
+        }
+        ends[row] = static_cast<std::uint32_t>(out - bytes);
+    }
+    auto end = static_cast<std::uint32_t>(sink.offsets[0]);
+    std::int32_t* const offsets = sink.offsets + 1;
+    HWY_UNROLL(8)
+    for (std::size_t row = 0; row < done; ++row)
+        offsets[row] = static_cast<std::int32_t>(end = std::max(end, ends[row]));
+    sink.empty |= tile.empty;
+    return done;
+}
+
+/// Whether several of the first cells are empty. A branch on that would then often be mispredicted.
+HWY_INLINE bool seems_sparse(const cells& column) {
+    int empty = 0;
+    for (std::size_t row = 0; row < 4; ++row)
+        empty += cell_at<false>(column.text, column.ends, column.rows[row]).empty ? 1 : 0;
+    return empty >= 2;
+}
+
 inline std::size_t copy_strings(const cells& column, std::size_t from, const string_rules& rules, string_sink& sink) {
+    if (from == 0 && column.count >= 16 && seems_sparse(column)) return copy_sparse_strings(column, rules, sink);
     const cells local = column; // Copies, which the stores below cannot alias.
     const string_rules rule = rules;
     const string_sink start = sink;
-    const unsigned char highest_blank = rule.trims ? ' ' : 0;
     char* out = start.bytes + start.offsets[from];
     std::uint64_t empty = 0;
     std::size_t row = from;
     for (; row < local.count; ++row) {
         const cell at = cell_at<false>(local.text, local.ends, local.rows[row]);
-        if (HWY_UNLIKELY(rule.odd_lengths != 0) &&
-            (rule.odd_lengths >> std::min<std::ptrdiff_t>(at.end - at.begin, 63) & 1U) != 0)
-            break;
-        if (at.empty) {
+        if (HWY_UNLIKELY(at.empty)) {
             empty |= std::uint64_t{1} << row;
-        } else if (*at.begin == '"' && rule.quotes) {
-            out = rule.doubled ? copy_unescaping(at.begin + 1, at.end - 1, out)
-                               : copy_plain(at.begin + 1, at.end - 1, out);
-        } else if (HWY_LIKELY(static_cast<unsigned char>(*at.begin) > highest_blank &&
-                              static_cast<unsigned char>(at.end[-1]) > highest_blank)) {
-            out = copy_plain(at.begin, at.end, out);
-        } else {
+        } else if (out = copy_cell(at.begin, at.end, rule, out); HWY_UNLIKELY(out == nullptr)) {
             break;
         }
         start.offsets[row + 1] = static_cast<std::int32_t>(out - start.bytes);

@@ -29,16 +29,19 @@ HWY_INLINE std::uint64_t bits(const per_cell<std::uint8_t>& flags) {
     return word;
 }
 
-/// Calls `take(row, cell)` for each cell. A short tile is filled up with its last cell.
+/// A short tile is filled up with its last row, in `spare`.
+HWY_INLINE const std::uint32_t* whole_tile_of_rows(const cells& column, per_cell<std::uint32_t>& spare) {
+    if (column.count == tile_rows) return column.rows;
+    std::fill(std::copy_n(column.rows, column.count, spare.begin()), spare.end(), column.rows[column.count - 1]);
+    return spare.data();
+}
+
+/// Calls `take(pair, parity, cell)` for each cell of a whole tile.
 template <bool MayBeQuoted, class Take>
 HWY_INLINE void gather_cells(const cells& column, Take& take) {
-    const cells local = column;                  // A copy, which the stores cannot alias.
-    std::array<std::uint32_t, tile_rows> filled; // NOLINT(cppcoreguidelines-pro-type-member-init)
-    const std::uint32_t* rows = local.rows;
-    if (local.count != tile_rows) {
-        std::fill(std::copy_n(rows, local.count, filled.begin()), filled.end(), rows[local.count - 1]);
-        rows = filled.data();
-    }
+    const cells local = column; // A copy, which the stores cannot alias.
+    per_cell<std::uint32_t> spare;
+    const std::uint32_t* const rows = whole_tile_of_rows(local, spare);
     for (std::size_t pair = 0; pair < tile_rows / 2; ++pair) {
         take(pair, 0, cell_at<MayBeQuoted>(local.text, local.ends, rows[2 * pair]));
         take(pair, 1, cell_at<MayBeQuoted>(local.text, local.ends, rows[2 * pair + 1]));

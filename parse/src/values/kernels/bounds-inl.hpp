@@ -1,0 +1,116 @@
+// Where the cells of a tile lie, as arrays, and which are empty. Included by kernels.cpp for each target.
+
+using int_tag = hn::Repartition<std::uint32_t, wide_tag>;
+using ints = hn::Vec<int_tag>;
+constexpr std::size_t int_lanes = hn::MaxLanes(int_tag{});
+
+struct tile_bounds {
+    per_cell<std::uint32_t> begin;
+    per_cell<std::uint32_t> length; ///< Huge for a lone quote.
+    const char* text;
+    std::size_t count;
+    std::uint64_t empty; ///< By row. The two quotes of "" make a cell that is not empty, and has no length.
+
+    /// A cell's bounds are neighbours in the index, so one load fetches both.
+    explicit HWY_INLINE tile_bounds(const cells& column) : text{column.text}, count{column.count}, empty{0} {
+        alignas(64) std::array<std::uint32_t, 2 * tile_rows> pairs;
+        per_cell<std::uint32_t> filled;
+        const std::uint32_t* const rows = whole_tile_of_rows(column, filled);
+        const std::uint32_t* const ends_before = column.ends - 1;
+        HWY_UNROLL(16)
+        for (std::size_t row = 0; row < tile_rows; ++row) std::memcpy(&pairs[2 * row], ends_before + rows[row], 8);
+
+        const int_tag tag;
+        HWY_UNROLL(8)
+        for (std::size_t row = 0; row < tile_rows; row += int_lanes) {
+            const ints low = hn::Load(tag, &pairs[2 * row]);
+            const ints high = hn::Load(tag, &pairs[2 * row + int_lanes]);
+            const ints first = hn::Add(hn::ConcatEven(tag, high, low), hn::Set(tag, 1));
+            const ints size = hn::Sub(hn::ConcatOdd(tag, high, low), first);
+            hn::Store(first, tag, &begin[row]);
+            hn::Store(size, tag, &length[row]);
+            empty |= bits(tag, hn::Eq(size, hn::Zero(tag))) << row;
+        }
+        empty &= every_cell(column);
+    }
+
+    [[nodiscard]] HWY_INLINE per_cell<std::uint32_t> ends() const {
+        per_cell<std::uint32_t> sums;
+        for (std::size_t row = 0; row < tile_rows; ++row) sums[row] = begin[row] + length[row];
+        return sums;
+    }
+
+    /// Keeps only these rows, in order.
+    HWY_INLINE void keep(std::uint64_t rows) {
+        std::size_t kept = 0;
+        for (; rows != 0; rows &= rows - 1, ++kept) {
+            begin[kept] = begin[std::countr_zero(rows)];
+            length[kept] = length[std::countr_zero(rows)];
+        }
+        count = kept;
+    }
+
+    /// The bytes at each of `places`, for as many cells as fill whole vectors.
+    template <class Word>
+    HWY_INLINE void fetch(const per_cell<std::uint32_t>& places, std::ptrdiff_t shift, per_cell<Word>& words) const {
+        const char* const base = text + shift;
+        for (std::size_t first = 0; first < count; first += int_lanes) {
+            HWY_UNROLL(16)
+            for (std::size_t row = first; row < first + int_lanes; ++row)
+                words[row] = bytes_at<Word>(base + places[row]);
+        }
+    }
+
+    /// If the quotes are malformed, what is left is not a valid value.
+    HWY_INLINE void drop_quotes() {
+        per_cell<std::uint32_t> heads;
+        fetch(begin, 0, heads);
+        const int_tag tag;
+        for (std::size_t row = 0; row < count; row += int_lanes) {
+            const ints first_byte = hn::And(hn::Load(tag, &heads[row]), hn::Set(tag, 0xFF));
+            const ints quote = hn::IfThenElseZero(hn::Eq(first_byte, hn::Set(tag, '"')), hn::Set(tag, 1));
+            hn::Store(hn::Add(hn::Load(tag, &begin[row]), quote), tag, &begin[row]);
+            hn::Store(hn::Sub(hn::Load(tag, &length[row]), hn::Add(quote, quote)), tag, &length[row]);
+        }
+    }
+
+    /// It may count a few cells beyond the last.
+    [[nodiscard]] HWY_INLINE bool all_within(std::uint32_t longest) const {
+        const int_tag tag;
+        ints most = hn::Set(tag, longest);
+        for (std::size_t row = 0; row < count; row += int_lanes) most = hn::Max(most, hn::Load(tag, &length[row]));
+        return hn::AllTrue(tag, hn::Eq(most, hn::Set(tag, longest)));
+    }
+};
+
+/// Has `Convert::tile(bounds, decimal, values)` fill in the values and flag the odd ones. It need not know an
+/// empty cell. Where those are many, it is given only the others.
+template <class Convert, bool MayBeQuoted, class T>
+HWY_INLINE cell_masks convert_filled_cells(const cells& column, T* values) {
+    tile_bounds tile{column};
+    const std::uint64_t filled = every_cell(column) & ~tile.empty;
+    const bool is_sparse = std::popcount(tile.empty) > 24 || filled == 0;
+    if (is_sparse) tile.keep(filled);
+    if constexpr (MayBeQuoted) tile.drop_quotes();
+    per_cell<T> packed;
+    const std::uint64_t flagged =
+        filled != 0 ? Convert::tile(tile, column.decimal, is_sparse ? packed.data() : values) : 0;
+    if (!is_sparse) {
+        for (std::uint64_t rest = tile.empty; rest != 0; rest &= rest - 1) values[std::countr_zero(rest)] = 0;
+        return {tile.empty, flagged & filled};
+    }
+    if (column.count == tile_rows) { // A size that the compiler knows takes a few stores, and no call.
+        HWY_UNROLL(16)
+        for (std::size_t at = 0; at < sizeof packed; at += wide_bytes)
+            hn::StoreU(hn::Zero(wide_tag{}), wide_tag{}, reinterpret_cast<std::uint8_t*>(values) + at);
+    } else {
+        std::fill_n(values, column.count, T{});
+    }
+    std::uint64_t odd = 0;
+    std::size_t next = 0;
+    for (std::uint64_t rest = filled; rest != 0; rest &= rest - 1, ++next) {
+        values[std::countr_zero(rest)] = packed[next];
+        odd |= (flagged >> next & 1U) << std::countr_zero(rest);
+    }
+    return {tile.empty, odd};
+}
