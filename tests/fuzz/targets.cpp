@@ -79,6 +79,7 @@ std::vector<std::optional<T>> column_of(const std::vector<std::string>& cells, c
     options.on_error = mr::on_error::null;
     options.skip_rows = 0;
     options.date_format = date_format;
+    options.infer = mr::infer::plain;
     std::string csv = "x,y\n";
     for (const std::string& cell : cells) csv += cell + ",1\n";
     std::vector<std::optional<T>> values;
