@@ -1,7 +1,7 @@
 #include "flow/write_flow.hpp"
 #include "formats/encoder_values.hpp"
 
-#include <millrace/parse/detail/json_printing.hpp>
+#include <millrace/parse/detail/write_records.hpp>
 
 namespace millrace::detail {
 namespace {

@@ -20,4 +20,4 @@ parse_sources += files(
   'write_flow.cpp',
   'write_table.cpp',
 )
-parse_sources += files('../bindings/named_write_options.cpp', '../bindings/write_records.cpp', '../formats/encoder.cpp')
+parse_sources += files('../bindings/named_write_options.cpp', '../bindings/write_records.cpp')

@@ -37,6 +37,8 @@ public:
         : batches_{batches}, options_{std::move(options)},
           report_{printable(sink_name(to)), options_.messages_name_flags},
           extension_{lower_case_extension(sink_name(to))} {
+        if (const std::string& end = options_.line_end; !end.empty() && end != "\n" && end != "\r\n")
+            throw usage_error{concat(report_.option("line_end"), " must be LF or CRLF, not ", in_quotes(end))};
         choose_encoder(); // Refuses bad options before anything is opened or read.
     }
 

@@ -63,7 +63,7 @@ public:
     [[nodiscard]] virtual std::string objection_to(std::span<const std::string> first_record) const = 0;
 };
 
-/// Of the format that the options or the extension say. Throws usage_error.
+/// In formats.cpp: of the format that the options or the extension say. Throws usage_error.
 std::unique_ptr<encoder> make_encoder(const encoder_request& asked);
 
 /// Roughly the bytes of text that these rows of a column make, in any format.

@@ -1,4 +1,6 @@
 #include "formats/csv/csv_format.hpp"
+#include "formats/csv/encoder.hpp"
+#include "formats/jsonl/encoder.hpp"
 #include "formats/jsonl/jsonl_format.hpp"
 #include "formats/jsonl/opening.hpp"
 #include "text/ascii.hpp"
@@ -29,6 +31,18 @@ const table_format* choose_format(const table_options& options, std::string_view
     const std::optional<bool> is_json = starts_with_json_object(options, start);
     if (!is_json) return nullptr;
     return *is_json ? &jsonl_format() : &csv_format();
+}
+
+std::unique_ptr<encoder> make_encoder(const encoder_request& asked) {
+    const format chosen = asked.options.format;
+    std::string_view extension = asked.extension;
+    if (chosen == format::automatic && take_any_suffix(extension, {".parquet", ".pq", ".arrow", ".feather", ".ipc",
+                                                                   ".orc", ".avro", ".xlsx", ".xls", ".ods", ".xml"})) {
+        throw usage_error{concat(asked.report.input_name, ": only CSV and JSON Lines can be written, not ",
+                                 asked.extension, "; choose another name, or set ", asked.option("format", "to"))};
+    }
+    const bool is_json = chosen == format::jsonl || (chosen == format::automatic && has_json_name(extension));
+    return is_json ? make_jsonl_encoder(asked) : make_csv_encoder(asked);
 }
 
 std::unique_ptr<planner<record_plan>> plan_lines(const read_options& options, const reporter& report) {

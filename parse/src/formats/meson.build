@@ -4,6 +4,7 @@ subdir('jsonl')
 parse_sources += files(
   'csv/encoder.cpp',
   'csv/encoding_rules.cpp',
+  'encoder.cpp',
   'encoder_cells.cpp',
   'encoder_values.cpp',
   'jsonl/encoder.cpp',
