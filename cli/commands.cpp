@@ -1,10 +1,11 @@
 #include "commands.hpp"
 
+#include "interruption.hpp"
 #include "reading.hpp"
 #include "report.hpp"
 
 #include <millrace/detail/printable.hpp>
-#include <millrace/parse/detail/json_printing.hpp>
+#include <millrace/parse/detail/write_records.hpp>
 #include <millrace/parse/read/fold.hpp>
 #include <millrace/parse/write/write_table.hpp>
 
@@ -71,7 +72,15 @@ void write(reading& input, const std::string& name, write_options options) {
     options.sync = options.sync && !is_printed;
     // Rows that have gone to a pipe or a device cannot be taken back.
     const bool can_be_undone = !is_printed && is_plain_file_or_missing(path_from_utf8(name));
-    input.run([&] { input.runtime().block_on(write_batches(to, batches_of(input), options)); }, can_be_undone);
+    const auto attempt = [&] {
+        task<void> writing = write_batches(to, batches_of(input), options);
+        if (is_printed) {
+            input.runtime().block_on(std::move(writing));
+        } else {
+            run_until_interrupted(input.runtime(), std::move(writing));
+        }
+    };
+    input.run(attempt, can_be_undone);
 }
 
 } // namespace

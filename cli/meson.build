@@ -18,6 +18,7 @@ command = executable(
   'arguments.cpp',
   'commands.cpp',
   'inputs.cpp',
+  'interruption.cpp',
   'main.cpp',
   'reading.cpp',
   'report.cpp',

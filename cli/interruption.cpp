@@ -1,0 +1,41 @@
+#include "interruption.hpp"
+
+#include <millrace/io/signal_set.hpp>
+#include <millrace/runtime/when_any.hpp>
+
+#include <csignal>
+
+namespace millrace::cli {
+namespace {
+
+/// One that is ignored, as under nohup, stays so.
+std::vector<int> ending_signals() {
+    std::vector<int> numbers{SIGINT, SIGTERM};
+#ifdef SIGHUP
+    numbers.push_back(SIGHUP);
+#endif
+    std::erase_if(numbers, [](int number) {
+        const auto before = std::signal(number, SIG_IGN);
+        std::signal(number, before);
+        return before == SIG_IGN;
+    });
+    return numbers;
+}
+
+/// Zero if the work has ended by itself.
+task<int> first_signal_during(task<void> work, std::vector<int> numbers) {
+    const signal_set signals{numbers};
+    const std::variant<std::monostate, int> first = co_await when_any(std::move(work), signals.next());
+    co_return first.index() == 1 ? std::get<1>(first) : 0;
+}
+
+} // namespace
+
+void run_until_interrupted(context& on, task<void> work) {
+    const int number = on.block_on(first_signal_during(std::move(work), ending_signals()));
+    if (number == 0) return;
+    std::raise(number);
+    throw cancelled{};
+}
+
+} // namespace millrace::cli
