@@ -3,13 +3,18 @@
 // Everything but <millrace/io/asio.hpp>.
 
 #include <millrace/error.hpp>
+#include <millrace/io/buffered_reader.hpp>
 #include <millrace/io/context.hpp>
 #include <millrace/io/descriptor.hpp>
 #include <millrace/io/file.hpp>
+#include <millrace/io/serve.hpp>
+#include <millrace/io/signal_set.hpp>
 #include <millrace/io/sink.hpp>
 #include <millrace/io/source.hpp>
 #include <millrace/io/tcp.hpp>
 #include <millrace/io/timer.hpp>
+#include <millrace/io/tls.hpp>
+#include <millrace/io/unix.hpp>
 #include <millrace/parse/memory/buffer.hpp>
 #include <millrace/parse/memory/jagged_array.hpp>
 #include <millrace/parse/read/fold.hpp>

@@ -20,7 +20,8 @@ struct reject {
     std::size_t field;
     std::uint64_t offset;
     fault_kind kind;
-    std::string raw; ///< The whole record as it was written, without its line end.
+    /// The whole record as it was written, without its line end. Of one row's many rejects, the later ones have none.
+    std::string raw;
     std::string message;
     std::string path; ///< As in parse_error.
 };
