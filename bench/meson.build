@@ -8,6 +8,7 @@ bench = executable(
   'tables.cpp',
   'tasks.cpp',
   'text.cpp',
+  'writing.cpp',
   include_directories: [parse_internals, examples_include],
   cpp_args: cpp.get_supported_arguments('-Wno-stringop-truncation'), # Raised inside fast-cpp-csv-parser.
   dependencies: [layers_dep, dependency('tbb'), dependency('libisal')],
