@@ -3,6 +3,7 @@
 #include "memory/thread_shard.hpp"
 
 #include <millrace/detail/compiler.hpp>
+#include <millrace/runtime/detail/tally.hpp>
 
 #include <algorithm>
 #include <array>
@@ -102,21 +103,27 @@ public:
         if (spares.wanted_at.load(std::memory_order_relaxed) != now)
             spares.wanted_at.store(now, std::memory_order_relaxed);
         void* const piece = spares.take();
-        if (piece != nullptr) kept_bytes_.fetch_sub(bytes, std::memory_order_relaxed);
+        if (piece != nullptr) forget(bytes);
         return piece;
     }
 
     bool put(void* piece, std::size_t bytes) noexcept {
+        tally_pooled(static_cast<std::ptrdiff_t>(bytes));
         bool has_room = kept_bytes_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= most_kept_bytes_;
         while (!has_room && evict_other_than(bytes))
             has_room = kept_bytes_.load(std::memory_order_relaxed) <= most_kept_bytes_;
         if (has_room && of_size(bytes).put(piece)) return true;
-        kept_bytes_.fetch_sub(bytes, std::memory_order_relaxed);
+        forget(bytes);
         return false;
     }
 
 private:
     spare_pieces& of_size(std::size_t bytes) noexcept { return sizes_[std::countr_zero(bytes / least_bytes_)]; }
+
+    void forget(std::size_t bytes) noexcept {
+        kept_bytes_.fetch_sub(bytes, std::memory_order_relaxed);
+        tally_pooled(-static_cast<std::ptrdiff_t>(bytes));
+    }
 
     bool evict_other_than(std::size_t kept_size) noexcept {
         evictions_.fetch_add(1, std::memory_order_relaxed);
@@ -127,7 +134,7 @@ private:
         for (const auto& [wanted_at, bytes] : by_age) {
             void* const piece = bytes != kept_size ? of_size(bytes).take() : nullptr;
             if (piece == nullptr) continue;
-            kept_bytes_.fetch_sub(bytes, std::memory_order_relaxed);
+            forget(bytes);
             unmap_piece(piece, bytes);
             return true;
         }
