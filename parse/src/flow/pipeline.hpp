@@ -44,14 +44,13 @@ public:
         for (const input_state& each : open_) {
             if (each.bytes != nullptr) each.bytes->abandon();
         }
-        stopped_ = true;
     }
 
     /// After close(): an input that the lanes left open, for the caller to close.
     std::optional<task<void>> take_closing() noexcept {
         stitched_.clear();
         for (; !open_.empty(); open_.pop_front()) {
-            if (auto closing = open_.front().text ? open_.front().text->take_closing() : std::nullopt) return closing;
+            if (auto waiting = open_.front().text ? open_.front().text->take_closing() : std::nullopt) return waiting;
         }
         stage_.reset();
         inputs_.reset();
@@ -134,7 +133,6 @@ private:
     std::deque<std::unique_ptr<chunk_job>> stitched_;
     std::size_t opened_inputs_ = 0;
     std::size_t wanted_inputs_ = 1;
-    bool stopped_ = false;
 };
 
 } // namespace millrace::detail

@@ -17,7 +17,7 @@ task<void> pipeline<Product>::run_lane() {
         co_await this->until(exchange_work);
         if (!own.finished.empty()) {
             std::optional<feed>& text = own.finished.front().text;
-            if (auto closing = text ? text->take_closing() : std::nullopt) co_await *closing;
+            if (auto waiting = text ? text->take_closing() : std::nullopt) co_await *waiting;
             own.finished.clear();
         } else if (own.to_open) {
             co_await open(own);
@@ -62,7 +62,7 @@ task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
     text.attach(std::move(bytes));
     {
         const auto lock = this->lock();
-        if (stopped_) throw cancelled{};
+        if (this->is_stopped()) throw cancelled{};
         next.bytes = &text.source();
         next.place.count = inputs_->count();
     }

@@ -6,7 +6,7 @@
 #include <list>
 #include <memory>
 #include <optional>
-#include <stop_token>
+#include <vector>
 
 namespace millrace::detail {
 
@@ -45,8 +45,15 @@ public:
     /// Runs `work` as a background job that close() cancels. If it throws or never runs, the consumer
     /// gets that failure at the first slot that is not filled.
     void launch(scheduler& owner, task<void> work) {
-        spawn_on(owner, run_lane(lane_count{this->shared_from_this(), std::move(work)}), priority::background,
-                 stop_.get_token());
+        const job<void> lane =
+            spawn_on(owner, run_lane(lane_count{this->shared_from_this(), std::move(work)}), priority::background);
+        try {
+            if (remember(lane)) return;
+        } catch (...) {
+            lane.cancel();
+            throw;
+        }
+        lane.cancel();
     }
 
     /// Waits until `attempt` succeeds under the lock. Only the longest waiter's is tried.
@@ -65,6 +72,7 @@ public:
         return slots_.empty() || (slots_.size() < limits_.slots / share && bytes_ + bytes <= limits_.bytes / share);
     }
     [[nodiscard]] bool is_first(ticket place) const noexcept { return place == slots_.begin(); }
+    [[nodiscard]] bool is_stopped() const noexcept { return stopped_; }
     [[nodiscard]] bool has_failed() const noexcept { return lane_failure_ != nullptr; }
 
     ticket claim(std::size_t bytes) { return claim(bytes, slots_.end()); }
@@ -104,7 +112,15 @@ public:
     }
 
     /// Cancels the lanes without waiting for them.
-    virtual void stop() noexcept { stop_.request_stop(); }
+    virtual void stop() noexcept {
+        std::vector<job<void>> running;
+        {
+            const monitor::guard lock{monitor_};
+            stopped_ = true;
+            running.swap(jobs_);
+        }
+        for (const job<void>& lane : running) lane.cancel(); // Outside the lock, which a cancelled wait takes (C2).
+    }
 
     /// Stops, waits for the lanes even if the awaiter is cancelled, and drops what was not delivered.
     /// It needs no memory, so it cannot fail.
@@ -123,6 +139,15 @@ protected:
 private:
     static task<void> run_lane(lane_count alive);
 
+    /// False if it comes too late for stop() to cancel it.
+    bool remember(const job<void>& lane) {
+        const monitor::guard lock{monitor_};
+        if (stopped_) return false;
+        if (jobs_.size() == jobs_.capacity()) std::erase_if(jobs_, [](const job<void>& each) { return each.done(); });
+        jobs_.push_back(lane);
+        return true;
+    }
+
     void charge(slot& place, std::size_t bytes) noexcept { bytes_ += bytes - std::exchange(place.bytes, bytes); }
 
     bool take(std::optional<Product>& product) {
@@ -139,13 +164,13 @@ private:
         return true;
     }
 
-    std::stop_source stop_;
-
-    monitor monitor_; ///< Guards what follows.
+    monitor monitor_{"room in the window", "the next product of the lanes"}; ///< Guards what follows.
     window_limits limits_;
     std::list<slot> slots_;
     std::size_t bytes_ = 0;
     std::size_t lanes_ = 0;
+    std::vector<job<void>> jobs_;
+    bool stopped_ = false;
     bool ended_ = false;
     bool lane_dropped_ = false;
     std::exception_ptr lane_failure_;
