@@ -82,6 +82,15 @@ TEST_CASE("a file that starts like the first still widens the table") {
     CHECK(notices_about(read, "2.csv") == 2);
 }
 
+TEST_CASE("files with one header may each spell their dates in their own way") {
+    const folder_of_files files{
+        {"n,d\n1,2024-01-31\n", "n,d\n2,14/02/2024\n", "n,d\n3,03/15/2024\n", "n,d\n4,2024-04-01\n"}};
+    const test::outcome read = by_every_reader(files);
+    CHECK(read.types == "n:int64,d:date");
+    CHECK(read.values ==
+          test::rows{{"1", "2024-01-31"}, {"2", "2024-02-14"}, {"3", "2024-03-15"}, {"4", "2024-04-01"}});
+}
+
 TEST_CASE("options may name a column that only some files have, but not one that none has") {
     const folder_of_files files{{"a,b\n1,2\n", "c,a\n3,4\n", "b,d\n5,6\n"}};
     mr::table_options options;

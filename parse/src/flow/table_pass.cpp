@@ -3,6 +3,17 @@
 #include "table/table_builder.hpp"
 
 namespace millrace::detail {
+namespace {
+
+bool are_spelled_alike(const std::vector<column_shape>& some, const std::vector<column_shape>& others) {
+    return std::ranges::equal(some, others, [](const column_shape& one, const column_shape& other) {
+        value_rule retyped = one.rule;
+        retyped.type = other.rule.type;
+        return !one.has_values || retyped == other.rule;
+    });
+}
+
+} // namespace
 
 known_columns& table_pass::own_knowledge() {
     if (learned_) return *learned_;
@@ -53,6 +64,7 @@ void table_pass::note_missing(const table_opening& opened) {
 
 void table_pass::open_input(std::unique_ptr<table_opening> opened) {
     if (input_) sum_up_input();
+    const bool has_notices = !opened->notices.empty();
     std::ranges::move(opened->notices, std::back_inserter(notices_));
     blank_rows_ = opened->blank_rows;
     input_ = std::move(opened);
@@ -64,12 +76,15 @@ void table_pass::open_input(std::unique_ptr<table_opening> opened) {
     if (input_->where.count == 1 || !input_->sampled) return;
 
     const known_columns::cause why{input_->report, {}, {}};
-    for (const column_shape& column : input_->plan->findings()) {
+    const std::vector<column_shape> findings = input_->plan->findings();
+    for (const column_shape& column : findings) {
         if (absorb(column, why) && kind() == pass_kind::delivering)
             throw why.report.error(fault_kind::header, {}, "the file changed while the table was being read",
                                    column.name);
     }
-    if (kind() != pass_kind::delivering) own_knowledge().sampled_inputs.insert(input_->where.index);
+    // Inference costs as much as reading a small file, so it is done again only where it has found something.
+    if (kind() == pass_kind::headers && (has_notices || !are_spelled_alike(findings, first_->plan->findings())))
+        own_knowledge().sampled_inputs.insert(input_->where.index);
 }
 
 /// Gives the number of rows that count, which may be more than the batch has.
