@@ -68,6 +68,17 @@ TEST_CASE("empty rows are kept on request, as nulls") {
           rows{{"<null>"}, {"<null>"}, {"1"}, {"<null>"}, {"2"}});
 }
 
+TEST_CASE("an input of nothing but empty rows has rows only if a schema says what they are") {
+    mr::table_options options;
+    options.keep_empty_rows = true;
+    options.header = false;
+    CHECK(test::table_of(test::text("\n,\n"), options).values.empty());
+    options.schema = mr::schema::from_string("a:int64,b:string,c:date");
+    CHECK(test::table_of(test::text("\n,\n"), options).values == rows(2, {"<null>", "<null>", "<null>"}));
+    options.header = true;
+    CHECK(test::table_of(test::text("\n,\n"), options).values.empty());
+}
+
 TEST_CASE("empty rows above the header are counted") {
     mr::table_options options;
     if (GENERATE(false, true)) options.schema = mr::schema::from_string("a:int64,b:int64");

@@ -33,7 +33,8 @@ std::size_t copy_one_field(copy_job& job, std::string_view field, char* out, boo
 
 plain_copy::plain_copy(const indexed_text& text, const dialect& grammar, std::span<const std::string> null_words) {
     const std::size_t count = text.ends().size();
-    cells = indexed_text{0, text.size() + 2 * count};
+    cells = indexed_text{0, 0};
+    cells.room(text.size() + 2 * count);
     copy_job job{
         grammar, null_words, 0, text.base(), text.ends().data(), count, cells.base(), cells.spare_entries(count)};
     for (const std::string& word : null_words)

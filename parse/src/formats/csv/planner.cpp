@@ -23,13 +23,14 @@ public:
         table_plan& plan = out_.plan;
         plan.syntax = records_.syntax();
         plan.ragged = options_.ragged;
-        out_.shape.keeps_empty_rows = options_.keep_empty_rows;
         plan.policy = options_.on_error;
         plan.widens = request_.widens;
         if (header_ == nullptr) {
             if (!request_.one_of_many) take_columns_from_schema();
+            out_.shape.keeps_empty_rows = options_.keep_empty_rows && !options_.header && plan.width != 0;
             return std::move(out_);
         }
+        out_.shape.keeps_empty_rows = options_.keep_empty_rows;
         out_.notices = header_->notices;
         plan.width = header_->names.size();
         out_.shape.width_source = header_->width_source;
@@ -70,6 +71,7 @@ private:
             out_.findings.push_back({given.name, column, true, {}});
         }
         out_.plan.described = std::make_shared<const schema>(std::move(fields));
+        out_.shape.reach = out_.plan.width;
     }
 
     // Rows that will be refused say nothing about types.
