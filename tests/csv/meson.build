@@ -4,6 +4,7 @@ suites += {'csv': files(
   'errors.cpp',
   'grammars.cpp',
   'headers.cpp',
+  'hints.cpp',
   'kernels.cpp',
   'marks.cpp',
   'one_answer.cpp',

@@ -1,6 +1,7 @@
 #include "formats/csv/batch_planner.hpp"
 
 #include "formats/csv/converter.hpp"
+#include "formats/csv/grammar_doubts.hpp"
 #include "formats/csv/planner.hpp"
 #include "formats/csv/sampler.hpp"
 #include "formats/csv/splitter.hpp"
@@ -78,6 +79,8 @@ public:
             if (records->size() == 0 && records->failure()) std::rethrow_exception(records->failure());
             if (records->size() == 0) return make_plan(*records, 0);
             header_ = read_header(*records, options_);
+            if (std::string doubt = doubt_about_grammar(*records, *header_, options_); !doubt.empty())
+                header_->notices.push_back(std::move(doubt));
             if (header_->row) skip_header(start);
             if (auto plan = rows_to_skip_ == 0 ? make_plan(*records, header_->first_data_row()) : nullptr) return plan;
         }

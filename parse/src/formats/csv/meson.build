@@ -11,6 +11,7 @@ parse_sources += files(
   'delimiter.cpp',
   'dialect.cpp',
   'field.cpp',
+  'grammar_doubts.cpp',
   'guess.cpp',
   'header.cpp',
   'indexed_text.cpp',
