@@ -135,7 +135,7 @@ measurement time_stages(const arguments& request) {
 std::size_t scan_only(const std::string& path) {
     constexpr std::size_t chunk_bytes = std::size_t{256} * 1024;
     constexpr auto from = static_cast<std::uint32_t>(mr::detail::padding);
-    const mr::detail::dialect grammar{',', mr::quoting::standard, {}, {}, false};
+    const mr::detail::csv_grammar grammar{',', mr::quoting::standard, {}, {}, false};
     std::vector<char> text(chunk_bytes + 2 * mr::detail::padding);
     std::vector<std::uint32_t> ends(text.size());
     mr::detail::scan_progress progress;

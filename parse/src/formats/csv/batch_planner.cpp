@@ -123,7 +123,7 @@ private:
         if (std::exchange(is_settled_, false) && planned.wants_more_rows) return nullptr;
         notices = std::move(planned.notices);
         blank_rows = sampler_.blank_rows();
-        const dialect& grammar = opening_.rules().grammar;
+        const csv_grammar& grammar = opening_.rules().grammar;
         if (grammar.dump == dump_kind::mysql && !grammar.returns_are_text)
             notices.push_back(request_.report.input_name +
                               ": the lines end in CRLF, so that CR was not taken for text");

@@ -6,7 +6,7 @@ namespace {
 enum class line_kind : std::uint8_t { record, empty, ignored };
 
 /// For a record of one field, from `begin` to its line end. The LF of a CRLF is such a record to the scanner.
-line_kind kind_of_line(const dialect& grammar, const char* begin, const char* end) noexcept {
+line_kind kind_of_line(const csv_grammar& grammar, const char* begin, const char* end) noexcept {
     if (begin == end && !starts_line_end(begin[-1], *begin)) return line_kind::ignored;
     if (grammar.is_empty_line({begin, end})) return grammar.keeps_empty_lines ? line_kind::record : line_kind::empty;
     return grammar.is_ignored({begin, end}) ? line_kind::ignored : line_kind::record;
@@ -16,7 +16,7 @@ line_kind kind_of_line(const dialect& grammar, const char* begin, const char* en
 
 // Most blocks have one width throughout. This visits only the last field of each record, and the
 // scanner's count of record ends proves that it stepped over none.
-bool block::list_uniform_records(const dialect& grammar) noexcept {
+bool block::list_uniform_records(const csv_grammar& grammar) noexcept {
     const char* const bytes = text.base();
     const std::uint32_t* const ends = text.ends().data();
     const auto fields = static_cast<std::uint32_t>(text.ends().size());
@@ -48,7 +48,7 @@ bool block::list_uniform_records(const dialect& grammar) noexcept {
     return true;
 }
 
-void block::list_records(const dialect& grammar) {
+void block::list_records(const csv_grammar& grammar) {
     records_ = pooled_bytes{text.progress().record_ends * sizeof(record_span)};
     if (list_uniform_records(grammar)) return;
     const char* const bytes = text.base();

@@ -33,7 +33,7 @@ public:
     void fail_at(std::size_t index, const parse_error& fault);
 
     /// Whether find_fault() could find anything.
-    [[nodiscard]] bool may_have_faults(const dialect& grammar) const noexcept {
+    [[nodiscard]] bool may_have_faults(const csv_grammar& grammar) const noexcept {
         return has_invalid_text_ || may_have_bad_fields(grammar);
     }
     /// Invalid text that verify() let pass, or a misplaced quote.
@@ -65,12 +65,12 @@ public:
     std::exception_ptr failure;
 
 private:
-    bool list_uniform_records(const dialect& grammar) noexcept;
-    void list_records(const dialect& grammar);
+    bool list_uniform_records(const csv_grammar& grammar) noexcept;
+    void list_records(const csv_grammar& grammar);
     void fail_at_position(std::uint32_t position, const parse_error& fault);
     std::uint32_t refuse_long_record(const text_rules& rules);
     parse_error invalid_byte_at(std::uint32_t position, const text_rules& rules);
-    [[nodiscard]] bool may_have_bad_fields(const dialect& grammar) const noexcept;
+    [[nodiscard]] bool may_have_bad_fields(const csv_grammar& grammar) const noexcept;
     std::optional<parse_error> find_fault_in_field(std::string_view field, std::size_t number, const text_rules& rules);
 
     place start_;

@@ -61,7 +61,7 @@ void block::fail_at(std::size_t index, const parse_error& fault) {
     failure = std::make_exception_ptr(fault);
 }
 
-bool block::may_have_bad_fields(const dialect& grammar) const noexcept {
+bool block::may_have_bad_fields(const csv_grammar& grammar) const noexcept {
     if (copy_) return copy_->has_faults;
     const unsigned suspect = grammar.quoting == quoting::strict     ? seen::irregular | seen::stray
                              : grammar.quoting == quoting::standard ? seen::irregular

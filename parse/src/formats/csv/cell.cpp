@@ -7,7 +7,8 @@
 
 namespace millrace::detail {
 
-cell_text read_cell(std::string_view raw, const dialect& grammar, const value_syntax& syntax, std::string& scratch) {
+cell_text read_cell(std::string_view raw, const csv_grammar& grammar, const value_syntax& syntax,
+                    std::string& scratch) {
     cell_text cell{raw};
     if (!grammar.is_simple()) {
         cell.quoted = raw.starts_with('"');
@@ -21,7 +22,7 @@ cell_text read_cell(std::string_view raw, const dialect& grammar, const value_sy
     return cell;
 }
 
-cell_text as_value(cell_text cell, const dialect& grammar, const value_syntax& syntax,
+cell_text as_value(cell_text cell, const csv_grammar& grammar, const value_syntax& syntax,
                    bool quoted_empty_is_null) noexcept {
     if (cell.null || (cell.quoted && syntax.is_null_word(cell.text))) return {cell.text, cell.quoted, true};
     if (grammar.trims && syntax.proves) cell.text = without_blanks(cell.text); // Web pages pad with no-break spaces.

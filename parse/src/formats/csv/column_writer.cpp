@@ -10,7 +10,7 @@ namespace {
 
 std::size_t aligned(std::size_t bytes) noexcept { return (bytes + 63) & ~std::size_t{63}; }
 
-string_rules make_string_rules(const table_plan& plan, const dialect& grammar, unsigned flags) noexcept {
+string_rules make_string_rules(const table_plan& plan, const csv_grammar& grammar, unsigned flags) noexcept {
     string_rules rules{(flags & seen::quotes) != 0, (flags & seen::doubled) != 0, grammar.trims, 0};
     for (const std::string& word : plan.syntax.null_words)
         rules.odd_lengths |= std::uint64_t{1} << std::min<std::size_t>(word.size(), 63);
@@ -20,7 +20,7 @@ string_rules make_string_rules(const table_plan& plan, const dialect& grammar, u
 
 } // namespace
 
-column_writer::column_writer(const table_plan& plan, const dialect& grammar, const indexed_text& text,
+column_writer::column_writer(const table_plan& plan, const csv_grammar& grammar, const indexed_text& text,
                              std::span<const std::uint32_t> rows)
     : plan_{plan}, grammar_{grammar}, text_{text}, rows_{rows},
       string_rules_{make_string_rules(plan, grammar, text.progress().seen)} {

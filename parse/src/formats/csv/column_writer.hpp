@@ -17,7 +17,7 @@ public:
     };
 
     /// `rows` has the index entry of each row's first field.
-    column_writer(const table_plan& plan, const dialect& grammar, const indexed_text& text,
+    column_writer(const table_plan& plan, const csv_grammar& grammar, const indexed_text& text,
                   std::span<const std::uint32_t> rows);
 
     /// Makes the batch. A cell that does not fit becomes null and is added to `misfits`; if that is a
@@ -32,7 +32,7 @@ private:
     void write_strings(const cells& tile, const column_layout& out, std::size_t first_row);
 
     const table_plan& plan_;
-    const dialect& grammar_;
+    const csv_grammar& grammar_;
     const indexed_text& text_;
     std::span<const std::uint32_t> rows_;
     const kernel_set& kernels_ = active_kernels();

@@ -8,7 +8,7 @@ namespace {
 
 class field_reader {
 public:
-    field_reader(const dialect& grammar, std::string_view raw, char* out) noexcept
+    field_reader(const csv_grammar& grammar, std::string_view raw, char* out) noexcept
         : grammar_{grammar}, raw_{raw}, out_{out} {}
 
     field_text read() noexcept {
@@ -80,7 +80,7 @@ private:
         result_.size = kept;
     }
 
-    const dialect& grammar_;
+    const csv_grammar& grammar_;
     std::string_view raw_;
     char* out_;
     std::size_t at_ = 0;
@@ -89,7 +89,7 @@ private:
 
 } // namespace
 
-field_text read_field(const dialect& grammar, std::string_view raw, char* out) noexcept {
+field_text read_field(const csv_grammar& grammar, std::string_view raw, char* out) noexcept {
     return field_reader{grammar, raw, out}.read();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/dialect.hpp"
+#include "formats/csv/grammar.hpp"
 
 #include <cstddef>
 
@@ -18,9 +18,9 @@ struct field_text {
 
 /// The reference for what one raw field means: writes its text, without quotes, escapes or trimmed
 /// blanks, to `out`. That needs no more room than `raw`, and may be `raw` itself.
-field_text read_field(const dialect& grammar, std::string_view raw, char* out) noexcept;
+field_text read_field(const csv_grammar& grammar, std::string_view raw, char* out) noexcept;
 
-inline bool is_null_of_dump(const dialect& grammar, std::string_view raw) noexcept {
+inline bool is_null_of_dump(const csv_grammar& grammar, std::string_view raw) noexcept {
     return grammar.dump != dump_kind::none && raw.size() == 2 && raw[0] == grammar.escape && raw[1] == 'N';
 }
 

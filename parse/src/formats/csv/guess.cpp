@@ -6,7 +6,7 @@ namespace millrace::detail {
 namespace {
 
 /// The position after the first line end from `at` that has no escape before it, or zero.
-std::size_t after_line_end(const dialect& grammar, std::string_view chunk, std::size_t at) noexcept {
+std::size_t after_line_end(const csv_grammar& grammar, std::string_view chunk, std::size_t at) noexcept {
     // In windows, or a file without one of the two bytes would be searched to the chunk's end.
     for (constexpr std::size_t window_bytes = 512; at < chunk.size();) {
         const std::string_view window = chunk.substr(at, window_bytes);
@@ -17,7 +17,7 @@ std::size_t after_line_end(const dialect& grammar, std::string_view chunk, std::
     return 0;
 }
 
-bool may_be_in_separator(const dialect& grammar, char byte) noexcept {
+bool may_be_in_separator(const csv_grammar& grammar, char byte) noexcept {
     return is_line_end(byte) || grammar.delimiter_text().find(byte) != std::string_view::npos ||
            (grammar.splits_at_blanks && grammar.is_blank(byte));
 }
@@ -28,7 +28,7 @@ bool may_be_in_separator(const dialect& grammar, char byte) noexcept {
 //     ,"a    opens a field
 //     a",    closes one
 // From there on, counting quotes says which line end is outside.
-std::size_t guess_record_start(const dialect& grammar, std::string_view chunk, bool weigh_quotes) noexcept {
+std::size_t guess_record_start(const csv_grammar& grammar, std::string_view chunk, bool weigh_quotes) noexcept {
     const std::size_t first = after_line_end(grammar, chunk, 0);
     if (first == 0 || !weigh_quotes || !grammar.has_quotes()) return first;
     std::optional<bool> inside;

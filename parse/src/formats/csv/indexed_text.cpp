@@ -31,7 +31,7 @@ void indexed_text::commit_entries(std::size_t count, unsigned flags) noexcept {
     progress_.seen |= flags;
 }
 
-void indexed_text::scan(const dialect& grammar) {
+void indexed_text::scan(const csv_grammar& grammar) {
     const auto from = static_cast<std::uint32_t>(begin() + scanned_bytes_);
     std::uint32_t* const out = spare_entries(end() - from);
     last_ += static_cast<std::size_t>(detail::scan(grammar, base(), from, end(), progress_, out) - out);
@@ -54,7 +54,7 @@ bool indexed_text::try_prepend(const indexed_text& records) noexcept {
 
 // The tail is scanned again, which tells how much of the counts and flags is its own. That happens
 // once to each byte, so the time stays linear.
-void indexed_text::split_off(std::size_t fields, const dialect& grammar, indexed_text& tail) {
+void indexed_text::split_off(std::size_t fields, const csv_grammar& grammar, indexed_text& tail) {
     const std::uint32_t cut = (ends().data() + fields)[-1] + 1;
     if (tail.base() == nullptr) tail = indexed_text{0, end() - cut};
     tail.reset(base()[cut - 1]);

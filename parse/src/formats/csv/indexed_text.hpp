@@ -25,13 +25,13 @@ public:
     }
 
     /// Indexes what has been added since the last scan.
-    void scan(const dialect& grammar);
+    void scan(const csv_grammar& grammar);
 
     /// Puts whole scanned records in front. False, and nothing done, if there is no room.
     bool try_prepend(const indexed_text& records) noexcept;
 
     /// Keeps the first `fields` entries, of which the last ends a record, and moves the rest to `tail`.
-    void split_off(std::size_t fields, const dialect& grammar, indexed_text& tail);
+    void split_off(std::size_t fields, const csv_grammar& grammar, indexed_text& tail);
 
     /// Room for entries after the index, which it does not count. It may move the index.
     std::uint32_t* spare_entries(std::size_t count);

@@ -29,7 +29,7 @@ filler filler_of(const text_prefix& prefix, const text_rules& rules) noexcept {
 }
 
 /// Whether there are several line feeds, and a carriage return stands before each that has no escape.
-bool ends_lines_with_crlf(std::string_view text, const dialect& grammar) noexcept {
+bool ends_lines_with_crlf(std::string_view text, const csv_grammar& grammar) noexcept {
     std::size_t count = 0;
     for (std::size_t at = 0; at < text.size(); at += text[at] == grammar.escape ? 2 : 1) {
         if (text[at] != '\n') continue;

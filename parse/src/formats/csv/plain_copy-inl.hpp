@@ -85,7 +85,7 @@ private:
                (grammar_.trims && (grammar_.is_blank(*begin) || grammar_.is_blank(end[-1])));
     }
 
-    const dialect& grammar_;
+    const csv_grammar& grammar_;
     std::uint64_t null_word_sizes_;
     char quote_, escape_;
     field_vector quotes_, escapes_;

@@ -7,7 +7,7 @@
 namespace millrace::detail {
 namespace {
 
-bool can_stay_bare(const dialect& grammar, std::string_view field) noexcept {
+bool can_stay_bare(const csv_grammar& grammar, std::string_view field) noexcept {
     if (field.empty()) return grammar.dump == dump_kind::none;
     return field.front() != '"' &&
            std::ranges::none_of(field, [&](char byte) { return byte == grammar.escape || grammar.is_quote(byte); });
@@ -15,7 +15,7 @@ bool can_stay_bare(const dialect& grammar, std::string_view field) noexcept {
 
 /// The reference. Gives the size that it wrote.
 std::size_t copy_one_field(copy_job& job, std::string_view field, char* out, bool& has_faults) noexcept {
-    const dialect& grammar = job.grammar;
+    const csv_grammar& grammar = job.grammar;
     if (is_null_of_dump(grammar, field)) return 0;
     if (can_stay_bare(grammar, field)) return field.copy(out, field.size());
 
@@ -31,7 +31,7 @@ std::size_t copy_one_field(copy_job& job, std::string_view field, char* out, boo
 
 } // namespace
 
-plain_copy::plain_copy(const indexed_text& text, const dialect& grammar, std::span<const std::string> null_words) {
+plain_copy::plain_copy(const indexed_text& text, const csv_grammar& grammar, std::span<const std::string> null_words) {
     const std::size_t count = text.ends().size();
     cells = indexed_text{0, 0};
     cells.room(text.size() + 2 * count);

@@ -14,7 +14,7 @@ namespace millrace::detail {
 struct plain_copy {
     plain_copy() = default;
     /// `null_words` are matched here for the fields that get quotes although they had none.
-    plain_copy(const indexed_text& text, const dialect& grammar, std::span<const std::string> null_words);
+    plain_copy(const indexed_text& text, const csv_grammar& grammar, std::span<const std::string> null_words);
 
     indexed_text cells;
     bool has_faults = false; ///< Some field has a misplaced quote, or a sequence that may not be UTF-8.
@@ -22,7 +22,7 @@ struct plain_copy {
 
 /// What the kernel and its reference work on.
 struct copy_job {
-    const dialect& grammar;
+    const csv_grammar& grammar;
     std::span<const std::string> null_words;
     std::uint64_t null_word_sizes; ///< Bit n: one has n bytes. Bit 63 is for longer ones too.
     const char* text;

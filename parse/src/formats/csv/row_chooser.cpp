@@ -18,7 +18,7 @@ constexpr std::size_t most_row_copy_bytes = std::size_t{256} << 10U;
 /// Tells by a record's first bytes whether it could be blank, or the header again.
 class record_screen {
 public:
-    record_screen(const dialect& grammar, std::string_view header) noexcept {
+    record_screen(const csv_grammar& grammar, std::string_view header) noexcept {
         // Where blanks part fields, a blank line is empty, and so has the wrong width or none.
         if (!grammar.splits_at_blanks) {
             for (const char byte : {' ', '\t', grammar.delimiter_text().front()}) flag(byte);

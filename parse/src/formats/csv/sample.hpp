@@ -29,7 +29,7 @@ public:
         return block_.raw(rows_[row].first + field);
     }
     [[nodiscard]] bool is_whole_input() const noexcept { return whole_; }
-    [[nodiscard]] const dialect& grammar() const noexcept { return rules_.grammar; }
+    [[nodiscard]] const csv_grammar& grammar() const noexcept { return rules_.grammar; }
     [[nodiscard]] const value_syntax& syntax() const noexcept { return syntax_; }
     [[nodiscard]] const reporter& report() const noexcept { return rules_.report; }
 

@@ -10,7 +10,7 @@ struct word_masks {
 
 class word_scanner {
 public:
-    HWY_INLINE word_scanner(const dialect& grammar, const char* text, std::uint32_t from, scan_state state)
+    HWY_INLINE word_scanner(const csv_grammar& grammar, const char* text, std::uint32_t from, scan_state state)
         : grammar_{grammar}, text_{text}, from_{from}, starts_at_field_{state <= scan_state::field_start},
           in_quotes_{state == scan_state::quoted ? ~std::uint64_t{0} : 0}, after_separator_{starts_at_field_ ? 1U : 0U},
           after_closing_{state == scan_state::after_quote ? 1U : 0U}, after_return_{text[from - 1] == '\r' ? 1U : 0U},
@@ -116,7 +116,7 @@ private:
         return at == from_ ? starts_at_field_ : grammar_.is_separator(text_[at - 1]);
     }
 
-    const dialect& grammar_;
+    const csv_grammar& grammar_;
     const char* text_;
     std::uint32_t from_;
     bool starts_at_field_;
@@ -141,7 +141,7 @@ HWY_INLINE word_masks classify(const char* word, wide delimiter, wide& all_bytes
     return masks;
 }
 
-inline std::uint32_t* scan_words(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
+inline std::uint32_t* scan_words(const csv_grammar& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                                  scan_progress& progress, std::uint32_t* ends) {
     if (from == to) return ends;
     const wide_tag tag;

@@ -41,7 +41,7 @@ std::size_t copy_no_fields(copy_job& /*job*/, std::size_t from) { return from; }
 
 } // namespace
 
-scan_function& active_scan_kernel(const dialect& grammar) noexcept {
+scan_function& active_scan_kernel(const csv_grammar& grammar) noexcept {
     static constexpr kernel_table<scan_function> simple MILLRACE_KERNELS(scan_words, scan_scalar);
     static constexpr kernel_table<scan_function> general MILLRACE_KERNELS(scan_marks, scan_scalar);
     return (grammar.is_simple() ? simple : general).active();

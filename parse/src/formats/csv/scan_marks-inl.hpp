@@ -17,7 +17,8 @@ HWY_INLINE std::uint64_t every_other(std::uint64_t runs) {
 template <splitting Kind, bool HasEscape>
 class mark_scanner {
 public:
-    HWY_INLINE mark_scanner(const dialect& grammar, const char* text, std::uint32_t from, const scan_progress& progress)
+    HWY_INLINE mark_scanner(const csv_grammar& grammar, const char* text, std::uint32_t from,
+                            const scan_progress& progress)
         : quotes_{grammar.quote}, escapes_{grammar.escape.value_or(0)},
           delimiter_ends_{byte_test{Kind == splitting::long_delimiter ? grammar.long_delimiter.rbegin()[1] : '\0'},
                           byte_test{grammar.delimiter_text().back()}},
@@ -191,13 +192,13 @@ private:
 };
 
 template <splitting Kind, bool HasEscape>
-std::uint32_t* scan_marks_of(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
+std::uint32_t* scan_marks_of(const csv_grammar& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                              scan_progress& progress, std::uint32_t* ends) {
     mark_scanner<Kind, HasEscape> scanner{grammar, text, from, progress};
     std::uint32_t at = from;
     for (; to - at >= 64; at += 64) ends = scanner.step(text + at, at, 64, ends);
     if (at != to) {
-        constexpr std::size_t before = dialect::longest_mark_bytes;
+        constexpr std::size_t before = csv_grammar::longest_mark_bytes;
         std::array<char, before + 64> rest{};
         std::memcpy(rest.data(), text + at - before, before + (to - at));
         ends = scanner.step(rest.data() + before, at, to - at, ends);
@@ -209,7 +210,7 @@ std::uint32_t* scan_marks_of(const dialect& grammar, const char* text, std::uint
 template <splitting Kind>
 constexpr std::array<scan_function*, 2> mark_scanners{scan_marks_of<Kind, false>, scan_marks_of<Kind, true>};
 
-inline std::uint32_t* scan_marks(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
+inline std::uint32_t* scan_marks(const csv_grammar& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                                  scan_progress& progress, std::uint32_t* ends) {
     const auto& scanners = grammar.splits_at_blanks         ? mark_scanners<splitting::blanks>
                            : grammar.long_delimiter.empty() ? mark_scanners<splitting::one_byte>

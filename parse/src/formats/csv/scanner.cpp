@@ -8,7 +8,8 @@ namespace {
 /// The reference: what each byte does to the state.
 class byte_scanner {
 public:
-    byte_scanner(const dialect& grammar, const char* text, const scan_progress& progress, std::uint32_t* ends) noexcept
+    byte_scanner(const csv_grammar& grammar, const char* text, const scan_progress& progress,
+                 std::uint32_t* ends) noexcept
         : grammar_{grammar}, text_{text}, now_{progress}, ends_{ends} {}
 
     void step(std::uint32_t at) noexcept {
@@ -96,7 +97,7 @@ private:
                                                                                          : scan_state::unquoted;
     }
 
-    const dialect& grammar_;
+    const csv_grammar& grammar_;
     const char* text_;
     scan_progress now_;
     std::uint32_t* ends_;
@@ -113,14 +114,14 @@ std::uint32_t find_possible_comment(std::string_view mark, std::string_view text
 
 } // namespace
 
-std::uint32_t* scan_scalar(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
+std::uint32_t* scan_scalar(const csv_grammar& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                            scan_progress& progress, std::uint32_t* ends) {
     byte_scanner scanner{grammar, text, progress, ends};
     for (std::uint32_t at = from; at < to; ++at) scanner.step(at);
     return scanner.finish(progress);
 }
 
-std::uint32_t* scan(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
+std::uint32_t* scan(const csv_grammar& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                     scan_progress& progress, std::uint32_t* ends) {
     constexpr std::uint32_t scalar_step_bytes = 16;
     scan_function& kernel = active_scan_kernel(grammar);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/dialect.hpp"
+#include "formats/csv/grammar.hpp"
 #include "simd/instruction_set.hpp"
 
 #include <cstddef>
@@ -48,14 +48,14 @@ struct scan_progress {
 /// it wrote. text[from - 1] is the byte before in the input. Field boundaries are the same in every
 /// quoting mode but `none`; the modes differ in what they later refuse. The position of a long
 /// delimiter, or of a run of blanks, is that of its last byte.
-using scan_function = std::uint32_t*(const dialect& grammar, const char* text, std::uint32_t from, std::uint32_t to,
+using scan_function = std::uint32_t*(const csv_grammar& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                                      scan_progress& progress, std::uint32_t* ends);
 
 /// The reference, one byte at a time.
 scan_function scan_scalar;
 
 /// It knows no comments.
-scan_function& active_scan_kernel(const dialect& grammar) noexcept;
+scan_function& active_scan_kernel(const csv_grammar& grammar) noexcept;
 
 /// The chosen vector kernel, with the reference around comments.
 scan_function scan;
@@ -63,6 +63,6 @@ scan_function scan;
 /// Where a record probably starts in a chunk whose start state is unknown: just after a line end.
 /// With `weigh_quotes` it looks for a quote that shows whether that line end is inside a field.
 /// Gives zero if there is no line end. It never reads past the chunk.
-std::size_t guess_record_start(const dialect& grammar, std::string_view chunk, bool weigh_quotes) noexcept;
+std::size_t guess_record_start(const csv_grammar& grammar, std::string_view chunk, bool weigh_quotes) noexcept;
 
 } // namespace millrace::detail

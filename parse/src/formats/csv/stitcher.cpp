@@ -42,7 +42,7 @@ indexed_text stitcher::join(scanned_chunk& piece) {
 
 // Only while the record is within the limit with them, since a smaller chunk would have measured that.
 void stitcher::drop_dos_end(indexed_text& text) const {
-    const dialect& grammar = rules_.grammar;
+    const csv_grammar& grammar = rules_.grammar;
     if (!text.view().ends_with(dos_end) || !grammar.is_ignored({&dos_end, 1})) return;
     const std::size_t record_begin = (text.ends().data() + through_record_end(text, text.ends().size()))[-1] + 1;
     if (text.end() - record_begin > rules_.max_record_bytes) return;

@@ -52,9 +52,9 @@ private:
     [[nodiscard]] std::exception_ptr fault_in_carry(const scanned_chunk& piece, std::optional<overflow> past_limit);
 
     const text_rules& rules_;
-    dialect footer_grammar_; ///< A row of blanks is no part of the footer, even where they are not trimmed.
-    indexed_text carry_;     ///< The unfinished record, after any that may turn out to be the footer.
-    place at_;               ///< Of the carry.
+    csv_grammar footer_grammar_; ///< A row of blanks is no part of the footer, even where they are not trimmed.
+    indexed_text carry_;         ///< The unfinished record, after any that may turn out to be the footer.
+    place at_;                   ///< Of the carry.
     std::size_t unfinished_bytes_ = 0;
     std::size_t repairs_ = 0;
     std::atomic<bool> weigh_quotes_{false};

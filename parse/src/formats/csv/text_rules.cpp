@@ -29,8 +29,8 @@ std::string checked_mark(const char* name, const text_mark& given, const read_op
     };
     if (mark.empty() || (find_invalid_utf8(mark) != std::string_view::npos && !is_unchecked(options)))
         throw refuse("be one or more characters, written in UTF-8 whatever the file's encoding");
-    if (mark.size() > dialect::longest_mark_bytes)
-        throw refuse(concat("be at most ", dialect::longest_mark_bytes, " bytes long"));
+    if (mark.size() > csv_grammar::longest_mark_bytes)
+        throw refuse(concat("be at most ", csv_grammar::longest_mark_bytes, " bytes long"));
     if (std::ranges::any_of(mark, is_line_end)) throw refuse("not hold a line end");
     if (rules.grammar.has_quotes() && holds(mark, rules.grammar.quote))
         throw refuse(concat("not hold the quote; if quotes are plain text, ", rules.report.set("quoting", "none")));
@@ -38,7 +38,7 @@ std::string checked_mark(const char* name, const text_mark& given, const read_op
     return std::string{mark};
 }
 
-void use_dump(dialect& grammar, millrace::dialect whose) noexcept {
+void use_dump(csv_grammar& grammar, millrace::dialect whose) noexcept {
     grammar.dump = whose == millrace::dialect::postgres ? dump_kind::postgres : dump_kind::mysql;
     grammar.escape = grammar.escape.value_or('\\');
     if (grammar.quoting == quoting::standard && grammar.quote == '"') grammar.quoting = quoting::none;
@@ -46,7 +46,7 @@ void use_dump(dialect& grammar, millrace::dialect whose) noexcept {
     grammar.returns_are_text = grammar.dump == dump_kind::mysql;
 }
 
-void use_delimiter(dialect& grammar, const std::string& mark) {
+void use_delimiter(csv_grammar& grammar, const std::string& mark) {
     grammar.splits_at_blanks = mark == "whitespace";
     grammar.delimiter = mark.size() == 1 ? mark[0] : '\0';
     if (mark.size() > 1 && !grammar.splits_at_blanks) grammar.long_delimiter = mark;
@@ -55,7 +55,7 @@ void use_delimiter(dialect& grammar, const std::string& mark) {
     if (in_comment != std::string::npos) throw usage_error{"the comment mark must not hold the delimiter"};
 }
 
-std::string first_free_delimiter(const dialect& grammar) {
+std::string first_free_delimiter(const csv_grammar& grammar) {
     for (const char byte : std::string_view{grammar.dump == dump_kind::none ? ",;\t|" : "\t"}) {
         if (can_delimit(grammar, byte)) return {byte};
     }
@@ -72,14 +72,14 @@ parse_error text_rules::record_too_long(place where) const {
                                "raise ", report.option("max_record_bytes")));
 }
 
-bool can_delimit(const dialect& grammar, char byte) noexcept {
+bool can_delimit(const csv_grammar& grammar, char byte) noexcept {
     return !grammar.is_quote(byte) && byte != grammar.escape && !holds(grammar.comment, byte);
 }
 
 text_rules rules_for(const read_options& options, const reporter& report, text_kind kind) {
     text_rules rules{{}, report, std::min(options.max_record_bytes, largest_record_bytes), options.skip_footer};
     if (is_unchecked(options)) rules.invalid = invalid_text::passes;
-    dialect& grammar = rules.grammar;
+    csv_grammar& grammar = rules.grammar;
     grammar.quoting = options.quoting;
     grammar.quote = options.quote;
     grammar.escape = options.escape;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/dialect.hpp"
+#include "formats/csv/grammar.hpp"
 #include "text/messages.hpp"
 
 #include <vector>
@@ -21,7 +21,7 @@ enum class invalid_text : std::uint8_t {
 
 /// How one input is split, and what is refused.
 struct text_rules {
-    dialect grammar;
+    csv_grammar grammar;
     reporter report;
     std::size_t max_record_bytes = 0;
     std::size_t footer_records = 0;
@@ -39,6 +39,6 @@ text_rules rules_for(const read_options& options, const reporter& report, text_k
 text_rules rules_for(const table_options& options, const reporter& report);
 
 /// Whether the grammar's other marks leave this byte free to be its delimiter.
-bool can_delimit(const dialect& grammar, char byte) noexcept;
+bool can_delimit(const csv_grammar& grammar, char byte) noexcept;
 
 } // namespace millrace::detail

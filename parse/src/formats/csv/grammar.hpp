@@ -20,7 +20,7 @@ inline constexpr char dos_end = '\x1A';
 ///
 /// No mark holds a line end, a quote or an escape, and the comment mark holds no delimiter. So the
 /// scanner can tell what a byte is without looking ahead.
-struct dialect {
+struct csv_grammar {
     /// The scanner looks back over a delimiter, into the padding in front of a text.
     static constexpr std::size_t longest_mark_bytes = 32;
 

@@ -1,4 +1,4 @@
-#include "formats/csv/dialect.hpp"
+#include "formats/csv/grammar.hpp"
 
 namespace millrace::detail {
 namespace {
@@ -9,7 +9,7 @@ std::string_view after_indent(std::string_view text) noexcept {
 
 } // namespace
 
-std::string_view dialect::field_in(std::string_view slot, bool ends_its_record) const noexcept {
+std::string_view csv_grammar::field_in(std::string_view slot, bool ends_its_record) const noexcept {
     if (!long_delimiter.empty() && !ends_its_record) slot.remove_suffix(long_delimiter.size() - 1);
     if (!splits_at_blanks) return slot;
     slot = after_indent(slot);
@@ -19,17 +19,17 @@ std::string_view dialect::field_in(std::string_view slot, bool ends_its_record) 
     return slot.substr(0, size + escapes % 2);
 }
 
-bool dialect::is_empty_line(std::string_view record) const noexcept {
+bool csv_grammar::is_empty_line(std::string_view record) const noexcept {
     return (splits_at_blanks ? after_indent(record) : record).empty();
 }
 
-bool dialect::is_ignored(std::string_view record) const noexcept {
+bool csv_grammar::is_ignored(std::string_view record) const noexcept {
     if (!comment.empty() && (splits_at_blanks ? after_indent(record) : record).starts_with(comment)) return true;
     return !is_lines() && dump == dump_kind::none && delimiter != dos_end && !record.empty() &&
            record.find_first_not_of(dos_end) == std::string_view::npos;
 }
 
-bool dialect::is_blank_record(std::string_view record) const noexcept {
+bool csv_grammar::is_blank_record(std::string_view record) const noexcept {
     if (dump != dump_kind::none) return false;
     const std::string_view mark = delimiter_text();
     while (!record.empty()) {
