@@ -1,4 +1,4 @@
-// JSON numbers, whose end is not known beforehand. Each function returns where the number ends, or null, and
+// JSON numbers and truths, whose end is not known beforehand. Each function returns where its value ends, or null, and
 // leaves it to the caller to refuse what follows. The reference is convert_json_number().
 // Included by walker.cpp for each target.
 
@@ -8,20 +8,22 @@ using span_tag = hn::CappedTag<std::uint8_t, span_bytes>;
 using span_part = hn::Vec<span_tag>;
 constexpr std::size_t span_part_bytes = hn::MaxLanes(span_tag{});
 
-/// A bit for each byte of the span that is not a digit, and for all that lies past it.
-HWY_INLINE std::uint64_t non_digits_from(const char* at) {
+/// A bit for each byte of the span that is not a digit.
+HWY_INLINE std::uint32_t non_digits_from(const char* at) {
     const hn::RebindToSigned<span_tag> tag;
-    std::uint64_t digits = 0;
+    std::uint64_t others = 0;
     for (std::size_t part = 0; part < span_bytes; part += span_part_bytes) {
         // The sum moves the digits to the ten least signed values.
         const auto moved = hn::BitCast(tag, hn::Add(load(span_tag{}, at + part), hn::Set(span_tag{}, 0x80 - '0')));
-        digits |= bits(tag, hn::Lt(moved, hn::Set(tag, -128 + 10))) << part;
+        others |= bits(tag, hn::Gt(moved, hn::Set(tag, -128 + 9))) << part;
     }
-    return ~digits;
+    return static_cast<std::uint32_t>(others);
 }
 
+/// At least one digit, and after a zero no more. Zeros come at random, so there is no branch on them.
 HWY_INLINE bool is_whole_part(const char* at, std::ptrdiff_t digits) {
-    return digits != 0 && (*at == '0' ? digits : 0) <= 1;
+    const std::size_t most_digits = 1 + (span_bytes - 1) * std::size_t{*at != '0'};
+    return static_cast<std::size_t>(digits - 1) < most_digits;
 }
 
 /// The number that the `count` digits before `end` spell. `count` is at most 16.
@@ -40,7 +42,7 @@ constexpr std::uint64_t sixteen_digits = 10'000'000'000'000'000;
 
 HWY_INLINE const char* read_integer(const char* at, std::int64_t& value) {
     const std::uint64_t negative = *at == '-' ? 1 : 0;
-    const std::ptrdiff_t length = std::countr_zero(non_digits_from(at) ^ negative);
+    const std::ptrdiff_t length = std::countr_zero(non_digits_from(at) ^ static_cast<std::uint32_t>(negative));
     const std::ptrdiff_t digits = length - static_cast<std::ptrdiff_t>(negative);
     if (!is_whole_part(at + negative, digits)) return nullptr;
     const char* const end = at + length;
@@ -80,6 +82,17 @@ HWY_NOINLINE const char* read_rare_real(const char* at, double& value) {
     return end;
 }
 
+/// With no branch on which of the two it is.
+HWY_INLINE const char* read_truth(const char* at, bool& value) {
+    constexpr std::array<std::uint64_t, 2> words{0x65'736C'6166, 0x6575'7274}; // "false" and "true", as loaded.
+    constexpr std::array<std::uint64_t, 2> masks{0xFF'FFFF'FFFF, 0xFFFF'FFFF};
+    value = *at == 't';
+    const auto index = static_cast<std::size_t>(value);
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, at, sizeof bytes);
+    return (bytes & masks[index]) == words[index] ? at + 5 - index : nullptr;
+}
+
 constexpr std::array<double, 16> fraction_scales{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
@@ -87,7 +100,7 @@ constexpr std::array<double, 16> fraction_scales{1,   1e1, 1e2,  1e3,  1e4,  1e5
 // marks    ...1....11    what is neither a digit nor the sign: the first is the point, the second the end
 HWY_INLINE const char* read_real(const char* at, double& value) {
     const std::uint64_t negative = *at == '-' ? 1 : 0;
-    const std::uint64_t marks = non_digits_from(at) ^ negative;
+    const std::uint32_t marks = non_digits_from(at) ^ static_cast<std::uint32_t>(negative);
     const std::ptrdiff_t point = std::countr_zero(marks);
     const bool has_point = at[point] == '.';
     const std::ptrdiff_t length = has_point ? std::countr_zero(marks & (marks - 1)) : point;

@@ -9,7 +9,7 @@ namespace millrace::detail {
 record_cursor::record_cursor(json_block& block, const json_syntax& syntax)
     : block_{block}, syntax_{syntax}, at_{block.piece.text.view().data()}, end_{at_ + block.piece.text.size()},
       state_{block.state}, located_{at_}, located_place_{block.start}, line_start_{at_} {
-    find_invalid_text(at_);
+    find_invalid_text(block.survey.is_ascii ? end_ : at_);
 }
 
 void record_cursor::find_invalid_text(const char* from) {
@@ -137,7 +137,7 @@ std::optional<parse_error> record_cursor::parse(json_parser& parser) {
 
 json_place record_cursor::place_of(const char* position) {
     const auto pass = [&](json_place& from, std::string_view text) {
-        from.pass(text, count_json_lines(text, syntax_.line_end), syntax_.line_end);
+        from.pass(text, survey_lines(text, syntax_.line_end).lines, syntax_.line_end);
     };
     pass(located_place_, {std::exchange(located_, line_start_), line_start_});
     json_place there = located_place_;

@@ -119,7 +119,7 @@ bool sink_tree::convert(const json_sink& sink, json_kind kind, std::string_view 
         return !sink.is_required;
     }
     value_slot value{};
-    if (!convert_value(text, rule, is_string ? reading.spelling : json_number_syntax(), value)) {
+    if (!convert_value(text, rule, is_string ? reading.spelling : json_number_syntax, value)) {
         return false; /*TMP
         const bool is_time = rule.type.id == type_id::date || rule.type.id == type_id::timestamp;
         if (!is_time || !rule.time_format.empty() || reading.spelling.date_format.empty()) return false;

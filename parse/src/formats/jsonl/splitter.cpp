@@ -4,15 +4,21 @@
 
 namespace millrace::detail {
 
-std::uint64_t count_json_lines(std::string_view text, char line_end) noexcept {
-    constexpr std::size_t step_bytes = 240;
+line_survey survey_lines(std::string_view text, char line_end) noexcept {
+    constexpr std::size_t step_bytes = 240; // Counted in bytes, which the compiler vectorises.
     std::uint64_t lines = 0;
-    for (; text.size() >= step_bytes; text.remove_prefix(step_bytes)) {
-        std::uint8_t count = 0; // In bytes, which the compiler vectorises.
-        for (std::size_t at = 0; at < step_bytes; ++at) count += static_cast<std::uint8_t>(text[at] == line_end);
+    std::uint8_t all_bits = 0;
+    const auto survey = [&](const char* first, std::size_t size) {
+        std::uint8_t count = 0;
+        for (std::size_t at = 0; at < size; ++at) {
+            count = static_cast<std::uint8_t>(count + (first[at] == line_end ? 1 : 0));
+            all_bits |= static_cast<std::uint8_t>(first[at]);
+        }
         lines += count;
-    }
-    return lines + static_cast<std::uint64_t>(std::ranges::count(text, line_end));
+    };
+    for (; text.size() >= step_bytes; text.remove_prefix(step_bytes)) survey(text.data(), step_bytes);
+    survey(text.data(), text.size());
+    return {lines, all_bits < 0x80};
 }
 
 void json_place::pass(std::string_view text, std::uint64_t lines, char line_end) noexcept {
@@ -33,7 +39,7 @@ std::unique_ptr<text_block> json_splitter::scan(chunk piece) const {
     block->piece = std::move(piece);
     block->report = &report_;
     const std::string_view text = block->piece.text.view();
-    block->lines = count_json_lines(text, syntax_.line_end);
+    block->survey = survey_lines(text, syntax_.line_end);
     if (syntax_.layout != json_layout::lines) {
         const std::size_t plain = text.find_first_not_of('\\');
         block->head_bytes = plain == std::string_view::npos ? text.size() : plain + 1;
@@ -85,16 +91,15 @@ void json_splitter::cut(json_block& block, std::size_t whole_bytes) {
     const std::string_view rest = text.view().substr(whole_bytes);
     carry_.clear(syntax_.line_end);
     carry_.append(rest);
-    const std::uint64_t all_lines = carried_lines_;
-    carried_lines_ = count_json_lines(rest, syntax_.line_end);
+    block.survey = std::exchange(carried_, survey_lines(rest, syntax_.line_end));
     text.drop_back(rest.size());
-    carry_start_.pass(text.view(), all_lines - carried_lines_, syntax_.line_end);
+    carry_start_.pass(text.view(), block.survey.lines - carried_.lines, syntax_.line_end);
     if (whole_bytes != 0) state_ = left_array_ ? array_state::after_array : array_state::after_item;
 }
 
 std::exception_ptr json_splitter::fault_at_end(const text_end& end) {
     if (end.undecodable.empty()) return end.failure;
-    carry_start_.pass(carry_.view(), carried_lines_, syntax_.line_end);
+    carry_start_.pass(carry_.view(), carried_.lines, syntax_.line_end);
     return std::make_exception_ptr(report_.error(fault_kind::encoding, carry_start_.at, end.undecodable));
 }
 
@@ -103,7 +108,7 @@ bool json_splitter::stitch(text_block& scanned) {
     text_buffer& text = block.piece.text;
     block.start = carry_start_;
     block.state = state_;
-    carried_lines_ += block.lines;
+    carried_ = {carried_.lines + block.survey.lines, carried_.is_ascii && block.survey.is_ascii};
     const std::size_t finished = through_last_row(block);
     unfinished_bytes_ = finished != 0 ? text.size() - finished : unfinished_bytes_ + text.size();
     const bool ends_well = block.piece.last && !block.piece.failure && block.piece.undecodable.empty();

@@ -18,7 +18,12 @@ struct json_place {
     void pass(std::string_view text, std::uint64_t lines, char line_end) noexcept;
 };
 
-std::uint64_t count_json_lines(std::string_view text, char line_end) noexcept;
+struct line_survey {
+    std::uint64_t lines = 0;
+    bool is_ascii = true;
+};
+
+line_survey survey_lines(std::string_view text, char line_end) noexcept;
 
 struct json_block final : text_block {
     chunk piece; ///< Once stitched: whole records, and after them a NUL, at which every scan stops.
@@ -28,7 +33,7 @@ struct json_block final : text_block {
     bool ends_input = false; ///< All went well and nothing follows, so an array must end here.
 
     // From the scan:
-    std::uint64_t lines = 0;
+    line_survey survey;         ///< Once stitched, it covers at least the block's text.
     std::size_t head_bytes = 0; ///< Up to the first byte that nothing before the chunk can have escaped.
     bracket_scan brackets;      ///< Of what follows the head.
 };
@@ -54,7 +59,7 @@ private:
     const reporter& report_;
     bool reaches_end_;
     text_buffer carry_{0, 0};
-    std::uint64_t carried_lines_ = 0;
+    line_survey carried_;
     std::size_t unfinished_bytes_ = 0; ///< The end of the carry, after its last whole record.
     json_place carry_start_;
     array_state state_;

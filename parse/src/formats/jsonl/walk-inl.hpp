@@ -24,12 +24,17 @@ public:
     explicit row_walk(sink_tree& sinks) noexcept
         : sinks_{sinks}, blanks_{sinks.reading.syntax.layout != json_layout::lines} {}
 
-    HWY_NOINLINE const char* any_value(json_sink& sink, const char* at, std::size_t row) {
-        return value(sink, at, row);
+    HWY_INLINE const char* whole_row(const char* at, std::size_t row) {
+        json_sink& root = sinks_.root();
+        return root.does == role::route ? members(root, at + 1, row) : any_value(root, at, row);
     }
 
 private:
     using role = json_sink::role;
+
+    HWY_NOINLINE const char* any_value(json_sink& sink, const char* at, std::size_t row) {
+        return value(sink, at, row);
+    }
 
     /// The usual spelling of each type is read here, and all others by unusual_value().
     HWY_INLINE const char* value(json_sink& sink, const char* at, std::size_t row) {
@@ -54,11 +59,9 @@ private:
         } else if (sink.does == role::list) {
             if (*at == '[') return items(sink, at + 1);
         } else if (sink.does == role::boolean) {
-            // With no branch on which it is: "false" has four more bytes after its first, as "true" has from it.
-            const bool truth = *at == 't';
-            const char* const tail = at + (truth ? 0 : 1);
-            if (std::memcmp(tail, truth ? "true" : "alse", 4) == 0 && (truth | (*at == 'f')))
-                return column->add_bool(truth), tail + 4;
+            bool truth = false;
+            const char* const end = read_truth(at, truth);
+            if (end != nullptr) return column->add_bool(truth), end;
         }
         return unusual_value(sink, at, row);
     }
@@ -181,6 +184,6 @@ private:
 inline const char* walk_row(sink_tree& sinks, const char* start, std::size_t row) {
     if (*start != '{') return nullptr;
     ++sinks.attempt;
-    const char* const end = row_walk{sinks}.any_value(sinks.root(), start, row);
+    const char* const end = row_walk{sinks}.whole_row(start, row);
     return has_all(sinks.required_columns, row) ? end : nullptr;
 }
