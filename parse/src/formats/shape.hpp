@@ -3,6 +3,7 @@
 #include "values/values.hpp"
 
 #include <unordered_map>
+#include <utility>
 
 namespace millrace::detail {
 

@@ -31,9 +31,13 @@ public:
         return std::make_unique<json_splitter>(reading.syntax, report, origin, reaches_end);
     }
     [[nodiscard]] memory_needs needs() const noexcept override {
-        // "1," in a list becomes eight bytes, once where they are built and once in the batch.
-        // If it is a bad value, it becomes a reject with its message.
-        return {reading.policy == on_error::fail ? 9U : 300U, 2 * least_row_bytes(reading.columns)};
+        // "1," in a list becomes eight bytes, once where they are built and once in the batch. If it is a bad
+        // value, it becomes a reject with its message.
+        const std::size_t for_values = reading.policy == on_error::fail ? 9 : 300;
+        // Absent members take room too. Later rows may be much shorter than the sample's.
+        const std::size_t row_bytes = 2 * least_row_bytes(reading.columns);
+        const std::size_t short_row_bytes = std::max(reading.usual_row_bytes / 4, std::string_view{"{}\n"}.size());
+        return {for_values + row_bytes / short_row_bytes, row_bytes};
     }
 
     [[nodiscard]] const std::shared_ptr<const schema>& described() const noexcept override { return reading.described; }

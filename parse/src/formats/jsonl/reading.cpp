@@ -1,5 +1,6 @@
 #include "formats/jsonl/reading.hpp"
 
+#include "table/column_builder.hpp"
 #include "text/ascii.hpp"
 
 namespace millrace::detail {
@@ -168,6 +169,7 @@ private:
         // A key that the schema spells exactly is never taken for another of its names.
         std::unordered_set<std::string_view> exact;
         for (const field& given : options_.schema) {
+            (void)column_builder{given}; // It refuses a field whose children do not suit its type.
             if (!exact.insert(given.name).second)
                 throw usage_error{concat("the schema names the column ", in_quotes(given.name), " twice")};
         }
@@ -225,6 +227,7 @@ private:
 void choose_json_columns(const json_sample& sample, const plan_request& request, json_reading& reading,
                          std::vector<std::string>& notices) {
     reading.policy = request.options.on_error;
+    reading.usual_row_bytes = sample.row_bytes / std::max<std::size_t>(sample.row_count, 1);
     reading.widens = request.widens;
     reading.keeps_empty_rows = request.options.keep_empty_rows;
     json_column_chooser{sample, request, reading, notices}.run();

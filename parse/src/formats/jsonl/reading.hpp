@@ -26,6 +26,7 @@ struct json_reading {
     std::vector<std::vector<key_path>> sources;
     std::unordered_set<const column_shape*> required; ///< Must not be null wherever its parent is not.
     std::size_t most_columns = 0;                     ///< With more, the keys of the rows are data, or too many.
+    std::size_t usual_row_bytes = 0;                  ///< As text.
     on_error policy = on_error::fail;
     bool widens = false;
     bool keeps_empty_rows = false;

@@ -29,6 +29,7 @@ std::optional<json_sample> sample_json_prefix(const text_prefix& prefix, const j
         if (is_refused) continue;
         sample.rows.observe(parser, parser.root(), 0);
         ++sample.row_count;
+        sample.row_bytes += records.raw().size();
     }
     sample.is_whole_input = prefix.whole && !block->failure;
     if (sample.row_count == 0 && !prefix.whole && !block->failure) return std::nullopt;

@@ -10,6 +10,7 @@ namespace millrace::detail {
 struct json_sample {
     census rows;
     std::size_t row_count = 0;
+    std::size_t row_bytes = 0; ///< Of all those rows.
     bool is_whole_input = false;
     place start;
 };
