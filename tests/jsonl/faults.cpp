@@ -63,7 +63,7 @@ TEST_CASE("the rejects of one JSON row do not each copy all of it") {
         for (const mr::reject& bad : rows.rejects()) bytes += bad.raw.size();
     }
     CHECK(bytes >= row.size());
-    CHECK(bytes < 100 * row.size());
+    CHECK(bytes < 65 * row.size());
 }
 
 TEST_CASE("JSON may nest exactly as deep as max_depth") {

@@ -86,6 +86,25 @@ TEST_CASE("a schema converts strings and numbers, also inside structs and lists"
     CHECK(seen.values == test::rows{{"2024-03-01", "1200", "{id:7}", "[{p:1.50,q:1}]", "<null>"}});
 }
 
+TEST_CASE("JSON times that all have an offset are UTC") {
+    mr::table_options options;
+    options.schema =
+        mr::schema::from_string("z:timestamp,l:list<timestamp(ns)>,mixed:timestamp,local:timestamp,id:uint64");
+    options.date_format = "%d/%m/%Y %H:%M";
+    const auto seen =
+        test::json_table(R"({"z":"2024-03-01T10:00:00+01:00","l":["1970-01-01T00:00:00.000000001Z"],)"
+                         R"("mixed":"2024-03-01T10:00:00Z","local":"02/03/2024 10:00","id":18446744073709551615})"
+                         "\n"
+                         R"({"z":"","mixed":"2024-03-01T10:00:00"})",
+                         options);
+    CHECK(seen.types == "z:timestamp(utc),l:list<timestamp(ns,utc)>,mixed:timestamp,local:timestamp,id:uint64");
+    CHECK(seen.values.front() == std::vector<std::string>{"2024-03-01T09:00:00", "[1970-01-01T00:00:00.000000001]",
+                                                          "2024-03-01T10:00:00", "2024-03-02T10:00:00",
+                                                          "18446744073709551615"});
+    REQUIRE(seen.notices.size() == 1);
+    CHECK(test::mentions(seen.notices[0], "mixed"));
+}
+
 TEST_CASE("columns are chosen by their paths") {
     const std::string input = "{\"user\":{\"id\":4,\"n\":\"x\"},\"a.b\":1,\"a\":{\"b\":2}}\n{\"user\":null}\n";
     mr::table_options options;
@@ -110,7 +129,10 @@ TEST_CASE("the columns of many JSON files are merged by name") {
     const test::temporary_file first{R"({"n":1,"u":{"a":1}})", u8".jsonl"};
     const test::temporary_file second{R"({"u":{"b":true},"n":2.5,"s":"x"})", u8".jsonl"};
     const test::temporary_file third{R"([{"n":3}])", u8".json"};
-    const auto seen = test::table_of(mr::source::files({first.path, second.path, third.path}));
+    mr::table_options options;
+    options.schema = mr::schema::from_string("u.a:int32");
+    const auto seen = test::table_of(mr::source::files({first.path, second.path, third.path}), options);
+    CHECK(seen.types == "n:float64,u:struct<a:int32,b:bool>,s:string");
     CHECK(seen.values ==
           test::rows{{"1", "{a:1,b:<null>}", "<null>"}, {"2.5", "{a:<null>,b:true}", "x"}, {"3", "<null>", "<null>"}});
 }

@@ -7,6 +7,8 @@ namespace millrace {
 
 namespace {
 
+const schema schema_of_no_batch;
+
 void set_column_rows(column& target, std::size_t count) noexcept {
     detail::column_layout& layout = column_access::layout(target);
     layout.size = count;
@@ -67,10 +69,7 @@ std::span<const reject> batch::rejects() const noexcept {
     return data_ ? std::span{data_->rejects} : std::span<const reject>{};
 }
 
-const schema& batch::schema() const noexcept {
-    static const millrace::schema none;
-    return data_ ? *data_->described : none;
-}
+const schema& batch::schema() const noexcept { return data_ ? *data_->described : schema_of_no_batch; }
 
 const column& batch::column(std::size_t index) const {
     detail::check_index(index, column_count());

@@ -1,6 +1,8 @@
 #include "formats/jsonl/census.hpp"
 
 #include "formats/jsonl/numbers.hpp"
+#include "text/ascii.hpp"
+#include "values/times.hpp"
 
 #include <algorithm>
 #include <array>
@@ -70,12 +72,20 @@ bool census::observe(const json_parser& parsed, const json_token& value, std::si
     if (is_fixed_ || is_settled) return has_changed_;
     unsigned met = kind_of(parsed, value);
     if ((met == array || met == object) && depth >= deepest_inferred) met = other;
+    if (met == text && most_members_ == 0 && (times_ & no_time) == 0) observe_time(parsed.raw(value));
     if (met == object) observe_members(parsed, value, depth + 1);
     if (met == array) observe_items(parsed, value, depth + 1);
     if (most_members_ != 0 && members_.size() > most_members_) met = other;
     has_changed_ = has_changed_ || (kinds_ | met) != kinds_;
     kinds_ |= met;
     return has_changed_;
+}
+
+void census::observe_time(std::string_view string) {
+    const std::string_view inside = string.substr(1, string.size() - 2);
+    if (std::ranges::none_of(inside, is_digit)) return; // It may be a word for null.
+    const std::optional<parsed_time> time = parse_iso_time(inside);
+    times_ |= !time ? no_time : time->has_offset ? zoned : local;
 }
 
 void census::observe_members(const json_parser& parsed, const json_token& value, std::size_t depth) {

@@ -30,10 +30,16 @@ public:
     /// The member for this key, which is added if it is new.
     census& member(std::string_view key);
 
+    [[nodiscard]] const census* items() const noexcept { return items_.get(); }
+
+    /// Of a sample's strings, if all are times in ISO 8601: whether some have an offset, and whether some have none.
+    [[nodiscard]] bool has_zoned_times() const noexcept { return (times_ & (zoned | no_time)) == zoned; }
+    [[nodiscard]] bool has_local_times() const noexcept { return (times_ & (local | no_time)) == local; }
+
     [[nodiscard]] std::size_t keys_seen() const noexcept { return keys_seen_; }
 
 private:
-    enum kind : unsigned {
+    enum kind : std::uint8_t {
         truth = 1,
         integer = 2,
         long_integer = 4,
@@ -44,7 +50,10 @@ private:
         other = 128
     };
 
+    enum time_kind : std::uint8_t { zoned = 1, local = 2, no_time = 4 };
+
     static unsigned kind_of(const json_parser& parsed, const json_token& value);
+    void observe_time(std::string_view string);
     void observe_members(const json_parser& parsed, const json_token& value, std::size_t depth);
     void observe_items(const json_parser& parsed, const json_token& value, std::size_t depth);
     [[nodiscard]] column_shape shape_without_children() const;
@@ -52,6 +61,7 @@ private:
 
     std::string name_;
     unsigned kinds_ = 0;
+    unsigned times_ = 0;
     bool is_fixed_ = false;
     bool has_changed_ = true;
     std::size_t most_members_ = 0; ///< Zero in a sample.

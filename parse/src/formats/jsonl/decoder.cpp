@@ -1,8 +1,8 @@
 #include "formats/jsonl/decoder.hpp"
 
-#include "formats/jsonl/records.hpp"
-#include "formats/jsonl/row_writer.hpp"
+#include "formats/jsonl/faults.hpp"
 #include "formats/jsonl/walker.hpp"
+#include "table/rejects.hpp"
 
 namespace millrace::detail {
 namespace {
@@ -34,12 +34,11 @@ private:
 
     [[nodiscard]] const char* start_of(const json_token& token) const noexcept { return parser_.raw(token).data(); }
 
-    /// Of a long record, only the first reject has the text: a copy for each bad value would be quadratic.
-    void refuse(const parse_error& fault, bool is_first = true) {
-        constexpr std::size_t longest_repeated_bytes = 256;
+    /// `number` counts the faults of one record, from 1.
+    void refuse(const parse_error& fault, std::size_t number = 1) {
         if (reading_.policy == on_error::fail) records_.fail(fault);
         if (records_.has_failed()) return;
-        rejects_.emplace_back(fault, is_first || records_.raw().size() <= longest_repeated_bytes ? records_.raw() : "");
+        rejects_.emplace_back(fault, reject_has_record(number, records_.raw().size()) ? records_.raw() : "");
         out_.reject_rows.push_back(rows_);
     }
 
@@ -67,8 +66,9 @@ private:
         std::ranges::copy_if(writer_.misfits(), std::back_inserter(faults_),
                              [&](const misfit& each) { return !is_widening(each); });
         std::ranges::sort(faults_, {}, [](const misfit& each) { return std::pair{each.value, each.sink->order}; });
+        std::size_t number = 0;
         for (const misfit& each : faults_) {
-            refuse(explain(each), &each == faults_.data());
+            refuse(explain_json_misfit(each, parser_, records_, reading_.spelling, report_), ++number);
             const bool loses_required = each.why != misfit::cause::unknown_key && each.sink->is_required;
             if (reading_.policy != on_error::null || loses_required) return false;
         }
@@ -105,48 +105,6 @@ private:
         constexpr std::size_t most_shown_bytes = 256;
         out_.widenings.push_back({rows_, column.take_changes(), records_.locate(start_of(*each.value)),
                                   std::string{parser_.raw(*each.value).substr(0, most_shown_bytes)}});
-    }
-
-    /// The words for a schema that would have taken the value.
-    std::string schema_advice(const column_shape& shape, std::string path, const json_token& value,
-                              std::size_t depth) const {
-        census place{shape};
-        place.observe(parser_, value, depth);
-        column_shape wider = shape;
-        widen_json_shape(wider, place.take_changes());
-        wider.name = std::move(path);
-        return concat(", and this reader cannot go back; ",
-                      report_.set("schema", reporter::literal(schema{{wider.to_field()}}.to_string())));
-    }
-
-    parse_error explain(const misfit& each) {
-        const json_sink& sink = *each.sink;
-        std::string path = sink_tree::path_of(sink);
-        if (each.why == misfit::cause::unknown_key) {
-            path = concat(path, sink.column != nullptr ? "." : "", parser_.content(each.value[-1], scratch_));
-            return records_.error(
-                fault_kind::inferred_type, start_of(each.value[-1]),
-                concat("the first rows have no key ", in_quotes(path),
-                       schema_advice(inferred_shape({}, type_id::string, false), path, *each.value, sink.depth + 1)));
-        }
-        const char* const position = start_of(*each.value);
-        if (each.why == misfit::cause::missing) {
-            return records_.error(fault_kind::value, position,
-                                  concat(in_quotes(path),
-                                         " is null or missing, and it is required; make it optional, or ",
-                                         report_.set("on_error", "skip")));
-        }
-        const std::string type = to_string(sink.shape->rule.type);
-        const std::string what = concat(printable(parser_.raw(*each.value), 60), " in ", in_quotes(path), " is not ",
-                                        type[0] == 'i' ? "an " : "a ", type);
-        if (sink.is_open) {
-            return records_.error(fault_kind::inferred_type, position,
-                                  concat(what, ", which the first rows suggested",
-                                         schema_advice(*sink.shape, path, *each.value, sink.depth)));
-        }
-        return records_.error(
-            fault_kind::value, position,
-            concat(what, "; change the type in the schema, or ", report_.set("on_error", "skip or null")));
     }
 
     const reporter& report_;

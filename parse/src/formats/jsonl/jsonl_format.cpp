@@ -33,7 +33,7 @@ public:
     [[nodiscard]] memory_needs needs() const noexcept override {
         // "1," in a list becomes eight bytes, once where they are built and once in the batch. If it is a bad
         // value, it becomes a reject with its message.
-        const std::size_t for_values = reading.policy == on_error::fail ? 9 : 300;
+        const std::size_t for_values = reading.policy == on_error::fail ? 9 : 400;
         // Absent members take room too. Later rows may be much shorter than the sample's.
         const std::size_t row_bytes = 2 * least_row_bytes(reading.columns);
         const std::size_t short_row_bytes = std::max(reading.usual_row_bytes / 4, std::string_view{"{}\n"}.size());
@@ -83,8 +83,7 @@ private:
 class json_batch_planner final : public planner<batch_plan> {
 public:
     explicit json_batch_planner(const plan_request& request)
-        : request_{request}, spelling_{request.options.decimal, request.options.thousands, request.options.null_words} {
-    }
+        : request_{request}, spelling_{syntax_of(request.options)} {}
 
     std::shared_ptr<const batch_plan> advance(preview& start) override {
         if (!syntax_) syntax_ = find_json_syntax(request_.options, request_.report, start);

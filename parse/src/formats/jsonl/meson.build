@@ -1,7 +1,10 @@
 parse_sources += files(
+  'cells.cpp',
   'census.cpp',
   'decoder.cpp',
+  'faults.cpp',
   'jsonl_format.cpp',
+  'key_paths.cpp',
   'opening.cpp',
   'reading.cpp',
   'records.cpp',

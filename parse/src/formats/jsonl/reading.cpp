@@ -6,46 +6,6 @@
 namespace millrace::detail {
 namespace {
 
-/// Where a name of the options leads in the sample.
-struct key_match {
-    key_path keys;
-    const census* found = nullptr;
-};
-
-/// Longer keys first, so that a key with a dot comes before a member of a shorter one.
-bool match_exactly(const census& object, std::string_view name, key_match& match) {
-    for (std::size_t end = name.size(); end != std::string_view::npos;
-         end = end == 0 ? std::string_view::npos : name.rfind('.', end - 1)) {
-        const census* const member = object.find(name.substr(0, end));
-        if (member == nullptr) continue;
-        match.keys.push_back(member->name());
-        if (end == name.size()) match.found = member;
-        if (match.found != nullptr || match_exactly(*member, name.substr(end + 1), match)) return true;
-        match.keys.pop_back();
-    }
-    return false;
-}
-
-key_match match_name(const census& rows, std::string_view name) {
-    key_match match;
-    if (match_exactly(rows, name, match)) return match;
-    for (const auto& member : rows.members()) {
-        if (!equal_but_for_case(member->name(), name)) continue;
-        if (match.found != nullptr) return {};
-        match = {{member->name()}, member.get()};
-    }
-    return match;
-}
-
-key_path split_at_dots(std::string_view name) {
-    key_path keys;
-    do {
-        keys.emplace_back(name.substr(0, name.find('.')));
-        name.remove_prefix(keys.back().size());
-    } while (take(name, '.'));
-    return keys;
-}
-
 class json_column_chooser {
 public:
     json_column_chooser(const json_sample& sample, const plan_request& request, json_reading& reading,
@@ -65,6 +25,10 @@ public:
         }
         apply_schema();
         apply_formats();
+        for (column_shape& column : reading_.findings) {
+            if (!options_.schema.empty() || !options_.column_formats.empty())
+                find_zones(column, match_name(sample_.rows, column.name).found);
+        }
         for (const std::string& name : options_.required) (void)resolve(reading_.findings, name, "required");
         take_known_types();
         for (const std::string& name : options_.required) {
@@ -195,6 +159,26 @@ private:
                 *target = given_shape({target->name, has_clock ? type_id::timestamp : type_id::date});
             target->rule.time_format = format;
         }
+    }
+
+    /// A column that is given as a timestamp is UTC if all its first values have an offset.
+    void find_zones(column_shape& shape, const census* seen) {
+        if (seen == nullptr) return;
+        data_type& type = shape.rule.type;
+        for (column_shape& child : shape.children)
+            find_zones(child, type.id == type_id::list ? seen->items() : seen->find(child.name));
+        if (type.id != type_id::timestamp || type.utc) return;
+        const bool is_iso = seen->has_zoned_times() || seen->has_local_times();
+        const std::string& format =
+            is_iso || !shape.rule.time_format.empty() ? shape.rule.time_format : options_.date_format;
+        type.utc = format.empty() ? seen->has_zoned_times() && !seen->has_local_times()
+                                  : format.find("%z") != std::string::npos;
+        if (type.utc || !seen->has_zoned_times()) return;
+        notices_.push_back(request_.report.at(sample_.start,
+                                              concat("times with an offset were shifted to UTC beside times without; "
+                                                     "if those are in UTC too, make the type timestamp(utc) in ",
+                                                     request_.report.option("schema")),
+                                              shape.name));
     }
 
     void take_known_types() {

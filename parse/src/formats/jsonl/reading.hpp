@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/jsonl/key_paths.hpp"
 #include "formats/jsonl/sample.hpp"
 
 #include <unordered_set>
@@ -8,9 +9,6 @@ namespace millrace::detail {
 
 /// The name that stands for a whole row, as JSON.
 inline constexpr std::string_view whole_row_name = "$";
-
-/// The keys that lead from a row to a value.
-using key_path = std::vector<std::string>;
 
 /// All that is needed to decode any block of one input.
 struct json_reading {

@@ -120,12 +120,12 @@ bool sink_tree::convert(const json_sink& sink, json_kind kind, std::string_view 
     }
     value_slot value{};
     if (!convert_value(text, rule, is_string ? reading.spelling : json_number_syntax, value)) {
-        return false; /*TMP
+        // The table's format is for each value that it fits.
         const bool is_time = rule.type.id == type_id::date || rule.type.id == type_id::timestamp;
         if (!is_time || !rule.time_format.empty() || reading.spelling.date_format.empty()) return false;
         value_rule formatted = rule;
         formatted.time_format = reading.spelling.date_format;
-        if (!convert_value(text, formatted, reading.spelling, value)) return false; TMP*/
+        if (!convert_value(text, formatted, reading.spelling, value)) return false;
     }
     sink.column->add_bytes(value.bytes);
     return true;

@@ -1,0 +1,36 @@
+#include "formats/jsonl/cells.hpp"
+
+#include "formats/jsonl/row_writer.hpp"
+
+namespace millrace::detail {
+
+std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t column, std::size_t rows,
+                                              const cell_reader& cell, const value_syntax& spelling,
+                                              column_arena& arena) {
+    const field& described = (*batch.described)[column];
+    json_reading reading;
+    reading.spelling = spelling;
+    reading.described = std::make_shared<const schema>(std::vector{described});
+    reading.columns.push_back(given_shape(described));
+    reading.sources.push_back({key_path{}}); // No key leads to the value: it is the whole text.
+    sink_tree sinks{reading};
+    row_writer writer{sinks};
+    json_parser parser;
+    std::vector<std::size_t> misfits;
+    for (std::size_t row = 0; row < rows; ++row) {
+        const std::optional<std::string_view> text = cell(row);
+        if (!text) continue;
+        const bool is_json = !parser.parse(*text, text->size());
+        if (is_json) writer.write(parser, row);
+        if (is_json && writer.misfits().empty()) continue;
+        sinks.table.truncate(row);
+        misfits.push_back(row);
+    }
+    const auto both = std::make_shared<std::pair<std::shared_ptr<char>, std::shared_ptr<batch_data>>>(
+        batch.memory, sinks.table.finish(rows, arena));
+    batch.columns[column] = both->second->columns.front();
+    batch.memory = {both, both->first.get()};
+    return misfits;
+}
+
+} // namespace millrace::detail

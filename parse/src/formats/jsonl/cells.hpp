@@ -1,0 +1,23 @@
+#pragma once
+
+#include "memory/column_arena.hpp"
+#include "table/batch_data.hpp"
+#include "values/values.hpp"
+
+#include <functional>
+
+namespace millrace::detail {
+
+/// Whether a cell of text holds such a column's value as JSON.
+constexpr bool is_written_as_json(type_id type) noexcept { return is_nested(type) || type == type_id::json; }
+
+/// The text of the cell in a row, or nothing for a null. It need last only until the next call.
+using cell_reader = std::function<std::optional<std::string_view>(std::size_t row)>;
+
+/// Replaces a list, struct or json column of `batch` by one made from cells that each hold a JSON value, as
+/// those of a CSV file do. Gives the rows that hold none of its type, which are left null.
+std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t column, std::size_t rows,
+                                              const cell_reader& cell, const value_syntax& spelling,
+                                              column_arena& arena);
+
+} // namespace millrace::detail
