@@ -4,6 +4,37 @@ using int_tag = hn::Repartition<std::uint32_t, wide_tag>;
 using ints = hn::Vec<int_tag>;
 constexpr std::size_t int_lanes = hn::MaxLanes(int_tag{});
 
+HWY_INLINE ints each_int(std::uint32_t value) { return hn::Set(int_tag{}, value); }
+
+/// The digit value of byte number `Byte` of each lane. Any other character comes out above 9.
+template <int Byte>
+HWY_INLINE ints digit_at(ints words) {
+    return hn::Xor(hn::And(hn::ShiftRight<8 * Byte>(words), each_int(0xFF)), each_int('0'));
+}
+
+/// Zero for the lanes that are at most `highest`.
+HWY_INLINE ints excess_over(std::uint32_t highest, ints values) {
+    return hn::Xor(hn::Max(values, each_int(highest)), each_int(highest));
+}
+
+HWY_INLINE ints join_two_digits(ints tens, ints ones) {
+    return hn::Add(hn::Add(hn::ShiftLeft<3>(tens), hn::Add(tens, tens)), ones);
+}
+
+/// The bytes at each of `places`, for `count` cells and as many more as fill whole vectors.
+template <class Word>
+HWY_INLINE void fetch_words(const char* text, const per_cell<std::uint32_t>& places, std::size_t count,
+                            per_cell<Word>& words) {
+    for (std::size_t first = 0; first < count; first += int_lanes) {
+        HWY_UNROLL(16)
+        for (std::size_t lane = 0; lane < int_lanes; ++lane) {
+            auto word = bytes_at<Word>(text + places[first + lane]);
+            asm("" : "+r"(word)); // g++ would assemble vectors lane by lane, which is slower than storing each word.
+            words[first + lane] = word;
+        }
+    }
+}
+
 struct tile_bounds {
     per_cell<std::uint32_t> begin;
     per_cell<std::uint32_t> length; ///< Huge for a lone quote.
@@ -50,21 +81,10 @@ struct tile_bounds {
         count = kept;
     }
 
-    /// The bytes at each of `places`, for as many cells as fill whole vectors.
-    template <class Word>
-    HWY_INLINE void fetch(const per_cell<std::uint32_t>& places, std::ptrdiff_t shift, per_cell<Word>& words) const {
-        const char* const base = text + shift;
-        for (std::size_t first = 0; first < count; first += int_lanes) {
-            HWY_UNROLL(16)
-            for (std::size_t row = first; row < first + int_lanes; ++row)
-                words[row] = bytes_at<Word>(base + places[row]);
-        }
-    }
-
     /// If the quotes are malformed, what is left is not a valid value.
     HWY_INLINE void drop_quotes() {
         per_cell<std::uint32_t> heads;
-        fetch(begin, 0, heads);
+        fetch_words(text, begin, count, heads);
         const int_tag tag;
         for (std::size_t row = 0; row < count; row += int_lanes) {
             const ints first_byte = hn::And(hn::Load(tag, &heads[row]), hn::Set(tag, 0xFF));

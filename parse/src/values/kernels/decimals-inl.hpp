@@ -15,7 +15,7 @@ public:
     static HWY_INLINE std::uint64_t tile(tile_bounds& cells, char decimal, double* values) {
         decimal_tile self;
         if (!has_early_mark(cells, decimal)) return ~std::uint64_t{0};
-        cells.fetch(cells.begin, 0, self.heads_);
+        fetch_words(cells.text, cells.begin, cells.count, self.heads_);
         if (!shows_exponent(cells)) {
             if (cells.all_within(8)) return self.convert_short<false>(cells, decimal, values);
             return self.convert_long<false>(cells, decimal, values);
@@ -61,20 +61,27 @@ private:
         return any;
     }
 
-    /// Takes "e+05" off the cells that end so. The compiler vectorises this loop.
+    /// Takes "e+05" off the cells that end so.
     HWY_INLINE void take_exponents(tile_bounds& cells) {
-        per_cell<std::uint32_t> tails{};
-        cells.fetch(cells.ends(), -4, tails);
-        for (std::size_t row = 0; row < tile_rows; ++row) {
-            const std::uint32_t marks = (tails[row] & 0xFFFFU) | 0x20U;
-            const std::uint32_t tens = (tails[row] >> 16U & 0xFFU) ^ '0';
-            const std::uint32_t ones = (tails[row] >> 24U) ^ '0';
-            const std::uint32_t is_up = marks == ('e' | '+' << 8U) ? ~0U : 0U;
-            const std::uint32_t is_down = marks == ('e' | '-' << 8U) ? ~0U : 0U;
-            const std::uint32_t is_whole = (std::max(tens, ones) <= 9 ? ~0U : 0U) & (cells.length[row] > 4 ? ~0U : 0U);
-            const std::uint32_t size = (tens * 10 + ones) & is_whole;
-            exponents_[row] = bias + (size & is_up) - (size & is_down);
-            cells.length[row] -= 4 & is_whole & (is_up | is_down);
+        const int_tag tag;
+        per_cell<std::uint32_t> tails;
+        fetch_words(cells.text - 4, cells.ends(), cells.count, tails);
+        for (std::size_t row = 0; row < cells.count; row += int_lanes) {
+            const ints tail = hn::Load(tag, &tails[row]);
+            const ints length = hn::Load(tag, &cells.length[row]);
+            const ints tens = digit_at<2>(tail);
+            const ints ones = digit_at<3>(tail);
+            const ints too_short = hn::Xor(hn::Max(length, each_int(5)), length);
+            const ints faults = hn::Or(excess_over(9, hn::Max(tens, ones)), too_short);
+            const ints marks = hn::IfThenElseZero(hn::Eq(faults, hn::Zero(tag)),
+                                                  hn::Or(hn::And(tail, each_int(0xFFFF)), each_int(0x20)));
+            const auto is_up = hn::Eq(marks, each_int('e' | '+' << 8U));
+            const auto is_down = hn::Eq(marks, each_int('e' | '-' << 8U));
+            const ints size = join_two_digits(tens, ones);
+            const ints exponent = hn::Sub(hn::IfThenElseZero(is_up, size), hn::IfThenElseZero(is_down, size));
+            hn::Store(hn::Add(exponent, each_int(bias)), tag, &exponents_[row]);
+            hn::Store(hn::Sub(length, hn::IfThenElseZero(hn::Or(is_up, is_down), each_int(4))), tag,
+                      &cells.length[row]);
         }
     }
 
@@ -126,11 +133,11 @@ private:
             hn::Store(whole.head.negative, long_tag{}, &negative_[row]);
             has_long_fraction = hn::Or(has_long_fraction, where_less(each_long(8), length));
         }
-        cells.fetch(fraction_begin, 0, fraction_[0]);
+        fetch_words(cells.text, fraction_begin, cells.count, fraction_[0]);
 #if HWY_NATIVE_FMA
         if (!HasExponent && flags_of(has_long_fraction) != 0) {
-            cells.fetch(fraction_begin, 8, fraction_[1]);
-            cells.fetch(fraction_begin, 16, fraction_[2]);
+            fetch_words(cells.text + 8, fraction_begin, cells.count, fraction_[1]);
+            fetch_words(cells.text + 16, fraction_begin, cells.count, fraction_[2]);
             return add_fractions<3, false>(cells.count, values);
         }
 #endif

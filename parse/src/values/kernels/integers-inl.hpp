@@ -44,8 +44,8 @@ struct integer_tile {
     static HWY_INLINE std::uint64_t convert(const tile_bounds& cells, T* values) {
         cell_words heads;
         cell_words tails;
-        cells.fetch(cells.begin, 0, heads);
-        if constexpr (HasTail) cells.fetch(cells.ends(), -8, tails);
+        fetch_words(cells.text, cells.begin, cells.count, heads);
+        if constexpr (HasTail) fetch_words(cells.text - 8, cells.ends(), cells.count, tails);
         std::uint64_t odd = 0;
         for (std::size_t row = 0; row < cells.count; row += step_cells) {
             const unsigned_head head{load_longs(heads, row), load_longs(cells.length, row)};

@@ -6,7 +6,7 @@
 //     words     "3/12"    "12/2"    "2024"      the four bytes at the cursor
 //               "14/2"    "2/20"    "2024"
 //     moves     2, 3      3, 2      4, 4
-// Only the loop that fetches the words is scalar. The compiler vectorises the others.
+// Only the loop that fetches the words is scalar. The compiler vectorises those that are written plainly.
 
 template <bool MayBeQuoted>
 class formatted_tile {
@@ -50,7 +50,7 @@ private:
     using numbers = per_cell<std::uint32_t>;
 
     HWY_INLINE void follow(time_step step) {
-        for (std::size_t row = 0; row < tile_rows; ++row) word_[row] = bytes_at<std::uint32_t>(text_ + cursor_[row]);
+        fetch_words(text_, cursor_, tile_rows, word_);
         mark_ = static_cast<std::uint8_t>(step.mark);
         switch (step.part) {
         case time_part::none: return only_mark();
@@ -79,17 +79,25 @@ private:
     }
 
     HWY_INLINE void up_to_two_digits(numbers& into, std::uint32_t fewest, std::uint32_t highest) {
-        numbers found;
-        for (std::size_t row = 0; row < tile_rows; ++row) {
-            const std::uint32_t first = (word_[row] & 0xFFU) ^ '0';
-            const std::uint32_t second = (word_[row] >> 8U & 0xFFU) ^ '0';
-            const std::uint32_t both = second <= 9 ? ~0U : 0U;
-            const std::uint32_t size = 1 + (both & 1U);
-            found[row] = first + ((first * 9 + second) & both);
-            pass(row, size, (word_[row] >> 16U & both) | (word_[row] >> 8U & ~both),
-                 (first > 9 ? 1 : 0) | (size < fewest ? 1 : 0) | (found[row] > highest ? 1 : 0));
+        const int_tag tag;
+        const ints marks = each_int(mark_ != 0 ? 1 : 0);
+        const ints mark_bits = each_int(mark_ != 0 ? 0xFF : 0);
+        const ints mark = each_int(mark_);
+        for (std::size_t row = 0; row < tile_rows; row += int_lanes) {
+            const ints word = hn::Load(tag, &word_[row]);
+            const ints first = digit_at<0>(word);
+            const ints second = digit_at<1>(word);
+            const auto is_pair = hn::Eq(excess_over(9, second), hn::Zero(tag));
+            const ints value = hn::IfThenElse(is_pair, join_two_digits(first, second), first);
+            const ints after = hn::IfThenElse(is_pair, hn::ShiftRight<16>(word), hn::ShiftRight<8>(word));
+            const ints size = hn::Sub(each_int(1), hn::VecFromMask(tag, is_pair));
+            const ints bad_number = hn::Or(hn::Or(excess_over(9, first), excess_over(highest, value)),
+                                           hn::IfThenZeroElse(is_pair, each_int(fewest - 1)));
+            const ints faults = hn::Or(bad_number, hn::And(hn::Xor(after, mark), mark_bits));
+            hn::Store(value, tag, &into[row]);
+            hn::Store(hn::Or(hn::Load(tag, &faults_[row]), faults), tag, &faults_[row]);
+            hn::Store(hn::Add(hn::Load(tag, &cursor_[row]), hn::Add(size, marks)), tag, &cursor_[row]);
         }
-        into = found;
     }
 
     HWY_INLINE void four_digits() {
