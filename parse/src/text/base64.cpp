@@ -4,6 +4,7 @@
 #include <millrace/parse/text/strip.hpp>
 
 #include <array>
+#include <cstring>
 
 namespace millrace {
 namespace {
@@ -25,6 +26,31 @@ std::uint32_t value_of(char character) noexcept { return values[static_cast<unsi
 std::byte* write_bytes(std::uint32_t group, unsigned count, std::byte* out) noexcept {
     for (unsigned at = 0; at < count; ++at) *out++ = static_cast<std::byte>(group >> (16 - 8 * at));
     return out;
+}
+
+/// The 24 bits of four characters. The top byte is zero only if all are of the alphabet.
+std::uint32_t group_at(const char* text) noexcept {
+    return value_of(text[0]) << 18U | value_of(text[1]) << 12U | value_of(text[2]) << 6U | value_of(text[3]);
+}
+
+/// Decodes whole groups up to the first that has any other character, and gives how many characters that was.
+std::size_t decode_groups(std::string_view text, std::byte*& next) noexcept {
+    std::byte* out = next; // A copy, which the stores cannot alias.
+    std::size_t at = 0;
+    for (; at + 12 <= text.size(); at += 8, out += 6) { // The third group is room for storing eight bytes.
+        const std::uint64_t first = group_at(&text[at]);
+        const std::uint64_t second = group_at(&text[at + 4]);
+        if ((first | second) >> 24U != 0) break;
+        const std::uint64_t bytes = __builtin_bswap64(first << 40U | second << 16U);
+        std::memcpy(out, &bytes, sizeof bytes);
+    }
+    for (; at + 4 <= text.size(); at += 4) {
+        const std::uint32_t group = group_at(&text[at]);
+        if (group >> 24U != 0) break;
+        out = write_bytes(group, 3, out);
+    }
+    next = out;
+    return at;
 }
 
 } // namespace
@@ -84,12 +110,8 @@ void base64_decoder::decode(std::string_view text, std::vector<std::byte>& out) 
     const std::uint64_t start = offset_;
     try {
         for (std::size_t at = 0; at < text.size(); ++at) {
-            for (const bool between_groups = held_ + pads_ == 0; between_groups && at + 4 < text.size(); at += 4) {
-                const std::uint32_t group = value_of(text[at]) << 18U | value_of(text[at + 1]) << 12U |
-                                            value_of(text[at + 2]) << 6U | value_of(text[at + 3]);
-                if (group >> 24U != 0) break;
-                next = write_bytes(group, 3, next);
-            }
+            if (held_ + pads_ == 0) at += decode_groups(text.substr(at), next);
+            if (at == text.size()) break;
             offset_ = start + at;
             next = take(text[at], next);
         }

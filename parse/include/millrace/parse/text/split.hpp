@@ -62,6 +62,29 @@ inline std::size_t find_delimiter(std::string_view text, std::size_t /*after_the
     return marks.searched - 64 + std::countr_zero(std::exchange(marks.found, marks.found & (marks.found - 1)));
 }
 
+/// The commonest case. Lines mostly have as many fields as the one before, so it overwrites those in place.
+inline void split_views(std::vector<std::string_view>& fields, std::string_view text, char mark) {
+    std::string_view* next = fields.data();
+    std::string_view* room = next + fields.size();
+    const char* begin = text.data();
+    const auto add = [&](const char* end) {
+        if (next == room) [[unlikely]] {
+            next = &fields.emplace_back();
+            room = next + 1;
+        }
+        *next++ = {begin, end};
+    };
+    for (std::size_t at = 0; at < text.size(); at += 64) {
+        for (std::uint64_t marks = matches_in({&text[at], text.size() - at}, mark); marks != 0; marks &= marks - 1) {
+            const char* const end = &text[at] + std::countr_zero(marks);
+            add(end);
+            begin = end + 1;
+        }
+    }
+    add(text.data() + text.size());
+    if (next != room) fields.resize(static_cast<std::size_t>(next - fields.data()));
+}
+
 template <class Text>
 using field_t = std::conditional_t<text_slice<std::remove_cvref_t<Text>>, std::remove_cvref_t<Text>, std::string_view>;
 template <class Delimiter>
@@ -147,19 +170,11 @@ template <class Field, detail::borrowable_text Text, text_delimiter Delimiter>
     requires std::convertible_to<detail::field_t<Text>, Field>
 void split_into(std::vector<Field>& fields, Text&& text, const Delimiter& delimiter,
                 empty_fields empties = empty_fields::keep) {
-    fields.clear();
-    if constexpr (std::same_as<Delimiter, char> && std::same_as<detail::field_t<Text>, std::string_view>) {
-        // The commonest case, without an iterator's bookkeeping.
-        const std::string_view whole = text;
-        detail::byte_finder marks{delimiter};
-        for (std::size_t begin = 0, end = 0; begin <= whole.size(); begin = end + 1) {
-            end = detail::find_delimiter(whole, begin, marks);
-            if (end != begin || empties == empty_fields::keep)
-                fields.emplace_back(std::string_view{whole.data() + begin, end - begin});
-        }
-    } else {
-        for (const auto each : split(text, delimiter, empties)) fields.emplace_back(each);
+    if constexpr (std::same_as<Delimiter, char> && std::same_as<Field, std::string_view>) {
+        if (empties == empty_fields::keep) return detail::split_views(fields, text, delimiter);
     }
+    fields.clear();
+    for (const auto each : split(text, delimiter, empties)) fields.emplace_back(each);
 }
 
 } // namespace millrace
