@@ -102,7 +102,8 @@ class Rejects(CommandTest):
 @unittest.skipIf(RUNNER, "too many runs for an emulator")
 class PublicData(CommandTest):
     def test_the_public_suites_real_files_and_cases(self):
-        done = subprocess.run([sys.executable, "-B", self.shared("check.py"), *COMMAND], capture_output=True, text=True)
+        groups = ["suites", "real", "cases", "dialects", "faults"]
+        done = subprocess.run([sys.executable, "-B", self.shared("check.py"), *COMMAND, *groups], capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
 

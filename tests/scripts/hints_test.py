@@ -62,6 +62,8 @@ VALUES = [
     ("stays text", "rows", column("true", "false", "?")),
     ("stays text", "rows", 'k,"a,\'b"\n1,06:45\n'),
     ("read with a decimal point", "rows", column("1.234")),
+    ("read with a decimal point", "rows", "a\tb\n1.234\t2,5\n"),
+    ("stays text", "rows", column("kg", 1, 2), {"--skip-after-header": 1}),
     ("is not a float64", "rows --schema v:float64", column("1,500")),
     ("is not a decimal", "rows --schema v:decimal(9,2)", column("£4.20")),
     ("is not a date", "rows --schema v:date", column("01/02/2024")),
@@ -90,7 +92,7 @@ SHAPES = [
     ("check --encoding", "rows --encoding cp932", b"a,b\n\x81 ,1\n", {"--encoding": "latin-1"}),
     ("columns, more than", "rows --max-columns 1", "a,b\n1,2\n", {"--max-columns": 2}),
     ("longer than", "rows --max-record-bytes 8", "a,b\n1,234567890123\n", {"--max-record-bytes": 99}),
-    ("more than 0 rejects", "rows --on-error skip --max-errors 0", "a,b\n1,2\n3\n", {"--max-errors": 1}),
+    ("more than 0 rejects", "rows --schema a:int64 --on-error skip --max-errors 0", "a,b\n1,2\nx,3\n", {"--max-errors": 1}),
     ("inflate", "rows --max-inflated-bytes 4", gzip.compress(b"a,b\n1,2\n"), {"--max-inflated-bytes": 99}),
 ]
 

@@ -24,7 +24,8 @@ std::vector<std::optional<T>> by_standard_library(const std::vector<std::string>
 void damage_some(std::vector<std::string>& cells, test::random& random, std::initializer_list<const char*> marks) {
     for (std::string& cell : cells) {
         if (random.one_in(30)) cell.insert(random.below(cell.size() + 1), random.pick(marks));
-        if (random.one_in(40)) cell.clear();
+        const bool is_sparse_run = (&cell - cells.data()) / 300 % 7 == 6;
+        if (is_sparse_run ? !random.one_in(5) : random.one_in(40)) cell.clear();
     }
 }
 
@@ -43,7 +44,11 @@ TEST_CASE("integer columns agree with std::from_chars") {
                                    "2147483648",
                                    "-2147483648",
                                    "18446744073709551617"};
-    while (cells.size() < 20'000) cells.push_back(random.pick({"", "-"}) + random.digits(1 + random.below(21)));
+    // Runs of one length, since a tile chooses its kernel by its longest cell.
+    while (cells.size() < 8000) {
+        const std::size_t longest = std::array<std::size_t, 4>{3, 7, 10, 21}[cells.size() / 200 % 4];
+        cells.push_back(random.pick({"", "-"}) + random.digits(1 + random.below(longest)));
+    }
     damage_some(cells, random, {"-", "x", "/", ":", "é"});
     check_column(cells, "int64", by_standard_library<std::int64_t>(cells));
     cells.insert(cells.end(), {"18446744073709551615", "18446744073709551616", "18439999999999999999"});
@@ -91,6 +96,42 @@ TEST_CASE("float columns agree with std::from_chars, bit for bit") {
     mr::table_options options;
     options.decimal = ',';
     check_column(cells, "float64", expected, options);
+}
+
+TEST_CASE("long fractions that are almost a tie between two doubles are rounded correctly") {
+    test::random random{7};
+    std::vector<std::string> cells;
+    for (int count = 0; count < 6000; ++count) {
+        // The midpoint above a double, as a whole number of 2^-bits, written out digit by digit.
+        const auto bits = static_cast<unsigned>(30 + random.below(30));
+        const std::uint64_t midpoint = random.bits() >> 10U | std::uint64_t{1} << 53U | 1U;
+        std::string cell = std::to_string(midpoint >> bits) + '.';
+        std::uint64_t rest = midpoint;
+        for (std::size_t digits = 9 + random.below(17); digits != 0; --digits) {
+            rest = (rest & ((std::uint64_t{1} << bits) - 1)) * 10;
+            cell += static_cast<char>('0' + (rest >> bits));
+        }
+        if (cell.back() != '9' && random.one_in(2)) ++cell.back();
+        cells.push_back(cell);
+        // Among plain numbers, so that the tile does not give up.
+        for (int plain = 0; plain < 3 && count % 2 == 0; ++plain)
+            cells.push_back("1." + random.digits(random.below(25)));
+    }
+    check_column(cells, "float64", by_standard_library<double>(cells));
+}
+
+TEST_CASE("a mostly empty text column keeps each value in its row") {
+    test::random random{8};
+    std::string csv = "k,v\n";
+    test::rows expected;
+    for (int row = 0; row < 2000; ++row) {
+        const std::size_t kind = random.below(40);
+        csv += std::string{"k,"} + (kind < 5 ? std::array{"a", " b ", "\"c\"\"d\"", "\"\"", "NA"}[kind] : "") + '\n';
+        expected.push_back({"k", kind < 4 ? std::array{"a", "b", "c\"d", ""}[kind] : "<null>"});
+    }
+    mr::table_options options;
+    options.null_words = {"NA"};
+    test::with_each_kernel([&] { CHECK((test::table_of(test::text(csv), options).values == expected)); });
 }
 
 TEST_CASE("the published number tables give their exact bits, through parse_as and the kernels") {

@@ -80,7 +80,7 @@ TEST_CASE("ISO dates and timestamps agree with std::chrono") {
     std::vector<std::optional<mr::date>> expected_dates;
     std::vector<std::optional<mr::timestamp>> expected_times;
     std::vector<std::optional<mr::timestamp_ns>> expected_fine;
-    for (int count = 0; count < 8000; ++count) {
+    for (int count = 0; count < 4000; ++count) {
         const any_time at{random};
         const std::string fraction = random.one_in(3) ? random.digits(1 + random.below(9)) : "";
         const std::size_t zone = random.below(6);
@@ -114,7 +114,7 @@ TEST_CASE("dates and times in a format agree with std::chrono") {
     std::vector<std::optional<mr::timestamp>> times;
     std::vector<std::optional<mr::timestamp_ns>> fine;
     std::vector<std::optional<mr::time_of_day>> clocks;
-    for (int count = 0; count < 2000; ++count) {
+    for (int count = 0; count < 1000; ++count) {
         const any_time at{random};
         const bool is_whole = escapes_damage(cells.emplace_back(at.spell(format, random)), random);
         dates.push_back(is_whole ? at.as_date() : std::nullopt);

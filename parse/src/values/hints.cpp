@@ -1,5 +1,6 @@
 #include "values/hints.hpp"
 
+#include "text/ascii.hpp"
 #include "values/readings.hpp"
 #include "values/units.hpp"
 
@@ -133,6 +134,10 @@ std::string type_hint(sampled_texts values, const value_rule& rule, const column
                                       {timestamp_type(true, true), true, fine},
                                       {timestamp_type(false, true), false, mixed},
                                       {timestamp_type(true, true), false, mixed}}) {
+        const bool is_related = type.id == type_id::timestamp
+                                    ? rule.type.id == type.id
+                                    : rule.type.id == type_id::int64 || rule.type.id == type_id::uint64;
+        if (!rule.inferred && !is_related) continue;
         const std::string& format = type.id == type_id::timestamp ? rule.time_format : "";
         if (!all_fit(values, {type, is_exact, format}, hints.syntax)) continue;
         if (purpose == nullptr || (purpose == huge && all_fit(values, {type_id::float64, true}, hints.syntax)))
@@ -146,11 +151,13 @@ std::string type_hint(sampled_texts values, const value_rule& rule, const column
 } // namespace
 
 std::string column_hints::to_read(std::span<const std::string> values, const value_rule& rule) const {
-    std::string hint;
-    for (const auto kind : {number_hint, type_hint, date_hint}) {
-        if (hint.empty() && !values.empty()) hint = kind(values, rule, *this);
-    }
-    return hint;
+    // Each reject of a read comes here, so what cannot help is not tried.
+    const auto has_digit = [](const std::string& value) { return std::ranges::any_of(value, is_digit); };
+    if (std::ranges::none_of(values, has_digit)) return {};
+    const bool is_time = rule.type.id == type_id::date || rule.type.id == type_id::timestamp;
+    std::string hint = rule.inferred || !is_time ? number_hint(values, rule, *this) : "";
+    if (hint.empty()) hint = type_hint(values, rule, *this);
+    return hint.empty() && (rule.inferred || is_time) ? date_hint(values, rule, *this) : hint;
 }
 
 std::string column_hints::to_give(const value_rule& rule) const {
@@ -164,7 +171,7 @@ std::string column_hints::to_change_type(data_type type) const {
     return concat("change its type in ", report.option("schema"), " to ", to_string(type));
 }
 
-std::string column_hints::about_misfit(std::string_view text, const value_rule& rule) const {
+std::string column_hints::about_misfit(std::string_view text, const value_rule& rule, bool ends_read) const {
     const std::string type = describe(rule);
     const std::string misfit = concat(in_quotes(text), " is not ", type[0] == 'i' ? "an " : "a ", type);
     if (rule.inferred) {
@@ -173,7 +180,9 @@ std::string column_hints::about_misfit(std::string_view text, const value_rule& 
     }
     // Another spelling would suit this value, but not those that proved the column's.
     std::string hint = rule.format_is_proven ? "" : to_read(std::array{std::string{text}}, rule);
-    if (hint.empty()) hint = concat("change the type in the schema, or ", report.set("on_error", "skip or null"));
+    if (hint.empty())
+        hint =
+            concat("change the type in the schema", ends_read ? ", or " + report.set("on_error", "skip or null") : "");
     const bool has_given_format = !rule.time_format.empty() && !rule.format_is_proven;
     return concat(misfit, has_given_format ? " in the format " + reporter::literal(rule.time_format) : "", "; ", hint);
 }

@@ -24,8 +24,9 @@ struct column_hints {
     /// The same for a column that the schema names already.
     [[nodiscard]] std::string to_change_type(data_type type) const;
 
-    /// What to say of a value that does not fit the column: the cause, and the remedy.
-    [[nodiscard]] std::string about_misfit(std::string_view text, const value_rule& rule) const;
+    /// What to say of a value that does not fit the column: the cause, and the remedy. Unless it
+    /// ends the read, on_error is set already.
+    [[nodiscard]] std::string about_misfit(std::string_view text, const value_rule& rule, bool ends_read = true) const;
 };
 
 /// The spelling that a column has proven: "with a decimal comma", "in the format '%d/%m/%Y'". Empty if it has none.

@@ -16,11 +16,9 @@ std::optional<bool> parse_bool(std::string_view text, bool inferred) noexcept {
 
 bool convert_time(std::string_view text, const value_rule& rule, const value_syntax& syntax,
                   value_slot& value) noexcept {
-    const bool may_be_short = rule.format_is_proven || (rule.inferred && syntax.proves);
+    const clock_parts needed = syntax.proves ? clock_parts::any : clock_parts::all;
     const std::optional<parsed_time> time =
-        rule.time_format.empty()
-            ? parse_iso_time(text)
-            : parse_time(text, rule.time_format, may_be_short ? clock_parts::any : clock_parts::all);
+        rule.time_format.empty() ? parse_iso_time(text) : parse_time(text, rule.time_format, needed);
     if (!time) return false;
     if (rule.type.id == type_id::date) return !(rule.inferred && time->has_clock) && store(time->in_days(), value);
     if (rule.inferred && time->has_offset != rule.type.utc) return false;

@@ -12,7 +12,7 @@ namespace {
 
 bool has_digit(std::string_view text) noexcept { return std::ranges::any_of(text, is_digit); }
 
-/// "1.234" in a file with semicolons may well be a thousand and more.
+/// "1.234" in a file with decimal commas may well be a thousand and more.
 bool may_be_grouped(std::string_view text) noexcept {
     take(text, '-');
     const std::string_view whole = take_digits(text);
@@ -81,8 +81,24 @@ private:
         return {};
     }
 
+    /// Whether the delimiter suggests so, or a cell near the start has one.
+    bool uses_decimal_commas() const {
+        if (from_.records.grammar().delimiter == ';') return true;
+        for (const std::size_t row : from_.rows.first(std::min<std::size_t>(from_.rows.size(), 16))) {
+            for (std::size_t field = 0; field < std::min<std::size_t>(from_.records.width(row), 64); ++field) {
+                const std::string_view text = from_.records.cell(row, field).text;
+                if (text.find(',') == std::string_view::npos) continue;
+                const std::vector<value_rule> readings = readings_of_all(std::array{std::string{text}}, syntax_);
+                if (readings.size() == 1 && readings[0].marks && readings[0].marks->decimal == ',') return true;
+            }
+        }
+        return false;
+    }
+
     std::string about_doubtful_point() const {
-        if (from_.records.grammar().delimiter != ';' || syntax_.decimal != '.' || !syntax_.thousands.empty()) return {};
+        if (syntax_.decimal != '.' || !syntax_.thousands.empty()) return {};
+        const sampled_values lead{from_, column_, 1};
+        if (!std::ranges::all_of(lead.texts, may_be_grouped) || !uses_decimal_commas()) return {};
         const sampled_values first{from_, column_};
         const auto example = std::ranges::find_if_not(first.texts, is_integer);
         if (example == first.texts.end() || !std::ranges::all_of(first.texts, may_be_grouped)) return {};
@@ -160,7 +176,12 @@ private:
             const std::optional<std::size_t> row = reads_most(rule, first.texts) ? first_misfit(rule) : std::nullopt;
             if (!row) continue;
             const std::string odd{from_.value(*row, column_).text};
-            return at(*row, concat("the column stays text because of ", in_quotes(odd), "; ", remedy(odd, rule)));
+            const bool may_be_unit =
+                *row == from_.rows.front() && !has_digit(odd) && std::ranges::count(first.texts, odd) == 1;
+            return at(
+                *row,
+                concat("the column stays text because of ", in_quotes(odd), "; ", remedy(odd, rule),
+                       may_be_unit ? concat("; ", report_.option("skip_after_header"), " skips a row of units") : ""));
         }
         return {};
     }
