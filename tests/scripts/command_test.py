@@ -56,8 +56,46 @@ class Stats(CommandTest):
         self.assertIn("widened", done.messages)
         self.assertIn("use --schema 'v:float64'", self.run_command("stats", "-", stdin=text, status=1).messages)
 
+    def test_members_and_items_are_listed_by_their_paths(self):
+        path = self.file('{"u":{"id":4,"q\\"":"x"},"legs":[{"km":1.5},{"km":2}]}\n{"u":null,"legs":[{}]}\n', "rows.jsonl")
+        columns = self.printed("stats", "--json", path)[0]["columns"]
+        self.assertEqual(
+            [(each["name"], each["nulls"], each["sum"]) for each in columns],
+            [("u", 1, None), ("u.id", 1, 4), ('u.q"', 1, None), ("legs", 0, None), ("legs[]", 0, None), ("legs[].km", 1, 3.5)],
+        )
+
+    def test_unsigned_numbers_and_times(self):
+        path = self.file("n,t,at\n18446744073709551615,23:00:00,2024-01-01T09:00:00+09:00\n1,01:00:00,\n")
+        columns = self.printed("stats", "--json", "--schema", "n:uint64,t:time", path)[0]["columns"]
+        self.assertEqual([(each["max"], each["sum"]) for each in columns], [(2**64 - 1, 2**64), ("23:00:00", None), ("2024-01-01T00:00:00Z", None)])
+
+
+class ManyFiles(CommandTest):
+    def test_every_command_takes_files_folders_and_patterns(self):
+        (self.folder / "days").mkdir()
+        first, second = self.file("n\n1\n", "days/9.csv"), self.file("n\n2.5\n", "days/10.csv")
+        for given in ([first, second], [self.folder / "days"], [self.folder / "days/[0-9]*.csv"]):
+            self.assertEqual(self.printed("rows", *given), [{"n": 1}, {"n": 2.5}])
+            self.assertEqual(self.printed("records", *given), [["n"], ["1"], ["n"], ["2.5"]])
+            self.assertEqual(self.printed("stats", "--json", *given)[0]["columns"][0]["sum"], 3.5)
+            self.assertEqual(self.run_command("schema", *given).stdout, b"n:float64\n")
+            self.assertEqual(self.run_command("convert", *given, "--output", "-").stdout, b"n\n1.0\n2.5\n")
+        self.assertIn("[a,b]", self.run_command("rows", first, "[a,b]", status=1).messages)
+
+    def test_rejects_have_their_path_and_never_overwrite_an_input(self):
+        good, bad, rejects = self.file("n\n1\n", "a.csv"), self.file(b"n\ncaf\xe9\n", "b.csv"), self.folder / "rejects"
+        skipping = ["rows", "--schema", "n:int64", "--on-error", "skip", self.folder, "--rejects"]
+        self.assertEqual(self.printed(*skipping, rejects), [{"n": 1}])
+        reject = json.loads(rejects.read_text())
+        self.assertEqual((reject["path"][-5:], reject["raw"]), (bad.name, "caf\\xE9"))
+        self.assertIn("overwrite", self.run_command(*skipping, good, status=2).messages)
+        self.assertEqual(good.read_text(), "n\n1\n")
+
 
 class Output(CommandTest):
+    def test_bytes_that_are_not_text_are_spelled_out(self):
+        self.assertEqual(self.printed("records", "--encoding", "bytes", self.file(b"caf\xe9,\xc3\xa9\n")), [["caf\\xE9", "é"]])
+
     def test_text_stays_text(self):
         text = 'a"\\\x1b[2J\x00\x7f\x9b\u2028é東😀\r\n'
         path = self.file('n\x1b,v\n1,"' + text.replace('"', '""') + '"\n', "größe 東京.csv")

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <millrace/detail/plain_function.hpp>
 #include <millrace/io/compression.hpp>
 #include <millrace/parse/format.hpp>
 #include <millrace/parse/read/text_mark.hpp>
 
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -39,7 +39,7 @@ struct write_options {
     bool sync = true;
 
     /// Told once of each thing that would not read back as it is. It never runs beside the generator.
-    std::function<void(const std::string&)> on_notice;
+    detail::plain_function<void(const std::string&)> on_notice;
     /// Messages name options as the command's flags.
     bool messages_name_flags = false;
 };
