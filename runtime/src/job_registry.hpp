@@ -2,7 +2,8 @@
 
 #include <millrace/runtime/detail/job_state.hpp>
 
-#include <array>
+#include <algorithm>
+#include <vector>
 
 namespace millrace::detail {
 
@@ -13,6 +14,8 @@ namespace millrace::detail {
 class job_registry {
 public:
     static constexpr std::uint64_t ids_in_a_run = 16;
+
+    explicit job_registry(std::size_t workers) : shards_(std::min<std::size_t>(4 * workers, 128)) {}
 
     /// False once close() has begun.
     [[nodiscard]] bool add(job_state& job) noexcept;
@@ -45,7 +48,7 @@ private:
     shard& shard_of(const job_state& job) noexcept;
     void close(shard& part) noexcept;
 
-    std::array<shard, 32> shards_;
+    std::vector<shard> shards_;
     atomic<bool> closed_{false};
     atomic<std::size_t> awaited_shards_{1}; ///< The one stands for close() itself.
 };
