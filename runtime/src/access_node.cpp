@@ -5,7 +5,7 @@
 namespace millrace::detail {
 
 mutex& lingering_mutex() noexcept {
-    constinit static mutex shared;
+    static mutex shared;
     return shared;
 }
 
