@@ -53,7 +53,7 @@ private:
         return frame_pool::rounded(bytes) * frame_pool::batch_length;
     }
     static void free_batch(node* batch, std::size_t bytes) noexcept {
-        while (batch != nullptr) {
+        while (batch != &frame_pool::bottom) {
             unpoison(batch, frame_pool::rounded(bytes));
             ::operator delete(std::exchange(batch, batch->next));
         }

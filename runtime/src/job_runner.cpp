@@ -43,7 +43,7 @@ void job_state::start(scheduler& on, promise_base& work, job_group* group) {
     try {
         job_runner::enrol(*this);
     } catch (...) {
-        work.self.destroy();
+        work.handle().destroy();
         drop_owner();
         throw;
     }
@@ -125,7 +125,7 @@ void job_runner::keep_result(job_state& job) noexcept {
 void job_runner::finish(job_state& job) noexcept {
     job.doing_.end_wait();
     keep_result(job);
-    job.task_->self.destroy();
+    job.task_->handle().destroy();
     job.scope_.close();
     if (job_plan* const plan = job.plan_) {
         plan->on_stop.reset();

@@ -8,7 +8,7 @@ namespace {
 /// Calls `visit(race, child)` for each race that `task` decides by ending, the innermost first.
 template <std::invocable<join_point&, promise_base&> Visit>
 void for_each_decided_race(promise_base& task, Visit visit) noexcept {
-    for (promise_base* at = &task; at != nullptr && at->forwards;) {
+    for (promise_base* at = &task; at != nullptr && at->forwards != 0;) {
         join_point* const join = at->join;
         if (join == nullptr) {
             at = at->awaiter;
@@ -51,7 +51,7 @@ std::coroutine_handle<> join_point::arrive_slowly(promise_base& child) noexcept 
         if (self != nullptr && self->take_background_fork(*child.awaiter)) return hand_on(child, *child.awaiter);
     }
     // Release publishes these children's values; acquire, in the last to arrive, collects all the others'.
-    const std::size_t count = child.arrivals;
+    const std::size_t count = child.ran_before + 1;
     if (pending.fetch_sub(count, std::memory_order_acq_rel) != count) return std::noop_coroutine();
     return transfer(*parent);
 }

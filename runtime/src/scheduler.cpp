@@ -132,7 +132,7 @@ void scheduler::block_on(job_state& job, promise_base& work) {
         refuse_on_worker("block_on");
         if (caller_driven_) drive.emplace(*this);
     } catch (...) {
-        work.self.destroy();
+        work.handle().destroy();
         throw;
     }
     // Read first: another thread may shut the executor down while this one waits.

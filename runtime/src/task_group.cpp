@@ -140,7 +140,7 @@ void task_group::start(detail::job_state& job, detail::promise_base& work) const
     try {
         state_->add_job();
     } catch (...) {
-        work.self.destroy();
+        work.handle().destroy();
         throw;
     }
     try {

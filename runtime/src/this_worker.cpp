@@ -22,6 +22,8 @@ worker* worker_with_pool_for(std::size_t bytes) noexcept {
 
 } // namespace
 
+frame_pool::node frame_pool::bottom{nullptr, 2 * batch_length, nullptr};
+
 void* allocate_frame_slowly(std::size_t bytes) {
     if (worker* self = worker_with_pool_for(bytes)) {
         if (frame_pool::node* batch = self->owner().spare_frames().take(bytes)) {

@@ -90,7 +90,7 @@ inline void worker::run(promise_base& task) noexcept {
     if (job_runner::admit(task)) next_ = &task;
     while (next_ != nullptr) {
         transfers = 0;
-        std::exchange(next_, nullptr)->self.resume();
+        std::exchange(next_, nullptr)->handle().resume();
     }
     between_jobs_ = true;
     running_job = nullptr;

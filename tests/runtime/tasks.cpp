@@ -40,6 +40,16 @@ TEST_CASE("a coroutine's arguments do not leak into its promise") {
     CHECK(test::context().block_on(pass({}, 5)) == 5);
 }
 
+TEST_CASE("a task or a generator may give an over-aligned value") {
+    struct alignas(64) line {
+        int number;
+    };
+    const auto yield_line = []() -> mr::async_generator<line> { co_yield line{4}; };
+    auto lines = yield_line();
+    CHECK(test::context().block_on(lines.next()).value_or(line{0}).number == 4);
+    CHECK(test::context().block_on(test::call([] { return line{5}; })).number == 5);
+}
+
 TEST_CASE("two million awaits in a loop fit a normal stack") {
     const auto loop = []() -> mr::task<long> {
         long sum = 0;

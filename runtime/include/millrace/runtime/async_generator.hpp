@@ -15,7 +15,7 @@ public:
     using value_type = T;
 
     struct promise_type : detail::coroutine_promise {
-        std::optional<T> value;
+        detail::value_slot<T> value;
         bool running = false;
         bool closing = false;
 
@@ -28,7 +28,6 @@ public:
 
         promise_type(std::source_location defined = std::source_location::current()) noexcept { function = defined; }
         async_generator get_return_object() noexcept {
-            self = std::coroutine_handle<promise_type>::from_promise(*this);
             return async_generator{*this};
         }
         template <std::convertible_to<T> From = T>
@@ -47,7 +46,7 @@ public:
         [[nodiscard]] bool await_ready() const {
             if (promise_ == nullptr) return true;
             if (promise_->running) throw usage_error{"next() was awaited while an earlier next() is still waiting"};
-            return promise_->self.done();
+            return promise_->handle().done();
         }
         template <detail::task_promise Promise>
         std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> consumer) noexcept {
@@ -58,7 +57,8 @@ public:
             if (promise_ == nullptr) return std::nullopt;
             if (std::exchange(promise_->running, false)) promise_->awaiter->doing.end_wait();
             if (promise_->failure) std::rethrow_exception(std::exchange(promise_->failure, nullptr));
-            std::optional<T> value{std::move(promise_->value)};
+            if (!promise_->value) return std::nullopt;
+            std::optional<T> value{std::in_place, std::move(*promise_->value)};
             promise_->value.reset();
             return value;
         }
@@ -102,7 +102,7 @@ public:
         return *this;
     }
     ~async_generator() {
-        if (promise_ != nullptr) promise_->self.destroy();
+        if (promise_ != nullptr) promise_->handle().destroy();
     }
 
     /// The next value, or nothing after the last.

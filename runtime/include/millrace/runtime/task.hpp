@@ -2,6 +2,7 @@
 
 #include <millrace/error.hpp>
 #include <millrace/runtime/detail/coroutine_promise.hpp>
+#include <millrace/runtime/detail/value_slot.hpp>
 
 #include <optional>
 #include <type_traits>
@@ -20,7 +21,7 @@ namespace detail {
 
 template <class T>
 struct value_promise : coroutine_promise {
-    std::optional<T> value;
+    value_slot<T> value;
 
     template <std::convertible_to<T> From = T>
     void return_value(From&& from) {
@@ -78,7 +79,6 @@ public:
             this->function = defined;
         }
         task get_return_object() noexcept {
-            this->self = std::coroutine_handle<promise_type>::from_promise(*this);
             return task{*this};
         }
     };
@@ -91,7 +91,7 @@ public:
         return *this;
     }
     MILLRACE_HOT ~task() {
-        if (promise_ != nullptr) promise_->self.destroy();
+        if (promise_ != nullptr) promise_->handle().destroy();
     }
 
     class awaiter;
@@ -141,7 +141,7 @@ namespace detail {
 /// then wins the race in the same step as it takes something (R1).
 template <class T>
 task<T> forwarding(task<T> work) noexcept {
-    task_access::known_promise(work).forwards = true;
+    task_access::known_promise(work).forwards = 1;
     return work;
 }
 

@@ -26,6 +26,9 @@ inline constexpr bool miscompiles_await_temporaries = true;
 inline constexpr bool miscompiles_await_temporaries = false;
 #endif
 
+/// g++ 12 copies an awaiter that await_transform gives by reference.
+inline constexpr bool copies_transformed_awaiters = miscompiles_await_temporaries;
+
 /// clang always makes a transfer between coroutines a jump. g++ does so only when it optimises.
 #ifdef __clang__
 inline constexpr bool transfers_are_jumps = true;

@@ -43,7 +43,7 @@ template <class Awaiter>
 concept foreign_awaiter = requires(Awaiter& awaiter, std::coroutine_handle<> any) { awaiter.await_suspend(any); } &&
                           !requires { typename std::remove_reference_t<Awaiter>::knows_tasks; };
 
-/// Awaits an awaiter where it stands. g++ 12 would copy one that await_transform gave by reference.
+/// Awaits an awaiter where it stands, for a compiler that would copy it.
 template <class Awaiter>
 struct in_place_wait {
     Awaiter* awaiter;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <millrace/detail/compiler.hpp>
+#include <millrace/export.hpp>
 
 #include <array>
 #include <cstddef>
 #include <new>
+#include <utility>
 
 namespace millrace::detail {
 
@@ -20,10 +22,14 @@ public:
 
     struct node {
         node* next;
+        std::size_t room; ///< For frames above this one. Here and not in the list, so that take() need not count.
         node* next_batch; ///< Set only on the first of a batch.
     };
 
-    frame_pool() = default;
+    /// Every list and every batch ends with it. Only its `next` is null, and it is never written.
+    MILLRACE_API static node bottom;
+
+    frame_pool() noexcept { lists_.fill(&bottom); }
     frame_pool(const frame_pool&) = delete;
     frame_pool& operator=(const frame_pool&) = delete;
     ~frame_pool() {
@@ -37,47 +43,40 @@ public:
 
     MILLRACE_HOT void* take(std::size_t bytes) noexcept {
         if (bytes > largest_bytes) return nullptr;
-        free_list& list = lists_[size_index(bytes)];
-        node* frame = list.first;
-        if (frame == nullptr) return nullptr;
+        node*& top = lists_[size_index(bytes)];
+        node* const frame = top;
+        if (frame->next == nullptr) return nullptr;
         unpoison(frame, rounded(bytes));
-        list.first = frame->next;
-        ++list.room;
+        top = frame->next;
         return frame;
     }
 
     MILLRACE_HOT bool keep(void* frame, std::size_t bytes) noexcept {
         if (bytes > largest_bytes) return false;
-        free_list& list = lists_[size_index(bytes)];
-        if (list.room == 0) return false;
+        node*& top = lists_[size_index(bytes)];
+        node* const below = top;
+        const std::size_t room = below->room;
+        if (room == 0) return false;
         auto* const kept = ::new (frame) node;
-        kept->next = list.first;
-        list.first = kept;
-        --list.room;
+        kept->next = below;
+        kept->room = room - 1;
+        top = kept;
         poison(kept + 1, rounded(bytes) - sizeof(node)); // The leak checker must be able to follow the links.
         return true;
     }
 
-    /// From a full list.
+    /// Removes the older half of a full list.
     node* remove_batch(std::size_t bytes) noexcept {
-        free_list& list = lists_[size_index(bytes)];
-        node* const first = list.first;
-        node* last = first;
-        for (std::size_t count = 1; count != batch_length; ++count) last = last->next;
-        list = {last->next, batch_length};
-        last->next = nullptr;
-        return first;
+        node** link = &lists_[size_index(bytes)];
+        for (std::size_t count = 0; count != batch_length; ++count, link = &(*link)->next) (*link)->room += batch_length;
+        return std::exchange(*link, &bottom);
     }
 
     /// To an empty list.
-    void add_batch(node* first, std::size_t bytes) noexcept { lists_[size_index(bytes)] = {first, batch_length}; }
+    void add_batch(node* first, std::size_t bytes) noexcept { lists_[size_index(bytes)] = first; }
 
 private:
-    struct free_list {
-        node* first = nullptr;
-        std::size_t room = 2 * batch_length;
-    };
-    std::array<free_list, size_count> lists_;
+    std::array<node*, size_count> lists_;
 };
 
 } // namespace millrace::detail

@@ -33,7 +33,7 @@ struct MILLRACE_API join_point {
         eldest.doing.set(activity::running);
         forker.doing.wait_for(eldest);
         worker_core* const self = current_worker();
-        if (self == nullptr || !self->forks_at(level).push_hidden(all)) [[unlikely]] {
+        if (self == nullptr || !self->hide_forks(all, level)) [[unlikely]] {
             offer_siblings(eldest, count - 1);
         } else if (self->idle_workers->load(std::memory_order_seq_cst) != 0) [[unlikely]] {
             offer_hidden_forks(level);
@@ -49,7 +49,7 @@ struct MILLRACE_API join_point {
             worker_core* const self = current_worker();
             if (self != nullptr && self->take_fork(sibling, priority::normal)) [[likely]]
                 return hand_on(child, *sibling);
-        } else if (pending.load(std::memory_order_acquire) == child.arrivals) [[likely]] {
+        } else if (pending.load(std::memory_order_acquire) == child.ran_before + 1) [[likely]] {
             return transfer(*parent); // The acquire has collected the values of any children that ran elsewhere.
         }
         return arrive_slowly(child);
@@ -73,7 +73,7 @@ struct MILLRACE_API join_point {
 private:
     /// A sibling that nobody has stolen runs next and arrives for both, which saves an atomic step.
     MILLRACE_HOT static std::coroutine_handle<> hand_on(const promise_base& child, promise_base& sibling) noexcept {
-        sibling.arrivals = child.arrivals + 1;
+        sibling.ran_before = child.ran_before + 1;
         sibling.doing.set(activity::running);
         return transfer(sibling);
     }
@@ -90,7 +90,7 @@ private:
 /// R1: of the children of a when_any that only forward a wait, none but the winner takes anything.
 class MILLRACE_API race_claim {
 public:
-    explicit race_claim(promise_base& task) noexcept : task_{task.forwards ? &task : nullptr} {
+    explicit race_claim(promise_base& task) noexcept : task_{task.forwards != 0 ? &task : nullptr} {
         if (task_ != nullptr) lock();
     }
     race_claim(const race_claim&) = delete;

@@ -17,20 +17,25 @@ struct join_point;
 
 /// What the executor knows of a coroutine. It is also the node that its queues hold.
 struct promise_base {
-    promise_base() noexcept {} // NOLINT(modernize-use-equals-default): next_queued stays unset
+    promise_base() noexcept {} // NOLINT(modernize-use-equals-default): some members stay unset
 
-    std::coroutine_handle<> self;
     scope* home = nullptr;
     promise_base* awaiter = nullptr; ///< For a child of when_all or when_any: its next sibling.
     join_point* join = nullptr;      ///< Set on such a child.
     std::exception_ptr failure;
-    std::uint32_t arrivals = 1; ///< This child, and the siblings that ran just before it.
-    bool forwards = false;      ///< See forwarding().
+    std::uint32_t ran_before = 0; ///< Siblings that ran just before this child, and left it to arrive for them.
+    std::uint32_t forwards = 0;   ///< See forwarding(). As wide as its neighbour, so that one store clears both.
     activity doing;
     std::source_location function; ///< Where the coroutine is defined.
-    std::source_location place;    ///< Of its latest co_await.
+    union {
+        std::source_location place; ///< Of its latest co_await, and unset before the first.
+    };
     promise_base* next_queued;
 
+    /// A promise lies at a fixed offset in its frame, unless it is over-aligned, which value_slot prevents.
+    [[nodiscard]] MILLRACE_HOT std::coroutine_handle<> handle() noexcept {
+        return std::coroutine_handle<promise_base>::from_promise(*this);
+    }
     [[nodiscard]] bool is_root() const noexcept { return awaiter == nullptr && join == nullptr; }
 
     /// Makes this coroutine continue `parent`'s work, and gives the handle to run next.
@@ -63,7 +68,7 @@ MILLRACE_HOT std::coroutine_handle<> transfer(promise_base& task) noexcept {
         if (self == nullptr || ++self->transfers >= worker_core::most_transfers) [[unlikely]]
             return transfer_through_loop(task);
     }
-    return task.self;
+    return task.handle();
 }
 
 MILLRACE_HOT std::coroutine_handle<> promise_base::run_for(promise_base& parent) noexcept {

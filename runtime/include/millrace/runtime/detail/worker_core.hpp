@@ -30,6 +30,14 @@ struct alignas(cache_line_bytes) worker_core {
 
     fork_stack& forks_at(priority level) noexcept { return forks[static_cast<std::size_t>(level)]; }
 
+    /// A branch, unlike an index, does not make the push wait for `level` to be loaded.
+    template <class Children>
+    MILLRACE_HOT bool hide_forks(const Children& children, priority level) noexcept {
+        if (level == priority::normal) [[likely]]
+            return forks_at(priority::normal).push_hidden(children);
+        return forks_at(priority::background).push_hidden(children);
+    }
+
     /// Takes a fork back without a trip through the worker's loop, unless it is time to look at other work.
     MILLRACE_HOT bool take_fork(const promise_base* wanted, priority level) noexcept {
         const std::uint64_t turn = turns.value() + 1;
