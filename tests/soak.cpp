@@ -1,10 +1,11 @@
-// Mixed loads, cancels and context restarts on 16 threads: soak SECONDS
+// Mixed loads, cancels, dumps and context restarts on 16 threads: soak SECONDS
 // Fails on a wrong answer, or if memory or descriptors grow after the first third.
 #include <millrace/millrace.hpp>
 
 #include <fstream>
 #include <iostream>
 #include <random>
+#include <thread>
 
 #include <malloc.h>
 #include <unistd.h>
@@ -54,6 +55,9 @@ std::size_t one_round(const std::filesystem::path& path, std::mt19937& random) {
     std::vector<mr::job<>> jobs;
     {
         mr::context context{{.threads = 16, .backend = random() % 2 == 0 ? mr::backend::automatic : mr::backend::asio}};
+        const std::jthread dumper{[&](const std::stop_token& stop) {
+            while (!stop.stop_requested()) require(!to_string(context.dump()).empty(), "an empty dump");
+        }};
         for (int count = 0; count < 24; ++count) {
             mr::table_options options;
             options.chunk_bytes = std::size_t{4096} << random() % 8;
