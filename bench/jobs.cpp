@@ -3,6 +3,7 @@
 #include "contender.hpp"
 
 #include <numeric>
+#include <thread>
 
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_reduce.h>
@@ -134,12 +135,38 @@ mr::task<measurement> operate(std::string how) {
     co_return measurement{seconds, std::to_string(std::accumulate(values.begin(), values.end(), 0.0)), {}};
 }
 
+mr::task<int> spawn_and_await_each() {
+    float value = 0;
+    for (std::size_t count = 0; count != small_size; ++count) co_await mr::spawn(add_one(value));
+    co_return static_cast<int>(value);
+}
+
+mr::task<void> wait_for_permit(mr::async_semaphore& permits) { co_await permits.acquire(); }
+
+measurement dump_waiting_jobs(const arguments& request) {
+    mr::async_semaphore permits{0};
+    mr::task_group group{request.context()};
+    for (std::size_t count = 0; count != small_size; ++count) group.spawn(mr::when_all(wait_for_permit(permits)));
+    while (request.context().counters().queued_normal != 0) std::this_thread::yield();
+    measurement taken = timed([&] {
+        const std::vector<mr::task_report> reports = request.context().dump();
+        return to_string(reports).empty() ? 0 : reports.size();
+    });
+    permits.release(small_size);
+    request.context().block_on(group.join());
+    return taken;
+}
+
 } // namespace
 
 void add_job_contenders(registry& all) {
     all["for"] = loop;
     all["reduce"] = reduce;
     all["append"] = append;
+    all["dump"] = dump_waiting_jobs;
+    all["spawn_each"] = [](const arguments& request) {
+        return timed([&] { return request.context().block_on(spawn_and_await_each()); });
+    };
     all["allocate"] = [](const arguments& request) {
         return request.context().block_on(allocate(request.text("source")));
     };

@@ -14,5 +14,7 @@ def benchmarks(suite):
     yield Benchmark("small/100,000 allocations", lambda: [ours("allocate", "scratch_arena", source="scratch"), ours("allocate", "group arena", source="group"), run("malloc", "allocate", source="malloc")])
     ways = {"plain loop": "loop", "single jobs": "jobs", "parallel_for": "for", "parallel_for_ranges": "ranges"}
     yield Benchmark("small/100,000 operations", lambda: [ours("operate", label, how=how) for label, how in ways.items()])
+    yield Benchmark("small/100,000 jobs, each awaited", lambda: [ours("spawn_each")])
+    yield Benchmark("cost/a dump of 100,000 jobs, printed", lambda: [ours("dump")])
     yield Benchmark("memory/skynet, 100 million", lambda: [ours("skynet_peak", fresh=True, leaves=10**8)], "MB", 1)
     yield Benchmark("cost/idle for a second", lambda: [ours("idle", fresh=True)], "% of a core", 1)
