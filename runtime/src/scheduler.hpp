@@ -2,6 +2,7 @@
 
 #include "access_table.hpp"
 #include "blocking_pool.hpp"
+#include "debugger.hpp"
 #include "frame_depot.hpp"
 #include "idle_set.hpp"
 #include "injector.hpp"
@@ -83,6 +84,7 @@ private:
     access_table accesses_;
     blocking_pool blocking_;
     stall_watch stalls_{*this};
+    debugger_entry listed_{*this};
     std::vector<worker_thread> threads_;
 };
 
