@@ -41,7 +41,7 @@ system_deps = [threads, io_system_deps, parse_system_deps]
 libmillrace = library(
   'millrace',
   objects: [
-    runtime_layer.extract_all_objects(recursive: false),
+    runtime_layer.extract_all_objects(recursive: true),
     io_layer.extract_all_objects(recursive: true),
     parse_layer.extract_all_objects(recursive: true),
   ],

@@ -33,13 +33,26 @@ runtime_sources = files(
   'src/task_proxy.cpp',
   'src/task_report.cpp',
   'src/this_worker.cpp',
+  'src/trace_json.cpp',
+  'src/trace_log.cpp',
+  'src/trace_recording.cpp',
   'src/worker.cpp',
+)
+# What the gdb script reads has its types in every build.
+debugger_types = static_library(
+  'millrace-debugger',
+  'src/debugger.cpp',
+  cpp_args: cpp.get_supported_arguments('-g', '-femit-class-debug-always', '-fstandalone-debug', '-fno-lto'),
+  include_directories: runtime_includes,
+  kwargs: layer_settings,
 )
 runtime_layer = static_library(
   'millrace-runtime',
   runtime_sources,
   'src/fence.cpp', # Apart, because the interleaving tests bring a model of it.
+  objects: debugger_types.extract_all_objects(recursive: false),
   include_directories: runtime_includes,
   dependencies: threads,
   kwargs: layer_settings,
 )
+runtime_sources += files('src/debugger.cpp')

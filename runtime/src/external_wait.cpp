@@ -1,3 +1,5 @@
+#include "worker.hpp"
+
 #include <millrace/error.hpp>
 #include <millrace/runtime/detail/external_wait.hpp>
 
@@ -10,7 +12,11 @@ bool external_wait::suspend(promise_base& task) {
     const bool can_be_cancelled = policy_ == on_cancel::give_up;
     if (can_be_cancelled && task.home->stop_requested()) throw cancelled{};
     task_ = &task;
+    trace_tap* const tap = worker::open_tap();
+    const std::int64_t began_ns = tap != nullptr ? trace_event::now_ns() : 0; // A cached read is over within begin().
     begin();
+    if (tap != nullptr) [[unlikely]]
+        trace_wait(*tap, *this, note_, began_ns);
     if (phase_.load(std::memory_order_acquire) != phase::complete) {
         on_stop = [](stop_hook& self) noexcept { static_cast<external_wait&>(self).abort(); };
         subscribed_ = can_be_cancelled;
@@ -34,6 +40,8 @@ void external_wait::complete() noexcept {
 
 void external_wait::settle() noexcept {
     if (task_ != nullptr) task_->doing.end_wait();
+    if (trace_tap* const tap = worker::open_tap()) [[unlikely]]
+        trace_wait_end(*tap, note_);
     if (std::exchange(subscribed_, false)) task_->home->unsubscribe(*this);
 }
 

@@ -75,7 +75,9 @@ promise_base* worker::steal(priority level, std::size_t victims) noexcept {
         if (task == nullptr && !victim.forks_at(level).empty()) hider = &victim;
     }
     if (task == nullptr && hider != nullptr) task = hider->forks_at(level).steal_by_force();
-    if (task != nullptr) steals.add();
+    if (task == nullptr) return nullptr;
+    steals.add();
+    tap->mark(trace_kind::steal);
     return task;
 }
 

@@ -87,11 +87,14 @@ inline void worker::run(promise_base& task) noexcept {
     running_job = &task.home->job();
     running_job_id.set(running_job->id.load(std::memory_order_relaxed));
     between_jobs_ = false;
+    if (tap->is_open()) [[unlikely]]
+        trace_run(*tap, task);
     if (job_runner::admit(task)) next_ = &task;
     while (next_ != nullptr) {
         transfers = 0;
         std::exchange(next_, nullptr)->handle().resume();
     }
+    tap->mark(trace_kind::run_ends);
     between_jobs_ = true;
     running_job = nullptr;
     running_job_id.set(0);
@@ -114,12 +117,15 @@ void worker::run_until(const atomic<bool>& finished) noexcept {
         }
         if (task != nullptr) {
             run(*task);
-        } else if (owner_.idle().sleep_unless([&] {
-                       poll(driver::urgency::idle);
-                       return owner_.may_have_work() || finished.load(std::memory_order_seq_cst);
-                   })) {
-            parks.add();
+            continue;
         }
+        tap->mark(trace_kind::sleep_begins);
+        const bool has_slept = owner_.idle().sleep_unless([&] {
+            poll(driver::urgency::idle);
+            return owner_.may_have_work() || finished.load(std::memory_order_seq_cst);
+        });
+        tap->mark(trace_kind::sleep_ends);
+        if (has_slept) parks.add();
     }
     busy.stop();
 }

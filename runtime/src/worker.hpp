@@ -1,6 +1,7 @@
 #pragma once
 
 #include "block_cache.hpp"
+#include "trace_log.hpp"
 #include "work_queue.hpp"
 
 #include <millrace/runtime/detail/driver.hpp>
@@ -60,6 +61,12 @@ public:
         return self != nullptr && &self->owner() == &owner ? self : nullptr;
     }
 
+    /// The calling thread's tap, if it is a worker that is being traced.
+    static trace_tap* open_tap() noexcept {
+        worker* const self = current();
+        return self != nullptr && self->tap->is_open() ? self->tap.get() : nullptr;
+    }
+
     [[nodiscard]] scheduler& owner() const noexcept { return owner_; }
     [[nodiscard]] std::size_t index() const noexcept { return index_; }
     [[nodiscard]] priority running_level() const noexcept { return between_jobs_ ? priority::normal : running_level_; }
@@ -91,6 +98,7 @@ public:
     counter parks;
     std::array<counter, 4> io_tallies;
     busy_timer busy;
+    const std::shared_ptr<trace_tap> tap = std::make_shared<trace_tap>(); ///< A trace may outlive the worker.
     std::uint64_t next_job_id = 0; ///< This worker may hand out the ids from here to last_job_id.
     std::uint64_t last_job_id = 0;
 

@@ -1,5 +1,5 @@
-suites += {'sources': files('compression.cpp', 'follow.cpp', 'listing.cpp', 'loader.cpp', 'ranged.cpp', 'sinks.cpp', 'watch.cpp')}
-scripts += 'zip'
+suites += {'sources': files('compression.cpp', 'follow.cpp', 'listing.cpp', 'loader.cpp', 'ranged.cpp', 'sinks.cpp', 'trace.cpp', 'watch.cpp')}
+scripts += ['trace', 'zip']
 
 if linux and not meson.is_cross_build()
   sink_faults = executable(

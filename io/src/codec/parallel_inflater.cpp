@@ -2,6 +2,7 @@
 
 #include "codec/peeked_input.hpp"
 
+#include <millrace/runtime/detail/tracing.hpp>
 #include <millrace/runtime/this_task.hpp>
 
 #include <algorithm>
@@ -128,6 +129,7 @@ task<void> parallel_inflater::inflate_run(std::unique_ptr<member_run> run, ticke
         const std::size_t offered = slice.size();
         while (is_sound && !slice.empty()) is_sound = run->inflater->inflate(slice, room).empty() && !room.empty();
         rest = rest.subspan(offered);
+        trace_stage("inflate", offered);
         if (!rest.empty()) co_await yield();
     }
     if (is_sound && run->inflater->at_member_end()) run->text = text.first(text.size() - room.size());

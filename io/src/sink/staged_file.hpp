@@ -6,8 +6,8 @@ namespace millrace::detail {
 
 /// A file that is written beside its place under a hidden name, and takes that place when it is whole.
 ///
-/// S1: the name holds the old file until the rename, and the whole new one after it.
-/// S2: whatever fails, only a kill leaves a hidden file behind.
+/// O1: the name holds the old file until the rename, and the whole new one after it.
+/// O2: whatever fails, only a kill leaves a hidden file behind.
 class staged_file final : public output {
 public:
     /// With `append`, the commit fails if another writer has changed the old file, whose rows would be lost.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/runtime/detail/promise.hpp>
+#include <millrace/runtime/detail/tracing.hpp>
 
 #include <array>
 #include <atomic>
@@ -9,6 +10,7 @@
 namespace millrace::detail {
 
 enum class phase : std::uint8_t { plan, read, decode, scan, stitch, convert };
+inline constexpr std::array<const char*, 6> phase_names{"plan", "read", "decode", "scan", "stitch", "convert"};
 
 /// Stands in for a larger machine: each step of a lane takes as long as this says.
 class virtual_machine {
@@ -31,7 +33,7 @@ struct flow_meter {
     }
 };
 
-/// Times the steps of one lane. Without a meter it does nothing.
+/// Times the steps of one lane. Without a meter or a trace it does nothing.
 class stopwatch {
 public:
     /// Suspends only on a virtual machine.
@@ -55,6 +57,7 @@ public:
     }
 
     lap_operation lap(phase step, std::size_t bytes) noexcept {
+        trace_stage(phase_names[static_cast<std::size_t>(step)], bytes);
         if (meter_ == nullptr) return {nullptr, step, bytes};
         const auto began = since_;
         restart();

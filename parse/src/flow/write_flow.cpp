@@ -2,6 +2,7 @@
 
 #include <millrace/io/detail/compressor.hpp>
 #include <millrace/runtime/detail/ordered_window.hpp>
+#include <millrace/runtime/detail/tracing.hpp>
 #include <millrace/runtime/this_task.hpp>
 #include <millrace/runtime/when_all.hpp>
 
@@ -74,7 +75,11 @@ private:
         try {
             made->text.room(piece.bytes);
             piece.encode(*made);
-            if (compressor_ && made->text.size() != 0) made->text = compressed(made->text.view());
+            trace_stage("encode", made->text.size());
+            if (compressor_ && made->text.size() != 0) {
+                made->text = compressed(made->text.view());
+                trace_stage("compress", made->text.size());
+            }
         } catch (...) {
             failure = std::current_exception();
             made.reset();
