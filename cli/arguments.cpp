@@ -98,6 +98,8 @@ std::optional<request> parse_arguments(std::vector<std::string> arguments) {
             ->type_name("");
         if (what == request::command::convert) add_writing_flags(*command, parsed);
         add_reading_flags(*command, detail::named_read_options(), parsed);
+        command->add_option("--trace", parsed.trace_file, "Write a timeline of the workers here, for Perfetto")
+            ->type_name("FILE");
         if (what == request::command::records) return command;
         add_reading_flags(*command, detail::named_table_options(), parsed);
         command->add_option("--rejects", parsed.rejects_file, "Write the rejects here, as JSON Lines")

@@ -10,6 +10,7 @@ struct request : detail::read_settings {
     command what = command::stats;
     std::vector<std::string> files;
     std::string rejects_file;
+    std::string trace_file;
     bool json = false;
     std::string output = "-";
     write_options writing;

@@ -18,12 +18,23 @@ reading::reading(const request& asked)
         status_.show(now);
     };
     options_.on_notice = [this](const std::string& notice) { say(notice); };
-    if (asked.rejects_file.empty()) return;
-    const std::filesystem::path path = path_from_utf8(asked.rejects_file);
-    if (inputs_.include(path, context_)) throw usage_error{"--rejects names the input, which it would overwrite"};
+    if (!asked.trace_file.empty() && !asked.rejects_file.empty() &&
+        are_same_file(path_from_utf8(asked.trace_file), path_from_utf8(asked.rejects_file)))
+        throw usage_error{"--trace and --rejects name the same file"};
+    if (!asked.rejects_file.empty()) rejects_.emplace(side_file("--rejects", asked.rejects_file, asked));
+    if (!asked.trace_file.empty()) trace_.emplace(context_, side_file("--trace", asked.trace_file, asked));
+}
+
+std::filesystem::path reading::side_file(const std::string& flag, const std::string& name, const request& asked) {
+    std::filesystem::path path = path_from_utf8(name);
+    if (inputs_.include(path, context_)) throw usage_error{flag + " names the input, which it would overwrite"};
     if (asked.output != "-" && are_same_file(path, path_from_utf8(asked.output)))
-        throw usage_error{"--rejects and --output name the same file"};
-    rejects_.emplace(path);
+        throw usage_error{flag + " and --output name the same file"};
+    return path;
+}
+
+void reading::end_trace() {
+    if (trace_) trace_->close();
 }
 
 void reading::say(const std::string& notice) {

@@ -4,6 +4,7 @@
 #include "inputs.hpp"
 #include "terminal.hpp"
 
+#include <millrace/io/trace.hpp>
 #include <millrace/parse/table/batch.hpp>
 
 #include <unordered_set>
@@ -29,7 +30,12 @@ public:
     /// types of the sample, which saves a pass for most files, and runs again if they do not hold.
     void run(const std::function<void()>& read, bool can_be_undone);
 
+    /// Writes the trace, if one was asked for. After a failure, the destructor does.
+    void end_trace();
+
 private:
+    /// The path that a flag names for a file of its own.
+    std::filesystem::path side_file(const std::string& flag, const std::string& name, const request& asked);
     void run_and_count(const std::function<void()>& read);
 
     table_options options_;
@@ -40,6 +46,7 @@ private:
     std::uint64_t bytes_done_ = 0;
     std::uint64_t reject_count_ = 0;
     context context_;
+    std::optional<trace> trace_;
 };
 
 } // namespace millrace::cli
