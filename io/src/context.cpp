@@ -34,7 +34,10 @@ context::context(context_options options) : context{options, std::string_view{}}
 
 // The base is built first, so the backend's name waits in `chosen` until our member exists.
 context::context(context_options options, std::string_view&& chosen)
-    : executor{{.threads = options.threads, .spin = options.spin, .blocking_threads = options.blocking_threads},
+    : executor{{.threads = options.threads,
+                .spin = options.spin,
+                .blocking_threads = options.blocking_threads,
+                .strict_conflicts = options.strict_conflicts},
                [&](std::size_t workers) { return make_backend(options.backend, workers, chosen); }},
       backend_name_{chosen} {}
 

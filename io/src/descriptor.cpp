@@ -23,7 +23,7 @@ task<void> wait_until_ready(native_descriptor descriptor, detail::io_kind kind) 
         fd_set wanted{1, {descriptor}};
         fd_set failed = wanted;
         const bool reads = kind == detail::io_kind::wait_readable;
-        const timeval at_once{};
+        timeval at_once{};
         const int ready = ::select(0, reads ? &wanted : nullptr, reads ? nullptr : &wanted, &failed, &at_once);
         if (ready < 0) detail::throw_io_error(detail::native::last_error(), handle->path, "wait");
         if (ready > 0) break;

@@ -6,7 +6,6 @@
 #include <atomic>
 #include <filesystem>
 #include <memory>
-#include <mutex>
 
 namespace millrace::detail {
 
@@ -33,6 +32,7 @@ struct io_handle : blocking_work {
     std::atomic<std::uint32_t> owners{1};
     int family = 0; ///< Of a socket: AF_INET, AF_INET6 or AF_UNIX.
     storage kept_on = storage::unknown;
+    spin_lock attachment_lock;
     bool is_socket = false;
     bool regular = false;
     bool borrowed = false; ///< `native` is someone else's, and is never closed.
@@ -43,7 +43,6 @@ struct io_handle : blocking_work {
     /// A backend's object for this handle. Once it is set, it is the one to close `native`.
     std::shared_ptr<void> attachment;
     const void* attached_to = nullptr;
-    std::mutex attachment_mutex;
 };
 
 inline owned_handle make_handle(std::filesystem::path path) {

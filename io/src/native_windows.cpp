@@ -95,8 +95,14 @@ void duplicate(int descriptor, io_handle& into) {
 }
 
 file_info status(const std::filesystem::path& path) {
-    const HANDLE opened = CreateFileW(path.c_str(), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
-                                      OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+    const auto open_with = [&](DWORD flags) {
+        return CreateFileW(path.c_str(), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                           OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | flags, nullptr);
+    };
+    HANDLE opened = open_with(0);
+    // A Unix socket's name is a reparse point that cannot be followed.
+    if (opened == INVALID_HANDLE_VALUE && GetLastError() == ERROR_CANT_ACCESS_FILE)
+        opened = open_with(FILE_FLAG_OPEN_REPARSE_POINT);
     if (opened == INVALID_HANDLE_VALUE) {
         if (GetLastError() == ERROR_FILE_NOT_FOUND || GetLastError() == ERROR_PATH_NOT_FOUND) return {};
         throw_io_error(last_error(), path, "inspect");

@@ -2,6 +2,7 @@
 #include "native.hpp"
 
 #include <millrace/detail/printable.hpp>
+#include <millrace/runtime/detail/tally.hpp>
 
 #include <limits>
 
@@ -14,20 +15,37 @@ io_error::io_error(std::error_code code, const std::filesystem::path& path, std:
 namespace detail {
 namespace {
 
-std::string_view action_of(io_kind kind) noexcept {
+struct io_wording {
+    const char* action; ///< After "cannot".
+    const char* wait;   ///< After "waits for", and before the path.
+};
+
+io_wording wording_of(io_kind kind) noexcept {
     switch (kind) {
-    case io_kind::open: return "open";
+    case io_kind::open: return {"open", "the opening of"};
+    case io_kind::read_at:
+    case io_kind::read_next: return {"read", "a read of"};
     case io_kind::write_at:
     case io_kind::write_next:
-    case io_kind::send: return "write";
-    case io_kind::wait_readable:
-    case io_kind::wait_writable: return "wait";
-    case io_kind::sync: return "sync";
-    case io_kind::accept: return "accept";
-    case io_kind::connect: return "connect";
-    case io_kind::sleep: return "sleep";
-    default: return "read";
+    case io_kind::send: return {"write", "a write to"};
+    case io_kind::sync: return {"sync", "a sync of"};
+    case io_kind::wait_readable: return {"wait", "something to read from"};
+    case io_kind::wait_writable: return {"wait", "room to write to"};
+    case io_kind::receive: return {"read", "a read from"};
+    case io_kind::accept: return {"accept", "a client of"};
+    case io_kind::connect: return {"connect", "a connection to"};
+    default: return {"sleep", "a timer"};
     }
+}
+
+// Timers are left out, or each read under a timeout would count twice.
+void tally_end(io_kind kind, std::size_t bytes) noexcept {
+    if (kind == io_kind::sleep) return;
+    tally(io_tally::ended);
+    if (kind == io_kind::read_at || kind == io_kind::read_next || kind == io_kind::receive)
+        tally(io_tally::bytes_read, bytes);
+    if (kind == io_kind::write_at || kind == io_kind::write_next || kind == io_kind::send)
+        tally(io_tally::bytes_written, bytes);
 }
 
 } // namespace
@@ -52,13 +70,17 @@ void io_operation::begin() {
         throw usage_error{"this task runs on a bare executor, which has no I/O; use a millrace::context"};
     if (target == nullptr && kind != io_kind::sleep)
         throw usage_error{"this file or socket has been closed or moved from"};
+    describe(wording_of(kind).wait);
     // To the system, an offset with every bit set would mean "wherever the file stands".
     if (offset > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) {
         finish(0, std::make_error_code(std::errc::invalid_argument));
     } else {
         backend_->start(*this);
     }
+    if (kind != io_kind::sleep) tally(io_tally::started);
 }
+
+std::string io_operation::details() const { return target != nullptr ? printable_path(target->path) : std::string{}; }
 
 void io_operation::abort() noexcept {
     cancel_requested.store(true, std::memory_order_relaxed);
@@ -71,12 +93,13 @@ void io_operation::abort() noexcept {
 
 std::size_t io_operation::await_resume() {
     settle();
+    tally_end(kind, count_);
     if (!failure_) return count_;
     if (cancel_requested.load(std::memory_order_relaxed)) throw cancelled{};
     const bool may_be_early = kind == io_kind::open || kind == io_kind::read_next || kind == io_kind::write_next;
     if (may_be_early && failure_ == std::errc::resource_unavailable_try_again) return not_ready;
     if (kind == io_kind::sync && !target->regular && failure_ == std::errc::invalid_argument) return 0;
-    throw_io_error(failure_, target != nullptr ? target->path : std::filesystem::path{}, action_of(kind));
+    throw_io_error(failure_, target != nullptr ? target->path : std::filesystem::path{}, wording_of(kind).action);
 }
 
 } // namespace detail

@@ -99,3 +99,17 @@ TEST_CASE("a Unix client waits while the listener's queue is full") {
     CHECK_NOTHROW(context->block_on(second));
 }
 #endif
+
+TEST_CASE("a dump names the peer that a read waits for, and the counters add up the traffic") {
+    ON_EACH_BACKEND();
+    const mr::tcp_listener listener;
+    const auto [server, client] = test::connected(*context, listener);
+    const auto reading = context->spawn(test::read_all(server));
+    const std::string wait = "a read from " + server.peer().to_string();
+    CHECK(test::eventually([&] { return mentions(mr::to_string(context->dump()), wait); }));
+    CHECK(context->counters().operations_in_flight == 1);
+    context->block_on(test::write_and_finish(client, "12345"));
+    context->block_on(reading);
+    const mr::executor_counters counted = context->counters();
+    CHECK((counted.bytes_read == 5 && counted.bytes_written == 5 && counted.operations_in_flight == 0));
+}

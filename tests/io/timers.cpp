@@ -1,4 +1,8 @@
+#include "backend/uring/sleepers.hpp"
 #include "support/backends.hpp"
+
+#include <deque>
+#include <set>
 
 TEST_CASE("no sleep ends early, with a thousand at once") {
     ON_EACH_BACKEND();
@@ -56,4 +60,38 @@ TEST_CASE("even a sleep of no time lets the task's sibling start") {
     for (int turn = 0; turn < 200; ++turn, sibling_ran = false)
         in_time += std::get<0>(context->block_on(mr::when_all(nap(), test::call([&] { sibling_ran = true; })))) ? 1 : 0;
     CHECK(in_time >= 180); // Now and then a worker looks at its completions first, to be fair to them.
+}
+
+TEST_CASE("the heap of sleeps always knows the earliest, whichever are added and removed") {
+    test::random random{GENERATE(range(0U, 4U))};
+    std::deque<mr::detail::io_operation> sleeps;
+    while (sleeps.size() < 200) sleeps.emplace_back(mr::detail::io_kind::sleep, nullptr, nullptr, 0, random.below(150));
+    mr::detail::sleepers heap;
+    std::set<std::pair<std::uint64_t, const mr::detail::io_operation*>> expected;
+    bool agrees = true;
+    for (int step = 0; step < 5000 && agrees; ++step) {
+        auto& sleep = !expected.empty() && random.one_in(5) ? *heap.earliest() : sleeps[random.below(sleeps.size())];
+        const bool was_held = heap.holds(sleep);
+        agrees = was_held == (expected.erase({sleep.offset, &sleep}) == 1);
+        if (was_held) {
+            heap.remove(sleep);
+        } else {
+            heap.add(sleep);
+            expected.emplace(sleep.offset, &sleep);
+        }
+        agrees &= expected.empty() ? heap.earliest() == nullptr : heap.earliest()->offset == expected.begin()->first;
+    }
+    CHECK(agrees);
+}
+
+TEST_CASE("a sleep ends whether the one before it is longer, or shorter and cancelled") {
+    const auto context = test::context_on(GENERATE(from_range(test::backends())), mr::caller_driven);
+    const auto longest = context->spawn(mr::sleep_for(1h));
+    test::settle(*context);
+    const auto shortest = context->spawn(mr::sleep_for(2ms));
+    const auto middle = context->spawn(mr::sleep_for(5ms));
+    test::settle(*context);
+    shortest.cancel();
+    context->block_on(middle);
+    CHECK_FALSE(longest.done());
 }

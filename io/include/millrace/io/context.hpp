@@ -18,6 +18,7 @@ struct context_options {
     millrace::backend backend = millrace::backend::automatic;
     std::chrono::microseconds spin = executor_options{}.spin;
     std::size_t blocking_threads = executor_options{}.blocking_threads;
+    bool strict_conflicts = executor_options{}.strict_conflicts;
 };
 
 /// An executor whose tasks can do I/O. Several may coexist.

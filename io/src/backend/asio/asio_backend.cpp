@@ -24,7 +24,7 @@ struct pool_allocator {
 };
 
 /// An Asio object and the loop that it must not outlive. Asio's objects are not thread-safe, so they
-/// are used under the handle's attachment_mutex.
+/// are used under the handle's attachment_lock.
 template <class Object>
 struct attached {
     explicit attached(std::shared_ptr<event_loop> owner) : loop{std::move(owner)}, object{loop->context()} {}
@@ -51,7 +51,7 @@ public:
             if (operation.kind == io_kind::sleep) {
                 start_sleep(operation);
             } else {
-                const std::lock_guard guard{operation.target->attachment_mutex};
+                const std::lock_guard guard{operation.target->attachment_lock};
                 start_on_handle(operation);
             }
         } catch (const boost::system::system_error& failure) {
@@ -64,8 +64,8 @@ public:
 
     void cancel(io_operation& operation) noexcept override {
         if (auto* signal = static_cast<net::cancellation_signal*>(operation.backend_pointer)) {
-            std::unique_lock<std::mutex> lock;
-            if (operation.target != nullptr) lock = std::unique_lock{operation.target->attachment_mutex};
+            std::unique_lock<spin_lock> lock;
+            if (operation.target != nullptr) lock = std::unique_lock{operation.target->attachment_lock};
             signal->emit(net::cancellation_type::terminal);
         }
     }

@@ -3,7 +3,6 @@
 #include "native.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -11,19 +10,10 @@
 namespace millrace::detail {
 namespace {
 
-std::int64_t submitting_thread() noexcept {
-    static std::atomic<std::int64_t> threads{0};
-    thread_local const std::int64_t number = threads.fetch_add(1, std::memory_order_relaxed);
+std::uint32_t submitting_thread() noexcept {
+    static std::atomic<std::uint32_t> threads{0};
+    thread_local const std::uint32_t number = threads.fetch_add(1, std::memory_order_relaxed);
     return number;
-}
-
-// The wait is relative, because before Linux 7.1 an absolute one ignores a time namespace's offset.
-void prepare_sleep(io_uring_sqe& entry, io_operation& sleep) noexcept {
-    using namespace std::chrono;
-    const nanoseconds left = std::max(nanoseconds{sleep.offset} - steady_clock::now().time_since_epoch(), 0ns);
-    static_assert(sizeof(__kernel_timespec) == sizeof sleep.backend_words);
-    sleep.backend_words = {left / 1s, (left % 1s).count()};
-    io_uring_prep_timeout(&entry, reinterpret_cast<__kernel_timespec*>(sleep.backend_words.data()), 0, 0);
 }
 
 bool is_on_file(const io_operation& operation) noexcept {
@@ -35,8 +25,8 @@ bool is_on_file(const io_operation& operation) noexcept {
 } // namespace
 
 void prepare_entry(io_uring_sqe& entry, io_operation& operation) noexcept {
-    operation.backend_words[0] = submitting_thread();
-    const int fd = operation.target != nullptr ? static_cast<int>(operation.target->native) : -1;
+    operation.submitter = submitting_thread();
+    const int fd = static_cast<int>(operation.target->native);
     const auto size = static_cast<unsigned>(std::min<std::size_t>(operation.size, 0x7ffff000)); // The most Linux moves.
     switch (operation.kind) {
     case io_kind::open:
@@ -48,12 +38,12 @@ void prepare_entry(io_uring_sqe& entry, io_operation& operation) noexcept {
     case io_kind::wait_readable: io_uring_prep_poll_add(&entry, fd, POLLIN); break;
     case io_kind::wait_writable: io_uring_prep_poll_add(&entry, fd, POLLOUT); break;
     case io_kind::read_next: io_uring_prep_read(&entry, fd, operation.data, size, ~std::uint64_t{0}); break;
-    case io_kind::write_next: std::terminate(); // A ring would raise SIGPIPE, so these go to the blocking pool.
     case io_kind::receive: io_uring_prep_recv(&entry, fd, operation.data, size, 0); break;
     case io_kind::send: io_uring_prep_send(&entry, fd, operation.data, size, MSG_NOSIGNAL); break;
     case io_kind::accept: io_uring_prep_accept(&entry, fd, nullptr, nullptr, SOCK_CLOEXEC); break;
     case io_kind::connect: io_uring_prep_connect(&entry, fd, static_cast<const sockaddr*>(operation.data), size); break;
-    case io_kind::sleep: prepare_sleep(entry, operation); break;
+    case io_kind::write_next: // A ring would raise SIGPIPE, so these go to the blocking pool.
+    case io_kind::sleep: std::terminate();
     }
     // The kernel's first try runs inside the submit call, where a remote file system may wait for its server.
     if (is_on_file(operation) && !operation.target->is_local()) entry.flags |= IOSQE_ASYNC;
@@ -74,7 +64,7 @@ verdict judge_result(const io_operation& operation, int result) noexcept {
     switch (-result) {
     case ECANCELED: return is_on_file(operation) ? verdict::needs_a_thread : verdict::retry;
     case EINTR: passes = true; break;
-    case EFAULT: passes = operation.backend_words[0] != submitting_thread(); break;
+    case EFAULT: passes = operation.submitter != submitting_thread(); break;
     case EAGAIN: passes = operation.kind != io_kind::read_next && operation.kind != io_kind::open; break;
     default: break;
     }
@@ -82,7 +72,6 @@ verdict judge_result(const io_operation& operation, int result) noexcept {
 }
 
 void finish_with(io_operation& operation, int result) noexcept {
-    if (operation.kind == io_kind::sleep && result == -ETIME) result = 0;
     if (result < 0) {
         operation.finish(0, {-result, std::system_category()});
         return;

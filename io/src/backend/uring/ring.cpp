@@ -6,6 +6,8 @@
 
 #include <millrace/runtime/detail/driver.hpp>
 
+#include <algorithm>
+#include <chrono>
 #include <cstdio>
 
 namespace millrace::detail {
@@ -21,6 +23,10 @@ namespace {
     const std::error_code failure{code, std::system_category()};
     throw io_error{
         failure, {}, "cannot use io_uring: " + failure.message() + cause + "; use the asio or the automatic backend"};
+}
+
+std::uint64_t steady_nanoseconds() noexcept {
+    return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
 }
 
 // The blocking pool may still have a thread. If not, a stalled worker is better than a failed read.
@@ -83,10 +89,16 @@ void ring::submit() noexcept {
 void ring::reap() noexcept {
     io_uring_cqe* completion = nullptr;
     while (has_completions() && io_uring_peek_cqe(&ring_, &completion) == 0) {
-        auto* operation = static_cast<io_operation*>(io_uring_cqe_get_data(completion));
+        void* const subject = io_uring_cqe_get_data(completion);
         const int result = completion->res;
         io_uring_cqe_seen(&ring_, completion);
-        if (operation == nullptr) continue; // The answer to a cancel; its target reports separately.
+        if (subject == nullptr) continue; // The answer to a cancel; its target reports separately.
+        if (subject == &sleepers_) {
+            --alarms_;
+            wake_sleepers();
+            continue;
+        }
+        auto* operation = static_cast<io_operation*>(subject);
         switch (judge_result(*operation, result)) {
         case verdict::finished: finish_with(*operation, result); break;
         case verdict::retry: retries_.push_back(*operation); break;
@@ -95,24 +107,59 @@ void ring::reap() noexcept {
     }
 }
 
+void ring::wake_sleepers() noexcept {
+    const std::uint64_t now = steady_nanoseconds();
+    while (io_operation* sleep = sleepers_.earliest()) {
+        if (sleep->offset > now) return;
+        sleepers_.remove(*sleep);
+        sleep->finish(0);
+    }
+}
+
+// A submit may reap, and so end the very alarm that it has set: hence the loop.
+void ring::set_alarm() noexcept {
+    while (const io_operation* sleep = sleepers_.earliest()) {
+        if (alarms_ != 0 && alarm_deadline_ <= sleep->offset) return;
+        alarm_deadline_ = sleep->offset;
+        if (alarms_++ != 0) {
+            io_uring_sqe& removal = next_entry();
+            io_uring_prep_timeout_remove(&removal, reinterpret_cast<std::uintptr_t>(&sleepers_), 0);
+            io_uring_sqe_set_data(&removal, nullptr);
+        }
+        // The wait is relative, because before Linux 7.1 an absolute one ignores a time namespace's offset.
+        constexpr std::uint64_t second = 1'000'000'000;
+        const std::uint64_t left = alarm_deadline_ - std::min(alarm_deadline_, steady_nanoseconds());
+        __kernel_timespec length{static_cast<std::int64_t>(left / second), static_cast<std::int64_t>(left % second)};
+        io_uring_sqe& alarm = next_entry();
+        io_uring_prep_timeout(&alarm, &length, 0, 0);
+        io_uring_sqe_set_data(&alarm, &sleepers_);
+        submit();
+    }
+}
+
 void ring::submit_staged() noexcept {
-    io_operation* oldest = nullptr;
+    blocking_work* oldest = nullptr;
     // Acquire pairs with the push in start().
-    for (io_operation* newest = staged_.exchange(nullptr, std::memory_order_acquire); newest != nullptr;) {
-        io_operation* older = std::exchange(newest->backend_link, oldest);
+    for (blocking_work* newest = staged_.exchange(nullptr, std::memory_order_acquire); newest != nullptr;) {
+        blocking_work* older = std::exchange(newest->next, oldest);
         oldest = std::exchange(newest, older);
     }
-    while (oldest != nullptr) prepare_entry(next_entry(), *std::exchange(oldest, oldest->backend_link));
+    while (oldest != nullptr) {
+        auto& operation = static_cast<io_operation&>(*std::exchange(oldest, oldest->next));
+        prepare_entry(next_entry(), operation);
+    }
     submit();
 }
 
 void ring::settle(std::unique_lock<std::mutex> lock) noexcept {
+    set_alarm();
     while (auto* operation = static_cast<io_operation*>(retries_.pop_front())) {
         if (operation->cancel_requested.load(std::memory_order_relaxed)) {
             finish_with(*operation, -ECANCELED);
         } else {
             prepare_entry(next_entry(), *operation);
             submit();
+            set_alarm();
         }
     }
     linked_list<blocking_work> stranded = std::exchange(stranded_, {});
@@ -122,14 +169,19 @@ void ring::settle(std::unique_lock<std::mutex> lock) noexcept {
 
 void ring::start(io_operation& operation) noexcept {
     operation.backend_pointer = this;
-    operation.backend_link = staged_.load(std::memory_order_relaxed);
+    if (operation.kind == io_kind::sleep) { // Even the shortest suspends, so that a loop of them lets others run.
+        std::unique_lock lock{mutex_};
+        sleepers_.add(operation);
+        settle(std::move(lock));
+        return;
+    }
+    operation.blocking_work::next = staged_.load(std::memory_order_relaxed);
     // Pairs with a worker that counts itself asleep and then polls: one of us sees the other.
-    while (!staged_.compare_exchange_weak(operation.backend_link, &operation, std::memory_order_seq_cst)) {}
+    while (!staged_.compare_exchange_weak(operation.blocking_work::next, &operation, std::memory_order_seq_cst)) {}
     if (suits_batching(operation) && may_batch_submissions(operation.owner())) return;
     std::unique_lock lock{mutex_};
     submit_staged();
-    // A sleep always suspends. If a short one ended here, a timeout would win before its work had begun.
-    if (operation.kind != io_kind::sleep) reap();
+    reap();
     settle(std::move(lock));
 }
 
@@ -137,6 +189,12 @@ void ring::start(io_operation& operation) noexcept {
 // we return (X2). So a late cancel never hits another operation at the same address.
 void ring::cancel(io_operation& operation) noexcept {
     std::unique_lock lock{mutex_};
+    if (operation.kind == io_kind::sleep) {
+        if (!sleepers_.holds(operation)) return;
+        sleepers_.remove(operation);
+        finish_with(operation, -ECANCELED);
+        return;
+    }
     submit_staged();
     io_uring_sqe& entry = next_entry();
     io_uring_prep_cancel(&entry, &operation, 0);

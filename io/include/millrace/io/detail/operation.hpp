@@ -3,7 +3,6 @@
 #include <millrace/runtime/detail/blocking_work.hpp>
 #include <millrace/runtime/detail/external_wait.hpp>
 
-#include <array>
 #include <memory>
 #include <system_error>
 
@@ -48,6 +47,9 @@ public:
     /// The number of bytes moved. Throws io_error or cancelled.
     std::size_t await_resume();
 
+    /// The file or the peer.
+    [[nodiscard]] std::string details() const override;
+
     /// The backend's last touch of the operation.
     void finish(std::size_t count, std::error_code failure = {}) noexcept {
         count_ = count;
@@ -63,10 +65,10 @@ public:
 
     atomic<bool> cancel_requested{false};
     bool on_pool = false;
+    std::uint32_t submitter = 0; ///< A number for the thread that gave it to a ring.
     /// The backend's own, from start() until the operation is destroyed.
     void* backend_pointer = nullptr;
-    io_operation* backend_link = nullptr;
-    std::array<std::int64_t, 2> backend_words{};
+    io_operation* first_later = nullptr;
     std::shared_ptr<void> backend_object;
 
 private:
