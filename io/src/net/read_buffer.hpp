@@ -48,7 +48,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t least_read_bytes = 256;
+    static constexpr std::size_t least_read_bytes = 128;
     static constexpr std::size_t most_read_bytes = std::size_t{64} * 1024;
 
     std::unique_ptr<char[]> bytes_;

@@ -20,6 +20,8 @@ bool is_shortage(std::error_code code) noexcept {
            code == not_enough_memory;
 }
 
+} // namespace
+
 class running_server {
 public:
     running_server(acceptor& clients, serve_options options) : clients_{clients}, options_{options} {}
@@ -41,36 +43,25 @@ public:
         std::rethrow_exception(end);
     }
 
+    void release_seat() noexcept {
+        const monitor::guard lock{count_};
+        --connections_;
+    }
+
 private:
-    /// Counts a connection for as long as it lives, whether or not its job ever starts.
-    class seat {
-    public:
-        seat(running_server& server, task<void> attendance) noexcept : work{std::move(attendance)}, server_{&server} {
-            const monitor::guard lock{server_->count_};
-            ++server_->connections_;
-        }
-        seat(seat&& other) noexcept : work{std::move(other.work)}, server_{std::exchange(other.server_, nullptr)} {}
-        ~seat() {
-            if (server_ == nullptr) return;
-            work = {};
-            const monitor::guard lock{server_->count_};
-            --server_->connections_;
-        }
-
-        task<void> work;
-
-    private:
-        running_server* server_;
-    };
-
-    static task<void> occupy(seat taken) { co_await taken.work; }
+    bool try_to_take_seat() noexcept {
+        if (connections_ == options_.max_connections) return false;
+        ++connections_;
+        return true;
+    }
 
     /// False if descriptors or memory have run out.
     task<bool> admit_one() {
-        co_await count_.until([this] { return connections_ < options_.max_connections; });
+        co_await count_.until([this] { return try_to_take_seat(); });
+        seat reserved{this};
         try {
-            task<void> attendance = co_await clients_.next();
-            spawn(occupy(seat{*this, std::move(attendance)}), job_name{"connection"}, stop_.get_token());
+            task<void> attendance = co_await clients_.next(std::move(reserved));
+            spawn(std::move(attendance), job_name{"connection"}, stop_.get_token());
             co_return true;
         } catch (const io_error& failure) {
             if (!is_shortage(failure.code())) throw;
@@ -97,11 +88,11 @@ private:
     acceptor& clients_;
     serve_options options_;
     std::stop_source stop_;
-    monitor count_;
+    monitor count_{"a connection to end, at max_connections", "its connections to drain"};
     std::size_t connections_ = 0;
 };
 
-} // namespace
+void seat_releaser::operator()(running_server* server) const noexcept { server->release_seat(); }
 
 task<void> run_server(acceptor& clients, serve_options options) {
     if (options.max_connections == 0) throw usage_error{"max_connections must be at least 1"};

@@ -25,7 +25,9 @@ tls_context tls_context::unverified_client() { refuse_tls(); }
 namespace detail {
 
 void tls_engine::freer::operator()(ssl_st* /*connection*/) const noexcept {}
-tls_engine::tls_engine(ssl_ctx_st* /*settings*/, std::optional<std::string> /*host*/) { refuse_tls(); }
+tls_engine::tls_engine(tls_context settings, std::optional<std::string> /*host*/) : settings_{std::move(settings)} {
+    refuse_tls();
+}
 tls_engine::step tls_engine::shake_hands() { refuse_tls(); }
 tls_engine::step tls_engine::decrypt(std::span<std::byte> /*into*/, std::size_t& /*count*/) { refuse_tls(); }
 tls_engine::step tls_engine::encrypt(std::span<const std::byte> /*bytes*/) { refuse_tls(); }

@@ -58,12 +58,17 @@ struct tls_transport {
 
 void tls_engine::freer::operator()(SSL* connection) const noexcept { SSL_free(connection); }
 
-tls_engine::tls_engine(SSL_CTX* settings, std::optional<std::string> host) : host_{std::move(host)} {
-    if (settings == nullptr) throw usage_error{"this tls_context has been moved from"};
+tls_engine::tls_engine(tls_context settings, std::optional<std::string> host)
+    : settings_{std::move(settings)}, host_{std::move(host)} {
+    if (settings_.native_handle() == nullptr) throw usage_error{"this tls_context has been moved from"};
     // A server's context verifies nobody, so a client must never get one by mistake.
-    if ((SSL_CTX_get_ssl_method(settings) == TLS_client_method()) != host_.has_value())
+    if ((SSL_CTX_get_ssl_method(settings_.native_handle()) == TLS_client_method()) != host_.has_value())
         throw usage_error{"tls_stream::accept needs tls_context::server, and connect needs tls_context::client"};
-    connection_.reset(SSL_new(settings));
+    if (host_) open();
+}
+
+void tls_engine::open() {
+    connection_.reset(SSL_new(settings_.native_handle()));
     if (!connection_) throw std::bad_alloc{};
     BIO* transport = tls_transport::make(*this);
     SSL_set_bio(connection_.get(), transport, transport);
@@ -121,6 +126,10 @@ tls_engine::step tls_engine::judge(int result) {
 
 tls_engine::step tls_engine::shake_hands() {
     const std::lock_guard guard{mutex_};
+    if (!connection_) { // A client that has said nothing costs no memory in OpenSSL.
+        if (input.held().empty()) return step::needs_input;
+        open();
+    }
     ERR_clear_error();
     return judge(SSL_do_handshake(connection_.get()));
 }

@@ -2,11 +2,12 @@
 
 #include "net/read_buffer.hpp"
 
+#include <millrace/io/tls.hpp>
+
 #include <mutex>
 #include <optional>
 #include <string>
 
-struct ssl_ctx_st;
 struct ssl_st;
 
 namespace millrace::detail {
@@ -16,7 +17,7 @@ namespace millrace::detail {
 class tls_engine {
 public:
     /// With a `host`, this is the client.
-    tls_engine(ssl_ctx_st* settings, std::optional<std::string> host);
+    tls_engine(tls_context settings, std::optional<std::string> host);
 
     enum class step : std::uint8_t {
         done,
@@ -47,11 +48,13 @@ private:
         void operator()(ssl_st* connection) const noexcept;
     };
 
+    void open();
     void expect_host(const std::string& host);
     step judge(int result);
     [[nodiscard]] std::string explain() const;
 
     std::mutex mutex_;
+    tls_context settings_;
     std::unique_ptr<ssl_st, freer> connection_;
     std::optional<std::string> host_;
     std::string output_;

@@ -12,7 +12,7 @@ public:
     using step = tls_engine::step;
 
     tls_session(const tls_context& settings, tcp_stream connected, std::optional<std::string> host)
-        : socket{std::move(connected)}, engine_{settings.native_handle(), std::move(host)} {}
+        : socket{std::move(connected)}, engine_{settings, std::move(host)} {}
 
     task<void> shake_hands() {
         for (;;) {

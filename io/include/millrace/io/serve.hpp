@@ -30,11 +30,19 @@ namespace detail {
 template <class Listener>
 using accepted_t = await_result_t<decltype(std::declval<Listener&>().accept())>;
 
+class running_server;
+
+/// Counts a connection for as long as it lives, whether or not its job ever starts.
+struct MILLRACE_API seat_releaser {
+    void operator()(running_server* server) const noexcept;
+};
+using seat = std::unique_ptr<running_server, seat_releaser>;
+
 /// The part of a server that knows its types.
 class MILLRACE_API acceptor {
 public:
     /// Waits for a client, and gives the task that attends to it.
-    virtual task<task<void>> next() = 0;
+    virtual task<task<void>> next(seat reserved) = 0;
     virtual void stop_listening() noexcept = 0;
 
 protected:
@@ -49,16 +57,17 @@ public:
     typed_acceptor(ListenerPointer listener, Handler& handler) noexcept
         : listener_{std::move(listener)}, handler_{&handler} {}
 
-    task<task<void>> next() override {
+    task<task<void>> next(seat reserved) override {
         auto peer = co_await listener_->accept();
-        co_return attend(*handler_, std::move(peer));
+        co_return attend(std::move(reserved), *handler_, std::move(peer));
     }
     void stop_listening() noexcept override { listener_ = nullptr; }
 
 private:
     template <class Stream>
-    static task<void> attend(Handler& handler, Stream peer) {
-        co_await std::invoke(handler, std::move(peer));
+    static task<void> attend([[maybe_unused]] seat taken, Handler& handler, Stream peer) {
+        Stream own = std::move(peer); // So that it is closed before the seat is free.
+        co_await std::invoke(handler, std::move(own));
     }
 
     ListenerPointer listener_;
