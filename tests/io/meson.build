@@ -9,3 +9,8 @@ if libcurl.found()
 else
   message('SKIPPED: the test of libcurl needs its headers')
 endif
+
+if openssl.found() and not meson.is_cross_build()
+  executable('tls-peer', 'tls_peer.cpp', kwargs: test_settings)
+  scripts += get_option('examples') ? ['tls', 'ingest'] : ['tls']
+endif
