@@ -1,29 +1,20 @@
-// A Boost.Beast service that answers an uploaded table with its column statistics:
+// An HTTP service that answers an uploaded table with its column statistics:
 //
 //     http_service [PORT [ADDRESS [STALL_SECONDS]]]
 //     curl --data-binary @trips.csv http://127.0.0.1:8080
+//     curl http://127.0.0.1:8080/metrics
 //
-// Asio owns the sockets, on one thread. Millrace's workers parse, and pull the body as they need it,
-// so an upload of any size takes bounded memory. A `Schema` header gives column types.
+// Millrace owns the sockets, and Boost.Beast only parses what it is handed. The parse pulls the body as it
+// needs it, so an upload of any size takes bounded memory. A `Schema` header gives column types.
 
 #include "json.hpp"
 #include "statistics.hpp"
 
-#include <millrace/io/asio.hpp>
 #include <millrace/millrace.hpp>
 
-#include <boost/asio/as_tuple.hpp>
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/detached.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/signal_set.hpp>
-#include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http/buffer_body.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
+#include <boost/beast/http/parser.hpp>
 
 #include <iostream>
 
@@ -33,51 +24,66 @@
 
 namespace {
 
-namespace asio = boost::asio;
 namespace http = boost::beast::http;
 namespace mr = millrace;
-using asio::ip::tcp;
 using mr::cli::statistics;
 
-constexpr int receive_bytes = 64 * 1024;
+constexpr std::size_t receive_bytes = std::size_t{64} * 1024;
+
+std::string prometheus_text(const mr::executor_counters& now) {
+    std::string text;
+    const auto add = [&](const std::string& name, const std::string& help, auto value) {
+        text += "# HELP millrace_" + name + ' ' + help + '\n';
+        text += "# TYPE millrace_" + name + (name.ends_with("_total") ? " counter\n" : " gauge\n");
+        text += "millrace_" + name + ' ' + std::to_string(value) + '\n';
+    };
+    add("jobs_run_total", "Times that a worker ran a task.", now.jobs_run);
+    add("steals_total", "Tasks taken from another worker.", now.steals);
+    add("parks_total", "Times that a worker went to sleep.", now.parks);
+    add("read_bytes_total", "Bytes read from files and sockets.", now.bytes_read);
+    add("written_bytes_total", "Bytes written to files and sockets.", now.bytes_written);
+    add("busy_seconds_total", "Time that all workers were busy.", std::chrono::duration<double>{now.busy_time}.count());
+    add("live_jobs", "Jobs that have not ended.", now.live_jobs);
+    add("queued_normal_tasks", "Tasks of normal priority that wait for a worker.", now.queued_normal);
+    add("queued_background_tasks", "Background tasks that wait for a worker.", now.queued_background);
+    add("queued_blocking_calls", "Calls that wait for the blocking pool.", now.queued_blocking);
+    add("operations_in_flight", "I/O operations that have not ended.", now.operations_in_flight);
+    add("pooled_bytes", "Memory kept for reuse.", now.pooled_bytes);
+    return text;
+}
+
+std::string response(const std::string& status, const std::string& type, const std::string& body) {
+    return "HTTP/1.1 " + status + "\r\nContent-Type: " + type + "\r\nContent-Length: " + std::to_string(body.size()) +
+           "\r\nConnection: close\r\n\r\n" + body;
+}
+
+std::string refusal(const std::string& status, const mr::error& cause, const std::string& more = "") {
+    std::string body = "{\"error\":";
+    mr::cli::append_json_string(body, cause.what());
+    return response(status, "application/json", body + more + "}\n");
+}
 
 class connection {
 public:
-    connection(tcp::socket socket, std::chrono::milliseconds stall) : stream_{std::move(socket)}, stall_{stall} {
+    connection(mr::tcp_stream peer, std::chrono::seconds stall) : peer_{std::move(peer)}, stall_{stall} {
         request_.body_limit(mr::unlimited);
-        buffer_.reserve(receive_bytes); // Beast reads no more at a time than this has room for.
     }
 
-    asio::awaitable<void> serve(mr::context& workers) {
-        stream_.expires_after(stall_);
-        co_await http::async_read_header(stream_, buffer_, request_, asio::use_awaitable);
-        if (request_.get()[http::field::expect] == "100-continue") {
-            const http::response<http::string_body> go_on{http::status::continue_, 11};
-            co_await http::async_write(stream_, go_on, asio::use_awaitable);
-        }
-        stream_.expires_never();
-
-        http::response<http::string_body> response{http::status::ok, 11};
+    mr::task<void> serve(const mr::context& context) {
+        std::string reply;
         try {
-            response.body() = co_await mr::async_spawn(workers, summarise(), asio::use_awaitable);
+            reply = co_await answer(context);
+        } catch (const mr::cancelled&) {
+            throw;
         } catch (const mr::parse_error& fault) {
-            refuse(response, http::status::bad_request, fault, ",\"line\":" + std::to_string(fault.line()));
+            reply = refusal("400 Bad Request", fault, ",\"line\":" + std::to_string(fault.line()));
         } catch (const mr::timed_out& fault) {
-            refuse(response, http::status::request_timeout, fault, "");
+            reply = refusal("408 Request Timeout", fault);
         } catch (const mr::error& fault) {
-            refuse(response, http::status::bad_request, fault, "");
+            reply = refusal("400 Bad Request", fault);
         }
-        response.body() += '\n';
-        response.set(http::field::content_type, "application/json");
-        response.keep_alive(false);
-        response.prepare_payload();
-        stream_.expires_after(stall_);
-        co_await http::async_write(stream_, response, asio::use_awaitable);
-
-        // Closing on unread bytes would reset the connection, and the client could lose the answer.
-        stream_.socket().shutdown(tcp::socket::shutdown_send);
-        for (buffer_.clear();;)
-            co_await stream_.async_read_some(buffer_.prepare(buffer_.capacity()), asio::use_awaitable);
+        // A client that has gone is nothing to report.
+        [[maybe_unused]] const auto sent = co_await mr::as_result(mr::with_timeout(stall_, send_and_linger(reply)));
     }
 
 private:
@@ -89,21 +95,20 @@ private:
             http::buffer_body::value_type& body = from->request_.get().body();
             body.data = into.data();
             body.size = into.size();
-            while (body.size == into.size() && !from->request_.is_done())
-                co_await mr::with_timeout(from->stall_, from->read_more());
+            while (body.size == into.size() && !from->request_.is_done()) {
+                if (!from->parse_some()) co_await mr::with_timeout(from->stall_, from->receive(receive_bytes));
+            }
             co_return into.size() - body.size;
         }
     };
 
-    mr::task<void> read_more() {
-        try {
-            co_await http::async_read_some(stream_.socket(), buffer_, request_, mr::use_task{stream_});
-        } catch (const mr::io_error& failure) {
-            if (failure.code() != std::error_code{make_error_code(http::error::need_buffer)}) throw;
-        }
-    }
+    mr::task<std::string> answer(const mr::context& context) {
+        co_await mr::with_timeout(stall_, read_header());
+        if (request_.get().method() == http::verb::get && request_.get().target() == "/metrics")
+            co_return response("200 OK", "text/plain; version=0.0.4", prometheus_text(context.counters()));
+        if (request_.get()[http::field::expect] == "100-continue")
+            co_await peer_.write_all("HTTP/1.1 100 Continue\r\n\r\n");
 
-    mr::task<std::string> summarise() {
         mr::table_options options;
         options.schema = mr::schema::from_string(request_.get()["Schema"]);
         options.memory_bytes = std::size_t{16} << 20U;
@@ -114,38 +119,54 @@ private:
         const auto merge = [](statistics& total, statistics&& part) { total.add(std::move(part)); };
         const statistics all =
             co_await mr::fold<mr::batch>(mr::source::stream(body_reader{this}), none, count, merge, options);
-        co_return all.to_json();
+        co_return response("200 OK", "application/json", all.to_json() + '\n');
     }
 
-    static void refuse(http::response<http::string_body>& response, http::status status, const mr::error& cause,
-                       const std::string& more) {
-        response.result(status);
-        response.body() = "{\"error\":";
-        mr::cli::append_json_string(response.body(), cause.what());
-        response.body() += more + '}';
+    mr::task<void> read_header() {
+        while (!request_.is_header_done()) {
+            if (!parse_some()) co_await receive(512);
+        }
     }
 
-    boost::beast::tcp_stream stream_;
-    std::chrono::milliseconds stall_;
+    /// False if the parser needs more bytes.
+    bool parse_some() {
+        if (buffer_.size() == 0) return false;
+        boost::beast::error_code failure;
+        buffer_.consume(request_.put(buffer_.data(), failure));
+        if (failure == http::error::need_more) return false;
+        if (failure && failure != http::error::need_buffer) throw mr::error{"bad HTTP: " + failure.message()};
+        return true;
+    }
+
+    mr::task<void> receive(std::size_t most) {
+        if (buffer_.size() > receive_bytes) throw mr::error{"bad HTTP: a chunk's header is too long"};
+        const auto room = buffer_.prepare(most);
+        const std::span<std::byte> into{static_cast<std::byte*>(room.data()), room.size()};
+        const std::size_t count = co_await peer_.read_some(into);
+        if (count == 0) throw mr::error{"the request ended early"};
+        buffer_.commit(count);
+    }
+
+    // Closing on unread bytes would reset the connection, and the client could lose the answer.
+    mr::task<void> send_and_linger(std::string_view reply) {
+        co_await peer_.write_all(reply);
+        peer_.finish_writing();
+        for (;;) {
+            buffer_.clear();
+            co_await receive(receive_bytes);
+        }
+    }
+
+    mr::tcp_stream peer_;
+    std::chrono::seconds stall_;
     boost::beast::flat_buffer buffer_;
     http::request_parser<http::buffer_body> request_;
 };
 
-asio::awaitable<void> serve(tcp::socket socket, mr::context& workers, std::chrono::milliseconds stall) {
-    connection client{std::move(socket), stall};
-    co_await client.serve(workers);
-}
-
-asio::awaitable<void> accept_all(tcp::acceptor& acceptor, mr::context& workers, std::chrono::milliseconds stall) {
-    while (acceptor.is_open()) {
-        auto [failure, socket] = co_await acceptor.async_accept(asio::as_tuple(asio::use_awaitable));
-        if (!failure) {
-            asio::co_spawn(acceptor.get_executor(), serve(std::move(socket), workers, stall), asio::detached);
-        } else { // Perhaps out of descriptors.
-            asio::steady_timer pause{acceptor.get_executor(), std::chrono::milliseconds{50}};
-            co_await pause.async_wait(asio::use_awaitable);
-        }
-    }
+/// The first signal lets running uploads finish. A second one has its default effect.
+mr::task<void> first_of(mr::signal_set signals) {
+    const mr::signal_set caught = std::move(signals);
+    co_await caught.next();
 }
 
 } // namespace
@@ -157,21 +178,20 @@ int main(int argc, char** argv) try {
 
 #ifdef __GLIBC__
     // Or malloc would keep the receive buffers of the largest burst of connections for good.
-    mallopt(M_MMAP_THRESHOLD, receive_bytes);
+    mallopt(M_MMAP_THRESHOLD, static_cast<int>(receive_bytes));
 #endif
-    asio::io_context sockets{1};
-    mr::context workers; // Declared second, so that its tasks end before the io_context goes.
-    tcp::acceptor acceptor{sockets, {asio::ip::make_address(argc > 2 ? argv[2] : "127.0.0.1"), *port}};
-
-    // The first signal lets running uploads finish. A second one has its default effect.
-    asio::signal_set signals{sockets, SIGINT, SIGTERM};
-    signals.async_wait([&](boost::system::error_code /*none*/, int /*signal*/) {
-        acceptor.close();
-        signals.clear();
-    });
-    asio::co_spawn(sockets, accept_all(acceptor, workers, std::chrono::seconds{*stall_seconds}), asio::detached);
-    std::cout << "listening on " << acceptor.local_endpoint() << '\n' << std::flush;
-    sockets.run();
+    mr::context context;
+    const std::chrono::seconds stall{*stall_seconds};
+    const auto attend = [&](mr::tcp_stream peer) -> mr::task<void> {
+        connection client{std::move(peer), stall};
+        co_await client.serve(context);
+    };
+    mr::signal_set signals{SIGINT, SIGTERM};
+    const std::string address = argc > 2 ? argv[2] : "127.0.0.1";
+    mr::tcp_listener listener{address, *port};
+    std::cout << "listening on " << mr::endpoint{address, listener.port()}.to_string() << '\n' << std::flush;
+    context.block_on(
+        mr::when_any(first_of(std::move(signals)), mr::serve(std::move(listener), attend, {.drain = stall})));
     return 0;
 } catch (const std::exception& failure) {
     std::cerr << failure.what() << '\n';

@@ -14,5 +14,6 @@ endif
 
 test('frame_loop', executable('frame_loop', 'frame_loop.cpp', dependencies: millrace_dep), timeout: 300)
 executable('hot_reload', 'hot_reload.cpp', dependencies: millrace_dep)
+executable('ingest', 'ingest.cpp', dependencies: millrace_dep)
 executable('one_billion_rows', 'one_billion_rows.cpp', dependencies: millrace_dep)
 executable('http_service', 'http_service.cpp', dependencies: [statistics_dep, millrace_dep], override_options: ['optimization=1'])

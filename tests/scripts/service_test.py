@@ -62,6 +62,18 @@ class Service(CommandTest):
         self.assertEqual((status, answer["line"]), (400, 3))
         self.assertIn('"<b>" is not an int64', answer["error"])
 
+    def test_the_counters_are_served_for_prometheus(self):
+        self.start()
+        self.check_upload(self.file(TABLE))
+        text = subprocess.check_output(["curl", "-sSf", "--noproxy", "*", "-m", "60", f"http://127.0.0.1:{self.port}/metrics"], text=True)
+        values = {name: float(value) for name, value in (line.split() for line in text.splitlines() if not line.startswith("#"))}
+        for name in values:
+            self.assertIn(f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n", text)
+        self.assertGreater(values["millrace_read_bytes_total"], len(TABLE))
+        self.assertGreater(values["millrace_written_bytes_total"], 100)
+        self.assertGreaterEqual(values["millrace_live_jobs"], 2)
+        self.assertIn(values["millrace_operations_in_flight"], range(1, 10))
+
     def test_a_stalled_client_is_cut_off(self):
         self.start(stall_seconds=1)
         with socket.create_connection(("127.0.0.1", self.port), timeout=60) as client:
