@@ -1,46 +1,24 @@
-// I/O beside bare liburing and Asio's own coroutines, and the lateness of timers under load.
+// Direct reads beside bare liburing, and the lateness of timers under load.
 
 #include "contender.hpp"
+#include "sum_of.hpp"
 
-#include <utility>
-
-#include <boost/asio/co_spawn.hpp>
-#include <boost/asio/detached.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/use_awaitable.hpp>
-#include <boost/asio/write.hpp>
 #include <fcntl.h>
 #include <liburing.h>
 #include <unistd.h>
 
-#include <deque>
-#include <numeric>
-#include <thread>
-
 namespace bench {
 namespace {
 
-namespace asio = boost::asio;
 using namespace std::chrono_literals;
 
 constexpr std::size_t depth = 64;
 constexpr std::size_t reads_each = 1000;
-constexpr std::size_t round_trips = 1000;
 
 struct alignas(4096) page : std::array<std::byte, 4096> {};
-using message = std::array<std::byte, 64>;
 
 std::uint64_t random_offset(std::uint64_t turn, std::uint64_t file_bytes) {
     return (turn * 0x9E3779B97F4A7C15 >> 20U) % (file_bytes / sizeof(page)) * sizeof(page);
-}
-
-template <class Make>
-mr::task<std::size_t> sum_of(std::size_t count, Make make) {
-    std::vector<mr::task<std::size_t>> parts;
-    parts.reserve(count);
-    for (std::size_t index = 0; index < count; ++index) parts.push_back(make(index));
-    const auto sums = co_await mr::when_all(std::move(parts));
-    co_return std::accumulate(sums.begin(), sums.end(), std::size_t{0});
 }
 
 mr::task<std::size_t> direct_reads(std::string path) {
@@ -86,65 +64,16 @@ std::size_t direct_reads_liburing(const std::string& path) {
     return sum;
 }
 
-// Both ends of each connection run in the contender. Each sends back what it receives.
-mr::task<std::size_t> bounce(const mr::tcp_stream& end, bool serves) {
-    message bytes{};
-    std::size_t received = 0;
-    if (serves) co_await end.write_all(bytes);
-    while (received < round_trips * bytes.size()) {
-        const std::size_t count = co_await end.read_some(bytes);
-        received += count;
-        co_await end.write_all(std::span{bytes}.first(count));
-    }
-    co_return received;
-}
-
-measurement echo(const arguments& request) {
-    mr::context& context = request.context();
-    const mr::tcp_listener listener;
-    std::vector<mr::tcp_stream> ends;
-    while (ends.size() < 2 * depth) {
-        ends.push_back(context.block_on(mr::tcp_stream::connect("127.0.0.1", listener.port())));
-        ends.push_back(context.block_on(listener.accept()));
-    }
-    return timed([&] {
-        return context.block_on(sum_of(ends.size(), [&](std::size_t at) { return bounce(ends[at], at % 2 == 0); }));
-    });
-}
-
-asio::awaitable<void> bounce_asio(asio::ip::tcp::socket& end, bool serves, std::atomic<std::size_t>& total) {
-    message bytes{};
-    std::size_t received = 0;
-    if (serves) co_await asio::async_write(end, asio::buffer(bytes), asio::use_awaitable);
-    while (received < round_trips * bytes.size()) {
-        const std::size_t count = co_await end.async_read_some(asio::buffer(bytes), asio::use_awaitable);
-        received += count;
-        co_await asio::async_write(end, asio::buffer(bytes, count), asio::use_awaitable);
-    }
-    total += received;
-}
-
-measurement echo_asio(const arguments& request) {
-    const std::size_t threads = request.number("threads");
-    std::deque<asio::io_context> loops;
-    while (loops.size() < (request.has("sharded") ? threads : 1))
-        loops.emplace_back(request.has("sharded") ? 1 : static_cast<int>(threads));
-    asio::ip::tcp::acceptor acceptor{loops[0], {asio::ip::address_v4::loopback(), 0}};
-    std::deque<asio::ip::tcp::socket> ends;
-    std::atomic<std::size_t> total{0};
-    for (std::size_t at = 0; at < 2 * depth; ++at) {
-        auto& end = ends.emplace_back(loops[at / 2 % loops.size()]);
-        at % 2 == 0 ? end.connect(acceptor.local_endpoint()) : acceptor.accept(end);
-        end.set_option(asio::ip::tcp::no_delay{true});
-        asio::co_spawn(end.get_executor(), bounce_asio(end, at % 2 == 0, total), asio::detached);
-    }
-    return timed([&] {
-        std::vector<std::jthread> runners(threads);
-        for (std::size_t at = 0; at < threads; ++at)
-            runners[at] = std::jthread{[&, at] { loops[at % loops.size()].run(); }};
-        runners.clear();
-        return total.load();
-    });
+/// Requests that each wait once under a timeout, while `idle` other timers are pending.
+mr::task<std::size_t> timeouts_beside(std::size_t idle) {
+    mr::task_group sleepers;
+    for (std::size_t index = 0; index < idle; ++index) sleepers.spawn(mr::sleep_for(1h));
+    co_await mr::sleep_for(1ms);
+    std::size_t done = 0;
+    for (; done < 20'000; ++done) co_await mr::with_timeout(1h, mr::yield());
+    sleepers.cancel();
+    co_await sleepers.join();
+    co_return done;
 }
 
 mr::task<double> timer_lateness(std::string path) {
@@ -175,8 +104,9 @@ void add_io_contenders(registry& all) {
     all["direct_liburing"] = [](const arguments& request) {
         return timed([&] { return direct_reads_liburing(request.text("file")); });
     };
-    all["echo"] = echo;
-    all["echo_asio"] = echo_asio;
+    all["timeouts"] = [](const arguments& request) {
+        return timed([&] { return request.context().block_on(timeouts_beside(request.number("idle"))); });
+    };
     all["timer"] = [](const arguments& request) {
         return measurement{request.context().block_on(timer_lateness(request.text("file"))), {}, {}};
     };

@@ -3,13 +3,16 @@ bench = executable(
   'millrace-bench',
   'io.cpp',
   'jobs.cpp',
+  'json.cpp',
   'main.cpp',
+  'network.cpp',
   'simulation.cpp',
   'tables.cpp',
   'tasks.cpp',
   'text.cpp',
+  'tls.cpp',
   'writing.cpp',
   include_directories: [parse_internals, examples_include],
   cpp_args: cpp.get_supported_arguments('-Wno-stringop-truncation'), # Raised inside fast-cpp-csv-parser.
-  dependencies: [layers_dep, dependency('tbb'), dependency('libisal')],
+  dependencies: [layers_dep, dependency('tbb'), dependency('libisal'), dependency('openssl')],
 )

@@ -14,6 +14,7 @@
 #include <millrace/io/tcp.hpp>
 #include <millrace/io/timer.hpp>
 #include <millrace/io/tls.hpp>
+#include <millrace/io/trace.hpp>
 #include <millrace/io/unix.hpp>
 #include <millrace/parse/memory/buffer.hpp>
 #include <millrace/parse/memory/jagged_array.hpp>
