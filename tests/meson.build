@@ -23,7 +23,7 @@ endif
 # Each folder adds its sources here, and its tests of the command to `scripts`.
 suites = {}
 scripts = ['command', 'formats']
-foreach folder : ['runtime', 'properties', 'io', 'sources', 'text', 'values', 'table', 'csv', 'jsonl', 'flow', 'writing'] + (meson.is_cross_build() ? [] : ['faults', 'fuzz'])
+foreach folder : ['runtime', 'properties', 'io', 'sources', 'text', 'values', 'table', 'csv', 'jsonl', 'flow', 'writing', 'bindings'] + (meson.is_cross_build() ? [] : ['faults', 'fuzz'])
   subdir(folder)
 endforeach
 foreach name, sources : suites

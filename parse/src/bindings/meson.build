@@ -1,5 +1,12 @@
 parse_sources += files(
-  'c_interface.cpp',
+  'kept_failure.cpp',
   'named_options.cpp',
   'option_names.cpp',
+  'process_state.cpp',
+  'reader.cpp',
+  'reader_calls.cpp',
+  'reader_export.cpp',
+  'reader_inputs.cpp',
+  'reader_options.cpp',
+  'reader_table.cpp',
 )

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "bindings/caller_link.hpp"
+#include "bindings/kept_failure.hpp"
+
+#include <millrace/millrace.h>
+#include <millrace/parse/detail/named_options.hpp>
+#include <millrace/parse/read/read_table.hpp>
+#include <millrace/parse/write/options.hpp>
+
+#include <stop_token>
+
+namespace millrace::detail {
+
+/// The workers that the readers of this process share. Never destroyed, since a stream may be read at exit.
+context& shared_context(const context_options& options);
+
+std::int64_t this_process() noexcept;
+
+inline constexpr const char* read_belongs_to_parent =
+    "this read was started before a fork, and only the parent can go on with it";
+
+/// The one call that a reader has under way, and what it leaves. Its job shares it.
+struct reader_call {
+    enum class kind : std::uint8_t { load, next, split, write };
+
+    explicit reader_call(kind started) noexcept : which{started} {}
+
+    kind which;
+    std::optional<table> rows;
+    std::vector<split_point> points;
+};
+
+using call_maker = std::function<task<void>(std::shared_ptr<reader_call>)>;
+
+/// Starts the task that `make` gives, unless the call is pending. Gives the call once it has ended,
+/// and null until then. Throws what the task threw.
+std::shared_ptr<reader_call> run_call(millrace_reader& reader, reader_call::kind which, const call_maker& make);
+
+std::filesystem::path path_from_c(std::string_view text);
+
+} // namespace millrace::detail
+
+struct millrace_reader {
+    millrace_reader();
+
+    /// A reader that has no input, and has loaded `rows`.
+    static millrace_reader* holding(millrace::table rows);
+    void hold(millrace::table rows);
+
+    /// The source, for one more read. Throws usage_error if there is none, or it has been used up.
+    millrace::source take_source();
+    /// The same as batches, which an Arrow stream has too.
+    millrace::async_generator<millrace::batch> take_batches();
+    [[nodiscard]] millrace::table_options options_with_hooks() const;
+
+    /// The shared context. Throws usage_error in a forked child whose parent had a read under way.
+    millrace::context& workers();
+
+    template <std::invocable Step>
+    int guarded(Step step) noexcept {
+        try {
+            return step();
+        } catch (...) {
+            return last_failure.keep_current();
+        }
+    }
+
+    std::optional<millrace::source> from;
+    std::optional<millrace::async_generator<millrace::batch>> imported;
+    std::vector<std::filesystem::path> paths; ///< Those among the inputs.
+    bool borrows_memory = false;
+    bool has_been_read = false;
+    millrace::detail::read_settings settings;
+    millrace::write_options output;
+    std::shared_ptr<millrace::detail::caller_link> caller = std::make_shared<millrace::detail::caller_link>();
+
+    std::stop_source stop;
+    std::int64_t process = 0; ///< The first that it gave work to.
+    std::shared_ptr<millrace::detail::reader_call> call;
+    millrace::job<void> running;
+    std::shared_ptr<millrace::async_generator<millrace::batch>> cursor; ///< That of millrace_next.
+    std::exception_ptr cursor_failure;
+
+    std::optional<millrace::table> loaded;
+    std::vector<const millrace::reject*> rejects;
+    std::string last_text;
+    millrace::detail::kept_failure last_failure;
+};

@@ -1,0 +1,1 @@
+suites += {'bindings': files('c_interface.cpp')}
