@@ -1,4 +1,4 @@
-"""The README's program builds outside the checkout, in each way that Millrace can be consumed."""
+"""The README's program, and one in C, build outside the checkout, in each way that Millrace can be consumed."""
 import os
 import re
 import shlex
@@ -13,6 +13,9 @@ from support import CommandTest
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = re.search(r"```cpp\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
 VERSION = re.search(r"version: '(.*)'", (ROOT / "meson.build").read_text())[1]
+C_PROGRAM = re.search(r"```c\n(.*?)```", (ROOT / "docs/c.md").read_text(), re.S)[1]
+# With the flags of build/, and at the same depth, ccache has every object.
+AS_BUILT = ["-Dwerror=true"] if os.environ.get("CI") else []
 QUICKLY = ["-Doptimization=0", "-Dunity=on", "-Dunity_size=17"]
 
 
@@ -26,6 +29,7 @@ class Package(CommandTest):
     def setUp(self):
         super().setUp()
         self.file(PROGRAM, "fares.cpp")
+        self.file(C_PROGRAM, "fares.c")
         (self.folder / "build/sample").mkdir(parents=True)
         self.file('fare,note\n1.5,"a\nb"\n2.25,c\n', "build/sample/trips.csv")
 
@@ -44,18 +48,19 @@ class Package(CommandTest):
         description = libraries / "pkgconfig/millrace.pc"
         description.write_text(description.read_text().replace("prefix=/usr/local", f"prefix={prefix}"))
         flags = shlex.split(self.sh("pkg-config", "--cflags", "--libs", "millrace", PKG_CONFIG_PATH=str(description.parent)))
-        self.sh("g++", "-std=c++20", "fares.cpp", *flags, "-o", "fares")
-        self.check_program("./fares", **found)
+        for language, source, compiler in (("CXX", "fares.cpp", ["g++", "-std=c++20"]), ("C", "fares.c", ["gcc", "-std=c11", "-Wall", "-Wextra", "-Werror"])):
+            self.sh(*compiler, source, *flags, "-o", "fares")
+            self.check_program("./fares", **found)
 
-        self.file(f"""cmake_minimum_required(VERSION 3.20)
-project(fares CXX)
+            self.file(f"""cmake_minimum_required(VERSION 3.20)
+project(fares {language})
 find_package(millrace {VERSION} REQUIRED)
-add_executable(fares fares.cpp)
+add_executable(fares {source})
 target_link_libraries(fares millrace::millrace)
 """, "CMakeLists.txt")
-        self.sh("cmake", "-G", "Ninja", "-B", "by-cmake", f"-DCMAKE_PREFIX_PATH={prefix}")
-        self.sh("cmake", "--build", "by-cmake")
-        self.check_program("by-cmake/fares")
+            self.sh("cmake", "-G", "Ninja", "-B", f"by-cmake-{language}", f"-DCMAKE_PREFIX_PATH={prefix}")
+            self.sh("cmake", "--build", f"by-cmake-{language}")
+            self.check_program(f"by-cmake-{language}/fares")
 
     def repository(self):
         """The working tree as a commit of its own."""
@@ -97,9 +102,10 @@ executable('fares', 'fares.cpp', dependencies: dependency('millrace'))
         self.sh("meson", "setup", "for-dist", self.repository())
         self.sh("meson", "dist", "-C", "for-dist", "--no-tests")
         self.sh("tar", "xf", f"for-dist/meson-dist/millrace-{VERSION}.tar.xz")
-        self.sh("meson", "setup", "shared", f"millrace-{VERSION}", "-Ddefault_library=shared", *QUICKLY)
-        self.sh("ninja", "-C", "shared")
-        prefix, libraries = self.install("shared")
+        sources = self.folder / f"millrace-{VERSION}"
+        self.sh("meson", "setup", "build", "-Ddefault_library=shared", *AS_BUILT, cwd=sources)
+        self.sh("ninja", "-C", sources / "build", CCACHE_BASEDIR=str(sources))
+        prefix, libraries = self.install(sources / "build")
         self.check_installation(prefix, libraries)
         self.assertNotRegex(self.sh("nm", "-DC", "--defined-only", libraries / "libmillrace.so"), " T (boost|hwy|fast_float)::")
 
