@@ -1,17 +1,16 @@
 interpreter = import('python').find_installation(pure: false)
+native_sources = []
+foreach name : ['arrow', 'calls', 'doorbell', 'handle', 'interrupts', 'live_stream', 'mailbox', 'module', 'tables']
+  native_sources += files('native' / name + '.cpp')
+endforeach
 interpreter.extension_module(
   '_native',
-  'native.cpp',
+  native_sources,
   dependencies: [millrace_dep, interpreter.dependency()],
+  # It exports its entry point alone, so that it cannot clash with another copy of the library.
+  link_args: cpp.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  override_options: ['unity=on', 'unity_size=17'],
   subdir: 'millrace',
   install: true,
 )
-interpreter.install_sources(
-  'millrace/__init__.py',
-  'millrace/_errors.py',
-  'millrace/_native.pyi',
-  'millrace/_options.py',
-  'millrace/dask.py',
-  'millrace/py.typed',
-  subdir: 'millrace',
-)
+install_subdir('millrace', install_dir: interpreter.get_install_dir(), exclude_directories: '__pycache__', install_tag: 'python-runtime')

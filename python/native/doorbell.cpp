@@ -1,0 +1,40 @@
+#include "handle.hpp"
+
+#include <utility>
+
+namespace native {
+
+void doorbell::ring() noexcept {
+    const std::lock_guard guard{mutex_};
+    rung_ = true;
+    changed_.notify_one();
+    if (forward_.box) forward_.box->post({forward_.token});
+}
+
+void doorbell::add_progress(report done_and_total) noexcept {
+    try {
+        const std::lock_guard guard{mutex_};
+        progress_.push_back(done_and_total);
+        if (progress_.size() > 1) return; // It has rung for the first.
+    } catch (const std::bad_alloc&) {     // NOLINT(bugprone-empty-catch): a later report says more
+    }
+    ring();
+}
+
+bool doorbell::wait() noexcept {
+    std::unique_lock lock{mutex_};
+    changed_.wait_for(lock, longest_wait, [this] { return rung_; });
+    return std::exchange(rung_, false);
+}
+
+void doorbell::forward_to(address other) noexcept {
+    const std::lock_guard guard{mutex_};
+    forward_ = std::move(other);
+}
+
+std::vector<doorbell::report> doorbell::take_progress() noexcept {
+    const std::lock_guard guard{mutex_};
+    return std::exchange(progress_, {});
+}
+
+} // namespace native
