@@ -1,24 +1,66 @@
-"""Millrace's errors as Python exceptions."""
-from typing import NoReturn
+"""Millrace's errors, rejects and notices as Python knows them."""
+from __future__ import annotations
+
+import errno
+import os
+import sys
+import warnings
+from types import FrameType
+from typing import NamedTuple, NoReturn
+
+# line, field, offset, raw, message, path, kind, errno
+Fault = tuple[int, int, int, str, str, str | None, str | None, int]
 
 
 class ParseError(ValueError):
     """The input is not what the options say it is. Lines and fields count from 1, offsets from 0."""
 
-    def __init__(self, message: str, line: int = 0, field: int = 0, offset: int = 0) -> None:
+    def __init__(self, message: str, line: int = 0, field: int = 0, offset: int = 0, path: str | None = None, kind: str | None = None) -> None:
         super().__init__(message)
-        self.line, self.field, self.offset = line, field, offset
+        self.line, self.field, self.offset, self.path, self.kind = line, field, offset, path, kind
 
 
 class Notice(UserWarning):
     """Something was skipped, renamed, widened or left as text."""
 
 
-def raise_for(status: int, message: str, line: int, field: int, offset: int, error_number: int) -> NoReturn:
+class _RejectFields(NamedTuple):
+    line: int
+    field: int
+    offset: int
+    raw: str
+    message: str
+
+
+class Reject(_RejectFields):
+    """A bad row or value that on_error let pass. It unpacks into five values; `path` and `kind` go by name."""
+
+    path: str | None = None
+    kind: str | None = None
+
+
+def reject_of(fault: Fault) -> Reject:
+    reject = Reject(*fault[:5])
+    reject.path, reject.kind = fault[5:7]
+    return reject
+
+
+def raise_for(status: int, fault: Fault) -> NoReturn:
     """`status` is a millrace_status."""
+    line, field, offset, _, message, path, kind, error_number = fault
     raise {
         1: ValueError(message),
         2: OSError(error_number, message),
-        3: ParseError(message, line, field, offset),
+        3: ParseError(message, line, field, offset, path, kind),
         4: MemoryError(message),
+        6: OSError(errno.ECANCELED, message),
     }.get(status, RuntimeError(message))
+
+
+def warn(notice: str) -> None:
+    """Warns in the name of the nearest caller outside this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(notice, Notice, stacklevel=level)

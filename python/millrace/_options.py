@@ -1,80 +1,87 @@
-"""Keyword arguments as the options of the C interface."""
+"""Keyword arguments as the text that the library's tables of options take."""
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple, TypedDict
+import difflib
+import inspect
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from . import _native
-
-StrPath = str | os.PathLike[str]
-
-
-class SplitPoint(NamedTuple):
-    offset: int
-    line: int
-    text_offset: int
-
-
-class Options(TypedDict, total=False):
-    encoding: str
-    delimiter: str
-    quoting: Literal["standard", "strict", "lenient", "none"]
-    escape: str
-    comment: str
-    skip_rows: int
-    skip_footer: int
-    max_rows: int
-    byte_range: tuple[SplitPoint, SplitPoint]
-    schema: str | Mapping[str, str]
-    columns: Sequence[str]
-    required: Sequence[str]
-    header: bool
-    trim: bool
-    ragged: bool
-    decimal: str
-    thousands: str
-    null_words: Sequence[str]
-    date_format: str
-    column_formats: Mapping[str, str]
-    on_error: Literal["fail", "skip", "null"]
-    max_errors: int
-    max_columns: int
-    threads: int
-    backend: Literal["auto", "uring", "asio"]
-    chunk_bytes: int
-    memory_bytes: int
-    max_record_bytes: int
-    max_zstd_window_bytes: int
-    max_inflated_bytes: int
+from ._errors import warn
+from ._types import Options
 
 
 def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def _as_text(name: str, value: object) -> Iterator[tuple[str, str]]:
-    if name not in Options.__annotations__:
-        raise TypeError(f"there is no option {name!r}")
-    if value is None or name == "byte_range":
-        return
-    if name == "schema" and isinstance(value, Mapping):
-        yield name, ",".join(f"{_quoted(column)}:{kind}" for column, kind in value.items())
-    elif name == "column_formats" and isinstance(value, Mapping):
-        yield from (("date_format", f"{column}={spelling}") for column, spelling in value.items())
-    elif name in ("columns", "required", "null_words"):
-        if isinstance(value, str) or not isinstance(value, Sequence):
-            raise TypeError(f"{name} takes a list of strings")
-        yield from (("null", each) if name == "null_words" else (name, _quoted(each)) for each in value)
+def _as_texts(name: str, takes: str, value: object) -> Iterator[str]:
+    if takes == "types" and isinstance(value, Mapping):
+        yield ",".join(f"{_quoted(column)}:{kind}" for column, kind in value.items())
+    elif takes == "formats" and isinstance(value, Mapping):
+        yield from (f"{column}={spelling}" for column, spelling in value.items())
+    elif takes in ("names", "words"):
+        items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        for each in items:
+            if not isinstance(each, str):
+                raise TypeError(f"{name} takes a string or a list of strings, not {each!r}")
+            yield _quoted(each) if takes == "names" else each
+    elif takes in ("text", "types", "formats") and not isinstance(value, str):
+        raise TypeError(f"{name} takes a string{'' if takes == 'text' else ' or a mapping'}, not {value!r}")
     else:
-        yield name, str(value)
+        yield str(value)
 
 
-def open_reader(path: StrPath, options: Options) -> object:
-    reader = _native.open(os.fsencode(path))
-    for name, value in options.items():
-        for option, text in _as_text(name, value):
-            _native.set(reader, option, text)
-    if byte_range := options.get("byte_range"):
-        _native.set_range(reader, *byte_range)
-    return reader
+class OptionTable:
+    """One of the library's tables, and the options beside it that are not text."""
+
+    def __init__(self, rows: list[tuple[str, str, str]], setter: Callable[[_native.Handle, str, str], None], others: Collection[str]) -> None:
+        self._takes = {name: takes for name, takes, _ in rows}
+        self._set, self._others = setter, others
+
+    def texts(self, options: Mapping[str, object]) -> list[tuple[str, str]]:
+        """Raises TypeError or ValueError for what the library would not take. None stands for the default."""
+        texts = []
+        for name, value in options.items():
+            if name not in self._takes and name not in self._others:
+                raise TypeError(self._no_such_option(name))
+            if name.startswith("on_") and inspect.iscoroutinefunction(value):
+                raise TypeError(f"{name} is called and never awaited, so it takes a plain function")
+            if name in self._takes and value is not None:
+                texts += [(name, text) for text in _as_texts(name, self._takes[name], value)]
+        self.apply(texts, _blank_reader())
+        return texts
+
+    def apply(self, texts: list[tuple[str, str]], reader: _native.Handle) -> None:
+        for name, text in texts:
+            self._set(reader, name, text)
+
+    def _no_such_option(self, name: str) -> str:
+        meant = difflib.get_close_matches(name, self._others, n=1, cutoff=0.8)
+        try:
+            self._set(_blank_reader(), name, "")
+        except ValueError as refusal:
+            if not meant:
+                return str(refusal)
+        meant = meant or difflib.get_close_matches(name, self._takes, n=1, cutoff=0)
+        return f'there is no option "{name}"; did you mean {meant[0]}?'
+
+
+def _blank_reader() -> _native.Handle:
+    return _native.open([(b"", b"")], False)
+
+
+READING = OptionTable(_native.read_options(), _native.set, ["byte_range", "on_progress", "on_notice", "storage_options"])
+WRITING = OptionTable(_native.write_options(), _native.set_output, ["on_notice", "storage_options"])
+
+
+def checked(options: Options) -> list[tuple[str, str]]:
+    """The texts of some reading options."""
+    texts = READING.texts(options)
+    header: object = options.get("header", True)
+    if header is None:
+        warn("header=None leaves the default, so the first row is the header; for what it means in pandas, pass header=False")
+    elif type(header) is int and header == 0:
+        warn("header=0 is header=False, so the first row is data; for what it means in pandas, pass header=True")
+    elif type(header) is int:
+        warn("header=1 is header=True, so the first row is the header; for what it means in pandas, pass skip_rows=1")
+    return texts

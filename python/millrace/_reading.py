@@ -1,0 +1,146 @@
+"""One read of some sources: a reader of the C interface, and the waiting for it."""
+from __future__ import annotations
+
+import asyncio
+import os
+import weakref
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from . import _native
+from ._errors import ParseError, warn
+from ._options import READING, checked
+from ._serving import Changed, Opened
+from ._sources import sources_of
+from ._types import UNKNOWN_SIZE, Options, Progress
+from ._waiting import News
+
+T = TypeVar("T")
+# It gives False while it is pending, and True once the read is over.
+Call = Callable[["_native.Handle"], T]
+
+
+class Request:
+    """What to read and how, and the notices of all its reads."""
+
+    def __init__(self, given: object, options: Options) -> None:
+        self.texts = checked(options)
+        self.options = options.copy()
+        self.sources = sources_of(given, options.get("storage_options"))
+        self.notices: dict[str, None] = {}
+
+    def tell(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices[notice] = None
+            (self.options.get("on_notice") or warn)(notice)
+
+
+def _close(handle: _native.Handle, inputs: list[Opened], process: int) -> None:
+    _native.close(handle)
+    while inputs and process == os.getpid():  # What a forked child inherits stays its parent's.
+        inputs.pop().close()
+
+
+class Reading:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._may_block = any(each.may_block for each in request.sources)
+        self._inputs: list[Opened] = []
+        self._let_go: Callable[[], object] = lambda: None
+        self.handle: _native.Handle | None = None
+
+    def __enter__(self) -> Reading:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._let_go()
+
+    def cancel(self) -> None:
+        """Another thread may be waiting for it."""
+        if self.handle is not None:
+            _native.cancel(self.handle)
+
+    def run(self, call: Call[T]) -> T:
+        handle = self.handle or self._start(self._open())
+        try:
+            while not (result := self._ask(call, handle)):
+                _native.wait(handle)
+        except (OSError, ParseError):
+            self._blame_a_change()
+            raise
+        if result is True:
+            self._check_unchanged()
+        return result
+
+    async def run_async(self, call: Call[T]) -> T:
+        handle = self.handle or self._start(await self._off_the_loop(self._open))
+        news = News(handle)
+        try:
+            while not (result := self._ask(call, handle)):
+                await news.wait()
+        except (OSError, ParseError):
+            await self._off_the_loop(self._blame_a_change)
+            raise
+        if result is True:
+            await self._off_the_loop(self._check_unchanged)
+        return result
+
+    def pass_on_news(self) -> None:
+        assert self.handle is not None
+        if on_progress := self._request.options.get("on_progress"):
+            for done, total in _native.take_progress(self.handle):
+                on_progress(Progress(done, None if total == UNKNOWN_SIZE else total))
+        while (notice := _native.next_notice(self.handle)) is not None:
+            self._request.tell(notice)
+
+    async def _off_the_loop(self, step: Callable[[], T]) -> T:
+        return await asyncio.to_thread(step) if self._may_block else step()
+
+    def _each_at_once(self, step: Callable[..., T], items: list[object]) -> list[T]:
+        if len(items) < 2 or not self._may_block:
+            return [step(each) for each in items]
+        pool = ThreadPoolExecutor(16)
+        try:
+            return list(pool.map(step, items))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _open(self) -> list[Opened]:
+        return [each for opened in self._each_at_once(lambda source: source.open(), [*self._request.sources]) for each in opened]
+
+    def _start(self, inputs: list[Opened]) -> _native.Handle:
+        options = self._request.options
+        self._inputs = inputs
+        self.handle = _native.open([each.described() for each in inputs], options.get("on_progress") is not None)
+        finalizer: Any = weakref.finalize(self, _close, self.handle, inputs, os.getpid())
+        finalizer.atexit = False  # A daemon thread may still be reading.
+        self._let_go = finalizer
+        READING.apply(self._request.texts, self.handle)
+        if byte_range := options.get("byte_range"):
+            _native.set_range(self.handle, *byte_range)
+        return self.handle
+
+    def _ask(self, call: Call[T], handle: _native.Handle) -> T:
+        try:
+            return call(handle)
+        except OSError as failure:
+            # The library knows only that a request failed, and the input knows why.
+            raise next((each.failure for each in self._inputs if each.failure), failure) from None
+        finally:
+            self.pass_on_news()
+
+    def _check_unchanged(self) -> None:
+        self._each_at_once(lambda each: each.check_unchanged(), [*self._inputs])
+
+    def _blame_a_change(self) -> None:
+        """Bytes of two versions may look like any fault. A check that fails for another reason must not hide the first."""
+        try:
+            self._check_unchanged()
+        except Changed:
+            raise
+        except Exception:
+            return

@@ -1,0 +1,150 @@
+"""Answering the workers' requests for bytes that only Python can get."""
+from __future__ import annotations
+
+import errno
+import itertools
+import os
+import queue
+import selectors
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import Future
+
+from . import _native
+
+_IDLE_SECONDS = 2
+
+
+class Opened:
+    """One input of one read."""
+
+    failure: BaseException | None = None
+
+    def described(self) -> tuple[object, ...]:
+        """As _native.open takes it."""
+        raise NotImplementedError
+
+    def check_unchanged(self) -> None:
+        """Raises Changed. It may block."""
+
+    def close(self) -> None:
+        pass
+
+
+class Changed(OSError):
+    """An input is not what it was when the read began."""
+
+
+class Served(Opened):
+    """An input whose bytes come from `fetch`."""
+
+    def __init__(self, name: str, size: int, requests_at_once: int) -> None:
+        self.name, self.size, self._requests_at_once = name, size, requests_at_once
+        self._under_way: set[Future[bytes]] = set()
+        self.closed = False
+
+    def fetch(self, offset: int, size: int) -> Future[bytes]:
+        """It must not block."""
+        raise NotImplementedError
+
+    def described(self) -> tuple[object, ...]:
+        return (os.fsencode(self.name), *_desk.enrol(self), self.size, self._requests_at_once)
+
+    def close(self) -> None:
+        self.closed = True
+        for each in self._under_way.copy():
+            each.cancel()
+
+    def serve(self, request: int, offset: int, size: int) -> None:
+        try:
+            fetching = self.fetch(offset, size)
+        except Exception as failure:
+            fetching = Future()
+            fetching.set_exception(failure)
+        self._under_way.add(fetching)
+        fetching.add_done_callback(lambda done: self._reply(request, done))
+
+    def _reply(self, request: int, done: Future[bytes]) -> None:
+        self._under_way.discard(done)
+        try:
+            _native.reply(request, done.result(), 0)
+        except BaseException as failure:  # The read raises it, on its own thread.
+            self.failure = self.failure or failure
+            _native.reply(request, b"", errno.EIO)
+
+
+class _Desk:
+    """One thread hands out the requests of the whole process, and others make the calls that block.
+
+    They are daemons, unlike a ThreadPoolExecutor's, so that a stalled call cannot keep the program from ending.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._box: _native.Mailbox | None = None
+        self._tokens = itertools.count()
+        self._inputs: weakref.WeakValueDictionary[int, Served] = weakref.WeakValueDictionary()
+        self._calls: queue.SimpleQueue[tuple[Callable[[], bytes], Future[bytes]]] = queue.SimpleQueue()
+        self._idle_helpers = threading.Semaphore(0)
+
+    def enrol(self, served: Served) -> tuple[_native.Mailbox, int]:
+        with self._lock:
+            if self._box is None:
+                ends = os.pipe()
+                box = _native.mailbox(*ends)
+                threading.Thread(target=self._hand_out, args=(box, ends[0]), name="millrace-requests", daemon=True).start()
+                self._box = box
+            self._inputs[token := next(self._tokens)] = served
+            return self._box, token
+
+    def submit(self, call: Callable[[], bytes]) -> Future[bytes]:
+        if not self._idle_helpers.acquire(blocking=False):
+            threading.Thread(target=self._help, name="millrace-fetch", daemon=True).start()
+        outcome: Future[bytes] = Future()
+        self._calls.put((call, outcome))
+        return outcome
+
+    def _hand_out(self, box: _native.Mailbox, descriptor: int) -> None:
+        with selectors.DefaultSelector() as waiting:
+            waiting.register(descriptor, selectors.EVENT_READ)
+            while True:
+                waiting.select()
+                for letter in _native.take_letters(box):
+                    self._deliver(*letter)
+
+    def _deliver(self, token: int, request: int, offset: int, size: int) -> None:
+        served = self._inputs.get(token)
+        if served is None or served.closed:
+            _native.reply(request, b"", errno.ECANCELED)
+        else:
+            served.serve(request, offset, size)
+
+    def _help(self) -> None:
+        while True:
+            try:
+                self._run(*self._calls.get(timeout=_IDLE_SECONDS))
+            except queue.Empty:
+                if self._idle_helpers.acquire(blocking=False):
+                    return
+
+    def _run(self, call: Callable[[], bytes], outcome: Future[bytes]) -> None:
+        try:
+            if outcome.set_running_or_notify_cancel():
+                outcome.set_result(call())
+        except BaseException as failure:
+            outcome.set_exception(failure)
+        self._idle_helpers.release()
+
+
+def in_helper_thread(call: Callable[[], bytes]) -> Future[bytes]:
+    return _desk.submit(call)
+
+
+def _start_afresh() -> None:
+    global _desk
+    _desk = _Desk()
+
+
+_desk = _Desk()
+os.register_at_fork(after_in_child=_start_afresh)

@@ -1,0 +1,115 @@
+"""What a read is given, and how each kind is opened."""
+from __future__ import annotations
+
+import io
+import os
+import stat
+import threading
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ._files import SeekableFile, StreamFile, can_seek, name_of
+from ._remote import StoredFile, is_url, stored_files
+from ._serving import Opened
+
+
+class Source:
+    """Each read opens it anew."""
+
+    name = "(memory)"
+    may_block = False  # Whether opening it, or checking what it opened, is no work for an event loop.
+
+    def is_stream(self) -> bool:
+        """Whether it can be read only once."""
+        return False
+
+    def open(self) -> list[Opened]:
+        raise NotImplementedError
+
+
+class _Path(Source, Opened):
+    def __init__(self, path: str) -> None:
+        self.name = path
+
+    def is_stream(self) -> bool:
+        try:
+            return stat.S_IFMT(os.stat(self.name).st_mode) not in (stat.S_IFREG, stat.S_IFDIR)
+        except OSError:
+            return False
+
+    def open(self) -> list[Opened]:
+        return [self]
+
+    def described(self) -> tuple[object, ...]:
+        return (os.fsencode(self.name),)
+
+
+class _Memory(Source, Opened):
+    def __init__(self, data: memoryview | bytearray) -> None:
+        self._data = data
+
+    def open(self) -> list[Opened]:
+        return [self]
+
+    def described(self) -> tuple[object, ...]:
+        return self.name.encode(), self._data
+
+
+class _File(Source):
+    def __init__(self, file: Any) -> None:
+        self.name = name_of(file)
+        self._file, self._lock = file, threading.Lock()
+        self._start: int | None = file.tell() if can_seek(file) else None
+        self.may_block = self._start is not None
+
+    def is_stream(self) -> bool:
+        return self._start is None
+
+    def open(self) -> list[Opened]:
+        return [StreamFile(self._file) if self._start is None else SeekableFile(self._file, self._start, self._lock)]
+
+
+class _Url(Source):
+    may_block = True
+
+    def __init__(self, url: str, storage_options: Mapping[str, Any] | None) -> None:
+        self.name = url.partition("?")[0] if url.startswith("http") else url
+        self._url, self._storage_options = url, storage_options
+
+    def open(self) -> list[Opened]:
+        return [each.open() for each in stored_files(self._url, self._storage_options)]
+
+
+class _Stored(Source):
+    may_block = True
+
+    def __init__(self, file: StoredFile) -> None:
+        self.name, self._file = file.name, file
+
+    def open(self) -> list[Opened]:
+        return [self._file.open()]
+
+
+def _source_of(given: object, storage_options: Mapping[str, Any] | None) -> Source:
+    if isinstance(given, io.TextIOBase):
+        raise TypeError(f"{name_of(given)} gives text; open it in binary mode, or use io.BytesIO or sys.stdin.buffer")
+    if isinstance(given, (memoryview, bytearray)):
+        return _Memory(given)
+    if type(given) is io.BytesIO:
+        return _Memory(memoryview(given.getvalue())[given.tell() :])  # Neither step copies.
+    if isinstance(given, StoredFile):
+        return _Stored(given)
+    if isinstance(given, (str, bytes, os.PathLike)):
+        path = os.fsdecode(given)
+        return _Url(path, storage_options) if is_url(path) else _Path(path)
+    if hasattr(given, "read"):
+        return _File(given)
+    raise TypeError(f"cannot read from {type(given).__name__}; pass a path, a URL, a binary file, a memoryview or a list of them")
+
+
+def sources_of(given: object, storage_options: Mapping[str, Any] | None) -> list[Source]:
+    is_one = isinstance(given, (str, bytes, os.PathLike, memoryview, bytearray)) or hasattr(given, "read")
+    sources = [_source_of(each, storage_options) for each in (given if isinstance(given, Iterable) and not is_one else [given])]
+    if not sources:
+        raise ValueError("the list of inputs is empty")
+    return sources

@@ -1,0 +1,177 @@
+"""Rows in memory."""
+from __future__ import annotations
+
+import sys
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from . import _native
+from ._errors import Reject, reject_of
+from ._reading import Reading, Request
+from ._types import Input, Options
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+_Self = TypeVar("_Self", bound="Table")
+_SHOWN_COLUMNS = 30
+
+
+def _count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Schema(Mapping[str, str]):
+    """The columns in order, each with its type. The `schema` option and pyarrow.schema both take it."""
+
+    def __init__(self, columns: _native.Handle) -> None:
+        self._columns = columns
+        self._types = dict(_native.columns(columns))
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._types)
+
+    def __getitem__(self, name: str) -> str:
+        return self._types[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._types)
+
+    def __len__(self) -> int:
+        return len(self._types)
+
+    def __repr__(self) -> str:
+        return repr(self._types)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return dict, (self._types,)
+
+    def __arrow_c_schema__(self) -> object:
+        return _native.arrow_schema(self._columns)
+
+
+class Conversions:
+    """For whatever has an Arrow stream."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        raise NotImplementedError
+
+    def to_arrow(self) -> pyarrow.Table:
+        import pyarrow
+
+        return pyarrow.table(self)
+
+    def to_polars(self) -> polars.DataFrame:
+        import polars
+
+        return polars.DataFrame(self)
+
+    def to_pandas(self, **how: Any) -> pandas.DataFrame:
+        """Takes the arguments of pyarrow's to_pandas. Integers and truth values that have nulls stay exact, as Int64 and boolean."""
+        import pandas
+        import pyarrow
+
+        table = self.to_arrow()
+        exact = {pyarrow.bool_(): "boolean", pyarrow.int32(): "Int32", pyarrow.int64(): "Int64", pyarrow.uint64(): "UInt64"}
+        masked = [] if "types_mapper" in how else [at for at, column in enumerate(table.columns) if column.null_count and column.type in exact]
+        others = sorted(set(range(table.num_columns)) - set(masked))
+        frame: pandas.DataFrame = table.select(others).to_pandas(**{"date_as_object": False, **how})
+        if not masked:
+            return frame
+        rest = table.select(masked).to_pandas(types_mapper=lambda kind: pandas.api.types.pandas_dtype(exact[kind]))
+        return pandas.concat([frame, rest], axis=1)[table.column_names]
+
+
+class Table(Conversions):
+    """A table in memory, which all its consumers share without a copy."""
+
+    _rows: _native.Handle
+    _notices: list[str]
+    _rejects: list[Reject] | None = None
+
+    def __init__(self, path: Input, options: Options) -> None:
+        request = Request(path, options)
+        with Reading(request) as reading:
+            reading.run(_native.load)
+            self._rows, self._notices = loaded_by(reading), list(request.notices)
+
+    @classmethod
+    def _holding(cls: type[_Self], rows: _native.Handle, notices: Iterable[str] = ()) -> _Self:
+        table = cls.__new__(cls)
+        table._rows, table._notices = rows, list(notices)
+        return table
+
+    @property
+    def schema(self) -> Schema:
+        return Schema(_native.slice(self._rows, 0, 0))
+
+    @property
+    def num_rows(self) -> int:
+        return _native.shape(self._rows)[0]
+
+    @property
+    def notices(self) -> list[str]:
+        return list(self._notices)
+
+    @property
+    def rejects(self) -> list[Reject]:
+        if self._rejects is None:
+            self._rejects = [reject_of(each) for each in _native.rejects(self._rows)]
+        return list(self._rejects)
+
+    def __len__(self) -> int:
+        return self.num_rows
+
+    def __iter__(self) -> Iterator[Batch]:
+        return (Batch._holding(_native.slice(self._rows, index, 1)) for index in range(_native.shape(self._rows)[1]))
+
+    async def __aiter__(self) -> AsyncIterator[Batch]:
+        for batch in self:
+            yield batch
+
+    def __repr__(self) -> str:
+        columns = [(name if name.isprintable() else repr(name), kind) for name, kind in self.schema.items()]
+        counts = [_count_of(len(self), "row"), _count_of(len(columns), "column")]
+        if rejects := _native.shape(self._rows)[2] or len(self._rejects or ()):
+            counts.append(_count_of(rejects, "reject"))
+        lines = [f"{name}: {kind if kind.isprintable() else repr(kind)}" for name, kind in columns[:_SHOWN_COLUMNS]]
+        if len(columns) > _SHOWN_COLUMNS:
+            lines.append(f"and {len(columns) - _SHOWN_COLUMNS:,} more")
+        return "\n  ".join([f"millrace.{type(self).__name__}: {', '.join(counts)}", *lines])
+
+    def __getstate__(self) -> tuple[object, ...]:
+        """pyarrow pickles the rows."""
+        return self.to_arrow(), self._notices, self.rejects
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        rows, self._notices, self._rejects = state
+        loading = _native.open_rows(rows.__arrow_c_stream__())
+        while not _native.load(loading):
+            _native.wait(loading)
+        self._rows = _native.slice(loading, 0, sys.maxsize)
+
+    def __arrow_c_schema__(self) -> object:
+        return _native.arrow_schema(self._rows)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _native.arrow_stream(self._rows)
+
+
+class Batch(Table):
+    """Consecutive rows, with the rejects among them. pyarrow.record_batch takes it too."""
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        if _native.shape(self._rows)[1] == 1:
+            return self.__arrow_c_schema__(), _native.arrow_array(self._rows)
+        # Unpickling may have cut it in several.
+        joined: tuple[object, object] = self.to_arrow().combine_chunks().to_batches()[0].__arrow_c_array__()
+        return joined
+
+
+def loaded_by(reading: Reading) -> _native.Handle:
+    """The table alone, so that the inputs can be let go."""
+    assert reading.handle is not None
+    return _native.slice(reading.handle, 0, sys.maxsize)

@@ -1,0 +1,39 @@
+"""What the tests of the Python package share."""
+import contextlib
+import os
+import warnings
+from pathlib import Path
+
+import pyarrow as pa
+
+import millrace
+from support import CommandTest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def numbers(count, start=0):
+    return ("n,word\n" + "".join(f"{n},w{n}\n" for n in range(start, start + count))).encode()
+
+
+def column(rows, name="n"):
+    return pa.table(rows)[name].to_pylist()
+
+
+class PackageTest(CommandTest):
+    @contextlib.contextmanager
+    def notices(self):
+        """Gives a list, which holds the texts of the warnings once the block has ended."""
+        texts = []
+        with warnings.catch_warnings(record=True) as seen:
+            warnings.simplefilter("always")
+            yield texts
+        texts += [str(each.message) for each in seen if each.category is millrace.Notice]
+
+    def pipe(self, text=b""):
+        """The path of a pipe that holds `text`, and the file that feeds it."""
+        read_end, write_end = os.pipe()
+        self.addCleanup(os.close, read_end)
+        feeder = self.enterContext(open(write_end, "wb", buffering=0))
+        feeder.write(text)
+        return f"/dev/fd/{read_end}", feeder

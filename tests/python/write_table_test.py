@@ -1,0 +1,64 @@
+"""write_table as a Python function. The formats have their own tests."""
+import gzip
+import io
+import os
+import signal
+import subprocess
+import sys
+
+import duckdb
+import fsspec
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+
+import millrace
+from samples import PackageTest, numbers
+
+ROWS = {"n": [1, None], "word": ["a,b", ""]}
+TEXT = b'n,word\n1,"a,b"\n,""\n'
+
+
+class WriteTable(PackageTest):
+    def test_whatever_has_an_arrow_stream_is_written(self):
+        rows, source = pa.table(ROWS), self.file(TEXT)
+        with_row_numbers = rows.to_pandas(types_mapper=pd.ArrowDtype).set_axis([7, 3])
+        for data in (rows, rows.to_reader(), pl.DataFrame(ROWS), with_row_numbers, duckdb.sql("from rows"), millrace.read_table(source), millrace.read_batches(source)):
+            with self.subTest(type(data).__name__):
+                millrace.write_table(data, self.folder / "out.csv", sync=False)
+                self.assertEqual((self.folder / "out.csv").read_bytes(), TEXT)
+
+    def test_urls_and_file_objects_take_it_too(self):
+        millrace.write_table(pa.table(ROWS), "memory://written/out.csv.gz")
+        self.assertEqual(gzip.decompress(fsspec.filesystem("memory").cat("/written/out.csv.gz")), TEXT)
+        with gzip.open(self.folder / "out.jsonl.gz", "wb") as file:
+            millrace.write_table(pa.table(ROWS), file)
+        self.assertEqual(gzip.decompress((self.folder / "out.jsonl.gz").read_bytes()), b'{"n":1,"word":"a,b"}\n{"n":null,"word":""}\n')
+        millrace.write_table(pa.table(ROWS), memory := io.BytesIO(), delimiter=";", header=False)
+        self.assertEqual(memory.getvalue(), b'1;a,b\n;""\n')
+
+    def test_mistakes_and_notices_are_told(self):
+        out = self.folder / "out.csv"
+        self.assertRaisesRegex(TypeError, "did you mean delimiter", millrace.write_table, pa.table(ROWS), out, sep=";")
+        self.assertRaisesRegex(TypeError, "data first", millrace.write_table, str(out), "elsewhere.csv")
+        self.assertRaises(FileNotFoundError, millrace.write_table, pa.table(ROWS), self.folder / "no/out.csv")
+        with self.notices() as told:
+            millrace.write_table(pa.table({"a": ["=1+1"]}), out)
+        self.assertRegex("".join(told), "for_spreadsheet")
+
+    def test_a_readers_fault_comes_as_it_is_and_leaves_the_old_file(self):
+        source, out = self.file(numbers(5000) + b"x,late\n"), self.file("old", "out.csv")
+        self.assertRaisesRegex(millrace.ParseError, "line 5002", millrace.write_table, millrace.read_batches(source, schema="n:int64", chunk_bytes=4096), out)
+        self.assertEqual((out.read_text(), sorted(os.listdir(self.folder))), ("old", ["input.csv", "out.csv"]))
+
+    def test_ctrl_c_ends_a_write_whose_input_has_stalled(self):
+        os.mkfifo(self.folder / "pipe")
+        program = "import millrace, signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\nmillrace.write_table(millrace.read_batches('pipe'), 'out.csv')"
+        child = self.enterContext(subprocess.Popen([sys.executable, "-c", program], cwd=self.folder, stderr=subprocess.PIPE, text=True))
+        self.addCleanup(child.kill)
+        with open(self.folder / "pipe", "wb") as feeder:
+            feeder.write(numbers(400_000))
+            feeder.flush()
+            child.send_signal(signal.SIGINT)
+            self.assertRegex(child.communicate(timeout=60)[1], "KeyboardInterrupt")
+        self.assertFalse((self.folder / "out.csv").exists())
