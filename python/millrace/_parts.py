@@ -1,0 +1,131 @@
+"""The work that Dask's workers do: looking a file over, and reading one part of it."""
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from . import ParseError, SplitPoint, read_batches, read_table, split_points
+from ._errors import warn
+from ._remote import StoredFile
+
+Settings = dict[str, Any]  # Options, which are taken apart and put together by name here.
+_BY_COLUMN = ("schema", "columns", "required", "column_formats")
+
+
+@dataclass(frozen=True)
+class Survey:
+    file: Any  # A StoredFile, which read_table takes though it does not say so.
+    options: Settings  # Without the columns that this file lacks.
+    lacks: set[str]
+    first_types: dict[str, str]  # Those that a part gets by itself, from the start of the file.
+    types: dict[str, str]
+    fields: pa.Schema
+    ranges: list[tuple[SplitPoint, SplitPoint] | None]
+    notices: list[str]
+
+
+def with_plain_columns(options: Mapping[str, Any]) -> Settings:
+    """The same options, with a mapping or a list wherever columns are named."""
+    plain = {name: value for name, value in options.items() if value is not None}
+    if isinstance(plain.get("schema"), str):
+        plain["schema"] = dict(read_table(bytearray(), schema=plain["schema"]).schema)  # With no text, the schema is all.
+    for name in ("columns", "required"):
+        if name in plain:
+            plain[name] = [plain[name]] if isinstance(plain[name], str) else list(plain[name])
+    return plain
+
+
+def _only(options: Settings, names: Collection[str]) -> Settings:
+    kept = dict(options)
+    for option in options.keys() & _BY_COLUMN:
+        present = [name for name in options[option] if name.lower() in names]
+        kept[option] = {name: options[option][name] for name in present} if isinstance(options[option], Mapping) else present
+    return {name: value for name, value in kept.items() if value or name not in _BY_COLUMN}
+
+
+def _first_types(file: Any, options: Settings) -> dict[str, str]:
+    start: Settings = {**options, "infer_from_all_rows": False, "on_notice": lambda _: None}
+    return dict(read_batches(file, **start).schema)
+
+
+def _fit_to_file(file: StoredFile, options: Settings) -> tuple[Settings, set[str], dict[str, str]]:
+    """Among many files, one may lack a column that the options name."""
+    try:
+        return options, set(), _first_types(file, options)
+    except ValueError:
+        present = {name.lower() for name in _first_types(file, _only(options, ()))}
+        lacks = {name for option in _BY_COLUMN for name in options.get(option, ()) if name.lower() not in present}
+        if not lacks or lacks & set(options.get("required", ())) or not options.get("header", True):
+            raise
+    fitted = _only(options, present)
+    return fitted, lacks, _first_types(file, fitted)
+
+
+def survey(file: Any, options: Settings, part_bytes: int) -> Survey:
+    options, lacks, first_types = _fit_to_file(file, options)
+    notices: list[str] = []
+    whole: Settings = {"infer_from_all_rows": True, **options, "on_notice": notices.append}
+    schema = read_batches(file, **whole).schema
+    ranges: list[tuple[SplitPoint, SplitPoint] | None] = [None]
+    if (file.size or 0) > part_bytes:
+        try:
+            ranges = list(pairwise(split_points(file, file.size // part_bytes + 1, **whole)))
+        except ValueError as refusal:  # It is compressed, or for another reason can be read only from its start.
+            if isinstance(refusal, ParseError):
+                raise
+    return Survey(file, options, lacks, first_types, dict(schema), pa.schema(schema), ranges, notices)
+
+
+def settle(files: Any, options: Settings, names: list[str]) -> tuple[dict[str, str], pa.Schema, list[str]]:
+    """The types of some columns over several files. Only their values can tell whether int64 fits in float64."""
+    notices: list[str] = []
+    narrowed = _only(options, [name.lower() for name in names]) if options.get("header", True) else options
+    together: Settings = {**narrowed, "columns": names, "infer_from_all_rows": True, "on_notice": notices.append}
+    schema = read_batches(files, **together).schema
+    return dict(schema), pa.schema(schema), notices
+
+
+@dataclass(frozen=True)
+class Part:
+    found: Survey
+    byte_range: tuple[SplitPoint, SplitPoint] | None
+
+    def __dask_tokenize__(self) -> object:
+        file = self.found.file
+        return file.store.__dask_tokenize__(), file.path, file.version, self.byte_range, repr(sorted(self.found.options.items()))
+
+
+def _part_options(part: Part, types: Mapping[str, str], wanted: Sequence[str]) -> Settings:
+    found, options = part.found, part.found.options
+    own = [name for name in found.types if name != options.get("path_column")]
+    changed = {name: types[name] for name in own if name in types and types[name] != found.first_types.get(name)}
+    spelled = {name.lower(): name for name in options.get("schema", {})}
+    schema = {**options.get("schema", {}), **{spelled.get(name.lower(), name): kind for name, kind in changed.items()}}
+
+    def tell_if_new(notice: str) -> None:
+        if notice not in found.notices:
+            warn(notice)
+
+    settings = {**options, "schema": schema or None, "byte_range": part.byte_range, "infer_from_all_rows": False, "on_notice": tell_if_new}
+    # A column that can cost a row must be read, or the rows would depend on the columns that are used.
+    if options.get("on_error") != "skip":
+        needed = {*wanted, *(name for name in own if name.lower() in map(str.lower, options.get("required", ())))}
+        settings["columns"] = [name for name in own if name in needed] or own[:1] or None
+    return settings
+
+
+def read_part(part: Part, types: Mapping[str, str], fields: pa.Schema, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """Dask passes `columns` when it needs only some."""
+    wanted = list(types if columns is None else columns)
+    rows = read_table(part.found.file, **_part_options(part, types, wanted)).to_arrow()
+    present = set(rows.column_names)
+    for name in wanted:
+        if name not in present:
+            rows = rows.append_column(fields.field(name), pa.nulls(rows.num_rows, fields.field(name).type))
+    frame: pd.DataFrame = rows.select(wanted).to_pandas(types_mapper=pd.ArrowDtype)
+    return frame

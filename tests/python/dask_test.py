@@ -1,0 +1,76 @@
+"""The Dask reader, on the local scheduler. s3_test.py has a cluster."""
+import gzip
+import json
+from unittest import mock
+
+import pandas as pd
+import pyarrow as pa
+
+import millrace.dask
+from millrace import _parts
+from samples import PackageTest, numbers
+
+
+def rows_of(frame):
+    return pa.table(frame.compute().reset_index(drop=True)).to_pydict()
+
+
+class Dask(PackageTest):
+    def test_a_glob_of_plain_and_compressed_files_has_one_schema(self):
+        self.file(numbers(20_000) + b"0.5,late\n", "day1.csv")
+        self.file(gzip.compress(numbers(30_000)), "day2.csv.gz")
+        self.file("extra,n\ntrue,7\n", "day10.csv")
+        self.file("", "day11.csv")
+        with self.notices() as told:
+            frame = millrace.dask.read_csv(self.folder / "day*", part_bytes=50_000, path_column="file")
+        self.assertRegex("".join(told), "not every file has 'word', 'extra'")
+        self.assertEqual(frame.npartitions, 5 + 1 + 1)
+        rows = rows_of(frame)
+        self.assertEqual(list(rows), ["n", "word", "extra", "file"])
+        self.assertEqual((frame.n.dtype, rows["n"]), (pd.ArrowDtype(pa.float64()), [*range(20_000), 0.5, *range(30_000), 7]))
+        self.assertEqual((rows["word"][-2:], rows["extra"][-2:], rows["file"][-1]), (["w29999", None], [None, True], str(self.folder / "day10.csv")))
+        self.assertEqual((len(frame), frame.extra.count().compute(), frame.file.nunique().compute()), (50_002, 1, 3))
+
+    def test_integers_that_no_float_holds_become_text(self):
+        paths = [self.file("n\n0.5\n", "a.csv"), self.file("n\n9007199254740993\n", "b.csv")]
+        with self.notices():
+            self.assertEqual(rows_of(millrace.dask.read_csv(paths)), {"n": ["0.5", "9007199254740993"]})
+
+    def test_options_may_name_a_column_that_some_files_lack(self):
+        paths = [self.file("a,b\n1,2\n", "a.csv"), self.file("a\n3\n", "b.csv")]
+        with self.notices():
+            self.assertEqual(rows_of(millrace.dask.read_csv(paths, schema="b:string", columns=["b", "a"])), {"b": ["2", None], "a": [1, 3]})
+            self.assertEqual(rows_of(millrace.dask.read_csv(paths, columns=["b"])), {"b": [2, None]})
+        self.assertRaisesRegex(ValueError, "no file has the column 'c'", millrace.dask.read_csv, paths, columns=["c"])
+
+    def test_json_lines_with_a_late_key(self):
+        records = [{"n": n, "tags": ["a"]} for n in range(60_000)] + [{"n": 0.5, "late": {"x": 1}}]
+        with self.notices():
+            frame = millrace.dask.read_csv(self.file("".join(json.dumps(each) + "\n" for each in records), "events.jsonl"), part_bytes=500_000)
+        self.assertGreater(frame.npartitions, 2)
+        self.assertEqual(rows_of(frame), {key: [each.get(key) for each in records] for key in ("n", "tags", "late")})
+
+    def test_only_the_columns_that_are_used_are_converted(self):
+        frame = millrace.dask.read_csv(self.file(numbers(1000)))
+        with mock.patch.object(_parts, "read_table", wraps=_parts.read_table) as reads:
+            self.assertEqual(frame.n.sum().compute(), sum(range(1000)))
+        self.assertEqual([each.kwargs["columns"] for each in reads.call_args_list], [["n"]])
+
+    def test_a_skipped_row_is_skipped_whichever_columns_are_used(self):
+        with self.notices():
+            frame = millrace.dask.read_csv(self.file("a,b\n1,1\n2,x\n"), schema="b:int64", on_error="skip")
+            self.assertEqual(frame.a.sum().compute(), 1)
+
+    def test_the_keys_change_when_a_file_does_and_an_old_frame_refuses_it(self):
+        old, same = (millrace.dask.read_csv(self.file("n\n1\n") if fresh else self.folder / "input.csv") for fresh in (True, False))
+        new = millrace.dask.read_csv(self.file("n\n2\n"))
+        self.assertEqual(old.__dask_keys__(), same.__dask_keys__())
+        self.assertNotEqual(old.__dask_keys__(), new.__dask_keys__())
+        self.assertRaisesRegex(OSError, "changed", old.compute)
+
+    def test_to_csv_writes_a_file_for_each_partition(self):
+        frame = millrace.dask.read_csv(self.file(numbers(1000)), part_bytes=800)
+        for place, first in (("new/folder", "new/folder/part-00.csv"), ("odd-*.csv.gz", "odd-00.csv.gz")):
+            names = millrace.dask.to_csv(frame[frame.n % 2 == 1], self.folder / place)
+            self.assertEqual((len(names), names[0]), (frame.npartitions, str(self.folder / first)))
+            self.assertEqual(pd.concat(map(pd.read_csv, names)).to_dict("list"), {"n": [*range(1, 1000, 2)], "word": [f"w{n}" for n in range(1, 1000, 2)]})
