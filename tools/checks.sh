@@ -31,10 +31,10 @@ cross() {
 newest() {
     need_to_build "${test_packages[@]}"
     conda newest gxx meson ninja pkg-config liburing libboost-headers fast_float libhwy 'catch2>=3' isa-l zstd cli11 fmt \
-        xz bzip2 libzip openssl simdjson || return 0
+        liblzma-devel bzip2 zlib libzip openssl simdjson || return 0
     export PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
     CXX="ccache g++" CPPFLAGS="-isystem $prefix/include" LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib" \
-        configure build-newest "${joined[@]}" -Dtests=true -Dexamples=true -Dgzip=enabled -Dzstd=enabled -Doptimization=1
+        configure build-newest "${joined[@]}" -Dtests=true -Dexamples=true -D{gzip,zstd,xz,bzip2,zip}=enabled -Doptimization=1
     build_and_test build-newest
 }
 

@@ -7,7 +7,7 @@ make_wheel() {
     rm -rf "$folder/dist" "$folder/linked"
     # The meson, the flags and the depth of the folder are those of build/, so ccache has its objects.
     PATH=$PATH:$prefix/bin quietly "$prefix/bin/python" -m pip wheel --no-build-isolation --no-deps --no-index \
-        -Cbuild-dir="$folder" -Csetup-args=-Db_ndebug=false ${CI:+-Csetup-args=-Dwerror=true} -Ccompile-args="-j$(nproc)" \
+        -Cbuild-dir="$folder" -Csetup-args={-Db_ndebug=false,-Dauto_features=enabled} ${CI:+-Csetup-args=-Dwerror=true} -Ccompile-args="-j$(nproc)" \
         --wheel-dir "$folder/linked" "$root"
     PATH=$prefix/bin:$PATH quietly auditwheel repair --strip --wheel-dir "$folder/dist" "$folder"/linked/*.whl
     quietly "$prefix/bin/python" "$root/tools/add_licenses.py" "$folder"/dist/*.whl
