@@ -29,4 +29,10 @@ kernels = static_library(
   cpp_args: kernel_args,
   kwargs: parse_settings + {'override_options': ['cpp_std=c++20', 'unity=off']},
 )
-parse_layer = static_library('millrace-parse', parse_sources, objects: kernels.extract_all_objects(recursive: false), kwargs: parse_settings)
+layers_checked = custom_target(
+  'layers',
+  command: [find_program('python3'), files('check_layers.py'), meson.current_source_dir() / 'src', '@OUTPUT@'],
+  output: 'layers_checked.h',
+  build_always_stale: true,
+)
+parse_layer = static_library('millrace-parse', parse_sources, layers_checked, objects: kernels.extract_all_objects(recursive: false), kwargs: parse_settings)

@@ -1,1 +1,2 @@
 suites += {'flow': files('files.cpp', 'ordered_window.cpp', 'parts.cpp', 'pipeline.cpp')}
+scripts += meson.is_cross_build() ? [] : 'layers'

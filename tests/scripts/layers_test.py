@@ -1,0 +1,38 @@
+"""The check that the build makes of the includes in parse/src."""
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+CHECK = Path(__file__).resolve().parents[2] / "parse/check_layers.py"
+
+
+class Layers(unittest.TestCase):
+    def is_refused(self, file, included):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / file
+            path.parent.mkdir(parents=True)
+            path.write_text(f"#include {included}\n")
+            done = subprocess.run([sys.executable, CHECK, folder, Path(folder) / "stamp"], capture_output=True, text=True)
+        self.assertEqual(file in done.stderr, done.returncode != 0)
+        return done.returncode != 0
+
+    def test_what_breaks_a_layer_is_refused(self):
+        for file, included in [
+            ("flow/a.cpp", '"formats/csv/block.hpp"'),
+            ("flow/a.cpp", '"../formats/csv/block.hpp"'),
+            ("table/a.hpp", '"formats/format.hpp"'),
+            ("formats/jsonl/a.cpp", '"formats/csv/block.hpp"'),
+            ("formats/csv/a.cpp", "<millrace/runtime/task.hpp>"),
+            ("text/a.cpp", '"values/values.hpp"'),
+        ]:
+            with self.subTest(file=file, included=included):
+                self.assertTrue(self.is_refused(file, included))
+
+    def test_the_interface_and_the_registry_are_allowed(self):
+        self.assertFalse(self.is_refused("flow/a.cpp", '"formats/format.hpp"'))
+        self.assertFalse(self.is_refused("formats/formats.cpp", '"formats/csv/csv_format.hpp"'))
+
+
+unittest.main()
