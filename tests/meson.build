@@ -2,12 +2,12 @@ catch2 = cpp.has_header('catch2/catch.hpp') ? [] : dependency('catch2', version:
 python = find_program('python3')
 shared = meson.project_source_root() / '../shared'
 sanitized = get_option('b_sanitize') != 'none'
-# Unoptimised, which builds fastest and is where g++ makes every coroutine transfer a call.
+# Joined and unoptimised, which builds fastest and is where g++ makes every coroutine transfer a call.
 test_settings = {
   'cpp_args': io_args + ['-DMILLRACE_CORPUS="@0@"'.format(meson.current_source_dir() / 'fuzz/corpus')],
   'include_directories': [include_directories('.'), runtime_internals, io_internals, parse_internals],
   'dependencies': [layers_dep, catch2],
-  'override_options': ['optimization=0'],
+  'override_options': ['optimization=0', 'unity=on', 'unity_size=17'],
 }
 runner = static_library('runner', 'support/main.cpp', kwargs: test_settings)
 support = static_library('support', 'support/backends.cpp', 'support/outcome.cpp', 'support/support.cpp', kwargs: test_settings)
@@ -36,18 +36,9 @@ foreach name, sources : suites
   test(name, suite, env: {'MILLRACE_SHARED': shared}, timeout: 900)
 endforeach
 
-# The runtime once more, over the explorer's atomics. It runs one thread at a time, so TSan would see nothing.
+# The explorer runs one thread at a time, so TSan would see nothing.
 if linux and not meson.is_cross_build() and get_option('b_sanitize') != 'thread'
-  interleaving = executable(
-    'interleaving-tests',
-    ['interleaving/cancels.cpp', 'interleaving/explorer.cpp', 'interleaving/forks.cpp', 'interleaving/scenarios.cpp', runtime_sources],
-    cpp_args: '-DMILLRACE_SYNC_SEAM="interleaving/seam.hpp"',
-    include_directories: [runtime_includes, runtime_internals],
-    dependencies: [threads, catch2],
-    link_with: runner,
-    override_options: ['optimization=0', 'unity=on', 'unity_size=40'],
-  )
-  test('interleaving', interleaving, timeout: 900)
+  subdir('interleaving')
 endif
 
 if get_option('fuzz')

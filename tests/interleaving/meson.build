@@ -1,0 +1,24 @@
+# The concurrent code once more, over the explorer's atomics.
+explored_settings = {
+  'cpp_args': '-DMILLRACE_SYNC_SEAM="interleaving/seam.hpp"',
+  'include_directories': [include_directories('..'), public_includes, runtime_internals, parse_internals],
+  'dependencies': [threads, catch2],
+  'override_options': ['optimization=0', 'unity=on', 'unity_size=40'],
+}
+explored_sources = [runtime_sources, files('../../io/src/source/input.cpp')]
+foreach name : [
+  'flow/budget', 'flow/byte_range', 'flow/feed', 'flow/stored_lines', 'flow/transcoder', 'formats/preview',
+  'loader/file_registry', 'loader/shared_files',
+  'memory/mapped_memory', 'memory/pooled_bytes', 'memory/thread_shard',
+  'text/decoder_iconv', 'text/encoding', 'text/text_buffer',
+]
+  explored_sources += files('../../parse/src' / name + '.cpp')
+endforeach
+
+interleaving = executable(
+  'interleaving-tests',
+  ['cancels.cpp', 'explorer.cpp', 'forks.cpp', 'loader.cpp', 'pipeline.cpp', 'scenarios.cpp'],
+  link_with: [runner, static_library('explored', explored_sources, kwargs: explored_settings)],
+  kwargs: explored_settings,
+)
+test('interleaving', interleaving, timeout: 900)
