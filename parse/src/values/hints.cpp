@@ -4,6 +4,8 @@
 #include "values/readings.hpp"
 #include "values/units.hpp"
 
+#include <utility>
+
 namespace millrace::detail {
 namespace {
 

@@ -15,7 +15,7 @@ public:
     using value_type = T;
 
     struct promise_type : detail::coroutine_promise {
-        detail::value_slot<T> value;
+        detail::promised_value<T> value;
         bool running = false;
         bool closing = false;
 
@@ -27,9 +27,7 @@ public:
         };
 
         promise_type(std::source_location defined = std::source_location::current()) noexcept { function = defined; }
-        async_generator get_return_object() noexcept {
-            return async_generator{*this};
-        }
+        async_generator get_return_object() noexcept { return async_generator{*this}; }
         template <std::convertible_to<T> From = T>
         yield_awaiter yield_value(From&& from) {
             if (closing) throw cancelled{};

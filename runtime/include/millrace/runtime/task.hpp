@@ -2,7 +2,7 @@
 
 #include <millrace/error.hpp>
 #include <millrace/runtime/detail/coroutine_promise.hpp>
-#include <millrace/runtime/detail/value_slot.hpp>
+#include <millrace/runtime/detail/promised_value.hpp>
 
 #include <optional>
 #include <type_traits>
@@ -21,7 +21,7 @@ namespace detail {
 
 template <class T>
 struct value_promise : coroutine_promise {
-    value_slot<T> value;
+    promised_value<T> value;
 
     template <std::convertible_to<T> From = T>
     void return_value(From&& from) {
@@ -78,9 +78,7 @@ public:
         promise_type(std::source_location defined = std::source_location::current()) noexcept {
             this->function = defined;
         }
-        task get_return_object() noexcept {
-            return task{*this};
-        }
+        task get_return_object() noexcept { return task{*this}; }
     };
 
     task() noexcept = default;

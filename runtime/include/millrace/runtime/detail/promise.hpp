@@ -32,7 +32,7 @@ struct promise_base {
     };
     promise_base* next_queued;
 
-    /// A promise lies at a fixed offset in its frame, unless it is over-aligned, which value_slot prevents.
+    /// A promise lies at a fixed offset in its frame, unless it is over-aligned, which promised_value prevents.
     [[nodiscard]] MILLRACE_HOT std::coroutine_handle<> handle() noexcept {
         return std::coroutine_handle<promise_base>::from_promise(*this);
     }

@@ -25,6 +25,6 @@ private:
 
 /// Where a promise keeps a value. A frame is aligned only to two pointers, so a value that needs more lives outside it.
 template <class T>
-using value_slot = std::conditional_t<alignof(T) <= 2 * sizeof(void*), std::optional<T>, boxed_optional<T>>;
+using promised_value = std::conditional_t<alignof(T) <= 2 * sizeof(void*), std::optional<T>, boxed_optional<T>>;
 
 } // namespace millrace::detail
