@@ -19,7 +19,8 @@ public:
             if (listed.layout.size == 0) return std::nullopt;
             if (into == nullptr) return text_product{std::move(listed), nullptr};
             // The state may be as large as the text that it was made of.
-            return text_product{{nullptr, {}, listed.bytes}, into->map(Block{std::move(listed.owner), listed.layout})};
+            auto state = into->map(Block{std::move(listed.owner), listed.layout});
+            return text_product{{nullptr, {}, listed.bytes}, std::move(state)};
         };
         co_return work;
     }
@@ -33,8 +34,8 @@ private:
 
 template <text_block_type Block>
 task<void> text_reader<Block>::open(source from, folder<Block>* into) {
-    scheduler& owner = (co_await current_scope{}).owner();
-    reading_.start(owner, std::move(from), std::make_unique<text_stage<Block>>(options_, into));
+    scope& here = co_await current_scope{};
+    reading_.start(here.owner(), std::move(from), std::make_unique<text_stage<Block>>(options_, into));
     co_await reading_.next();
 }
 
