@@ -25,12 +25,16 @@ if windows
   add_project_arguments('-D_WIN32_WINNT=0x0A00', '-DWIN32_LEAN_AND_MEAN', '-DNOMINMAX', language: 'cpp')
 endif
 
+# Joining the sources of each target halves the time of a build, so file-local names must be unique in a target.
+# meson 1.0 miscounts the objects of a library whose number of sources is a multiple of this size.
+joined = ['unity=on', 'unity_size=23']
+
 # Each layer is an internal library that sees only the include roots below it.
 layer_settings = {
   'gnu_symbol_visibility': 'inlineshidden',
   'pic': true,
   'implicit_include_directories': false,
-  'override_options': ['cpp_std=c++20'],
+  'override_options': ['cpp_std=c++20'] + joined,
 }
 subdir('runtime')
 subdir('io')

@@ -14,5 +14,6 @@ bench = executable(
   'writing.cpp',
   include_directories: [parse_internals, examples_include],
   cpp_args: cpp.get_supported_arguments('-Wno-stringop-truncation'), # Raised inside fast-cpp-csv-parser.
+  override_options: joined,
   dependencies: [layers_dep, dependency('tbb'), dependency('libisal'), dependency('openssl')],
 )

@@ -9,6 +9,7 @@ statistics_dep = declare_dependency(
     'json.cpp',
     'statistics.cpp',
     dependencies: millrace_dep.partial_dependency(includes: true),
+    override_options: joined,
   ),
   include_directories: include_directories('.'),
 )
@@ -25,6 +26,7 @@ command = executable(
   'terminal.cpp',
   cpp_args: '-DFMT_HEADER_ONLY',
   dependencies: [statistics_dep, millrace_dep],
+  override_options: ['optimization=1'] + joined, # The library does its work.
   install: installs,
   install_rpath: is_shared ? get_option('prefix') / get_option('libdir') : '',
 )

@@ -9,7 +9,7 @@ interpreter.extension_module(
   dependencies: [millrace_dep, interpreter.dependency()],
   # It exports its entry point alone, so that it cannot clash with another copy of the library.
   link_args: cpp.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
-  override_options: ['unity=on', 'unity_size=17'],
+  override_options: joined,
   subdir: 'millrace',
   install: true,
 )

@@ -2,12 +2,12 @@ catch2 = cpp.has_header('catch2/catch.hpp') ? [] : dependency('catch2', version:
 python = find_program('python3')
 shared = meson.project_source_root() / '../shared'
 sanitized = get_option('b_sanitize') != 'none'
-# Joined and unoptimised, which builds fastest and is where g++ makes every coroutine transfer a call.
+# Unoptimised, which builds fastest and is where g++ makes every coroutine transfer a call.
 test_settings = {
   'cpp_args': io_args + ['-DMILLRACE_CORPUS="@0@"'.format(meson.current_source_dir() / 'fuzz/corpus')],
   'include_directories': [include_directories('.'), runtime_internals, io_internals, parse_internals],
   'dependencies': [layers_dep, catch2],
-  'override_options': ['optimization=0', 'unity=on', 'unity_size=17'],
+  'override_options': ['optimization=0'] + joined,
 }
 runner = static_library('runner', 'support/main.cpp', kwargs: test_settings)
 support = static_library('support', 'support/backends.cpp', 'support/outcome.cpp', 'support/support.cpp', kwargs: test_settings)
@@ -42,7 +42,7 @@ if linux and not meson.is_cross_build() and get_option('b_sanitize') != 'thread'
 endif
 
 if get_option('fuzz')
-  executable('fuzzer', 'fuzz/entry.cpp', 'fuzz/json.cpp', 'fuzz/targets.cpp', 'support/outcome.cpp', link_args: '-fsanitize=fuzzer', kwargs: test_settings + with_simdjson + {'override_options': []})
+  executable('fuzzer', 'fuzz/entry.cpp', 'fuzz/json.cpp', 'fuzz/targets.cpp', 'support/outcome.cpp', link_args: '-fsanitize=fuzzer', kwargs: test_settings + with_simdjson + {'override_options': joined})
 endif
 
 script_env = {'MILLRACE': command.full_path(), 'MILLRACE_BUILD': meson.project_build_root(), 'MILLRACE_SHARED': shared}

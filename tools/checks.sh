@@ -1,9 +1,5 @@
 # The ./dev commands that check the code.
 
-# Joining the sources of each target saves more than half of the time that the checks take.
-# meson 1.0 miscounts the objects of a target whose number of sources is a multiple of this size.
-joined=(-Dunity=on -Dunity_size=17)
-
 build_and_test() {
     compile "$1"
     meson test -C "$root/$1" --no-rebuild --print-errorlogs --num-processes "$(nproc)"
@@ -12,7 +8,7 @@ build_and_test() {
 
 sanitized() {
     need_to_build "${test_packages[@]}" "${clang_packages[@]}"
-    CXX="ccache clang++-19" configure "build-$1" "${joined[@]}" -Dtests=true -Dexamples=true -Dwerror=true -Db_sanitize="$2" -Db_lundef=false \
+    CXX="ccache clang++-19" configure "build-$1" -Dtests=true -Dexamples=true -Dwerror=true -Db_sanitize="$2" -Db_lundef=false \
         -Dbuildtype=plain -Dcpp_args="-O1 -gline-tables-only -fno-sanitize-recover=all"
     build_and_test "build-$1"
 }
@@ -24,7 +20,7 @@ cross() {
     for name in CLI catch2 fast_float fmt hwy; do ln -sfn "/usr/include/$name" "$headers/$name"; done
     ln -sfn "$boost_headers/boost" "$headers/boost"
     printf "[constants]\nheaders = '%s'\n" "$headers" >"$headers/where.ini"
-    configure "build-$1" --cross-file="$headers/where.ini" --cross-file="$root/tools/$1.ini" "${joined[@]}" -Dtests=true -Dwerror=true -Doptimization=1
+    configure "build-$1" --cross-file="$headers/where.ini" --cross-file="$root/tools/$1.ini" -Dtests=true -Dwerror=true -Doptimization=1
     build_and_test "build-$1"
 }
 
@@ -34,7 +30,7 @@ newest() {
         liblzma-devel bzip2 zlib libzip openssl simdjson || return 0
     export PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
     CXX="ccache g++" CPPFLAGS="-isystem $prefix/include" LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib" \
-        configure build-newest "${joined[@]}" -Dtests=true -Dexamples=true -D{gzip,zstd,xz,bzip2,zip}=enabled -Doptimization=1
+        configure build-newest -Dtests=true -Dexamples=true -D{gzip,zstd,xz,bzip2,zip}=enabled -Doptimization=1
     build_and_test build-newest
 }
 
@@ -98,13 +94,13 @@ lint() {
     sources | xargs -d '\n' clang-format-19 --dry-run --Werror
     build -Dtests=true -Dexamples=true -Dbench=true -Dwerror=true
     compile build
-    CXX=clang++-19 configure build-lint "${joined[@]}" -Dtests=true -Dexamples=true -Dbench=true -Dpython=true -Dfuzz=true
+    CXX=clang++-19 configure build-lint -Dtests=true -Dexamples=true -Dbench=true -Dpython=true -Dfuzz=true
     python3 "$root/tools/tidy.py" "$root/build-lint"
 }
 
 fuzz() {
     need_to_build "${test_packages[@]}" "${clang_packages[@]}"
-    CXX="ccache clang++-19" configure build-fuzz "${joined[@]}" -Dtests=true -Dfuzz=true -Db_sanitize=address,undefined -Db_lundef=false \
+    CXX="ccache clang++-19" configure build-fuzz -Dtests=true -Dfuzz=true -Db_sanitize=address,undefined -Db_lundef=false \
         -Dbuildtype=plain -Dcpp_args="-O1 -gline-tables-only -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"
     compile build-fuzz tests/fuzzer
     cd "$root/build-fuzz" || return

@@ -29,7 +29,7 @@ def passes(suite):
 os.environ["CCACHE_BASEDIR"] = str(COPY)
 shutil.rmtree(COPY, ignore_errors=True)
 shutil.copytree(ROOT, COPY, ignore=shutil.ignore_patterns(".git", "build", "build-*"))
-subprocess.run(["meson", "setup", "build", "-Dtests=true", "-Doptimization=0", "-Dunity=on", "-Dunity_size=17"], cwd=COPY, check=True, capture_output=True)
+subprocess.run(["meson", "setup", "build", "-Dtests=true", "-Doptimization=0"], cwd=COPY, check=True, capture_output=True)
 missed = 0
 for name, suite, path, right, wrong in BUGS:
     source = (ROOT / path).read_text()

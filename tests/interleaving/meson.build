@@ -3,7 +3,7 @@ explored_settings = {
   'cpp_args': '-DMILLRACE_SYNC_SEAM="interleaving/seam.hpp"',
   'include_directories': [include_directories('..'), public_includes, runtime_internals, parse_internals],
   'dependencies': [threads, catch2],
-  'override_options': ['optimization=0', 'unity=on', 'unity_size=40'],
+  'override_options': ['optimization=0', 'unity=on', 'unity_size=60'],
 }
 explored_sources = [runtime_sources, files('../../io/src/source/input.cpp')]
 foreach name : [

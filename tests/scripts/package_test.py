@@ -16,7 +16,7 @@ VERSION = re.search(r"version: '(.*)'", (ROOT / "meson.build").read_text())[1]
 C_PROGRAM = re.search(r"```c\n(.*?)```", (ROOT / "docs/c.md").read_text(), re.S)[1]
 # With the flags of build/, and at the same depth, ccache has every object.
 AS_BUILT = ["-Dwerror=true"] if os.environ.get("CI") else []
-QUICKLY = ["-Doptimization=0", "-Dunity=on", "-Dunity_size=17"]
+QUICKLY = ["-Doptimization=0"]
 
 
 class Package(CommandTest):
