@@ -1,18 +1,18 @@
 #include <millrace/runtime/detail/latch.hpp>
 
 #include <condition_variable>
-#include <utility>
 
 namespace millrace::detail {
 
+// Each listener stays in the list until its turn, because one may destroy another.
 void latch::open() noexcept {
-    linked_list<latch_listener> told;
-    {
-        const std::lock_guard guard{lock_};
-        open_.store(true, std::memory_order_release);
-        told = std::exchange(listeners_, {});
+    std::unique_lock guard{lock_};
+    open_.store(true, std::memory_order_release);
+    while (latch_listener* listener = listeners_.pop_front()) {
+        guard.unlock();
+        listener->on_open(*listener);
+        guard.lock();
     }
-    while (latch_listener* listener = told.pop_front()) listener->on_open(*listener);
 }
 
 bool latch::listen(latch_listener& listener) noexcept {
@@ -24,7 +24,8 @@ bool latch::listen(latch_listener& listener) noexcept {
 
 bool latch::stop_listening(latch_listener& listener) noexcept {
     const std::lock_guard guard{lock_};
-    if (open_.load(std::memory_order_relaxed)) return false;
+    // One that has been told left from the front, so it has no `previous`.
+    if (listener.previous == nullptr && listeners_.front() != &listener) return false;
     listeners_.remove(listener);
     return true;
 }

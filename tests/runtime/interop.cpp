@@ -97,6 +97,23 @@ TEST_CASE("another library's coroutine can await a job or a completion, or be de
     for (const outside_coroutine& each : waiting) each.handle.destroy();
 }
 
+TEST_CASE("of another library's coroutines that await one result, the first to resume may destroy the others") {
+    const mr::completion<int> later;
+    std::array<std::string, 3> seen;
+    std::array<outside_coroutine, 3> others;
+    const auto destroy_two = [&]() -> outside_coroutine {
+        co_await later;
+        others[1].handle.destroy();
+        others[0].handle.destroy();
+    };
+    const outside_coroutine first = destroy_two();
+    for (std::size_t index = 0; index != others.size(); ++index) others[index] = await_from_outside(later, seen[index]);
+    later.set(4);
+    CHECK(seen == std::array<std::string, 3>{"", "", "4"});
+    others[2].handle.destroy();
+    first.handle.destroy();
+}
+
 TEST_CASE("a completion takes its first result from any thread, and gives it to every awaiter") {
     const mr::completion<std::string> answer;
     const auto both = test::context().spawn(mr::when_all(answer, answer));
