@@ -22,6 +22,7 @@ void stall_watch::replace(std::chrono::duration<double> limit, handler on_stall)
         limit_ = std::chrono::ceil<clock::duration>(std::min(limit, longest));
     }
     handler_.swap(next);
+    replaced_ = true;
     changed_.notify_one();
 }
 
@@ -43,13 +44,14 @@ void stall_watch::watch(std::vector<sample> samples) noexcept {
             continue;
         }
         const clock::duration limit = limit_;
+        replaced_ = false;
         lock.unlock();
         look(samples, limit, *on_stall);
-        const handler* const used = std::exchange(on_stall, nullptr).get();
+        on_stall = nullptr; // It may be the last owner, and the handler's destructor is the user's code.
         lock.lock();
         // A stall is found within a quarter of the limit after it has passed it.
         changed_.wait_for(lock, std::max<clock::duration>(limit / 8, std::chrono::microseconds{100}),
-                          [&] { return stopping_ || handler_.get() != used; });
+                          [&] { return stopping_ || replaced_; });
     }
 }
 

@@ -43,6 +43,7 @@ private:
     std::shared_ptr<const handler> handler_;
     clock::duration limit_{};
     bool stopping_ = false;
+    bool replaced_ = false; ///< Since the thread last read the handler and the limit.
     std::thread thread_;
 };
 

@@ -126,6 +126,20 @@ TEST_CASE("a task that is stuck in user code is listed as running, and on_stall 
     CHECK_THROWS_AS(executor.on_stall(0s, [](const mr::task_report&) {}), mr::usage_error);
 }
 
+TEST_CASE("a stall watch takes up a short limit at once, whatever limits came before it") {
+    std::atomic<int> stalls{0};
+    const auto count = [&](const mr::task_report& /*report*/) { ++stalls; };
+    mr::executor driven{{.threads = mr::caller_driven}};
+    for (int turn = 0; turn != 20; ++turn) {
+        driven.on_stall(24h, count);
+        driven.block_on(mr::yield());
+        driven.on_stall(24h, nullptr);
+        driven.on_stall(1ms, count);
+        const int before = stalls;
+        REQUIRE(driven.block_on(test::call([&] { return test::eventually([&] { return stalls != before; }); })));
+    }
+}
+
 TEST_CASE("the counters say what is live, what is queued and how long the workers were busy") {
     const mr::completion<> release;
     mr::executor driven{{.threads = mr::caller_driven}};
