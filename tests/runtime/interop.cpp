@@ -48,6 +48,27 @@ struct refusing_awaiter : std::suspend_always {
     static void await_suspend(std::coroutine_handle<> /*waiting*/) { throw std::runtime_error{"refused"}; }
 };
 
+/// A user's awaiter, which passes whatever handle it gets on to another.
+template <class Inner>
+struct counted_wait {
+    Inner* inner;
+    int* suspensions;
+
+    [[nodiscard]] bool await_ready() const { return inner->await_ready(); }
+    template <class Promise>
+    [[nodiscard]] auto await_suspend(std::coroutine_handle<Promise> waiting) const {
+        ++*suspensions;
+        return inner->await_suspend(waiting);
+    }
+    [[nodiscard]] auto await_resume() const { return inner->await_resume(); }
+};
+
+template <class Inner>
+mr::task<mr::await_result_t<Inner>> await_counted(Inner inner, int& suspensions) {
+    const counted_wait<Inner> counted{&inner, &suspensions};
+    co_return co_await counted;
+}
+
 mr::task<int> spawn_after_outside_wait(std::atomic<void*>& slot, int form) {
     outside_awaiter named{&slot};
     int answer = 0;
@@ -78,6 +99,23 @@ TEST_CASE("after another library's awaitable, a task is on its own worker and ca
 
 TEST_CASE("another library's awaitable may refuse to suspend by throwing") {
     CHECK(test::message_of<std::runtime_error>([] { test::context().block_on(refusing_awaiter{}); }) == "refused");
+}
+
+TEST_CASE("a user's awaiter may wrap one of ours, which a cancel still reaches") {
+    int suspensions = 0;
+    std::atomic<int> cancels{0};
+    mr::async_semaphore none{0};
+    mr::executor driven{{.threads = mr::caller_driven}};
+    CHECK(driven.block_on(await_counted(test::value(1).operator co_await(), suspensions)) == 1);
+    CHECK(driven.block_on(await_counted(mr::when_all(test::value(2), test::value(3)), suspensions)) ==
+          std::tuple{2, 3});
+    const auto both =
+        driven.spawn(mr::when_all(await_counted(none.acquire(), suspensions),
+                                  await_counted(test::forever(cancels).operator co_await(), suspensions)));
+    test::settle(driven);
+    both.cancel();
+    CHECK_THROWS_AS(driven.block_on(both), mr::cancelled);
+    CHECK((suspensions == 4 && cancels == 1));
 }
 
 TEST_CASE("another library's coroutine can await a job or a completion, or be destroyed while it does") {

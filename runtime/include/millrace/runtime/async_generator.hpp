@@ -39,6 +39,8 @@ public:
 
     class [[nodiscard]] next_operation {
     public:
+        using knows_tasks = void;
+
         explicit next_operation(promise_type* promise) noexcept : promise_{promise} {}
 
         [[nodiscard]] bool await_ready() const {
@@ -68,6 +70,8 @@ public:
     /// It is no coroutine, so that a generator can be closed when there is no memory.
     class [[nodiscard]] close_operation {
     public:
+        using knows_tasks = void;
+
         explicit close_operation(async_generator& generator) noexcept : generator_{&generator} {}
         operator task<void>() && { return detail::to_task(*this); }
 

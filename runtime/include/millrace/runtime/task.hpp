@@ -108,6 +108,8 @@ private:
 template <task_value T>
 class task<T>::awaiter {
 public:
+    using knows_tasks = void;
+
     explicit awaiter(task work) noexcept : work_{std::move(work)} {}
 
     [[nodiscard]] bool await_ready() const noexcept { return false; }

@@ -9,6 +9,8 @@ namespace detail {
 
 class [[nodiscard]] yield_operation {
 public:
+    using knows_tasks = void;
+
     [[nodiscard]] bool await_ready() const noexcept { return false; }
     template <task_promise Promise>
     void await_suspend(std::coroutine_handle<Promise> self) noexcept {
@@ -28,6 +30,8 @@ private:
 /// Gives the awaiting task's scope, without suspending.
 class [[nodiscard]] current_scope {
 public:
+    using knows_tasks = void;
+
     [[nodiscard]] bool await_ready() const noexcept { return false; }
     template <task_promise Promise>
     bool await_suspend(std::coroutine_handle<Promise> self) noexcept {

@@ -38,10 +38,13 @@ struct awaiter_traits<A> {
 template <class A>
 using awaiter_t = typename awaiter_traits<A>::type;
 
-/// Millrace's own awaiters need a task's promise, or say that they know one when they see it.
+/// A stand-in has a task's promise, because another library's awaiter may pass it on to one of Millrace's.
+using stand_in_handle = std::coroutine_handle<promise_base>;
+
+/// Millrace's own awaiters resume a task on a worker, and say so with `knows_tasks`.
 template <class Awaiter>
-concept foreign_awaiter = requires(Awaiter& awaiter, std::coroutine_handle<> any) { awaiter.await_suspend(any); } &&
-                          !requires { typename std::remove_reference_t<Awaiter>::knows_tasks; };
+concept foreign_awaiter = !requires { typename std::remove_reference_t<Awaiter>::knows_tasks; } &&
+                          requires(Awaiter& awaiter, stand_in_handle stand_in) { awaiter.await_suspend(stand_in); };
 
 /// Awaits an awaiter where it stands, for a compiler that would copy it.
 template <class Awaiter>
@@ -62,14 +65,15 @@ public:
     task_proxy() noexcept { note_.what = "another library's awaitable"; }
     task_proxy(const task_proxy&) = delete;
     task_proxy& operator=(const task_proxy&) = delete;
-    ~task_proxy() { end(); }
+    ~task_proxy();
 
-    std::coroutine_handle<> begin(promise_base& task);
+    stand_in_handle begin(promise_base& task);
+    /// The stand-in lives on, for the awaiter's await_resume().
     void end() noexcept;
 
 private:
     promise_base* task_ = nullptr;
-    std::coroutine_handle<> stand_in_;
+    stand_in_handle stand_in_;
     wait_note note_;
 };
 

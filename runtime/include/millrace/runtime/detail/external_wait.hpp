@@ -14,6 +14,8 @@ namespace millrace::detail {
 /// X2: abort() is called after begin() has returned, and never once the task has resumed.
 class MILLRACE_API external_wait : private stop_hook {
 public:
+    using knows_tasks = void;
+
     external_wait() noexcept : stop_hook{} {}
     explicit external_wait(on_cancel policy) noexcept : stop_hook{}, policy_{policy} {}
     external_wait(external_wait&& not_started) noexcept : external_wait{not_started.policy_} {

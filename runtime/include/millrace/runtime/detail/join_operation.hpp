@@ -36,6 +36,7 @@ template <class Tasks, class Gather>
 class [[nodiscard]] join_operation {
 public:
     using value_type = decltype(Gather::gather(std::declval<Tasks&>(), std::declval<join_point&>()));
+    using knows_tasks = void;
 
     template <class... Parts>
         requires std::constructible_from<Tasks, Parts...>

@@ -17,6 +17,8 @@ enum class wait_line : std::uint8_t { first, second, any };
 /// A task that waits at a monitor until its attempt() succeeds.
 class MILLRACE_API waiter : public list_links<waiter> {
 public:
+    using knows_tasks = void;
+
     waiter(monitor& at, wait_line line, on_cancel policy) noexcept : monitor_{&at}, line_{line}, policy_{policy} {}
     waiter(waiter&& other) noexcept : waiter{*other.monitor_, other.line_, other.policy_} {}
 

@@ -106,8 +106,6 @@ struct shared_value {
 /// The wait for a latch, by a task or by any other library's coroutine.
 class MILLRACE_API latch_wait : public external_wait, private latch_listener {
 public:
-    using knows_tasks = void;
-
     /// With no outcome there is nothing to wait for.
     latch_wait(outcome_base* awaited, const char* action, const std::atomic<std::uint64_t>* holder,
                on_cancel policy = on_cancel::give_up) noexcept;
