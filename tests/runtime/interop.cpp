@@ -69,6 +69,23 @@ mr::task<mr::await_result_t<Inner>> await_counted(Inner inner, int& suspensions)
     co_return co_await counted;
 }
 
+/// Argument-dependent lookup does not find this one.
+namespace weekdays {
+
+struct day_number : std::suspend_never {
+    unsigned number;
+    [[nodiscard]] unsigned await_resume() const { return number; }
+};
+day_number operator co_await(std::chrono::weekday day) { return {{}, day.iso_encoding()}; }
+
+mr::task<unsigned> await_two() {
+    const unsigned first = co_await std::chrono::Tuesday;
+    const unsigned second = co_await std::chrono::weekday{5};
+    co_return 10 * first + second;
+}
+
+} // namespace weekdays
+
 mr::task<int> spawn_after_outside_wait(std::atomic<void*>& slot, int form) {
     outside_awaiter named{&slot};
     int answer = 0;
@@ -99,6 +116,10 @@ TEST_CASE("after another library's awaitable, a task is on its own worker and ca
 
 TEST_CASE("another library's awaitable may refuse to suspend by throwing") {
     CHECK(test::message_of<std::runtime_error>([] { test::context().block_on(refusing_awaiter{}); }) == "refused");
+}
+
+TEST_CASE("a task finds a user's operator co_await for a type of another namespace") {
+    CHECK(test::context().block_on(weekdays::await_two()) == 25);
 }
 
 TEST_CASE("a user's awaiter may wrap one of ours, which a cancel still reaches") {

@@ -27,13 +27,16 @@ struct coroutine_promise : promise_base, pooled {
     void unhandled_exception() noexcept { failure = std::current_exception(); }
 
     template <class A>
-    MILLRACE_HOT decltype(auto) await_transform(A&& operand, std::source_location here = std::source_location::current()) {
+    MILLRACE_HOT decltype(auto) await_transform(A&& operand,
+                                                std::source_location here = std::source_location::current()) {
         place = here;
         using awaiter_type = awaiter_t<A>;
         if constexpr (foreign_awaiter<awaiter_type>) {
             return foreign_wait<awaiter_type>{std::in_place, std::forward<A>(operand)};
         } else if constexpr (has_member_co_await<A> || has_free_co_await<A>) {
             return get_awaiter(std::forward<A>(operand));
+        } else if constexpr (!requires { operand.await_ready(); }) {
+            return std::forward<A>(operand); // Its operator co_await can be seen only where it is awaited.
         } else if constexpr (copies_transformed_awaiters) {
             return in_place_wait<std::remove_reference_t<A>>{std::addressof(operand)};
         } else {
