@@ -144,3 +144,10 @@ TEST_CASE("a debug build reports what outlives an arena") {
     REQUIRE(reports.size() == 2);
     CHECK(test::mentions(reports[0] + reports[1], "24 bytes"));
 }
+
+TEST_CASE("a job's handle can be held and copied where its value's type is only declared") {
+    struct only_declared;
+    const mr::job<only_declared> none;
+    const std::vector<mr::job<only_declared>> copies(2, none);
+    CHECK(copies.size() == 2);
+}

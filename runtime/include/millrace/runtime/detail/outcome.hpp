@@ -56,7 +56,9 @@ public:
     outcome_ptr() noexcept = default;
     /// Takes over one count.
     explicit outcome_ptr(Outcome* counted) noexcept : outcome_{counted} {}
-    outcome_ptr(const outcome_ptr& other) noexcept : outcome_ptr{share(other.outcome_)} {}
+    outcome_ptr(const outcome_ptr& other) noexcept : outcome_{other.outcome_} {
+        if (outcome_ != nullptr) outcome_->add_owner();
+    }
     outcome_ptr(outcome_ptr&& other) noexcept : outcome_{std::exchange(other.outcome_, nullptr)} {}
     outcome_ptr& operator=(outcome_ptr other) noexcept {
         std::swap(outcome_, other.outcome_);
@@ -72,12 +74,12 @@ public:
     }
 
     explicit operator bool() const noexcept { return outcome_ != nullptr; }
-    [[nodiscard]] Outcome* get() const noexcept { return outcome_; }
-    Outcome& operator*() const noexcept { return *outcome_; }
-    Outcome* operator->() const noexcept { return outcome_; }
+    [[nodiscard]] Outcome* get() const noexcept { return static_cast<Outcome*>(outcome_); }
+    Outcome& operator*() const noexcept { return *get(); }
+    Outcome* operator->() const noexcept { return get(); }
 
 private:
-    Outcome* outcome_ = nullptr;
+    outcome_base* outcome_ = nullptr; ///< The base, so that a handle can be held while its value's type is incomplete.
 };
 
 template <class T>
