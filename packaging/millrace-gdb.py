@@ -80,6 +80,11 @@ def elements(array: gdb.Value) -> Iterator[gdb.Value]:
     return (items[index] for index in range(items.type.sizeof // items[0].type.sizeof))
 
 
+def vector_items(vector: gdb.Value) -> Iterator[gdb.Value]:
+    start, finish = vector["_M_impl"]["_M_start"], vector["_M_impl"]["_M_finish"]
+    return (start[index] for index in range(int(finish - start)))
+
+
 def read_note(note: gdb.Value, frame: Frame) -> None:
     if number(note["over"]):
         frame.state = "ready"
@@ -118,9 +123,8 @@ def read_frames(root: gdb.Value, note_pointer: gdb.Type) -> list[Frame]:
 
 def read_dependencies(plan: gdb.Value, frame: Frame, job_pointer: gdb.Type) -> None:
     frame.state, frame.waits_for, frame.since_ns = "waiting", "the jobs that it comes after", int(plan["waiting_since_ns"])
-    vector = plan["dependencies"]["_M_impl"]
-    for index in range(int(vector["_M_finish"] - vector["_M_start"])):
-        earlier = gdb.Value(number(vector["_M_start"][index]["earlier"])).cast(job_pointer)
+    for dependency in vector_items(plan["dependencies"]):
+        earlier = gdb.Value(number(dependency["earlier"])).cast(job_pointer)
         if not number(earlier["ready"]["open_"]):
             frame.jobs.append(number(earlier["id"]))
 
@@ -137,7 +141,7 @@ def read_job(job: gdb.Value, note_pointer: gdb.Type) -> Job:
 
 def read_jobs(scheduler: gdb.Value, note_pointer: gdb.Type) -> dict[int, Job]:
     jobs = {}
-    for shard in elements(scheduler["jobs_"]["shards_"]):
+    for shard in vector_items(scheduler["jobs_"]["shards_"]):
         job = shard["jobs"]["first_"]
         while int(job):
             try:

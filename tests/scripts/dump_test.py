@@ -1,4 +1,5 @@
 """A dump from an optimised program names the jobs, the lock and the line of every await, with g++ and with clang.
+So does the gdb script, from a core file.
 
 dump_test.py COMPILER, which is the one that built the library."""
 import os
@@ -27,6 +28,26 @@ def check_dump(text):
         assert len(re.findall(rf"{function}\(.*\) at \S*deadlock\.cpp:{line}\n", text)) == 2, (function, text)
     for line in lines_marked("spawns"):
         assert re.search(rf"spawned at \S*deadlock\.cpp:{line}\n", text), text
+    assert re.search(r'job \d+ "audit", waiting, background', text), text
+    assert re.search(r'waits for the jobs that it comes after: job \d+ "rent"', text), text
+    assert re.search(r'waits for the jobs of a group: job \d+ "audit"', text), text
+
+
+def gdb(*arguments):
+    result = subprocess.run(["gdb", "-nx", "-batch", *arguments], capture_output=True, text=True, timeout=120)
+    return result.stdout + result.stderr
+
+
+def check_core(program):
+    """Gives the number of checks that it could make."""
+    core = program.with_suffix(".core")
+    log = gdb("-ex", "run abort", "-ex", f"generate-core-file {core}", program) if shutil.which("gdb") else "it is not installed"
+    if not core.exists():
+        print(f"SKIPPED: gdb cannot make a core file: {log}")
+        return 0
+    check_dump(gdb("-x", ROOT / "packaging/millrace-gdb.py", "-ex", "millrace-dump", program, core))
+    core.unlink()
+    return 1
 
 
 passed = 0
@@ -41,5 +62,5 @@ with tempfile.TemporaryDirectory() as folder:
         library = BUILD / "runtime/libmillrace-runtime.a"
         subprocess.run([compiler, "-std=c++20", "-O2", "-pthread", *INCLUDES, SOURCE, library, "-o", program], check=True)
         check_dump(subprocess.run([program], check=True, capture_output=True, text=True, timeout=60).stdout)
-        passed += 1
+        passed += 1 + check_core(program)
 print(f"{passed} passed")
