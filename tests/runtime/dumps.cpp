@@ -89,6 +89,7 @@ TEST_CASE("a dump follows joins, timeouts, generators and groups down to what ea
     CHECK(frame_with(job, "\"member\"") != nullptr);
     CHECK(frame_with(jobs[2], "\"other\"") != nullptr);
     CHECK(frame_with(jobs[0], "a completion") != nullptr);
+    CHECK(frame_with(jobs[0], "declval") == nullptr);
     CHECK(std::ranges::count_if(job.awaits, [](const auto& each) { return !each.waits_for.empty(); }) == 3);
 }
 

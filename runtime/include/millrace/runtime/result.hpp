@@ -42,11 +42,11 @@ private:
 
 namespace detail {
 
-template <awaitable A>
-task<result<await_result_t<A>>> catch_into_result(A work) {
-    using outcome = result<await_result_t<A>>;
+template <class T, awaitable A>
+task<result<T>> catch_into_result(A work) {
+    using outcome = result<T>;
     try {
-        if constexpr (std::is_void_v<await_result_t<A>>) {
+        if constexpr (std::is_void_v<T>) {
             co_await static_cast<A&&>(work);
             co_return outcome{std::in_place, std::monostate{}};
         } else {
@@ -63,7 +63,7 @@ task<result<await_result_t<A>>> catch_into_result(A work) {
 /// Awaits `work`, and gives its value or its exception as a result. The await never throws.
 template <awaitable A>
 task<result<await_result_t<A>>> as_result(A work) {
-    return detail::forwarding(detail::catch_into_result(std::move(work)));
+    return detail::forwarding(detail::catch_into_result<await_result_t<A>>(std::move(work)));
 }
 
 } // namespace millrace

@@ -145,14 +145,15 @@ task<T> forwarding(task<T> work) noexcept {
     return work;
 }
 
-template <awaitable A>
-task<await_result_t<A>> await_one(A work) {
+/// `T` is a parameter because g++ would spell await_result_t out in the name that a dump prints.
+template <class T, awaitable A>
+task<T> await_one(A work) {
     co_return co_await static_cast<A&&>(work);
 }
 
 template <awaitable A>
 task<await_result_t<A>> to_task(A work) {
-    return forwarding(await_one(std::move(work)));
+    return forwarding(await_one<await_result_t<A>>(std::move(work)));
 }
 
 template <class T>
