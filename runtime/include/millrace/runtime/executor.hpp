@@ -89,7 +89,7 @@ public:
         set_error_handler(std::move(handler));
     }
 
-    /// What every live job is doing, oldest first. It waits for no task, and holds the others up only
+    /// What every live job is doing, ordered by id. It waits for no task, and holds the others up only
     /// while it copies. Not for a signal handler.
     [[nodiscard]] std::vector<task_report> dump() const;
 
