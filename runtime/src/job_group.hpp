@@ -9,8 +9,9 @@ namespace millrace::detail {
 /// What a job knows of its task_group.
 class job_group {
 public:
-    /// The job's last touch of the group.
     virtual void job_ended(const job_state& job) noexcept = 0;
+    /// The job's last touch of the group, which may finish and be freed.
+    virtual void drop_hold() noexcept = 0;
 
     /// With strict_conflicts: joining the group counts as seeing this job end.
     virtual void see_when_joined(const std::shared_ptr<access_node>& job) = 0;

@@ -135,9 +135,12 @@ void job_runner::finish(job_state& job) noexcept {
     // Shutdown joins this thread, so it waits for the rest too.
     job.owner->end_job(job);
     job.ready.open();
-    if (job.group_ != nullptr) job.group_->job_ended(job);
+    job_group* const group = job.group_;
+    if (group != nullptr) group->job_ended(job);
     worker::current()->running_job = nullptr;
+    // A value that no handle wants goes first: it may use the group's arena, or the joiner's locals.
     job.drop_owner();
+    if (group != nullptr) group->drop_hold();
 }
 
 std::coroutine_handle<> end_job(promise_base& root) noexcept {

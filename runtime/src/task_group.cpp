@@ -55,7 +55,6 @@ public:
     // A job that was cancelled on its own does not fail the group.
     void job_ended(const detail::job_state& job) noexcept override {
         if (job.failure && !detail::is_cancellation(job.failure)) fail(job.failure, detail::job_runner::origin_of(job));
-        drop_hold();
     }
 
     void see_when_joined(const std::shared_ptr<detail::access_node>& job) override {
@@ -68,7 +67,7 @@ public:
         if (!closed_.exchange(true)) drop_hold();
     }
 
-    void drop_hold() noexcept {
+    void drop_hold() noexcept override {
         if (holds_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
         const std::shared_ptr<state> last_hold = std::move(unfinished);
         std::function<void()> clean_up;

@@ -107,6 +107,25 @@ TEST_CASE("a group's clean-up runs once, after its last job, however the group e
     CHECK(cancels_at_clean_up == std::vector{1});
 }
 
+TEST_CASE("a job's value that no handle wants is gone before its group finishes") {
+    const auto shared = std::make_shared<int>(1);
+    const mr::completion<> release;
+    const auto share = [&]() -> mr::task<std::shared_ptr<int>> {
+        co_await release;
+        co_return shared;
+    };
+    long owners_at_clean_up = 0;
+    mr::executor driven{{.threads = mr::caller_driven}};
+    mr::task_group group{driven};
+    group.on_finish([&] { owners_at_clean_up = shared.use_count(); });
+    group.spawn(share());
+    const auto joined = driven.spawn(group.join());
+    test::settle(driven);
+    release.set();
+    driven.block_on(joined);
+    CHECK(owners_at_clean_up == 1);
+}
+
 TEST_CASE("arenas give aligned memory that lasts across suspensions and is shared by a group") {
     const auto fill = [](std::pmr::memory_resource& shared, int value) -> mr::task<long> {
         mr::scratch_arena scratch;
