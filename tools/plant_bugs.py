@@ -19,9 +19,10 @@ BUGS = [
 
 
 def passes(suite):
-    subprocess.run(["ninja", "-C", COPY / "build", f"tests/{suite}-tests"], check=True, capture_output=True)
+    program = "tests/interleaving/interleaving-tests" if suite == "interleaving" else f"tests/{suite}-tests"
+    subprocess.run(["ninja", "-C", COPY / "build", program], check=True, capture_output=True)
     try:
-        return subprocess.run([COPY / f"build/tests/{suite}-tests", "--abort"], capture_output=True, timeout=300).returncode == 0
+        return subprocess.run([COPY / "build" / program, "--abort"], capture_output=True, timeout=300).returncode == 0
     except subprocess.TimeoutExpired:
         return False
 
