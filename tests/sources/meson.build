@@ -6,7 +6,7 @@ if linux and not meson.is_cross_build()
     'sink-faults-tests',
     'sink_faults.cpp',
     link_with: [runner, support],
-    link_args: '-Wl,--wrap=write,--wrap=fsync,--wrap=close,--wrap=rename',
+    link_args: '-Wl,--wrap=write,--wrap=fsync,--wrap=close,--wrap=rename,--wrap=link',
     kwargs: test_settings,
   )
   test('sink-faults', sink_faults, timeout: 900)

@@ -1,9 +1,10 @@
-// The linker sends the library's calls of write, fsync, close and rename here. Asio's backend makes
-// all four through the C library.
+// The linker sends the library's calls of write, fsync, close, rename and link here. Asio's backend makes
+// them all through the C library.
 
 #include "sources/folder.hpp"
 
 #include <cerrno>
+#include <functional>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -13,6 +14,8 @@ namespace {
 
 std::atomic<int> calls_until_fault{-1};
 std::atomic<const char*> failed_call{nullptr};
+std::function<void()> before_naming;
+bool links_are_refused = false;
 
 bool fails(const char* call) noexcept {
     if (calls_until_fault-- != 0) return false;
@@ -34,6 +37,7 @@ ssize_t __real_write(int descriptor, const void* bytes, size_t size);
 int __real_fsync(int descriptor);
 int __real_close(int descriptor);
 int __real_rename(const char* from, const char* to);
+int __real_link(const char* from, const char* to);
 
 // Each write is short, so that a fault also comes in the middle of a piece.
 ssize_t __wrap_write(int descriptor, const void* bytes, size_t size) {
@@ -52,7 +56,18 @@ int __wrap_close(int descriptor) {
     return was_written && fails("close") ? -1 : result;
 }
 
-int __wrap_rename(const char* from, const char* to) { return fails("rename") ? -1 : __real_rename(from, to); }
+int __wrap_rename(const char* from, const char* to) {
+    if (before_naming) before_naming();
+    return fails("rename") ? -1 : __real_rename(from, to);
+}
+
+// A link is how an append names a file that it creates.
+int __wrap_link(const char* from, const char* to) {
+    if (before_naming) before_naming();
+    if (!links_are_refused) return fails("rename") ? -1 : __real_link(from, to);
+    errno = EPERM;
+    return -1;
+}
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -87,4 +102,28 @@ TEST_CASE("whichever write, sync, close or rename fails, it is an error and the 
     if (is_in_place) expected.resize(3);
     if (!sync) std::erase_if(expected, [](const std::string& call) { return call.ends_with("sync"); });
     CHECK(faults == expected);
+}
+
+TEST_CASE("an append that creates a file does not replace one that appears at the last moment") {
+    mr::context context{{.threads = 2, .backend = mr::backend::asio}};
+    const test::source_folder folder;
+    calls_until_fault = -1;
+    before_naming = [&] { folder.write("out.csv", "theirs\n"); };
+    const std::string error = test::message_of<mr::io_error>(
+        [&] { context.block_on(test::write_pieces(folder.at("out.csv"), {.append = true}, {"ours\n"})); });
+    before_naming = nullptr;
+    CHECK(test::mentions(error, "nothing was appended"));
+    CHECK(folder.read("out.csv") == "theirs\n");
+    CHECK(folder.entry_count() == 1);
+}
+
+TEST_CASE("an append creates a file where there are no hard links") {
+    mr::context context{{.threads = 2, .backend = mr::backend::asio}};
+    const test::source_folder folder;
+    calls_until_fault = -1;
+    links_are_refused = true;
+    CHECK_NOTHROW(context.block_on(test::write_pieces(folder.at("out.csv"), {.append = true}, {"ours\n"})));
+    links_are_refused = false;
+    CHECK(folder.read("out.csv") == "ours\n");
+    CHECK(folder.entry_count() == 1);
 }

@@ -14,6 +14,9 @@ std::error_code create_beside(const std::filesystem::path& temporary, const dest
 
 std::error_code replace(const std::filesystem::path& from, const std::filesystem::path& to) noexcept;
 
+/// As replace, but gives `file_exists` if the name is taken, however late that happened.
+std::error_code take_free_name(const std::filesystem::path& from, const std::filesystem::path& to) noexcept;
+
 /// Adds `bytes` to the file with one write, and takes them back if anything fails.
 void append_at_once(const destination& to, std::string_view bytes, bool sync);
 

@@ -80,6 +80,16 @@ std::error_code replace(const std::filesystem::path& from, const std::filesystem
     return ::rename(from.c_str(), to.c_str()) == 0 ? std::error_code{} : last_error();
 }
 
+// A link never replaces, on NFS too. A file system without links leaves only the rename.
+std::error_code take_free_name(const std::filesystem::path& from, const std::filesystem::path& to) noexcept {
+    if (::link(from.c_str(), to.c_str()) != 0) {
+        const bool has_no_links = errno == EPERM || errno == EACCES || errno == ENOTSUP || errno == ENOSYS;
+        return has_no_links ? replace(from, to) : last_error();
+    }
+    ::unlink(from.c_str());
+    return {};
+}
+
 // Whoever held the lock may have replaced the file. Where the file system has no locks, there is none to wait for.
 append_lock::append_lock(const destination& to) {
     for (struct stat held{}; !locked_ || held.st_ino != native::status(to.file).inode;) {

@@ -33,6 +33,12 @@ std::error_code replace(const std::filesystem::path& from, const std::filesystem
                : last_error();
 }
 
+std::error_code take_free_name(const std::filesystem::path& from, const std::filesystem::path& to) noexcept {
+    if (MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_WRITE_THROUGH) != 0) return {};
+    const bool is_taken = GetLastError() == ERROR_ALREADY_EXISTS || GetLastError() == ERROR_FILE_EXISTS;
+    return is_taken ? std::make_error_code(std::errc::file_exists) : last_error();
+}
+
 // Windows replaces no file that is open, so the lock is a mutex that is named after the file.
 append_lock::append_lock(const destination& to) : locked_{make_handle(to.given)} {
     const std::wstring name = L"Local\\millrace-append-" + std::to_wstring(hash_value(to.file.lexically_normal()));

@@ -46,10 +46,7 @@ void staged_file::take_place() {
     std::optional<native::append_lock> alone;
     if (options_.append && to_.before.exists()) alone.emplace(to_);
     const file_info old = native::status(to_.file);
-    if (options_.append && old != to_.before) {
-        throw io_error{std::make_error_code(std::errc::device_or_resource_busy), to_.given,
-                       "another writer changed the file meanwhile, so nothing was appended; append again"};
-    }
+    if (options_.append && old != to_.before) refuse_overtaken();
     // The folder's sync comes after the rename, and can fail too. A second name lets the old file come back then.
     const std::filesystem::path folder = to_.file.parent_path();
     if (options_.sync && old.exists()) {
@@ -58,8 +55,11 @@ void staged_file::take_place() {
         std::filesystem::create_hard_link(to_.file, name, no_links);
         if (!no_links) backup_ = std::move(name);
     }
-    if (const std::error_code failure = native::replace(temporary_, to_.file))
-        throw_io_error(failure, to_.given, "rename the new file to it");
+    // A missing file cannot be locked, so another appender may have made it since the look above.
+    const bool creates = options_.append && !old.exists();
+    const std::error_code refusal = (creates ? native::take_free_name : native::replace)(temporary_, to_.file);
+    if (creates && refusal == std::errc::file_exists) refuse_overtaken();
+    if (refusal) throw_io_error(refusal, to_.given, "rename the new file to it");
     temporary_.clear();
     try {
         if (options_.sync) native::sync_folder(folder);
@@ -71,6 +71,11 @@ void staged_file::take_place() {
                        undone ? "sync its folder" : "sync its folder, though the new file is in place");
     }
     discard();
+}
+
+void staged_file::refuse_overtaken() const {
+    throw io_error{std::make_error_code(std::errc::device_or_resource_busy), to_.given,
+                   "another writer changed the file meanwhile, so nothing was appended; append again"};
 }
 
 // Removing a large file takes long, and a cancelled task can start no blocking call: a job of its own can.

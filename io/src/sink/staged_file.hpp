@@ -22,6 +22,7 @@ public:
 private:
     [[nodiscard]] std::filesystem::path hidden_name() const;
     void take_place();
+    [[noreturn]] void refuse_overtaken() const;
     void discard() noexcept;
 
     destination to_;
