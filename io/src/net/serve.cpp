@@ -3,6 +3,7 @@
 #include <millrace/io/timer.hpp>
 #include <millrace/runtime/detail/monitor.hpp>
 #include <millrace/runtime/spawn.hpp>
+#include <millrace/runtime/this_task.hpp>
 
 #include <stop_token>
 
@@ -29,10 +30,7 @@ public:
     task<void> run() {
         std::exception_ptr end;
         try {
-            for (;;) {
-                const bool admitted = co_await admit_one();
-                if (!admitted) co_await sleep_for(options_.pause);
-            }
+            co_await admit_all();
         } catch (...) {
             end = std::current_exception();
         }
@@ -55,19 +53,24 @@ private:
         return true;
     }
 
-    /// False if descriptors or memory have run out.
-    task<bool> admit_one() {
+    task<void> admit_all() {
+        for (bool has_run_out = false;; has_run_out = true) {
+            try {
+                if (has_run_out) co_await sleep_for(options_.pause);
+                for (;;) co_await admit_one();
+            } catch (const io_error& failure) {
+                if (!is_shortage(failure.code())) throw;
+            } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): a shortage like the others
+            }
+            co_await yield(); // Unlike the pause it needs no memory, so the handlers get to free some.
+        }
+    }
+
+    task<void> admit_one() {
         co_await count_.until([this] { return try_to_take_seat(); });
         seat reserved{this};
-        try {
-            task<void> attendance = co_await clients_.next(std::move(reserved));
-            spawn(std::move(attendance), job_name{"connection"}, stop_.get_token());
-            co_return true;
-        } catch (const io_error& failure) {
-            if (!is_shortage(failure.code())) throw;
-        } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): a shortage like the others
-        }
-        co_return false;
+        task<void> attendance = co_await clients_.next(std::move(reserved));
+        spawn(std::move(attendance), job_name{"connection"}, stop_.get_token());
     }
 
     static task<void> stop_after(std::chrono::duration<double> limit, std::stop_source handlers) {
