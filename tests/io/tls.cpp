@@ -4,6 +4,7 @@ using test::mentions;
 
 #ifdef MILLRACE_HAS_TLS
 #include "io/certificate.hpp"
+#include "tls/engine.hpp"
 
 #include <openssl/ssl.h>
 
@@ -29,6 +30,13 @@ std::tuple<mr::result<mr::tls_stream>, mr::result<mr::tls_stream>> shake_hands(m
 
 std::string refusal_of(const mr::result<mr::tls_stream>& end) {
     return test::message_of<mr::io_error>([&] { end.value(); });
+}
+
+void hand_over(std::string_view bytes, mr::detail::tls_engine& to) {
+    for (const char each : bytes) {
+        to.input.room().front() = static_cast<std::byte>(each);
+        to.input.commit(1);
+    }
 }
 
 } // namespace
@@ -140,6 +148,37 @@ TEST_CASE("a TLS stream stays usable after a cancelled read and a cancelled writ
     const auto rest = context->block_on(mr::when_all(test::read_all(*server), test::write_and_finish(*client, "end")));
     const std::string_view received = std::get<0>(rest);
     CHECK(received.substr(received.find_first_not_of('x')) == "end");
+}
+
+TEST_CASE("a TLS write never takes the reader's bytes, even amid a handshake message") {
+    using step = mr::detail::tls_engine::step;
+    const tls_identity known;
+    const mr::tls_context keys = known.server();
+    SSL_CTX_set_num_tickets(keys.native_handle(), 1);
+    SSL_CTX_set_max_send_fragment(keys.native_handle(), 512);
+    const auto pad_ticket = [](SSL* connection, void* /*unused*/) {
+        const std::string padding(2000, 'x');
+        return SSL_SESSION_set1_ticket_appdata(SSL_get_session(connection), padding.data(), padding.size());
+    };
+    SSL_CTX_set_session_ticket_cb(keys.native_handle(), pad_ticket, nullptr, nullptr);
+    mr::detail::tls_engine server{keys, std::nullopt};
+    mr::detail::tls_engine client{known.client(), "localhost"};
+    client.shake_hands();
+    hand_over(client.take_output(), server);
+    server.shake_hands();
+    hand_over(server.take_output(), client);
+    REQUIRE(client.shake_hands() == step::done);
+    hand_over(client.take_output(), server);
+    REQUIRE(server.shake_hands() == step::done);
+
+    const std::string ticket = server.take_output();
+    hand_over(ticket.substr(0, 1000), client);
+    std::string text = "text";
+    std::size_t count = 0;
+    REQUIRE(client.decrypt(test::bytes_of(text), count) == step::needs_input);
+    hand_over(ticket.substr(1000), client);
+    CHECK(client.encrypt(test::bytes_of(text)) == step::failed);
+    CHECK(client.input.held().size() == ticket.size() - 1000);
 }
 #else
 TEST_CASE("a build without OpenSSL says so") {

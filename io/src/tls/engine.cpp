@@ -19,7 +19,8 @@ struct tls_transport {
 
     static int read(BIO* transport, char* into, std::size_t room, std::size_t* count) noexcept {
         BIO_clear_retry_flags(transport);
-        *count = engine(transport).input.give({reinterpret_cast<std::byte*>(into), room});
+        tls_engine& from = engine(transport);
+        *count = from.is_writing_ ? 0 : from.input.give({reinterpret_cast<std::byte*>(into), room});
         if (*count == 0) BIO_set_retry_read(transport);
         return *count != 0 ? 1 : 0;
     }
@@ -160,8 +161,12 @@ tls_engine::step tls_engine::encrypt(std::span<const std::byte> bytes) {
     output_.reserve(output_.size() + bytes.size() + room_for_record_headers);
     ERR_clear_error();
     std::size_t written = 0;
-    if (SSL_write_ex(connection_.get(), bytes.data(), bytes.size(), &written) == 1) return step::done;
-    failure_ = explain();
+    is_writing_ = true;
+    const int result = SSL_write_ex(connection_.get(), bytes.data(), bytes.size(), &written);
+    is_writing_ = false;
+    if (result == 1) return step::done;
+    const bool wants_input = SSL_get_error(connection_.get(), result) == SSL_ERROR_WANT_READ;
+    failure_ = wants_input ? "the peer has sent only a part of a handshake message" : explain();
     return step::failed;
 }
 

@@ -60,6 +60,8 @@ private:
     std::string output_;
     std::string failure_;
     bool owes_answer_ = false;
+    /// Amid a handshake message, OpenSSL tries to read for a write. The reader may be moving `input` just then.
+    bool is_writing_ = false;
 };
 
 } // namespace millrace::detail
