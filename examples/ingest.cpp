@@ -46,6 +46,7 @@ static mr::task<void> run(const mr::context& context, char** arguments) {
         mr::buffered_reader input{secure, 200};
         while (const std::optional<std::string> reply = co_await mr::with_timeout(limit, store(input, folder)))
             co_await mr::with_timeout(limit, secure.write_all(*reply));
+        co_await mr::with_timeout(limit, secure.finish_writing());
     };
     const auto report = [&](mr::unix_stream peer) -> mr::task<void> {
         const std::string tasks = mr::to_string(context.dump());

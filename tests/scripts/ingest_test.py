@@ -1,5 +1,6 @@
 """The ingest example, on loopback: killed, crowded, starved of descriptors and drained."""
 
+import contextlib
 import gzip
 import itertools
 import json
@@ -101,6 +102,28 @@ class Ingest(CommandTest):
             self.assertIn(f"127.0.0.1:{self.port}".encode(), admin.makefile("rb").read())
         self.stop()
         self.assertEqual(sorted(os.listdir(self.store)), ["a.jsonl.gz", "b.jsonl.gz", "c.jsonl.gz"])
+
+    def test_a_client_that_finishes_with_its_request_gets_a_closing_alert(self):
+        self.start()
+        incoming, outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+        client = self.trust.wrap_bio(incoming, outgoing, server_hostname="localhost")
+        with self.plain() as plain:
+            while not client.version():
+                with contextlib.suppress(ssl.SSLWantReadError):
+                    client.do_handshake()
+                plain.sendall(outgoing.read())
+                if not client.version():
+                    incoming.write(plain.recv(100_000) or self.fail("the server has left"))
+            client.write(request("a", as_csv(rows_of(5))))
+            with contextlib.suppress(ssl.SSLWantReadError):
+                client.unwrap()
+            plain.sendall(outgoing.read())  # The request and the alert arrive together.
+            with plain.makefile("rb") as rest:
+                incoming.write(rest.read())
+        self.assertEqual(client.read(), b"ok\n")
+        with self.assertRaises(ssl.SSLZeroReturnError):
+            client.read()
+        self.stop()
 
     def test_every_acknowledged_upload_is_whole_after_a_kill(self):
         rows, chance, names, acknowledged = rows_of(2000), random.Random(17), itertools.count(), []
