@@ -40,6 +40,16 @@ TEST_CASE("a stalled consumer holds the reading within the budget") {
     }
 }
 
+TEST_CASE("a lane that finds no room for another chunk still wakes the consumer for its last") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    mr::table_options options;
+    options.memory_bytes = 1;
+    const auto reading = driven.spawn(mr::read_table(mr::source::memory("a,b\n1,2\n3,4\n"), options));
+    test::settle(driven);
+    REQUIRE(reading.done());
+    CHECK(reading.get().row_count() == 2);
+}
+
 TEST_CASE("rejects count against the budget") {
     mr::executor driven{{.threads = mr::caller_driven}};
     std::atomic<std::size_t> given{0};

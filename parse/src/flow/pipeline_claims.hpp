@@ -8,7 +8,6 @@ namespace millrace::detail {
 
 template <flow_product Product>
 void pipeline<Product>::hand_in(lane& own) noexcept {
-    if (!own.done) return;
     outcome done = *std::exchange(own.done, std::nullopt);
     input_state& of = *done.of;
     if (!std::exchange(of.planned, true) && of.place.index == 0) {

@@ -10,11 +10,16 @@ template <flow_product Product>
 task<void> pipeline<Product>::run_lane() {
     lane own{meter_.get()};
     for (;;) {
-        const auto exchange_work = [this, &own] {
-            hand_in(own);
-            return find_work(own);
+        bool has_found = false;
+        // An attempt that fails wakes nobody (M3). So one that hands in succeeds, and the lane then asks again.
+        const auto exchange_work = [this, &own, &has_found] {
+            const bool hands_in = own.done.has_value();
+            if (hands_in) hand_in(own);
+            has_found = find_work(own);
+            return has_found || hands_in;
         };
         co_await this->until(exchange_work);
+        if (!has_found) continue;
         if (!own.finished.empty()) {
             std::optional<feed>& text = own.finished.front().text;
             if (auto waiting = text ? text->take_closing() : std::nullopt) co_await *waiting;
