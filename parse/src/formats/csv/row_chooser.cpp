@@ -1,6 +1,7 @@
 #include "formats/csv/row_chooser.hpp"
 
 #include "formats/csv/header.hpp"
+#include "table/rejects.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -10,10 +11,6 @@ namespace {
 
 /// The byte order mark, which a header may keep when its file is joined to another.
 constexpr std::string_view mark_of_joined_file = "\xEF\xBB\xBF";
-
-// Each bad cell of a row has a reject. Beyond these, the later ones do not repeat the row.
-constexpr std::size_t most_row_copies = 64;
-constexpr std::size_t most_row_copy_bytes = std::size_t{256} << 10U;
 
 /// Tells by a record's first bytes whether it could be blank, or the header again.
 class record_screen {
@@ -69,7 +66,7 @@ bool repeats_header(std::string_view record, std::string_view header) noexcept {
 // A bad cell takes two bytes at the least. Its reject is held twice while they are sorted, and names the input twice.
 std::size_t reject_growth(const reporter& report) noexcept {
     constexpr std::size_t message_bytes = 200;
-    return (2 * sizeof(reject) + message_bytes + 2 * report.input_name.size()) / 2 + most_row_copies;
+    return (2 * sizeof(reject) + message_bytes + 2 * report.input_name.size()) / 2 + most_record_copies;
 }
 
 row_chooser::row_chooser(block& records, const table_plan& plan, const row_rules& shape, const text_rules& rules)
@@ -211,8 +208,7 @@ void row_chooser::report_to(decoded_block& out) {
         refused& each = refused_[index];
         const std::string_view text = raw(each.record);
         copies = index != 0 && refused_[index - 1].record == each.record ? copies + 1 : 1;
-        if (copies == 1 || (copies <= most_row_copies && copies * text.size() <= most_row_copy_bytes))
-            each.said.raw = text;
+        if (reject_has_record(copies, text.size())) each.said.raw = text;
         out.batch->rejects.push_back(std::move(each.said));
         out.reject_rows.push_back(rows_before(each.record));
     }
