@@ -65,6 +65,22 @@ TEST_CASE("columns of many files are matched by name, and a missing one is null 
     CHECK(notices_about(read, "has no column") == 2);
 }
 
+TEST_CASE("a missing struct or list still has its members and items") {
+    // The blank gets this file a plan of its own, which takes so many keys for data and has one column.
+    std::string keyed = " ";
+    for (int key = 0; key < 2000; ++key) keyed += "{\"k" + std::to_string(key) + "\":1}\n";
+    const folder_of_files files{{"{\"user\":{\"id\":7,\"tags\":[\"x\"]}}\n", keyed}};
+    mr::table_options options;
+    options.format = mr::format::jsonl;
+    const mr::table read = test::context().block_on(mr::read_table(files.all(), options));
+    const mr::batch& last = read.batches().back();
+    const mr::column& user = last.column("user");
+    CHECK(user.null_count() == last.row_count());
+    CHECK(user.child("id").null_count() == last.row_count());
+    CHECK(user.child("tags").offsets().back() == 0);
+    CHECK(user.child("tags").items().size() == 0);
+}
+
 TEST_CASE("types are widened across files, and a column without values takes the type of the others") {
     const folder_of_files files{
         {"n,t,late,d\n", "n,t,late,d\n1,1,,2024-01-02\n", "n,t,late,d\n2.5,x,7,2024-01-02 03:00:00\n"}};

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <limits>
+#include <list>
 
 namespace millrace::detail {
 namespace {
@@ -19,6 +20,26 @@ void repeat_path(column_layout& layout, char* next, std::string_view path, std::
     layout.bytes = next + bitmap_bytes + whole_lines(rows * sizeof(std::int32_t));
     for (std::size_t row = 0; row <= rows; ++row) offsets[row] = static_cast<std::int32_t>(row * path.size());
     for (std::size_t row = 0; row < rows; ++row) path.copy(layout.bytes + row * path.size(), path.size());
+}
+
+/// What a batch owns once it has been arranged.
+struct arranged_memory {
+    std::shared_ptr<char> own;
+    std::shared_ptr<char> added;
+    std::list<std::vector<column>> nested; ///< The members and items of the columns that were added.
+};
+
+/// Zeros are the bitmap, the values and the offsets of every column of nulls at once.
+column_layout nulls_of(const field& described, std::size_t rows, stamp borrowed, arranged_memory& memory) {
+    char* const zeros = memory.added.get();
+    column_layout layout{&described, rows,  rows,    reinterpret_cast<std::uint64_t*>(zeros),
+                         zeros,      zeros, nullptr, borrowed};
+    if (described.children.empty()) return layout;
+    std::vector<column>& children = memory.nested.emplace_back();
+    for (const field& child : described.children)
+        children.emplace_back(nulls_of(child, described.type.id == type_id::list ? 0 : rows, borrowed, memory));
+    layout.children = children.data();
+    return layout;
 }
 
 } // namespace
@@ -77,17 +98,17 @@ void arrangement::apply(batch_data& batch, std::string_view path, column_arena& 
     if (has_path_ && rows * path.size() > std::numeric_limits<std::int32_t>::max())
         throw usage_error{"the path column of one batch would pass 2 GiB; lower chunk_bytes"};
 
-    // Zeros are the bitmap, the values and the offsets of every missing column at once.
     const std::size_t zero_bytes = has_absent_ ? whole_lines((rows + 1) * widest_value_bytes) : 0;
     const std::size_t path_bytes =
         has_path_ ? whole_lines(rows / 8) + whole_lines(rows * sizeof(std::int32_t)) + whole_lines(rows * path.size())
                   : 0;
-    char* added = nullptr;
+    std::shared_ptr<arranged_memory> memory;
     if (zero_bytes + path_bytes != 0) {
-        const auto both = std::make_shared<std::array<std::shared_ptr<char>, 2>>(
-            std::array{batch.memory, arena.allocate(zero_bytes + path_bytes)});
-        batch.memory = {both, (*both)[0].get()};
-        added = static_cast<char*>(std::memset((*both)[1].get(), 0, zero_bytes));
+        memory = std::make_shared<arranged_memory>();
+        memory->own = batch.memory;
+        memory->added = arena.allocate(zero_bytes + path_bytes);
+        std::memset(memory->added.get(), 0, zero_bytes);
+        batch.memory = {memory, memory->own.get()};
     }
 
     std::vector<column> columns;
@@ -95,11 +116,9 @@ void arrangement::apply(batch_data& batch, std::string_view path, column_arena& 
     for (const std::size_t origin : origins_) {
         column_layout layout;
         if (origin == of_path) {
-            repeat_path(layout, added + zero_bytes, path, rows);
+            repeat_path(layout, memory->added.get() + zero_bytes, path, rows);
         } else if (origin == absent) {
-            layout.values = layout.bytes = added;
-            layout.validity = reinterpret_cast<std::uint64_t*>(added);
-            layout.null_count = rows;
+            layout = nulls_of((*whole_)[columns.size()], rows, batch.lifetime.current(), *memory);
         } else {
             layout = column_access::layout(batch.columns[origin]);
         }
