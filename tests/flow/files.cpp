@@ -119,10 +119,15 @@ TEST_CASE("options may name a column that only some files have, but not one that
                                     {"3", files.paths[1].string(), "4"},
                                     {"<null>", files.paths[2].string(), "<null>"}});
 
-    options.columns = {"a", "z"};
-    CHECK(test::mentions(test::table_of(files.all(), options).error, "\"z\", but no file"));
-    CHECK(test::mentions(test::batches_of(files.all(), options).error, "\"z\", but no file"));
+    for (const auto& names : {std::vector<std::string>{"a", "z"}, std::vector<std::string>{"z"}}) {
+        options.columns = names;
+        CHECK(test::mentions(by_every_reader(files, options).error, "\"z\", but no file"));
+        CHECK(test::batches_of(files.all(), options).values.empty());
+    }
     options.columns = {};
+    options.column_formats["z"] = "%d/%m/%Y";
+    CHECK(test::mentions(by_every_reader(files, options).error, "\"z\", but no file"));
+    options.column_formats.clear();
     options.path_column = "d";
     CHECK_THROWS_AS(test::table_of(files.all(), options), mr::usage_error);
 }

@@ -13,6 +13,11 @@ bool are_spelled_alike(const std::vector<column_shape>& some, const std::vector<
     });
 }
 
+/// Whether `path` goes on into that column, as "user.id" and "tags[]" do.
+bool starts_path(std::string_view column, std::string_view path) noexcept {
+    return path.starts_with(column) && path.find_first_of(".[", column.size()) == column.size();
+}
+
 } // namespace
 
 known_columns& table_pass::own_knowledge() {
@@ -67,6 +72,7 @@ void table_pass::open_input(std::unique_ptr<table_opening> opened) {
     const bool has_notices = !opened->notices.empty();
     std::ranges::move(opened->notices, std::back_inserter(notices_));
     blank_rows_ = opened->blank_rows;
+    has_seen_text_ = has_seen_text_ || !opened->is_empty;
     input_ = std::move(opened);
     if (!first_) {
         first_ = input_;
@@ -150,26 +156,33 @@ void table_pass::sum_up_input() {
     told_topics_.clear();
 }
 
-// One input's planner checks this itself. Of many, each may lack a column.
 void table_pass::require_named_columns() const {
-    const std::vector<field> fields{described().begin(), described().end()};
+    // One input's planner checks this itself. Of many, each may lack a column.
+    const bool has_seen_all = input_->where.index + 1 == input_->where.count;
+    if (input_->where.count == 1 || !has_seen_all || !has_seen_text_) return;
+    const reporter& report = first_->report;
+    const auto whole = whole_schema((learned_ ? *learned_ : *first_->known).shape(), options_, report);
     const auto require = [&](const std::string& name, const char* option) {
-        if (described().find(name)) return;
-        throw first_->report.error(fault_kind::header, {},
-                                   concat(first_->report.option(option), " names ", in_quotes(name),
-                                          ", but no file has a column of that name; the columns are ",
-                                          list_names(fields)));
+        const auto has_member = [&](const field& each) {
+            return is_nested(each.type.id) && starts_path(each.name, name);
+        };
+        if (whole->find(name) || std::ranges::any_of(*whole, has_member)) return;
+        // Only the columns that were chosen are known.
+        const std::string others = options_.columns.empty() ? "; the columns are " + list_names(*whole) : "";
+        throw report.error(fault_kind::header, {},
+                           concat(report.option(option), " names ", in_quotes(name),
+                                  ", but no file has a column of that name", others));
     };
     for (const std::string& name : options_.columns) require(name, "columns");
     if (!options_.columns.empty()) return;
     for (const field& given : options_.schema) require(given.name, "schema");
+    for (const auto& each : options_.column_formats)
+        require(each.first, report.names_flags ? "date_format" : "column_formats");
 }
 
 std::optional<table_product> table_pass::finish() {
     sum_up_input();
     if (must_repeat()) return std::nullopt;
-    const bool has_seen_all = input_->where.index + 1 == input_->where.count;
-    if (first_->where.count > 1 && has_seen_all && first_->known && !first_->known->is_empty()) require_named_columns();
     if (delivered_any_ || described().empty() || kind() == pass_kind::headers) return std::nullopt;
     column_arena arena{column_arena::use::streaming};
     table_product none;

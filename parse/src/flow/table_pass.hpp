@@ -34,6 +34,9 @@ public:
     /// For the next pass. Throws parse_error if a misfit has changed nothing, since it would come again.
     std::shared_ptr<const known_columns> learned();
 
+    /// After finish(). Throws parse_error if an option names a column that none of many inputs has.
+    void require_named_columns() const;
+
     /// The notices since the last call.
     std::vector<std::string> take_notices() noexcept { return std::exchange(notices_, {}); }
 
@@ -45,7 +48,6 @@ private:
     void absorb_misfit(const widening& found);
     std::uint64_t apply_limits(table_product& part);
     void sum_up_input();
-    void require_named_columns() const;
 
     const table_options& options_;
     folder<batch>* into_;
@@ -65,6 +67,7 @@ private:
     std::uint64_t rejects_ = 0;
     std::uint64_t rejects_before_input_ = 0;
     std::uint64_t blank_rows_ = 0;
+    bool has_seen_text_ = false;
     bool delivered_any_ = false;
 };
 

@@ -37,6 +37,7 @@ task<void> table_reader::settle_columns(source from, pass_settings how, std::vec
         } catch (const io_error&) {
             if (keeps) throw;
         }
+        if (ended_) pass_->require_named_columns();
         if (keeps && !pass_->must_repeat()) co_return;
         kept.clear();
         how.known = pass_->learned();

@@ -67,8 +67,8 @@ task<input_work<table_product>> table_stage::plan(feed& text, input_place place)
     opened->report = text.report();
     opened->format = co_await text.find_format(whole_options_);
     if (whole_options_.header && whole_options_.dialect == millrace::dialect::standard) text.source().expect_header();
-    const bool is_empty = text.start().rest().text.size() == 0 && text.start().rest().last;
-    if (how_.known && !is_empty) how_.known->require_format(*opened->format, text.report());
+    opened->is_empty = text.start().rest().text.size() == 0 && text.start().rest().last;
+    if (how_.known && !opened->is_empty) how_.known->require_format(*opened->format, text.report());
 
     // An input that starts like the first is read by the same plan, until a misfit shows that it needs its own.
     std::optional<std::size_t> data_offset;
@@ -87,7 +87,7 @@ task<input_work<table_product>> table_stage::plan(feed& text, input_place place)
     std::shared_ptr<const arrangement> order = first_order_;
     if (opened->plan != first_plan_)
         order = std::make_shared<arrangement>(*opened->plan->described(), described_, whole_options_.path_column);
-    if (order && opened->sampled && !is_empty) opened->missing = order->missing();
+    if (order && opened->sampled && !opened->is_empty) opened->missing = order->missing();
     opened->kind = how_.kind;
     opened->described = described_;
     opened->known = how_.known;

@@ -29,6 +29,7 @@ struct table_opening {
     const table_format* format = nullptr;
     std::shared_ptr<const batch_plan> plan;
     bool sampled = false; ///< The plan is the input's own, and not that of the first.
+    bool is_empty = false;
     std::vector<std::string> notices;
     std::uint64_t blank_rows = 0;
     std::vector<std::string> missing;
