@@ -132,6 +132,17 @@ TEST_CASE("options may name a column that only some files have, but not one that
     CHECK_THROWS_AS(test::table_of(files.all(), options), mr::usage_error);
 }
 
+TEST_CASE("a schema may list the path column, as that of read_rows does, however many files there are") {
+    const folder_of_files files{std::vector<std::string>(GENERATE(1U, 2U), "n\n1\n")};
+    mr::table_options options;
+    options.path_column = "from";
+    options.schema = mr::schema::from_string("n:int32,from:string");
+    const test::outcome read = by_every_reader(files, options);
+    CHECK(read.types == "n:int32,from:string");
+    REQUIRE(read.values.size() == files.paths.size());
+    CHECK(read.values.back().back() == files.paths.back().string());
+}
+
 TEST_CASE("a fault in one of many files names it, and comes after every row before it") {
     folder_of_files files{{"n,m\n1,1\n", "n,m\n2,2\n3\n", "n,m\n4\n"}};
     const test::outcome read = test::batches_of(files.all());

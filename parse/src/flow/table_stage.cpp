@@ -10,6 +10,16 @@ std::size_t bytes_of(const reject& bad) noexcept {
            2 * bad.message.size(); // The message is longer than the path.
 }
 
+/// The options may choose the path column and list it in the schema, but no input has it.
+table_options without_path_column(table_options options) {
+    std::erase(options.columns, options.path_column);
+    std::vector<field> fields{options.schema.begin(), options.schema.end()};
+    std::erase_if(
+        fields, [&](const field& each) { return each.name == options.path_column && each.type.id == type_id::string; });
+    options.schema = schema{std::move(fields)};
+    return options;
+}
+
 } // namespace
 
 table_stage::table_stage(const table_options& options, pass_settings how, std::size_t workers)
@@ -17,8 +27,7 @@ table_stage::table_stage(const table_options& options, pass_settings how, std::s
       arenas_(workers,
               column_arena{how.kind == pass_kind::keeping ? column_arena::use::keeping : column_arena::use::streaming}),
       how_{std::move(how)} {
-    if (!options.path_column.empty() && std::ranges::count(options.columns, options.path_column) != 0)
-        std::erase(own_options_.emplace(whole_options_).columns, options.path_column);
+    if (!options.path_column.empty()) own_options_ = without_path_column(whole_options_);
 }
 
 task<void> table_stage::plan_from_sample(feed& text, bool like_first, table_opening& opened) {

@@ -63,7 +63,7 @@ private:
                                          std::string_view path);
 
     const table_options whole_options_;
-    std::optional<table_options> own_options_; ///< For the planners, if `columns` names the path column.
+    std::optional<table_options> own_options_; ///< For the planners, if there is a path column.
     std::vector<column_arena> arenas_;         ///< One for each worker.
 
     // Settled by the first input:
