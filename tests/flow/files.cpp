@@ -132,6 +132,18 @@ TEST_CASE("options may name a column that only some files have, but not one that
     CHECK_THROWS_AS(test::table_of(files.all(), options), mr::usage_error);
 }
 
+TEST_CASE("a chosen column is found, or refused, though max_rows ends the reading in the first file") {
+    const folder_of_files files{{"a,b\n1,2\n3,4\n", "c,a\n5,6\n"}};
+    mr::table_options options;
+    options.max_rows = 1;
+    options.columns = {"c", "a"};
+    const test::outcome read = by_every_reader(files, options);
+    CHECK(read.types == "c:int64,a:int64");
+    CHECK(read.values == test::rows{{"<null>", "1"}});
+    options.columns = {"z", "a"};
+    CHECK(test::mentions(by_every_reader(files, options).error, "\"z\", but no file"));
+}
+
 TEST_CASE("a schema may list the path column, as that of read_rows does, however many files there are") {
     const folder_of_files files{std::vector<std::string>(GENERATE(1U, 2U), "n\n1\n")};
     mr::table_options options;

@@ -156,12 +156,22 @@ void table_pass::sum_up_input() {
     told_topics_.clear();
 }
 
+std::shared_ptr<const schema> table_pass::columns_so_far() const {
+    return whole_schema((learned_ ? *learned_ : *first_->known).shape(), options_, first_->report);
+}
+
+bool table_pass::may_have_missed_columns() const {
+    if (has_seen_all()) return false;
+    const auto whole = columns_so_far();
+    return !std::ranges::all_of(options_.columns,
+                                [&](const std::string& name) { return whole->find(name).has_value(); });
+}
+
 void table_pass::require_named_columns() const {
     // One input's planner checks this itself. Of many, each may lack a column.
-    const bool has_seen_all = input_->where.index + 1 == input_->where.count;
-    if (input_->where.count == 1 || !has_seen_all || !has_seen_text_) return;
+    if (input_->where.count == 1 || !has_seen_all() || !has_seen_text_) return;
     const reporter& report = first_->report;
-    const auto whole = whole_schema((learned_ ? *learned_ : *first_->known).shape(), options_, report);
+    const auto whole = columns_so_far();
     const auto require = [&](const std::string& name, const char* option) {
         const auto has_member = [&](const field& each) {
             return is_nested(each.type.id) && starts_path(each.name, name);

@@ -36,6 +36,8 @@ public:
 
     /// After finish(). Throws parse_error if an option names a column that none of many inputs has.
     void require_named_columns() const;
+    /// After finish(). Whether max_rows ended the pass before any input that has one of the chosen columns.
+    [[nodiscard]] bool may_have_missed_columns() const;
 
     /// The notices since the last call.
     std::vector<std::string> take_notices() noexcept { return std::exchange(notices_, {}); }
@@ -48,6 +50,9 @@ private:
     void absorb_misfit(const widening& found);
     std::uint64_t apply_limits(table_product& part);
     void sum_up_input();
+    [[nodiscard]] bool has_seen_all() const noexcept { return input_->where.index + 1 == input_->where.count; }
+    /// Of many inputs.
+    [[nodiscard]] std::shared_ptr<const schema> columns_so_far() const;
 
     const table_options& options_;
     folder<batch>* into_;

@@ -17,6 +17,8 @@ task<std::optional<table_product>> table_reader::next_product() {
 /// After a misfit a pass goes on only to find the others, so one more usually settles all.
 task<void> table_reader::settle_columns(source from, pass_settings how, std::vector<batch>& kept) {
     scheduler& owner = (co_await current_scope{}).owner();
+    const pass_kind after_headers = how.kind == pass_kind::headers ? pass_kind::delivering : how.kind;
+    bool has_read_headers = false;
     for (;;) {
         pass_.emplace(options_, how.into);
         ended_ = false;
@@ -38,11 +40,18 @@ task<void> table_reader::settle_columns(source from, pass_settings how, std::vec
             if (keeps) throw;
         }
         if (ended_) pass_->require_named_columns();
-        if (keeps && !pass_->must_repeat()) co_return;
+        has_read_headers = has_read_headers || how.kind == pass_kind::headers;
+        const bool needs_headers = ended_ && !has_read_headers && pass_->may_have_missed_columns();
+        if (keeps && !pass_->must_repeat() && !needs_headers) co_return;
         kept.clear();
         how.known = pass_->learned();
-        if (!keeps && (how.kind == pass_kind::headers || !pass_->needs_another_look()))
+        if (needs_headers) {
+            how.kind = pass_kind::headers;
+        } else if (how.kind == pass_kind::headers) {
+            how.kind = after_headers;
+        } else if (!keeps && !pass_->needs_another_look()) {
             how.kind = pass_kind::delivering;
+        }
         co_await reading_.close();
     }
 }
