@@ -98,6 +98,15 @@ TEST_CASE("a file that starts like the first still widens the table") {
     CHECK(notices_about(read, "2.csv") == 2);
 }
 
+TEST_CASE("the keys that a later file adds keep their order, however it is cut") {
+    const folder_of_files files{{"{\"a\":1}\n", "{\"s\":\"x\",\"b\":1}\n{\"s\":[1]}\n{\"c\":1}\n"}};
+    mr::table_options options;
+    const test::outcome whole = by_every_reader(files, options);
+    CHECK(whole.types == "a:int64,s:json,b:int64,c:int64");
+    options.chunk_bytes = 1;
+    CHECK(test::table_of(files.all(), options) == whole);
+}
+
 TEST_CASE("files with one header may each spell their dates in their own way") {
     const folder_of_files files{
         {"n,d\n1,2024-01-31\n", "n,d\n2,14/02/2024\n", "n,d\n3,03/15/2024\n", "n,d\n4,2024-04-01\n"}};

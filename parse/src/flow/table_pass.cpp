@@ -38,9 +38,17 @@ bool table_pass::absorb(const column_shape& seen, const known_columns::cause& wh
     return true;
 }
 
+// The first input's plan may only have the wrong spelling for this one, so its own sample is asked first.
+bool table_pass::needs_own_sample(const column_shape& needed) const {
+    if (input_->sampled || needed.rule.type.id != type_id::string) return false;
+    const column_shape* const planned = first_->known->shape().find(needed.name);
+    return planned != nullptr && !is_text(planned->rule.type.id);
+}
+
 void table_pass::absorb_misfit(const widening& found) {
-    // The first input's plan may only have the wrong spelling for this one, so its own sample is asked first.
-    if (!input_->sampled && is_text(found.needed.rule.type.id)) {
+    // Which other misfits the wrong plan reports depends on where the blocks were cut. The next pass finds them.
+    if (!input_->sampled && learned_ && learned_->sampled_inputs.contains(input_->where.index)) return;
+    if (needs_own_sample(found.needed)) {
         own_knowledge().sampled_inputs.insert(input_->where.index);
         changed_ = risky_ = true;
     } else if (!absorb(found.needed, {input_->report, found.where, found.text}) && !must_repeat()) {

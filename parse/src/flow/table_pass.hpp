@@ -47,6 +47,7 @@ private:
     void note_missing(const table_opening& opened);
     known_columns& own_knowledge();
     bool absorb(const column_shape& seen, const known_columns::cause& why);
+    [[nodiscard]] bool needs_own_sample(const column_shape& needed) const;
     void absorb_misfit(const widening& found);
     std::uint64_t apply_limits(table_product& part);
     void sum_up_input();
