@@ -1,6 +1,6 @@
 """Print the C++ blocks of the README and the docs as one program.
 
-Includes go to the top, and each block into a namespace of its own.
+Includes go to the top, and each block into a namespace of its own. Running it runs the README's program.
 """
 import re
 import sys
@@ -17,4 +17,4 @@ for path in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
         blocks.append(f'namespace snippet_{len(blocks)} {{\n#line {line} "{path.name}"\n{body}}}')
 if not blocks:
     sys.exit("no C++ blocks found")
-print(*sorted(includes), "namespace mr = millrace;", "using namespace std::chrono_literals;", *blocks, "int main() {}", sep="\n")
+print(*sorted(includes), "namespace mr = millrace;", "using namespace std::chrono_literals;", *blocks, "int main() { snippet_0::run_main(); }", sep="\n")

@@ -1,4 +1,5 @@
-"""The programs in examples/, with expected values computed here."""
+"""The programs in examples/ and in the README, with expected values computed here."""
+import gzip
 import math
 import os
 import random
@@ -13,6 +14,20 @@ EXAMPLES = Path(os.environ["MILLRACE_EXAMPLES"])
 
 
 class Examples(CommandTest):
+    def test_the_readme_keeps_the_long_trips_of_every_file(self):
+        if not (EXAMPLES / "snippets").exists():
+            self.skip("the docs' snippets are not built under a sanitizer")
+        r = random.Random(1)
+        (self.folder / "build/sample").mkdir(parents=True)
+        expected = ["day,distance"]
+        for day in (1, 2, 10):
+            distances = [r.choice(["", r.randint(1, 200) / 10]) for _ in range(50_000)]
+            self.file("day,distance\n" + "".join(f"{day},{each}\n" for each in distances), f"build/sample/day{day}.csv")
+            expected += [f"{day},{each}" for each in distances if each and each > 10]
+        subprocess.run([EXAMPLES / "snippets"], cwd=self.folder, check=True, timeout=120)
+        written = gzip.decompress((self.folder / "build/long.csv.gz").read_bytes()).decode()
+        self.assertEqual(written, "\n".join(expected) + "\n")
+
     def test_one_billion_rows(self):
         r = random.Random(1)
         readings = [(r.choice(["Hamburg", "St. John's", "Zürich", "Washington, D.C."]), r.randint(-999, 999)) for _ in range(100_000)]

@@ -1,4 +1,5 @@
 """The README's program, and one in C, build outside the checkout, in each way that Millrace can be consumed."""
+import gzip
 import os
 import re
 import shlex
@@ -28,12 +29,19 @@ class Package(CommandTest):
 
     def setUp(self):
         super().setUp()
-        self.file(PROGRAM, "fares.cpp")
+        self.file(PROGRAM, "trips.cpp")
         self.file(C_PROGRAM, "fares.c")
         (self.folder / "build/sample").mkdir(parents=True)
-        self.file('fare,note\n1.5,"a\nb"\n2.25,c\n', "build/sample/trips.csv")
+        self.file('fare,distance,note\n1.5,12.5,"a\nb"\n2.25,3.5,c\n', "build/sample/trips.csv")
+        self.file("fare,distance,note\n4.5,0.5,d\n8.5,10.5,e\n", "build/sample/vans.csv")
 
-    def check_program(self, program, **variables):
+    def check_cpp_program(self, program, **variables):
+        self.sh(program, **variables)
+        written = self.folder / "build/long.csv.gz"
+        self.assertEqual(gzip.decompress(written.read_bytes()), b'fare,distance,note\n1.5,12.5,"a\nb"\n8.5,10.5,e\n')
+        written.unlink()
+
+    def check_c_program(self, program, **variables):
         self.assertEqual(self.sh(program, **variables), "3.75\n")
 
     def install(self, build):
@@ -48,19 +56,22 @@ class Package(CommandTest):
         description = libraries / "pkgconfig/millrace.pc"
         description.write_text(description.read_text().replace("prefix=/usr/local", f"prefix={prefix}"))
         flags = shlex.split(self.sh("pkg-config", "--cflags", "--libs", "millrace", PKG_CONFIG_PATH=str(description.parent)))
-        for language, source, compiler in (("CXX", "fares.cpp", ["g++", "-std=c++20"]), ("C", "fares.c", ["gcc", "-std=c11", "-Wall", "-Wextra", "-Werror"])):
-            self.sh(*compiler, source, *flags, "-o", "fares")
-            self.check_program("./fares", **found)
+        for language, source, compiler, check in (
+            ("CXX", "trips.cpp", ["g++", "-std=c++20"], self.check_cpp_program),
+            ("C", "fares.c", ["gcc", "-std=c11", "-Wall", "-Wextra", "-Werror"], self.check_c_program),
+        ):
+            self.sh(*compiler, source, *flags, "-o", "program")
+            check("./program", **found)
 
             self.file(f"""cmake_minimum_required(VERSION 3.20)
-project(fares {language})
+project(program {language})
 find_package(millrace {VERSION} REQUIRED)
-add_executable(fares {source})
-target_link_libraries(fares millrace::millrace)
+add_executable(program {source})
+target_link_libraries(program millrace::millrace)
 """, "CMakeLists.txt")
             self.sh("cmake", "-G", "Ninja", "-B", f"by-cmake-{language}", f"-DCMAKE_PREFIX_PATH={prefix}")
             self.sh("cmake", "--build", f"by-cmake-{language}")
-            self.check_program(f"by-cmake-{language}/fares")
+            check(f"by-cmake-{language}/program")
 
     def repository(self):
         """The working tree as a commit of its own."""
@@ -90,12 +101,12 @@ target_link_libraries(fares millrace::millrace)
         (self.folder / "subprojects").mkdir()
         wrap = f"[wrap-git]\nurl = {self.repository().as_uri()}\nrevision = main\n[provide]\ndependency_names = millrace\n"
         self.file(wrap, "subprojects/millrace.wrap")
-        self.file("""project('fares', 'cpp', default_options: ['cpp_std=c++20'])
-executable('fares', 'fares.cpp', dependencies: dependency('millrace'))
+        self.file("""project('trips', 'cpp', default_options: ['cpp_std=c++20'])
+executable('trips', 'trips.cpp', dependencies: dependency('millrace'))
 """, "meson.build")
         self.sh("meson", "setup", "by-meson", "--force-fallback-for=millrace", *QUICKLY)
         self.sh("ninja", "-C", "by-meson")
-        self.check_program("by-meson/fares")
+        self.check_cpp_program("by-meson/trips")
         self.assertNotRegex(self.sh("ninja", "-C", "by-meson", "-t", "targets", "all"), "millrace/(tests|bench|examples)")
 
     def test_shared_installation_from_the_tarball(self):
