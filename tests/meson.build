@@ -53,6 +53,9 @@ if get_option('examples')
   script_env += {'MILLRACE_EXAMPLES': examples_folder}
   scripts += ['examples', 'service']
 endif
+if not meson.is_cross_build() and not sanitized
+  scripts += 'reference'
+endif
 foreach name : scripts
   test(name, python, args: ['-B', files('scripts' / name + '_test.py')], env: script_env, timeout: 900)
 endforeach
