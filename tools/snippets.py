@@ -13,6 +13,8 @@ for path in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
     for block in re.finditer(r"^```cpp\n(.*?)^```", text, re.M | re.S):
         includes.update(re.findall(r"^#include .*", block[1], re.M))
         body = re.sub(r"^#include .*", "", block[1], flags=re.M).replace("int main()", "void run_main()")
+        # A function that a snippet only declares must not stop the link.
+        body = re.sub(r"^(?=void \w+\(.*\);( //.*)?$)", "[[gnu::weak]] ", body, flags=re.M)
         line = text.count("\n", 0, block.start(1)) + 1
         blocks.append(f'namespace snippet_{len(blocks)} {{\n#line {line} "{path.name}"\n{body}}}')
 if not blocks:
