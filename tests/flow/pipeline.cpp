@@ -152,6 +152,21 @@ TEST_CASE("borrowed memory may be freed as soon as the generator is dropped") {
     }
 }
 
+TEST_CASE("no later input is opened in borrowed memory once the generator is dropped") {
+    const int taken = GENERATE(range(1, 8));
+    mr::executor driven{{.threads = mr::caller_driven}};
+    {
+        const std::string bytes = test::repeat("1,2\n", 10);
+        const std::vector<mr::source> parts(50, mr::source::borrow(bytes));
+        auto blocks = mr::read_records(mr::detail::joined_sources(parts));
+        for (int turn = 0; turn < taken; ++turn) {
+            test::settle(driven);
+            REQUIRE(driven.block_on(blocks.next()));
+        }
+    }
+    test::settle(driven); // AddressSanitizer sees a read here.
+}
+
 TEST_CASE("blocks and batches outlive their context, and what borrows from them goes stale") {
     std::optional<mr::record_block> block;
     std::optional<mr::batch> batch;

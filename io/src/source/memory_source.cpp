@@ -1,7 +1,10 @@
 #include "source/states.hpp"
 
+#include <millrace/runtime/this_task.hpp>
+
 #include <algorithm>
 #include <shared_mutex>
+#include <stop_token>
 
 namespace millrace {
 namespace detail {
@@ -9,8 +12,10 @@ namespace {
 
 class memory_input final : public input {
 public:
-    memory_input(std::span<const std::byte> bytes, std::shared_ptr<const void> owner, std::string_view label)
-        : bytes_{bytes}, owner_{std::move(owner)} {
+    /// A cancel of its `opener` abandons it, since a reader can do that only once it has been handed the input.
+    memory_input(std::span<const std::byte> bytes, std::shared_ptr<const void> owner, std::string_view label,
+                 const std::stop_token& opener)
+        : bytes_{bytes}, owner_{std::move(owner)}, on_cancel_{opener, abandoning{this}} {
         call(label);
         size = stored_size = bytes.size();
         repeatable = true;
@@ -29,10 +34,16 @@ public:
     }
 
 private:
+    struct abandoning {
+        memory_input* self;
+        void operator()() const noexcept { self->memory_input::abandon(); }
+    };
+
     std::span<const std::byte> bytes_;
     std::shared_ptr<const void> owner_;
     std::shared_mutex mutex_;
     std::atomic<bool> abandoned_{false};
+    std::stop_callback<abandoning> on_cancel_;
 };
 
 class memory_state final : public source_state {
@@ -42,7 +53,9 @@ public:
         name = "(memory)";
     }
     task<std::unique_ptr<input>> open(inflate_limits /*limits*/) override {
-        co_return std::make_unique<memory_input>(bytes_, owner_, name);
+        std::stop_token opener;
+        if (!owner_) opener = co_await get_stop_token();
+        co_return std::make_unique<memory_input>(bytes_, owner_, name, opener);
     }
 
 private:
