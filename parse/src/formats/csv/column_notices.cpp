@@ -1,6 +1,8 @@
 #include "formats/csv/infer.hpp"
+#include "text/affixes.hpp"
 #include "text/ascii.hpp"
 #include "values/hints.hpp"
+#include "values/numbers.hpp"
 #include "values/readings.hpp"
 
 #include <millrace/parse/text/parse_as.hpp>
@@ -14,7 +16,7 @@ bool has_digit(std::string_view text) noexcept { return std::ranges::any_of(text
 
 /// "1.234" in a file with decimal commas may well be a thousand and more.
 bool may_be_grouped(std::string_view text) noexcept {
-    take(text, '-');
+    if (!take(text, '-')) take(text, '+');
     const std::string_view whole = take_digits(text);
     return whole.size() <= 3 && (text.empty() || (!whole.starts_with('0') && take(text, '.') &&
                                                   take_digits(text).size() == 3 && text.empty()));
@@ -28,7 +30,8 @@ public:
 
     std::string find() {
         if (column_.marks || column_.format_is_proven) return about_proof();
-        if (!column_.inferred) return column_.type.id == type_id::timestamp && !column_.type.utc ? about_offsets() : "";
+        if (!column_.inferred && column_.type.id == type_id::timestamp) return column_.type.utc ? "" : about_offsets();
+        if (!column_.inferred) return value_bytes(column_.type.id) != 0 ? about_doubtful_point() : "";
         if (column_.type.id == type_id::float64) return about_doubtful_point();
         if (column_.type.id != type_id::string) return {};
 
@@ -95,16 +98,28 @@ private:
         return false;
     }
 
+    /// The first row with a point, if each of the first values may as well have it between thousands.
+    std::optional<std::size_t> first_doubtful_point() const {
+        std::optional<std::size_t> found;
+        std::size_t values = 0;
+        for (const std::size_t row : from_.rows) {
+            const cell_text cell = from_.value(row, column_);
+            if (cell.null) continue;
+            std::string plain;
+            if (!respell(without_blanks(cell.text), column_, syntax_, plain) || !may_be_grouped(plain))
+                return std::nullopt;
+            if (!found && plain.find('.') != std::string::npos && fits(cell.text, column_, syntax_)) found = row;
+            if (++values == sampled_values::a_few) break;
+        }
+        return found;
+    }
+
     std::string about_doubtful_point() const {
         if (syntax_.decimal != '.' || !syntax_.thousands.empty()) return {};
-        const sampled_values lead{from_, column_, 1};
-        if (!std::ranges::all_of(lead.texts, may_be_grouped) || !uses_decimal_commas()) return {};
-        const sampled_values first{from_, column_};
-        const auto example = std::ranges::find_if_not(first.texts, is_integer);
-        if (example == first.texts.end() || !std::ranges::all_of(first.texts, may_be_grouped)) return {};
-        return at(first.rows[example - first.texts.begin()],
-                  concat(in_quotes(*example), " was read with a decimal point; if the point separates thousands, ",
-                         report_.set("decimal", "','"), " and ", report_.set("thousands", "'.'")));
+        const std::optional<std::size_t> row = first_doubtful_point();
+        if (!row || !uses_decimal_commas()) return {};
+        return at(*row, concat(shown(*row), " was read with a decimal point; if the point separates thousands, ",
+                               report_.set("decimal", "','"), " and ", report_.set("thousands", "'.'")));
     }
 
     /// The hint for some values. Words among them, such as "n/a", may be left for a later notice.
