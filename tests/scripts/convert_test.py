@@ -62,6 +62,12 @@ class RoundTrip(CommandTest):
             read = [[None if cell == "NULL" else parse(cell) for cell, (_, parse) in zip(record, TYPES.values())] for record in records]
             self.assertEqual([dict(zip(header, row)) for row in read], rows, seed)
 
+    def test_a_row_of_dos_end_marks_reads_back(self):
+        rows = [{"v": text} for text in ["\x1a", "\x1a\x1a", *["long enough for the vector kernel"] * 4, "\x1a"]]
+        lines = "".join(json.dumps(row) + "\n" for row in rows)
+        written = self.run_command("convert", "-", "--output", "-", stdin=lines.encode()).stdout
+        self.assertEqual(self.printed("rows", "-", stdin=written), rows)
+
     def test_floats_are_spelled_as_repr_spells_them(self):
         r = random.Random(5)
         text = "x\n" + "".join(f"{random_float(r)!r}\n" for _ in range(5000))

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::string_view formula_starts = "=+-@\t\r";
 constexpr std::string_view utf8_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view dos_end_mark = "\x1A"; ///< A reader drops a line that holds nothing else.
 
 /// Some spreadsheets drop the spaces first.
 bool is_formula(std::string_view text) noexcept {
@@ -77,7 +78,7 @@ void print_json_strings(string_run strings, std::span<printed_cell> cells, print
 field_quoting::field_quoting(std::string_view marks, std::string null_word, bool always, formula_rule formulas)
     : null_word_{std::move(null_word)}, always_{always}, formulas_{formulas} {
     for (std::size_t index = 0; index < marks_.size(); ++index) marks_[index] = marks[index % marks.size()];
-    for (const std::string_view starts : {std::string_view{" \t"}, utf8_order_mark.substr(0, 1),
+    for (const std::string_view starts : {std::string_view{" \t"}, utf8_order_mark.substr(0, 1), dos_end_mark,
                                           std::string_view{null_word_}.substr(0, 1), formula_starts}) {
         for (const char byte : starts) odd_starts_[static_cast<unsigned char>(byte)] = true;
     }
@@ -89,7 +90,8 @@ bool field_quoting::needs_quotes(std::string_view text) const noexcept {
         return byte == '"' || byte == '\n' || byte == '\r' || std::ranges::find(marks_, byte) != marks_.end();
     };
     return always_ || text.empty() || is_blank(text.front()) || is_blank(text.back()) || text == null_word_ ||
-           text.starts_with(utf8_order_mark) || std::ranges::any_of(text, is_structure);
+           text.starts_with(utf8_order_mark) || text.starts_with(dos_end_mark) ||
+           std::ranges::any_of(text, is_structure);
 }
 
 char* field_quoting::print(std::string_view text, char* out, std::string_view& formula) const noexcept {
