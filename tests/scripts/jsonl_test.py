@@ -38,6 +38,14 @@ class AgainstPython(CommandTest):
         for text in json.dumps(self.events), json.dumps(self.events, indent=2), "".join(json.dumps(each, indent=1) + "\n" for each in self.events):
             self.assert_reads_events("--format", "jsonl", "--chunk-bytes", 997, self.file(text))
 
+    def test_json_in_another_layout_is_never_taken_for_csv(self):
+        rows = [{"a": 1, "b": "x"}, {"a": 2, "b": "y"}]
+        for text in json.dumps(rows), json.dumps(rows * 9000), json.dumps(rows, indent=2), "\n" + json.dumps(rows[0], indent=1):
+            for size in 3, 4096:
+                self.assertIn("--format jsonl", self.run_command("rows", "--chunk-bytes", size, self.file(text), status=2).messages)
+        self.assertEqual(self.printed("rows", "-", stdin=b"[a],[b]\n1,2\n"), [{"[a]": 1, "[b]": 2}])
+        self.assertEqual(self.printed("rows", "-", stdin=b"{\n1\n2\n"), [{"{": 1}, {"{": 2}])
+
     @unittest.skipIf(RUNNER, "the cross builds have no inflaters")
     def test_the_name_before_a_compression_suffix_gives_the_format(self):
         path = self.folder / "events.json.gz"

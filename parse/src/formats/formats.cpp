@@ -28,9 +28,15 @@ const table_format* choose_format(const table_options& options, std::string_view
     if (options.format != format::automatic) return options.format == format::jsonl ? &jsonl_format() : &csv_format();
     if (has_json_name(path)) return &jsonl_format();
     if (options.delimiter || options.dialect != millrace::dialect::standard) return &csv_format();
-    const std::optional<bool> is_json = starts_with_json_object(options, start);
-    if (!is_json) return nullptr;
-    return *is_json ? &jsonl_format() : &csv_format();
+    const std::optional<json_start> found = find_json_start(options, start);
+    if (!found) return nullptr;
+    if (*found == json_start::other_layout) {
+        const reporter report{path.empty() ? "the input" : printable(path), options.messages_name_flags};
+        throw usage_error{concat(report.input_name, " looks like JSON, but its first line is not a whole object; ",
+                                 "if it is JSON, ", report.set("format", "jsonl"), "; otherwise, ",
+                                 report.set("format", "csv"))};
+    }
+    return *found == json_start::object ? &jsonl_format() : &csv_format();
 }
 
 std::unique_ptr<encoder> make_encoder(const encoder_request& asked) {

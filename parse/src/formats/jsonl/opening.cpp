@@ -8,25 +8,27 @@
 namespace millrace::detail {
 namespace {
 
+constexpr std::size_t most_json_start_bytes = std::size_t{64} << 10U;
+
 struct first_json_line {
-    std::string_view text; ///< From its first byte that is not a blank. Empty if there is none.
-    std::size_t end = 0;   ///< In the preview.
+    std::string_view text;    ///< From its first byte that is not a blank. Empty if there is none.
+    std::size_t end = 0;      ///< In the preview.
+    std::uint64_t number = 0; ///< In the preview too.
 };
 
 /// Asks for one line after another, since more may not come for a while. A long line is cut.
 std::optional<first_json_line> find_first_json_line(const table_options& options, preview& start,
                                                     std::uint64_t skipped) {
-    constexpr std::size_t most_bytes = std::size_t{64} << 10U;
     constexpr std::uint64_t most_empty_lines = 256;
     std::size_t passed = 0;
     for (std::uint64_t lines = std::max<std::uint64_t>(skipped, 1); lines <= skipped + most_empty_lines; ++lines) {
-        const std::optional<text_prefix> seen = start.look(lines, most_bytes);
+        const std::optional<text_prefix> seen = start.look(lines, most_json_start_bytes);
         if (!seen) return std::nullopt;
         const std::string_view line =
             strip_left(seen->text.substr(std::exchange(passed, seen->text.size())), " \t\r\n");
         const bool is_comment = options.comment && line.starts_with(options.comment.text());
-        if (lines > skipped && !line.empty() && !is_comment) return first_json_line{line, passed};
-        if (seen->whole || passed == most_bytes) break;
+        if (lines > skipped && !line.empty() && !is_comment) return first_json_line{line, passed, lines};
+        if (seen->whole || passed == most_json_start_bytes) break;
     }
     return first_json_line{};
 }
@@ -41,6 +43,18 @@ std::optional<bool> ends_with_lone_cr(const first_json_line& line, preview& star
         if (!seen->text.ends_with('\r')) break;
     }
     return true;
+}
+
+enum class json_extent : std::uint8_t { invalid, unfinished, whole };
+
+/// A line that was cut counts as whole if it is right for as far as that can be told.
+json_extent extent_of_json(std::string_view text) {
+    const std::optional<json_fault> fault = json_parser{}.parse(text, text.size());
+    constexpr std::size_t long_line_bytes = 1024;
+    constexpr std::size_t longest_token_start = 12;
+    const bool may_be_cut = !is_line_end(text.back()) && text.size() > long_line_bytes;
+    if (!fault || (may_be_cut && fault->at + longest_token_start >= text.size())) return json_extent::whole;
+    return fault->at >= strip_right(text, " \t\r\n").size() ? json_extent::unfinished : json_extent::invalid;
 }
 
 } // namespace
@@ -73,16 +87,23 @@ std::optional<json_syntax> find_json_syntax(const table_options& options, const 
     return syntax;
 }
 
-std::optional<bool> starts_with_json_object(const table_options& options, preview& start) {
+std::optional<json_start> find_json_start(const table_options& options, preview& start) {
     const std::optional<first_json_line> line = find_first_json_line(options, start, options.skip_rows.value_or(0));
     if (!line) return std::nullopt;
-    if (!line->text.starts_with('{')) return false;
-    const std::optional<json_fault> fault = json_parser{}.parse(line->text, line->text.size());
-    // A line that was cut counts if it is right for as far as that can be told.
-    constexpr std::size_t long_line_bytes = 1024;
-    constexpr std::size_t longest_token_start = 12;
-    const bool may_be_cut = !is_line_end(line->text.back()) && line->text.size() > long_line_bytes;
-    return !fault || (may_be_cut && fault->at + longest_token_start >= line->text.size());
+    std::string_view text = line->text;
+    if (!text.starts_with('{') && !text.starts_with('[')) return json_start::none;
+    json_extent extent = extent_of_json(text);
+    if (extent == json_extent::whole && text.starts_with('{')) return json_start::object;
+
+    const auto has_key = [&] { return text.find("\":") != std::string_view::npos; };
+    if (extent == json_extent::unfinished && !has_key()) {
+        // An indented array has its first key on the third line.
+        const std::optional<text_prefix> seen = start.look(line->number + 2, most_json_start_bytes);
+        if (!seen) return std::nullopt;
+        text = seen->text.substr(line->end - line->text.size());
+        extent = extent_of_json(text);
+    }
+    return extent != json_extent::invalid && has_key() ? json_start::other_layout : json_start::none;
 }
 
 } // namespace millrace::detail
