@@ -46,6 +46,10 @@ class AgainstPython(CommandTest):
         self.assertEqual(self.printed("rows", "-", stdin=b"[a],[b]\n1,2\n"), [{"[a]": 1, "[b]": 2}])
         self.assertEqual(self.printed("rows", "-", stdin=b"{\n1\n2\n"), [{"{": 1}, {"{": 2}])
 
+    def test_a_tagged_log_line_at_the_start_costs_that_line_alone(self):
+        for first in "[INFO] starting", '[2024-01-31 10:00] {"a":0}':
+            self.assertEqual(self.printed("rows", "--on-error", "skip", self.file(first + '\n{"a":1}\n', "log.jsonl")), [{"a": 1}])
+
     @unittest.skipIf(RUNNER, "the cross builds have no inflaters")
     def test_the_name_before_a_compression_suffix_gives_the_format(self):
         path = self.folder / "events.json.gz"

@@ -45,6 +45,13 @@ std::optional<bool> ends_with_lone_cr(const first_json_line& line, preview& star
     return true;
 }
 
+/// A log's "[INFO] starting" opens no array.
+bool starts_with_log_tag(std::string_view line) noexcept {
+    const std::size_t end = line.find_first_of("[]{\"", 1);
+    return end != std::string_view::npos && line[end] == ']' && !strip(line.substr(1, end - 1)).empty() &&
+           !strip_right(line.substr(end + 1), " \t\r\n").empty();
+}
+
 enum class json_extent : std::uint8_t { invalid, unfinished, whole };
 
 /// A line that was cut counts as whole if it is right for as far as that can be told.
@@ -70,7 +77,7 @@ std::optional<json_syntax> find_json_syntax(const table_options& options, const 
     if (!line) return std::nullopt;
 
     json_syntax syntax;
-    if (line->text.starts_with('[')) syntax.layout = json_layout::array;
+    if (line->text.starts_with('[') && !starts_with_log_tag(line->text)) syntax.layout = json_layout::array;
     if (strip_right(line->text, " \t\r\n") == "{") syntax.layout = json_layout::sequence;
     const std::optional<bool> has_lone_cr = ends_with_lone_cr(*line, start);
     if (!has_lone_cr) return std::nullopt;
