@@ -46,6 +46,11 @@ class AgainstPython(CommandTest):
         self.assertEqual(self.printed("rows", "-", stdin=b"[a],[b]\n1,2\n"), [{"[a]": 1, "[b]": 2}])
         self.assertEqual(self.printed("rows", "-", stdin=b"{\n1\n2\n"), [{"{": 1}, {"{": 2}])
 
+    def test_the_message_about_a_broken_array_does_not_depend_on_the_blocks(self):
+        path = self.file('[{"a":x},{"a":2},{"a":3}]', "rows.json")
+        for size in 1, 4096:
+            self.assertIn('at "x}"', self.run_command("rows", "--chunk-bytes", size, path, status=1).messages)
+
     def test_a_tagged_log_line_at_the_start_costs_that_line_alone(self):
         for first in "[INFO] starting", '[2024-01-31 10:00] {"a":0}':
             self.assertEqual(self.printed("rows", "--on-error", "skip", self.file(first + '\n{"a":1}\n', "log.jsonl")), [{"a": 1}])

@@ -90,8 +90,11 @@ parse_error record_cursor::explain(const json_fault& fault) {
                             block_.report->option("max_depth")));
     }
     const std::string_view rest = raw_.substr(fault.at);
-    const std::string_view shown = rest.substr(0, rest.find_first_of("\r\n", 1));
+    std::string_view shown = rest.substr(0, rest.find_first_of("\r\n", 1));
     const bool by_lines = syntax_.layout == json_layout::lines;
+    // The block may end at any closing bracket, and the message must not depend on that.
+    if (const std::size_t bracket = shown.find_first_of("]}"); !by_lines && bracket != std::string_view::npos)
+        shown = shown.substr(0, bracket + 1);
     return error(fault_kind::syntax, position,
                  concat("invalid JSON: ", fault.what,
                         rest.empty() ? (by_lines ? ", at the end of the line" : ", at the end of the input")
