@@ -98,6 +98,13 @@ class Rejects(CommandTest):
         self.assertEqual([(each["line"], each["field"], each["kind"], each["raw"]) for each in listed], [(3, 1, "value", 'x,"b\nc"'), (5, None, "field_count", "3")])
         self.assertIn("0 rejects", self.run_command("rows", "--on-error", "skip", self.file("n\n1\n")).messages)
 
+    def test_a_reject_does_not_offer_the_policy_that_made_it(self):
+        rejects = self.folder / "rejects.jsonl"
+        for text in "n,s\n1,a\n2,b\nx,c\n,d\n3\n", '{"n":1}\n{"n":"x"}\n{}\n{"n":\n':
+            self.run_command("rows", "--schema", "n:int64", "--required", "n", "--on-error", "skip", "--rejects", rejects, self.file(text))
+            self.assertEqual(len(rejects.read_text().splitlines()), 3)
+            self.assertNotIn("--on-error", rejects.read_text())
+
 
 @unittest.skipIf(RUNNER, "too many runs for an emulator")
 class PublicData(CommandTest):

@@ -52,8 +52,8 @@ parse_error wrong_field_count(const table_plan& plan, const row_rules& shape, st
                                             " and ", report.option("skip_rows"));
     return report.error(fault_kind::field_count, where,
                         concat("the row ", in_quotes(raw), " has ", count_of(count, "field"), ", but ",
-                               shape.width_source, " has ", plan.width, "; ", remedy, ", or ",
-                               report.set("on_error", "skip")));
+                               shape.width_source, " has ", plan.width, "; ", remedy,
+                               plan.policy == on_error::fail ? ", or " + report.set("on_error", "skip") : ""));
 }
 
 } // namespace

@@ -34,10 +34,13 @@ parse_error explain_json_misfit(const row_writer::misfit& found, const json_pars
         return records.error(fault_kind::inferred_type, parsed.raw(key).data(),
                              concat("the first rows have no key ", in_quotes(path), advice));
     }
+    const auto or_policy = [&](std::string_view policies) {
+        return records.syntax().rejects_bad_rows ? std::string{} : ", or " + report.set("on_error", policies);
+    };
     if (found.why == cause::missing) {
-        return records.error(fault_kind::value, raw.data(),
-                             concat(in_quotes(path), " is null or missing, and it is required; make it optional, or ",
-                                    report.set("on_error", "skip")));
+        return records.error(
+            fault_kind::value, raw.data(),
+            concat(in_quotes(path), " is null or missing, and it is required; make it optional", or_policy("skip")));
     }
     const value_rule& rule = sink.shape->rule;
     const std::string type = to_string(rule.type);
@@ -52,7 +55,7 @@ parse_error explain_json_misfit(const row_writer::misfit& found, const json_pars
     if (value.kind == json_kind::string && !is_nested(rule.type.id))
         hint =
             column_hints{spelling, report, path}.to_read(std::array{std::string{parsed.content(value, scratch)}}, rule);
-    if (hint.empty()) hint = concat("change the type in the schema, or ", report.set("on_error", "skip or null"));
+    if (hint.empty()) hint = "change the type in the schema" + or_policy("skip or null");
     return records.error(fault_kind::value, raw.data(), concat(what, "; ", hint));
 }
 

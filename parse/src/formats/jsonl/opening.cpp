@@ -85,6 +85,7 @@ std::optional<json_syntax> find_json_syntax(const table_options& options, const 
     if (syntax.layout != json_layout::lines && options.skip_footer != 0)
         throw usage_error{concat(report.option("skip_footer"), " needs one JSON object on each line, which ",
                                  report.input_name, " does not have")};
+    syntax.rejects_bad_rows = options.on_error != on_error::fail;
     syntax.comment = options.comment.text();
     syntax.footer_records = options.skip_footer;
     syntax.max_record_bytes = options.max_record_bytes;

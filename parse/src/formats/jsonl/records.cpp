@@ -99,7 +99,9 @@ parse_error record_cursor::explain(const json_fault& fault) {
                  concat("invalid JSON: ", fault.what,
                         rest.empty() ? (by_lines ? ", at the end of the line" : ", at the end of the input")
                                      : concat(", at \"", printable(shown, 20), '"'),
-                        by_lines ? "; to go on without such lines, " + block_.report->set("on_error", "skip") : ""));
+                        by_lines && !syntax_.rejects_bad_rows
+                            ? "; to go on without such lines, " + block_.report->set("on_error", "skip")
+                            : ""));
 }
 
 std::optional<parse_error> record_cursor::parse(json_parser& parser) {

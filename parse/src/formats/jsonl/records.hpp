@@ -40,6 +40,8 @@ public:
     std::string message(const char* position, std::string_view what);
     parse_error error(fault_kind kind, const char* position, std::string_view what);
 
+    [[nodiscard]] const json_syntax& syntax() const noexcept { return syntax_; }
+
     void fail(const parse_error& fault);
     [[nodiscard]] bool has_failed() const noexcept { return failed_; }
 

@@ -15,7 +15,8 @@ enum class json_layout : std::uint8_t {
 /// All that is needed to find the records of a JSON text.
 struct json_syntax {
     json_layout layout = json_layout::lines;
-    char line_end = '\n'; ///< CR only in a file that has no other. Otherwise a CR is a blank.
+    char line_end = '\n';          ///< CR only in a file that has no other. Otherwise a CR is a blank.
+    bool rejects_bad_rows = false; ///< on_error is set, so no message need offer it.
     std::string comment;
     std::size_t footer_records = 0;
     std::size_t max_record_bytes = 0;
