@@ -105,6 +105,13 @@ class Files(CommandTest):
             self.assertTrue(self.run_command("convert", self.folder / "input.csv", "--output", out, *wrong, status=2).messages)
         self.assertEqual((out.read_text(), len(os.listdir(self.folder))), ("a,b\n", 2))
 
+    def test_appending_to_a_file_with_another_delimiter_names_the_flag(self):
+        out = self.file("a;b\n1;2\n", "out.csv")
+        appending = ["convert", self.file("a,b\n3,4\n"), "--output", out, "--append"]
+        self.assertIn("--out-delimiter", self.run_command(*appending, status=1).messages)
+        self.run_command(*appending, "--out-delimiter", ";")
+        self.assertEqual(out.read_text(), "a;b\n1;2\n3;4\n")
+
     def test_no_header_holds_for_both_sides_unless_one_is_named(self):
         given = ["convert", self.file("a\n1\n"), "--output", "-"]
         self.assertEqual(self.run_command(*given, "--no-header").stdout, b"a\n1\n")

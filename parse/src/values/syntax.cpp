@@ -28,6 +28,12 @@ std::vector<std::string> currencies_in(std::string_view list) {
 
 value_syntax syntax_of(const table_options& options) {
     if (options.decimal != '.' && options.decimal != ',') throw usage_error{"the decimal mark must be '.' or ','"};
+    if (options.thousands == std::string(1, options.decimal)) {
+        const reporter report{{}, options.messages_name_flags};
+        throw usage_error{concat("the thousands mark must differ from the decimal mark; to have ",
+                                 in_quotes(options.thousands), " between thousands, also ",
+                                 report.set("decimal", options.decimal == '.' ? "','" : "'.'"))};
+    }
     if (options.thousands.find_first_of(concat("0123456789+-eE", options.decimal)) != std::string::npos) {
         throw usage_error{
             "the thousands mark must differ from the decimal mark, and from anything else that a number holds"};

@@ -75,9 +75,12 @@ public:
 
     [[nodiscard]] std::string objection_to(std::span<const std::string> first_record) const override {
         if (first_record.size() != columns_.size()) {
-            return concat(rules_.header ? "its header" : "its first row", " has ",
-                          count_of(first_record.size(), "field"), " parted by ", in_quotes(rules_.delimiter),
-                          ", and the new rows have ", columns_.size());
+            return concat(
+                rules_.header ? "its header" : "its first row", " has ", count_of(first_record.size(), "field"),
+                " parted by ", in_quotes(rules_.delimiter), ", and the new rows have ", columns_.size(),
+                first_record.size() == 1 ? concat("; if it has another delimiter, name that with ",
+                                                  report_.option(report_.names_flags ? "out_delimiter" : "delimiter"))
+                                         : "");
         }
         for (std::size_t index = 0; rules_.header && index < columns_.size(); ++index) {
             const std::string& name = columns_[index].name;
