@@ -21,6 +21,9 @@ public:
     /// file which is made there afterwards does not join them.
     bool include(const std::filesystem::path& path, context& on);
 
+    /// After include(), this counts files.
+    [[nodiscard]] std::size_t count() const noexcept { return parts_.size(); }
+
 private:
     struct part {
         source from;

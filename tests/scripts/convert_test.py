@@ -97,6 +97,13 @@ class Files(CommandTest):
         if not RUNNER:
             self.assertEqual(path.stat().st_mode & 0o777, 0o640)
 
+    def test_output_among_several_inputs_gets_a_notice(self):
+        only = self.file("n\n1\n")
+        self.assertEqual(self.run_command("convert", only, "--output", only).messages, "")
+        merging = ["convert", self.folder, "--output", self.folder / "all.csv"]
+        self.assertEqual(self.run_command(*merging).messages, "")
+        self.assertIn("also one of the inputs", self.run_command(*merging).messages)
+
     def test_bad_input_and_bad_usage_leave_the_old_file(self):
         out = self.file("a,b\n", "out.csv")
         self.assertIn("line 30002", self.run_command("convert", self.file(MANY + "1\n"), "--output", out, status=1).messages)
