@@ -28,6 +28,9 @@ reading::reading(const request& asked)
 
 std::filesystem::path reading::side_file(const std::string& flag, const std::string& name, const request& asked) {
     std::filesystem::path path = path_from_utf8(name);
+    for (const char* const suffix : {".gz", ".zst", ".xz", ".bz2", ".zip"}) {
+        if (name.ends_with(suffix)) throw usage_error{flag + " writes plain text; choose a name without " + suffix};
+    }
     if (inputs_.include(path, context_)) throw usage_error{flag + " names the input, which it would overwrite"};
     if (asked.output != "-" && are_same_file(path, path_from_utf8(asked.output)))
         throw usage_error{flag + " and --output name the same file"};

@@ -88,6 +88,7 @@ class ManyFiles(CommandTest):
         self.assertEqual(self.printed(*skipping, rejects), [{"n": 1}])
         reject = json.loads(rejects.read_text())
         self.assertEqual((reject["path"][-5:], reject["raw"]), (bad.name, "caf\\xE9"))
+        self.assertIn("plain text", self.run_command(*skipping, self.folder / "rejects.gz", status=2).messages)
         self.assertIn("overwrite", self.run_command(*skipping, good, status=2).messages)
         self.assertEqual(good.read_text(), "n\n1\n")
 
