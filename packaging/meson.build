@@ -1,6 +1,7 @@
 foreach root : ['runtime/base', 'runtime', 'io', 'parse']
   install_subdir('..' / root / 'include/millrace', install_dir: get_option('includedir'), exclude_files: 'meson.build')
 endforeach
+install_data('millrace-gdb.py', install_dir: get_option('datadir') / 'millrace')
 
 # A static libmillrace needs the C++ runtime, which a C compiler does not link by itself.
 uses_libcxx = cpp.get_define('_LIBCPP_VERSION', prefix: '#include <cstddef>') != ''
