@@ -74,4 +74,11 @@ struct registration {
     explicit registration(void (&add)(registry&)) noexcept { add(contenders()); }
 };
 
+/// The sum of the bytes, each weighed by its position. fingerprints.py computes the same.
+inline std::uint64_t text_fingerprint(std::string_view text) noexcept {
+    std::uint64_t sum = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) sum += static_cast<unsigned char>(text[at]) * (at + 1);
+    return sum;
+}
+
 } // namespace bench

@@ -30,10 +30,7 @@ std::uint64_t fingerprint_of_cell(const mr::column& values, std::size_t row) {
     case mr::type_id::structure: return 0;
     default:
         const std::string_view text = values.strings()[row];
-        if (starts_like_a_date(text)) return 0;
-        std::uint64_t sum = 0;
-        for (std::size_t at = 0; at < text.size(); ++at) sum += static_cast<unsigned char>(text[at]) * (at + 1);
-        return sum;
+        return starts_like_a_date(text) ? 0 : text_fingerprint(text);
     }
 }
 

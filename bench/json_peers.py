@@ -2,6 +2,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from fingerprints import text_fingerprints
+
 Loader = tuple[Callable[[], Any], Callable[[Any], Any]]
 
 
@@ -36,21 +38,6 @@ def duckdb(path: str, threads: int) -> Loader:
 LOADERS = {"polars": polars, "arrow": arrow, "duckdb": duckdb}
 
 
-def text_fingerprints(values: Any) -> Any:
-    """The sum of each string's bytes, weighed by their positions."""
-    import numpy as np
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    values = values.cast(pa.large_string()).fill_null("")
-    values = pc.if_else(pc.match_substring_regex(values, r"^\d{4}-..-.."), "", values)
-    offsets = np.frombuffer(values.buffers()[1], np.int64)[values.offset :][: len(values) + 1]
-    data = np.frombuffer(values.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]].astype(np.int64)
-    starts = offsets - offsets[0]
-    weighed = data * (np.arange(1, len(data) + 1) - np.repeat(starts[:-1], np.diff(starts)))
-    return np.diff(np.concatenate([[0], weighed.cumsum()])[starts])
-
-
 def fingerprints(values: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
     """Each path within `values`, with its array and a number for each of its slots."""
     import numpy as np
@@ -65,7 +52,8 @@ def fingerprints(values: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
         yield from fingerprints(values.flatten(), f"{path}[]")
         numbers = pc.list_value_length(values).cast(pa.int64()).fill_null(0).to_numpy()
     elif "string" in str(kind):
-        numbers = text_fingerprints(values)
+        texts = values.cast(pa.large_string())
+        numbers = text_fingerprints(pc.if_else(pc.match_substring_regex(texts, r"^\d{4}-..-.."), "", texts))
     elif not pa.types.is_temporal(kind):
         numbers = (values if pa.types.is_floating(kind) else values.cast(pa.int64())).fill_null(0).to_numpy()
     yield path, values, numbers.view(np.uint64)

@@ -10,6 +10,7 @@ import sys
 import time
 
 import json_peers
+from fingerprints import text_fingerprints
 
 THREADS = int(sys.argv[1])
 os.environ["POLARS_MAX_THREADS"] = str(THREADS)
@@ -95,12 +96,13 @@ def checksum(table):
     """As checksum() in tables.cpp."""
     import numpy as np
     import pyarrow as pa
-    import pyarrow.compute as pc
 
     sums = [table.num_rows]
     for column in table.columns:
         if "string" in str(column.type):
-            column = pc.binary_length(column.cast(pa.large_string()))
+            pieces = (chunk.slice(at, 2000) for chunk in column.chunks for at in range(0, len(chunk), 2000))
+            sums.append(sum(int(text_fingerprints(piece).sum()) for piece in pieces) % 2**64)
+            continue
         if pa.types.is_date(column.type):
             column = column.cast(pa.int32())
         if not pa.types.is_floating(column.type):

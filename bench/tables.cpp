@@ -19,11 +19,11 @@
 namespace bench {
 namespace {
 
-/// Any word of the request that is the name of an option.
 mr::source table_source(const std::string& name) {
     return name.find('*') == std::string::npos ? mr::source{name} : mr::source::glob(name);
 }
 
+/// Any word of the request that is the name of an option.
 mr::table_options options_from(const arguments& request) {
     mr::detail::read_settings settings;
     for (const auto table : {mr::detail::named_read_options(), mr::detail::named_table_options()}) {
@@ -34,7 +34,7 @@ mr::table_options options_from(const arguments& request) {
     return settings.options;
 }
 
-/// The row count and, for each column, the sum of its values' bits or of its texts' lengths.
+/// The row count and, for each column, the sum of its values' bits or of its texts' fingerprints.
 /// peers.py computes the same.
 std::string checksum(const mr::table& loaded) {
     std::string answer = std::to_string(loaded.row_count());
@@ -44,7 +44,7 @@ std::string checksum(const mr::table& loaded) {
             const mr::column& values = rows.column(index);
             switch (values.type().id) {
             case mr::type_id::string:
-                for (const mr::slice text : values.strings()) sum += text.size();
+                for (const mr::slice text : values.strings()) sum += text_fingerprint(text);
                 break;
             case mr::type_id::float64:
                 for (const double value : values.raw_values<double>()) sum += std::bit_cast<std::uint64_t>(value);
