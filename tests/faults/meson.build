@@ -1,1 +1,1 @@
-suites += {'faults': files('buffer_pool.cpp', 'exhaustion.cpp', 'kernel.cpp', 'loader_memory.cpp', 'memory.cpp', 'remote_mount.cpp', 'system.cpp')}
+suites += {'faults': files('buffer_pool.cpp', 'exhaustion.cpp', 'growth.cpp', 'kernel.cpp', 'loader_memory.cpp', 'memory.cpp', 'remote_mount.cpp', 'system.cpp')}

@@ -37,6 +37,13 @@ class Growth(CommandTest):
         self.assertLess(peak(2000), 64)
         self.assertLess(peak(20_000), 100)
 
+    def test_a_notice_for_each_column(self):
+        def seconds(count):
+            cost = self.cost(b",".join(b"c%d" % index for index in range(count)) + b"\n" + b"$1," * (count - 1) + b"$1\n", "--max-columns", count)
+            self.assertGreaterEqual((self.folder / "err").read_text().count("--currency"), count)
+            return cost[1]
+        self.assertLess(seconds(50_000), 40 * max(seconds(5000), 0.02))
+
     def test_tiny_bad_rows(self):
         for row, flags in [(b"x\n", []), (b"\xff\n", []), (b"1,2\n", []), (b"\n", ["--keep-empty-rows", "--required", "n"])]:
             with self.subTest(row=row):

@@ -1,7 +1,6 @@
 #include "support/support.hpp"
 
 using test::mentions;
-using test::rows;
 
 TEST_CASE("each column gets the narrowest type that loses nothing") {
     const auto [cells, type] = GENERATE(table<const char*, const char*>({
