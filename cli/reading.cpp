@@ -2,6 +2,8 @@
 
 #include "json.hpp"
 
+#include <millrace/detail/printable.hpp>
+
 namespace millrace::cli {
 namespace {
 
@@ -43,8 +45,9 @@ void reading::doubt_output(const std::string& name) {
     std::error_code missing;
     if (!std::filesystem::is_regular_file(path, missing) || !inputs_.include(path, context_) || inputs_.count() == 1)
         return;
-    say(name + ": the output is also one of the inputs, so its old rows are read too; if they are from an earlier run, "
-               "remove it first");
+    say(detail::printable(name) +
+        ": the output is also one of the inputs, so its old rows are read too; if they are from an earlier run, "
+        "remove it first");
 }
 
 void reading::end_trace() {
