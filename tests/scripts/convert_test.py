@@ -62,6 +62,21 @@ class RoundTrip(CommandTest):
             read = [[None if cell == "NULL" else parse(cell) for cell, (_, parse) in zip(record, TYPES.values())] for record in records]
             self.assertEqual([dict(zip(header, row)) for row in read], rows, seed)
 
+    def test_nested_values_read_back_from_csv(self):
+        rows = [{"k": k, "l": [[k, None], []] if k % 3 else None, "s": {"t": 'a",\n', "f": k / 4}, "j": [k, "x", {}][k % 3]} for k in range(200)]
+        schema = ["--schema", "k:int64,l:list<list<int64>>,s:struct<t:string,f:float64>,j:json"]
+        out = self.folder / "out.csv"
+        self.run_command("convert", self.file("".join(json.dumps(row) + "\n" for row in rows)), "--output", out)
+        for size in 7, 65536:
+            self.assertEqual(self.printed("rows", *schema, "--chunk-bytes", size, out), rows)
+        self.assertEqual(self.printed("rows", *schema, out, self.file("k\n7\n")), [*rows, {"k": 7, "l": None, "s": None, "j": None}])
+
+    def test_a_cell_that_is_not_json_of_its_type_is_a_bad_value(self):
+        reading = ["rows", "--schema", "l:list<int64>", self.file('k,l\n1,[1]\n2,"[2,true]"\n3,[\n4,\n5,[5]\n')]
+        self.assertIn("line 3, field 2", self.run_command(*reading, status=1).messages)
+        for flags, lists in (["null"], [[1], None, None, None, [5]]), (["skip"], [[1], None, [5]]), (["null", "--required", "l"], [[1], [5]]):
+            self.assertEqual([row["l"] for row in self.printed(*reading, "--on-error", *flags)], lists)
+
     def test_a_row_of_dos_end_marks_reads_back(self):
         rows = [{"v": text} for text in ["\x1a", "\x1a\x1a", *["long enough for the vector kernel"] * 4, "\x1a"]]
         lines = "".join(json.dumps(row) + "\n" for row in rows)

@@ -9,6 +9,14 @@ field column_shape::to_field() const {
     return made;
 }
 
+column_shape given_shape(const field& given) {
+    column_shape shape;
+    shape.name = given.name;
+    shape.rule.type = given.type;
+    for (const field& child : given.children) shape.children.push_back(given_shape(child));
+    return shape;
+}
+
 void table_shape::add(column_shape column) {
     columns_.push_back(std::move(column));
     positions_.try_emplace(columns_.back().name, columns_.size() - 1);

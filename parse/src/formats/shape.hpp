@@ -18,6 +18,9 @@ struct column_shape {
     [[nodiscard]] field to_field() const;
 };
 
+/// The shape of a column whose type the schema gives.
+column_shape given_shape(const field& given);
+
 /// Columns, in the order in which they were met.
 class table_shape {
 public:

@@ -5,6 +5,7 @@
 #include "formats/csv/planner.hpp"
 #include "formats/csv/sampler.hpp"
 #include "formats/csv/splitter.hpp"
+#include "formats/json_cells.hpp"
 
 namespace millrace::detail {
 namespace {
@@ -30,7 +31,11 @@ public:
         const std::size_t rows_growth = table_.ragged || shape_.keeps_empty_rows
                                             ? row_bytes + shape_.reach * sizeof(std::uint32_t)
                                             : row_bytes / std::max<std::size_t>(table_.width, 1) + 1;
-        return {text_growth() + rows_growth + (table_.policy == on_error::fail ? 0 : reject_growth(rules().report)),
+        // "1," in a list becomes eight bytes, once where they are built and once in the batch.
+        const auto holds_json = [](const column_plan& column) { return is_written_as_json(column.type.id); };
+        const std::size_t json_growth = std::ranges::any_of(table_.columns, holds_json) ? 8 : 0;
+        return {text_growth() + rows_growth + json_growth +
+                    (table_.policy == on_error::fail ? 0 : reject_growth(rules().report)),
                 row_bytes};
     }
 

@@ -1,5 +1,6 @@
 #include "formats/csv/column_writer.hpp"
 
+#include "formats/json_cells.hpp"
 #include "text/ascii.hpp"
 
 #include <bit>
@@ -111,6 +112,26 @@ void column_writer::write_strings(const cells& tile, const column_layout& out, s
     out.validity[first_row / tile_rows] = ~sink.empty;
 }
 
+void column_writer::write_json(batch_data& batch, std::size_t column, column_arena& arena,
+                               std::vector<misfit>& misfits) {
+    const column_plan& rule = plan_.columns[column];
+    const cells all{text_.base(), text_.ends().data() + rule.field, rows_.data(), rows_.size()};
+    const auto text_of = [&](std::size_t row) {
+        const cell_text read = as_value(cell(all, row), grammar_, plan_.syntax, true);
+        return read.null ? std::nullopt : std::optional{read.text};
+    };
+    const std::vector<std::size_t> bad =
+        fill_from_json_cells(batch, column, rows_.size(), text_of, plan_.syntax, arena);
+    if (!rule.required) {
+        for (const std::size_t row : bad) misfits.push_back({row, column});
+        return;
+    }
+    const std::uint64_t* const validity = column_access::layout(batch.columns[column]).validity;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+        if ((validity[row / 64] >> row % 64 & 1U) == 0) misfits.push_back({row, column});
+    }
+}
+
 std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vector<misfit>& misfits) {
     auto batch = std::make_shared<batch_data>();
     batch->described = plan_.described;
@@ -119,6 +140,7 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
     for (std::size_t first_row = 0; first_row < rows_.size() && !stop; first_row += tile_rows) {
         for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
             const column_plan& rule = plan_.columns[column];
+            if (is_written_as_json(rule.type.id)) continue;
             const column_layout& out = column_access::layout(batch->columns[column]);
             const cells tile{text_.base(), text_.ends().data() + rule.field, rows_.data() + first_row,
                              std::min(tile_rows, rows_.size() - first_row)};
@@ -134,6 +156,9 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
                 stop = stop || (plan_.policy == on_error::fail && !(rule.inferred && plan_.widens));
             }
         }
+    }
+    for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
+        if (is_written_as_json(plan_.columns[column].type.id)) write_json(*batch, column, arena, misfits);
     }
     return batch;
 }

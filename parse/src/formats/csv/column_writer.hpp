@@ -30,6 +30,8 @@ private:
     cell_text cell(const cells& tile, std::size_t row);
     std::uint64_t write_values(const cells& tile, std::size_t column, const column_layout& out, std::size_t first_row);
     void write_strings(const cells& tile, const column_layout& out, std::size_t first_row);
+    /// For a list, struct or json column. It goes through all the rows, not tile by tile.
+    void write_json(batch_data& batch, std::size_t column, column_arena& arena, std::vector<misfit>& misfits);
 
     const table_plan& plan_;
     const csv_grammar& grammar_;

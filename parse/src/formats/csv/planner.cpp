@@ -68,7 +68,7 @@ private:
             column_plan& column = out_.plan.columns.emplace_back();
             column.field = static_cast<std::uint32_t>(out_.plan.width++);
             column.type = given.type;
-            out_.findings.push_back({given.name, column, true, {}});
+            out_.findings.push_back({given.name, column, true, given_shape(given).children});
         }
         out_.plan.described = std::make_shared<const schema>(std::move(fields));
         out_.shape.reach = out_.plan.width;
@@ -105,6 +105,7 @@ private:
             all[field].field = static_cast<std::uint32_t>(field);
             all[field].inferred = true;
         }
+        std::vector<const field*> given_fields(all.size());
         const auto is_absent = [&](const std::string& name) { return request_.one_of_many && !index.find(name); };
         for (const field& given : options_.schema) {
             if (is_absent(given.name)) continue;
@@ -112,6 +113,7 @@ private:
             if (!std::exchange(column.inferred, false))
                 throw usage_error{concat("the schema names the column ", in_quotes(given.name), " twice")};
             column.type = given.type;
+            given_fields[column.field] = &given;
         }
         for (const auto& [name, format] : options_.column_formats) {
             if (is_absent(name)) continue;
@@ -133,6 +135,10 @@ private:
         for (column_plan& column : selected) {
             type_column(column);
             fields.emplace_back(header_->names[column.field], column.type);
+            if (const field* const given = given_fields[column.field]; given != nullptr && is_nested(given->type.id)) {
+                fields.back().children = given->children;
+                out_.findings.back().children = given_shape(*given).children;
+            }
         }
         out_.plan.described = std::make_shared<const schema>(std::move(fields));
     }

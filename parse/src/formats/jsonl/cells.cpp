@@ -1,4 +1,4 @@
-#include "formats/jsonl/cells.hpp"
+#include "formats/json_cells.hpp"
 
 #include "formats/jsonl/row_writer.hpp"
 

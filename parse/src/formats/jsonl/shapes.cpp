@@ -78,14 +78,6 @@ column_shape inferred_shape(std::string name, type_id type, bool has_values) {
     return shape;
 }
 
-column_shape given_shape(const field& given) {
-    column_shape shape;
-    shape.name = given.name;
-    shape.rule.type = given.type;
-    for (const field& child : given.children) shape.children.push_back(given_shape(child));
-    return shape;
-}
-
 bool is_open(const column_shape& shape) noexcept {
     const type_id type = shape.rule.type.id;
     return shape.rule.inferred && type != type_id::date && type != type_id::timestamp;

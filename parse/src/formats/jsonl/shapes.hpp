@@ -18,7 +18,6 @@ inline constexpr std::size_t usual_most_members = 100;
 inline constexpr std::size_t deepest_inferred = 32;
 
 column_shape inferred_shape(std::string name, type_id type, bool has_values = true);
-column_shape given_shape(const field& given);
 
 /// Whether the column is widened for what does not fit. A type that only another format infers is not.
 bool is_open(const column_shape& shape) noexcept;

@@ -6,6 +6,7 @@
 
 #include <functional>
 
+// What the JSON format does for other formats, which may not include it. jsonl/cells.cpp has the code.
 namespace millrace::detail {
 
 /// Whether a cell of text holds such a column's value as JSON.
