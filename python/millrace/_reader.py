@@ -59,7 +59,7 @@ class Pass:
         return self.deliver(self._first or self._seen(await self.reading.run_async(_native.next)))
 
     def deliver(self, batch: _native.Handle | bool) -> _native.Handle | None:
-        self._first = False
+        self._first = batch is True  # The end is given again to whoever asks again.
         if isinstance(batch, bool):
             self._ended = True
             self.close()

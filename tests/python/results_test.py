@@ -52,6 +52,10 @@ class Results(PackageTest):
                 rows = read(self.file(text))
                 self.assertEqual((rows.to_pandas().shape, rows.to_polars().shape, pa.table(rows).shape), (shape,) * 3)
 
+    def test_a_stream_that_has_ended_gives_its_end_again(self):
+        stream = pa.RecordBatchReader.from_stream(millrace.read_batches(self.file(numbers(9))))
+        self.assertEqual([stream.read_all().num_rows for _ in range(3)], [9, 0, 0])
+
     def test_a_readers_conversions_raise_our_own_error(self):
         rows = millrace.read_batches(self.file(BAD_ROWS), schema="n:int64", chunk_bytes=4096)
         for convert in (rows.to_arrow, rows.to_pandas, rows.to_polars, lambda: list(rows)):
