@@ -38,8 +38,10 @@ def _rows_of(data: Any) -> Iterator[object]:
         except BaseException as failure:
             through.reading.cancel()
             raise (through.failure if isinstance(failure, OSError) and through.failure else failure) from None
-    elif pandas and isinstance(data, pandas.DataFrame) and not any(data.index.names):
-        yield data.reset_index(drop=True).__arrow_c_stream__()  # Or its row numbers would become a column.
+    elif pandas and isinstance(data, pandas.DataFrame):
+        # Left to itself, pandas goes by the kind of index: it drops any range, and adds all else as a column.
+        named = [name for name in data.index.names if name is not None and name not in data.columns]
+        yield (data.reset_index(named) if named else data).reset_index(drop=True).__arrow_c_stream__()
     elif hasattr(data, "__arrow_c_stream__"):
         yield data.__arrow_c_stream__()
     else:

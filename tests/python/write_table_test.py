@@ -28,6 +28,16 @@ class WriteTable(PackageTest):
                 millrace.write_table(data, self.folder / "out.csv", sync=False)
                 self.assertEqual((self.folder / "out.csv").read_bytes(), TEXT)
 
+    def test_a_pandas_index_is_written_first_if_it_has_a_name_of_its_own(self):
+        frame = pd.DataFrame({"a": [5, 9]})
+        for data, text in (
+            (frame.rename_axis("id"), b"id,a\n0,5\n1,9\n"),
+            (frame.set_axis(pd.MultiIndex.from_tuples([(1, "x"), (7, "y")], names=[None, "id"])), b"id,a\nx,5\ny,9\n"),
+            (frame.set_index("a", drop=False), b"a\n5\n9\n"),
+        ):
+            millrace.write_table(data, memory := io.BytesIO())
+            self.assertEqual(memory.getvalue(), text)
+
     def test_urls_and_file_objects_take_it_too(self):
         millrace.write_table(pa.table(ROWS), "memory://written/out.csv.gz")
         self.assertEqual(gzip.decompress(fsspec.filesystem("memory").cat("/written/out.csv.gz")), TEXT)
