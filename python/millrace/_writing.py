@@ -2,9 +2,10 @@
 from __future__ import annotations
 
 import contextlib
+import errno
+import io
 import os
 import posixpath
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -76,6 +77,17 @@ def _stop(writer: _native.Handle, target: bytes) -> None:
                 _native.wait(writer)
 
 
+def _copy(path: str, target: Any) -> None:
+    with open(path, "rb") as text:
+        while part := text.read(1 << 20):
+            taken = target.write(part)
+            while isinstance(target, io.RawIOBase) and taken != len(part):  # Only a raw file may take less.
+                if not taken:
+                    raise BlockingIOError(errno.EAGAIN, f"{name_of(target)} is not in blocking mode, and has no room")
+                part = part[taken:]
+                taken = target.write(part)
+
+
 def write_table(data: ArrowStream, path: Output, **options: Unpack[WriteOptions]) -> None:
     """Writes a table, a frame, a query or a reader, in bounded memory. The name chooses the format and the compression.
 
@@ -98,5 +110,4 @@ def write_table(data: ArrowStream, path: Output, **options: Unpack[WriteOptions]
         if store:
             store.put_file(draft, inside)
         else:
-            with open(draft, "rb") as text:
-                shutil.copyfileobj(text, target, 1 << 20)
+            _copy(draft, target)

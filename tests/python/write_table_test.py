@@ -47,6 +47,17 @@ class WriteTable(PackageTest):
         millrace.write_table(pa.table(ROWS), memory := io.BytesIO(), delimiter=";", header=False)
         self.assertEqual(memory.getvalue(), b'1;a,b\n;""\n')
 
+    def test_a_raw_file_that_takes_a_little_at_a_time_gets_it_all(self):
+        taken = []
+
+        class Narrow(io.RawIOBase):
+            def write(self, data):
+                taken.append(data[:4])
+                return len(taken[-1])
+
+        millrace.write_table(pa.table(ROWS), Narrow())
+        self.assertEqual(b"".join(taken), TEXT)
+
     def test_mistakes_and_notices_are_told(self):
         out = self.folder / "out.csv"
         self.assertRaisesRegex(TypeError, "did you mean delimiter", millrace.write_table, pa.table(ROWS), out, sep=";")
