@@ -97,7 +97,9 @@ class Part:
 
     def __dask_tokenize__(self) -> object:
         file = self.found.file
-        return file.store.__dask_tokenize__(), file.path, file.version, self.byte_range, repr(sorted(self.found.options.items()))
+        # A store's own token holds the process and the thread that made it.
+        store = type(file.store).__qualname__, repr(file.store.storage_args), repr(sorted(file.store.storage_options.items()))
+        return store, file.path, file.version, self.byte_range, repr(sorted(self.found.options.items()))
 
 
 def _part_options(part: Part, types: Mapping[str, str], wanted: Sequence[str]) -> Settings:

@@ -1,6 +1,8 @@
 """The Dask reader, on the local scheduler. s3_test.py has a cluster."""
 import gzip
 import json
+import subprocess
+import sys
 from unittest import mock
 
 import pandas as pd
@@ -67,6 +69,11 @@ class Dask(PackageTest):
         self.assertEqual(old.__dask_keys__(), same.__dask_keys__())
         self.assertNotEqual(old.__dask_keys__(), new.__dask_keys__())
         self.assertRaisesRegex(OSError, "changed", old.compute)
+
+    def test_the_keys_do_not_depend_on_who_asks(self):
+        path = self.file("n\n1\n")
+        program = "import sys, millrace.dask; print(millrace.dask.read_csv(sys.argv[1]).__dask_keys__())"
+        self.assertEqual(subprocess.check_output([sys.executable, "-c", program, path], text=True), f"{millrace.dask.read_csv(path).__dask_keys__()}\n")
 
     def test_to_csv_writes_a_file_for_each_partition(self):
         frame = millrace.dask.read_csv(self.file(numbers(1000)), part_bytes=800)
