@@ -33,6 +33,8 @@ public:
 
     int get_next(ArrowArray* out) {
         if (code_ != 0) return code_;
+        // Once Python has ended, PyGILState_Check says yes to every thread.
+        if (Py_IsInitialized() == 0) return abandoned();
         const auto try_it = [this] { return next_without_python(); };
         millrace_reader* const batch = PyGILState_Check() != 0 ? without_gil(try_it) : try_it();
         if (batch != nullptr && millrace_loaded_shape(batch).rejects == 0) {
@@ -40,7 +42,7 @@ public:
             millrace_close(batch);
             return code_;
         }
-        if (Py_IsInitialized() == 0) return code_ = ECANCELED;
+        if (Py_IsInitialized() == 0) return abandoned();
         // The signal may have come while the consumer was busy with the batch before.
         const bool is_foreign_thread = PyGILState_GetThisThreadState() == nullptr;
         const heeding_interrupts heeding{is_foreign_thread ? std::max(made_, clock::now() - std::chrono::seconds{1})
@@ -75,6 +77,11 @@ public:
 
 private:
     using clock = std::chrono::steady_clock;
+
+    int abandoned() noexcept {
+        message_ = "the Python program has ended";
+        return code_ = ECANCELED;
+    }
 
     /// Null for whatever is not a batch. Python finds the end or the failure again.
     millrace_reader* next_without_python() noexcept {

@@ -4,7 +4,7 @@
 
 namespace native {
 
-/// An Arrow stream of a read that is under way. The three are those of _stream.py, and are borrowed.
+/// An Arrow stream of a read that is under way. Reader._stream in _reader.py gives the three, which are borrowed.
 ArrowArrayStream live_stream(PyObject* columns, PyObject* reading, PyObject* pull);
 
 /// The schema or the first batch of a loaded table. Each gives an errno, or zero.
