@@ -43,9 +43,10 @@ mr::table_options millrace_reader::options_with_hooks() const {
 }
 
 mr::context& millrace_reader::workers() {
-    if (process == 0) process = mr::detail::this_process();
-    if (process != mr::detail::this_process() && (call || cursor))
-        throw mr::usage_error{mr::detail::read_belongs_to_parent};
+    const std::int64_t process = mr::detail::this_process();
+    if (first_process == 0) first_process = process;
+    if ((call || cursor) && busy_process != process) throw mr::usage_error{mr::detail::read_belongs_to_parent};
+    busy_process = process;
     return mr::detail::shared_context(settings.runtime);
 }
 
@@ -53,7 +54,8 @@ namespace {
 
 /// Its jobs and its locks belong to threads that this process does not have.
 bool is_inherited(const millrace_reader& reader) noexcept {
-    return reader.process != 0 && reader.process != mr::detail::this_process();
+    const std::int64_t first = reader.first_process;
+    return first != 0 && first != mr::detail::this_process();
 }
 
 } // namespace

@@ -8,6 +8,7 @@
 #include <millrace/parse/read/read_table.hpp>
 #include <millrace/parse/write/options.hpp>
 
+#include <atomic>
 #include <stop_token>
 
 namespace millrace::detail {
@@ -76,7 +77,8 @@ struct millrace_reader {
     std::shared_ptr<millrace::detail::caller_link> caller = std::make_shared<millrace::detail::caller_link>();
 
     std::stop_source stop;
-    std::int64_t process = 0; ///< The first that it gave work to.
+    std::atomic<std::int64_t> first_process = 0; ///< That it gave work to. millrace_cancel reads it on any thread.
+    std::int64_t busy_process = 0;               ///< The one that `call` and `cursor` belong to.
     std::shared_ptr<millrace::detail::reader_call> call;
     millrace::job<void> running;
     std::shared_ptr<millrace::async_generator<millrace::batch>> cursor; ///< That of millrace_next.
