@@ -47,6 +47,7 @@ class Reading:
         self._request = request
         self._may_block = any(each.may_block for each in request.sources)
         self._inputs: list[Opened] = []
+        self._failure: BaseException | None = None
         self._let_go: Callable[[], object] = lambda: None
         self.handle: _native.Handle | None = None
 
@@ -129,7 +130,10 @@ class Reading:
             return call(handle)
         except OSError as failure:
             # The library knows only that a request failed, and the input knows why.
-            raise next((each.failure for each in self._inputs if each.failure), failure) from None
+            # It is moved here, since its traceback holds this object, which the finalizer's inputs must not.
+            for each in self._inputs:
+                self._failure, each.failure = self._failure or each.failure, None
+            raise (self._failure or failure) from (self._failure and self._failure.__cause__)
         finally:
             self.pass_on_news()
 

@@ -1,9 +1,12 @@
 """Everything but a URL that can be read."""
+import gc
 import gzip
 import io
 import mmap
 import os
 import subprocess
+import time
+import weakref
 import zipfile
 
 import duckdb
@@ -88,6 +91,16 @@ class Inputs(PackageTest):
 
     def test_a_files_own_exception_comes_through(self):
         self.assertRaisesRegex(KeyError, "broken", millrace.read_table, Trickle(TEXT, KeyError("broken")))
+
+    def test_a_file_whose_reading_failed_is_let_go(self):
+        file = Trickle(b"", KeyError)
+        lives = weakref.ref(file)
+        self.assertRaises(KeyError, getattr, millrace.read_batches(file), "schema")
+        del file
+        deadline = time.monotonic() + 60
+        while lives() and time.monotonic() < deadline:  # A helper thread may still be on its way out.
+            gc.collect()
+        self.assertIsNone(lives())
 
     def test_memory_is_let_go_when_the_read_ends_or_is_left(self):
         with open(self.file(TEXT), "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped, memoryview(mapped) as view:
