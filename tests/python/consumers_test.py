@@ -19,7 +19,7 @@ from distributed import Client, LocalCluster, as_completed
 
 import millrace
 import millrace.dask
-from support import CommandTest
+from samples import PackageTest
 
 TYPES = {
     "bool": (pa.bool_(), ["true", "false"]),
@@ -40,7 +40,7 @@ def by_pyarrow(text, **types):
     return pa.csv.read_csv(io.BytesIO(text.encode()), parse_options=pa.csv.ParseOptions(newlines_in_values=True), convert_options=converting)
 
 
-class Python(CommandTest):
+class Python(PackageTest):
     def test_every_type_with_nulls_is_valid_arrow_and_equals_pyarrows_values(self):
         rows = (",".join([*values, ""][(row + shift) % 3] for shift, (_, values) in enumerate(TYPES.values())) for row in range(3001))
         names = [f"c{index}" for index in range(len(TYPES))]

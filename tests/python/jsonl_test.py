@@ -8,7 +8,7 @@ import polars as pl
 import pyarrow as pa
 
 import millrace
-from support import CommandTest
+from samples import PackageTest
 
 
 def order(r, number):
@@ -19,7 +19,7 @@ def order(r, number):
     return {"n": number, "user": maybe({"id": maybe(r.randrange(2**62)), "home": maybe({"known": maybe(r.random() < 0.5)})}), "items": maybe(items)}
 
 
-class NestedColumns(CommandTest):
+class NestedColumns(PackageTest):
     def setUp(self):
         super().setUp()
         r = random.Random(3)

@@ -1,6 +1,7 @@
 """What the tests of the Python package share."""
 import contextlib
 import os
+import signal
 import warnings
 from pathlib import Path
 
@@ -21,6 +22,13 @@ def column(rows, name="n"):
 
 
 class PackageTest(CommandTest):
+    def setUp(self):
+        """A test that hangs fails, with the place where it stood, and its servers are stopped."""
+        super().setUp()
+        signal.signal(signal.SIGALRM, lambda *_: self.fail("the test hangs"))
+        signal.alarm(int(os.environ.get("MILLRACE_TEST_SECONDS", "300")))
+        self.addCleanup(signal.alarm, 0)
+
     @contextlib.contextmanager
     def notices(self):
         """Gives a list, which holds the texts of the warnings once the block has ended."""
