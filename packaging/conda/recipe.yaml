@@ -13,8 +13,7 @@ source:
 build:
   script: >-
     ${{ PYTHON }} -m pip install . --no-deps --no-build-isolation --no-index
-    -Csetup-args=-Dauto_features=enabled -Csetup-args=-Dunity=on -Csetup-args=-Dunity_size=17
-    -Ccompile-args=-j$CPU_COUNT
+    -Csetup-args=-Dauto_features=enabled -Ccompile-args=-j$CPU_COUNT
 
 requirements:
   build:
