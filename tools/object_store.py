@@ -19,6 +19,7 @@ ISOLATION = {
     "AWS_ACCESS_KEY_ID": KEY, "AWS_SECRET_ACCESS_KEY": SECRET, "AWS_DEFAULT_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true",
     "AWS_CONFIG_FILE": os.devnull, "AWS_SHARED_CREDENTIALS_FILE": os.devnull, "NO_PROXY": HOST, "no_proxy": HOST,
 }
+_SERVICES = ("master", "volume", "filer", "s3")
 
 
 def free_ports(count: int) -> list[int]:
@@ -59,10 +60,12 @@ def s3_server() -> Iterator[int]:
 
     os.environ.update(ISOLATION)
     # Left to itself it would listen on the machine's own address, and on fixed ports.
-    names = [f"-{service}.port{kind}" for service in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
+    names = [f"-{service}.port{kind}" for service in _SERVICES for kind in ("", ".grpc")]
     ports = dict(zip(names, free_ports(len(names))))
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as leftovers:
         folder = Path(name)
+        for service in _SERVICES:  # No flag moves these sockets.
+            leftovers.callback(Path(f"/tmp/seaweedfs-{service}-grpc-{ports[f'-{service}.port.grpc']}.sock").unlink, missing_ok=True)
         identity = {"name": "tests", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin", "Read", "List", "Write"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         settings = [
