@@ -45,7 +45,7 @@ class WriteTable(PackageTest):
             millrace.write_table(pa.table(ROWS), file)
         self.assertEqual(gzip.decompress((self.folder / "out.jsonl.gz").read_bytes()), b'{"n":1,"word":"a,b"}\n{"n":null,"word":""}\n')
         millrace.write_table(pa.table(ROWS), memory := io.BytesIO(), delimiter=";", header=False)
-        self.assertEqual(memory.getvalue(), b'1;a,b\n;""\n')
+        self.assertEqual(memory.getvalue(), b'1;"a,b"\n;""\n')
 
     def test_a_raw_file_that_takes_a_little_at_a_time_gets_it_all(self):
         taken = []
@@ -60,7 +60,7 @@ class WriteTable(PackageTest):
 
     def test_mistakes_and_notices_are_told(self):
         out = self.folder / "out.csv"
-        self.assertRaisesRegex(TypeError, "did you mean delimiter", millrace.write_table, pa.table(ROWS), out, sep=";")
+        self.assertRaisesRegex(TypeError, "did you mean .delimiter", millrace.write_table, pa.table(ROWS), out, sep=";")
         self.assertRaisesRegex(TypeError, "data first", millrace.write_table, str(out), "elsewhere.csv")
         self.assertRaises(FileNotFoundError, millrace.write_table, pa.table(ROWS), self.folder / "no/out.csv")
         with self.notices() as told:
