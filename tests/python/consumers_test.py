@@ -4,8 +4,6 @@ import io
 import os
 import pickle
 import signal
-import subprocess
-import sys
 import threading
 import unittest
 import warnings
@@ -89,11 +87,6 @@ class Python(PackageTest):
         writer.start()
         self.assertEqual(pa.table(millrace.read_table(pipe)).num_rows, 40_000)
         writer.join()
-
-    def test_the_annotations_check(self):
-        checked = subprocess.run([sys.executable, "-m", "mypy", "--strict", "--ignore-missing-imports", "--allow-untyped-calls", "--follow-imports=silent",
-                                  "--cache-dir", self.folder, "-p", "millrace"], capture_output=True, text=True, cwd=self.folder)
-        self.assertEqual(checked.returncode, 0, checked.stdout + checked.stderr)
 
     def test_dask_gives_the_one_process_result_also_when_a_worker_is_stopped(self):
         expected = by_pyarrow(NOTES).to_pandas(types_mapper=pd.ArrowDtype)

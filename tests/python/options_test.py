@@ -1,4 +1,5 @@
 """Keyword arguments."""
+import os
 import subprocess
 import sys
 import typing
@@ -36,12 +37,9 @@ class Options(PackageTest):
         self.check_annotations(millrace.Options, _native.read_options(), {"byte_range", "on_progress", "on_notice", "storage_options"})
         self.check_annotations(millrace.WriteOptions, _native.write_options(), {"on_notice", "storage_options"})
 
-    def test_mypy_passes_right_calls_and_refuses_wrong_ones(self):
-        checked = subprocess.run([sys.executable, "-m", "mypy", "--strict", "--cache-dir", self.folder, self.file(USAGE, "usage.py")], capture_output=True, text=True, cwd=self.folder)
-        self.assertEqual(checked.returncode, 0, checked.stdout + checked.stderr)
-
-    def test_mypy_passes_the_package(self):
-        checked = subprocess.run([sys.executable, "-m", "mypy", "--cache-dir", self.folder], capture_output=True, text=True, cwd=ROOT)
+    def test_mypy_passes_the_package_and_right_calls_and_refuses_wrong_ones(self):
+        command = [sys.executable, "-m", "mypy", "--cache-dir", os.devnull, "python/millrace", self.file(USAGE, "usage.py")]
+        checked = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
         self.assertEqual(checked.returncode, 0, checked.stdout + checked.stderr)
 
     def test_a_wrong_name_suggests_the_right_one(self):
