@@ -5,13 +5,14 @@ import asyncio
 import os
 import weakref
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import partial
 from typing import Any, TypeVar
 
 from . import _native
 from ._errors import ParseError, warn
 from ._options import READING, checked
-from ._serving import Changed, Opened
+from ._serving import Changed, Opened, in_helper_thread
 from ._sources import sources_of
 from ._types import UNKNOWN_SIZE, Options, Progress
 from ._waiting import News
@@ -19,6 +20,7 @@ from ._waiting import News
 T = TypeVar("T")
 # It gives False while it is pending, and True once the read is over.
 Call = Callable[["_native.Handle"], T]
+_CALLS_AT_ONCE = 16
 
 
 class Request:
@@ -104,11 +106,12 @@ class Reading:
     def _each_at_once(self, step: Callable[..., T], items: list[object]) -> list[T]:
         if len(items) < 2 or not self._may_block:
             return [step(each) for each in items]
-        pool = ThreadPoolExecutor(16)
-        try:
-            return list(pool.map(step, items))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        calls: list[Future[T]] = []
+        for each in items:
+            if len(calls) >= _CALLS_AT_ONCE:
+                calls[-_CALLS_AT_ONCE].result()
+            calls.append(in_helper_thread(partial(step, each)))
+        return [each.result() for each in calls]
 
     def _open(self) -> list[Opened]:
         return [each for opened in self._each_at_once(lambda source: source.open(), [*self._request.sources]) for each in opened]

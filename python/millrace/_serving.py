@@ -10,9 +10,11 @@ import threading
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
+from typing import Any, TypeVar
 
 from . import _native
 
+T = TypeVar("T")
 _IDLE_SECONDS = 2
 
 
@@ -85,7 +87,7 @@ class _Desk:
         self._box: _native.Mailbox | None = None
         self._tokens = itertools.count()
         self._inputs: weakref.WeakValueDictionary[int, Served] = weakref.WeakValueDictionary()
-        self._calls: queue.SimpleQueue[tuple[Callable[[], bytes], Future[bytes]]] = queue.SimpleQueue()
+        self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
         self._idle_helpers = threading.Semaphore(0)
 
     def enrol(self, served: Served) -> tuple[_native.Mailbox, int]:
@@ -98,10 +100,10 @@ class _Desk:
             self._inputs[token := next(self._tokens)] = served
             return self._box, token
 
-    def submit(self, call: Callable[[], bytes]) -> Future[bytes]:
+    def submit(self, call: Callable[[], T]) -> Future[T]:
         if not self._idle_helpers.acquire(blocking=False):
             threading.Thread(target=self._help, name="millrace-fetch", daemon=True).start()
-        outcome: Future[bytes] = Future()
+        outcome: Future[T] = Future()
         self._calls.put((call, outcome))
         return outcome
 
@@ -128,7 +130,7 @@ class _Desk:
                 if self._idle_helpers.acquire(blocking=False):
                     return
 
-    def _run(self, call: Callable[[], bytes], outcome: Future[bytes]) -> None:
+    def _run(self, call: Callable[[], T], outcome: Future[T]) -> None:
         try:
             if outcome.set_running_or_notify_cancel():
                 outcome.set_result(call())
@@ -137,7 +139,7 @@ class _Desk:
         self._idle_helpers.release()
 
 
-def in_helper_thread(call: Callable[[], bytes]) -> Future[bytes]:
+def in_helper_thread(call: Callable[[], T]) -> Future[T]:
     return _desk.submit(call)
 
 

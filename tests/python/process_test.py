@@ -41,6 +41,14 @@ for _ in range(int(sys.argv[2])):
 print(sum(map(len, started)) > 0)
 """
 
+AFTER_MAIN = """
+import sys, threading, millrace
+def read():
+    threading.main_thread().join()
+    print(len(millrace.read_table([open(sys.argv[1], "rb") for _ in range(20)])))
+threading.Thread(target=read).start()
+"""
+
 
 class Process(PackageTest):
     def start(self, program, *arguments):
@@ -68,3 +76,7 @@ class Process(PackageTest):
         child = self.start(FORKS, self.file(numbers(1000)), os.environ.get("MILLRACE_FORKS", "200"))
         said, complaints = child.communicate(timeout=600)
         self.assertEqual((said, child.returncode), ("True\n", 0), complaints)
+
+    def test_a_thread_reads_several_files_after_the_main_one_has_ended(self):
+        said, complaints = self.start(AFTER_MAIN, self.file(numbers(3))).communicate(timeout=60)
+        self.assertEqual(said, "60\n", complaints)
