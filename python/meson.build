@@ -1,6 +1,6 @@
 interpreter = import('python').find_installation(pure: false)
 native_sources = []
-foreach name : ['arrow', 'calls', 'doorbell', 'handle', 'interrupts', 'live_stream', 'mailbox', 'module', 'tables']
+foreach name : ['arrow', 'calls', 'doorbell', 'handle', 'interrupts', 'live_stream', 'mailbox', 'module', 'parking_stream', 'tables']
   native_sources += files('native' / name + '.cpp')
 endforeach
 interpreter.extension_module(

@@ -2,6 +2,8 @@
 
 #include "handle.hpp"
 
+#include "parking_stream.hpp"
+
 #include <cerrno>
 #include <tuple>
 #include <utility>
@@ -86,7 +88,9 @@ PyObject* open_rows(PyObject* /*module*/, PyObject* capsule) {
         if (stream == nullptr) return nullptr;
         if (stream->release == nullptr)
             return PyErr_Format(PyExc_ValueError, "this Arrow stream has been read already");
-        made->reader = millrace_open_arrow(stream);
+        ArrowArrayStream parking = parking_stream(*stream);
+        made->reader = millrace_open_arrow(&parking);
+        if (parking.release != nullptr) parking.release(&parking);
     }
     hang_bell(*made, false);
     return capsule_of(std::move(made));

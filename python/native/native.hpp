@@ -1,7 +1,7 @@
 #pragma once
 
 // The C interface as Python functions. No worker ever takes the GIL: what one has to say is left in a
-// handle or a mailbox, and a thread of Python's comes for it.
+// handle or a mailbox, and a thread of Python's comes for it. Only a stream that is being written may take it.
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>

@@ -49,6 +49,23 @@ def read():
 threading.Thread(target=read).start()
 """
 
+# The writer's thread is inside Python when the program ends, and wants the GIL back while an object is destroyed.
+WRITES_AT_EXIT = """
+import os, sys, threading, time, millrace
+inside = threading.Event()
+def progress(_):
+    while threading.current_thread().name != "writer":
+        inside.set()
+        time.sleep(0.001)
+class Lingers:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.1)
+sys.lingers = Lingers()
+rows = millrace.read_batches(sys.argv[1], chunk_bytes=4096, on_progress=progress)
+threading.Thread(target=millrace.write_table, args=(rows, os.devnull), name="writer", daemon=True).start()
+inside.wait()
+"""
+
 
 class Process(PackageTest):
     def start(self, program, *arguments):
@@ -80,3 +97,7 @@ class Process(PackageTest):
     def test_a_thread_reads_several_files_after_the_main_one_has_ended(self):
         said, complaints = self.start(AFTER_MAIN, self.file(numbers(3))).communicate(timeout=60)
         self.assertEqual(said, "60\n", complaints)
+
+    def test_the_program_ends_cleanly_while_a_daemon_thread_writes(self):
+        child = self.start(WRITES_AT_EXIT, self.file(numbers(50_000)))
+        self.assertEqual((child.communicate(timeout=60)[1], child.returncode), ("", 0))
