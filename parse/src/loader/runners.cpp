@@ -79,7 +79,7 @@ void file_registry::fail_stranded(const std::exception_ptr& cause) noexcept {
 
 task<void> file_registry::run(runner_seat seat) {
     try {
-        while (co_await seat.registry->load_next(seat)) {}
+        for (bool has_more = true; has_more;) has_more = co_await seat.registry->load_next(seat);
     } catch (...) {
         seat.failure = std::current_exception();
     }
