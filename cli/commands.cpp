@@ -101,6 +101,7 @@ void run(const request& asked) {
         write(input, asked.output, writing);
         break;
     }
+    input.end_trace();
 }
 
 } // namespace millrace::cli
