@@ -26,6 +26,12 @@ class AgainstPython(CommandTest):
         r = random.Random(7)
         self.events = [event(r) for _ in range(300)]
 
+    def test_a_raw_record_is_a_line(self):
+        lines = [json.dumps(each) for each in self.events]
+        text = "\r\n\r\n".join(lines)
+        self.assertEqual(self.printed("records", self.file(text, "a.jsonl")), [[line] for line in lines])
+        self.assertEqual(self.printed("records", "--format", "jsonl", "-", stdin=text.encode()), [[line] for line in lines])
+
     def assert_reads_events(self, *arguments, **settings):
         printed = self.printed("rows", *arguments, **settings)
         self.assertEqual([{key: value for key, value in row.items() if value is not None} for row in printed], self.events)

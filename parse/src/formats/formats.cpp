@@ -56,7 +56,9 @@ std::unique_ptr<planner<record_plan>> plan_lines(const read_options& options, co
 }
 
 std::unique_ptr<planner<record_plan>> plan_records(const read_options& options, const reporter& report) {
-    return plan_raw_text(options, report, text_kind::records);
+    const bool is_json = options.format == format::jsonl || (options.format == format::automatic &&
+                                                             !options.delimiter && has_json_name(report.input_name));
+    return plan_raw_text(options, report, is_json ? text_kind::whole_lines : text_kind::records);
 }
 
 } // namespace millrace::detail

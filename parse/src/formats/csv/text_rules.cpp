@@ -92,7 +92,8 @@ text_rules rules_for(const read_options& options, const reporter& report, text_k
     if (options.comment) grammar.comment = checked_mark("comment", options.comment, options, rules);
     use_delimiter(grammar, options.delimiter ? checked_mark("delimiter", options.delimiter, options, rules)
                                              : first_free_delimiter(grammar));
-    if (kind == text_kind::lines) grammar = {.comment = grammar.comment, .keeps_empty_lines = true};
+    if (kind != text_kind::records)
+        grammar = {.comment = grammar.comment, .keeps_empty_lines = kind == text_kind::lines};
     return rules;
 }
 

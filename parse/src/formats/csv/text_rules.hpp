@@ -31,7 +31,11 @@ struct text_rules {
     [[nodiscard]] parse_error record_too_long(place where) const;
 };
 
-enum class text_kind : std::uint8_t { lines, records };
+enum class text_kind : std::uint8_t {
+    lines,
+    records,
+    whole_lines, ///< Records that are not split: each line that is not empty is one field.
+};
 
 /// Without a delimiter among the options, they have the one that is tried first. Throws usage_error
 /// for options that contradict each other.

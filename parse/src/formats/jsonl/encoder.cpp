@@ -43,9 +43,7 @@ public:
 
     [[nodiscard]] read_options first_record_options() const override {
         read_options options;
-        options.format = format::csv;
-        options.delimiter = '\t';
-        options.quoting = quoting::none;
+        options.format = format::jsonl;
         return options;
     }
 
