@@ -127,6 +127,14 @@ class Files(CommandTest):
             self.assertTrue(self.run_command("convert", self.folder / "input.csv", "--output", out, *wrong, status=2).messages)
         self.assertEqual((out.read_text(), len(os.listdir(self.folder))), ("a,b\n", 2))
 
+    def test_appending_to_a_broken_file_offers_no_option_of_reading(self):
+        for old in (b'a,b\n1,"cut', b"\xe9,b\n1,2\n"):
+            out = self.file(old, "out.csv")
+            done = self.run_command("convert", self.file("a,b\n3,4\n"), "--output", out, "--append", status=1)
+            self.assertRegex(done.messages, r"out.csv: cannot append: line \d")
+            self.assertNotIn("--", done.messages)
+            self.assertEqual(out.read_bytes(), old)
+
     def test_appending_to_a_file_with_another_delimiter_names_the_flag(self):
         out = self.file("a;b\n1;2\n", "out.csv")
         appending = ["convert", self.file("a,b\n3,4\n"), "--output", out, "--append"]

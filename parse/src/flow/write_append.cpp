@@ -29,9 +29,15 @@ task<bool> check_existing_rows(const output& to, const encoder& rows, const repo
     if (to.last_byte == '\n') options.max_rows = 1; // Only a file that was cut short is worth reading to its end.
     async_generator<record_block> blocks = read_records(to.existing, std::move(options));
     std::vector<std::string> first;
-    while (const std::optional<record_block> block = co_await blocks.next()) {
-        if (!first.empty() || block->empty()) continue;
-        for (const slice field : (*block)[0]) first.emplace_back(field);
+    try {
+        while (const std::optional<record_block> block = co_await blocks.next()) {
+            if (!first.empty() || block->empty()) continue;
+            for (const slice field : (*block)[0]) first.emplace_back(field);
+        }
+    } catch (const parse_error& fault) { // Its remedy would be an option of reading, which does not reach this file.
+        throw parse_error{concat(report.input_name, ": cannot append: line ", fault.line(),
+                                 " is cut short, or is not in UTF-8 and the format that is being written"),
+                          fault.kind(), fault.line(), fault.field(), fault.offset()};
     }
     if (first.empty()) co_return false;
     if (const std::string objection = rows.objection_to(first); !objection.empty())
