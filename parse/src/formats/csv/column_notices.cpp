@@ -191,12 +191,7 @@ private:
             const std::optional<std::size_t> row = reads_most(rule, first.texts) ? first_misfit(rule) : std::nullopt;
             if (!row) continue;
             const std::string odd{from_.value(*row, column_).text};
-            const bool may_be_unit =
-                *row == from_.rows.front() && !has_digit(odd) && std::ranges::count(first.texts, odd) == 1;
-            return at(
-                *row,
-                concat("the column stays text because of ", in_quotes(odd), "; ", remedy(odd, rule),
-                       may_be_unit ? concat("; ", report_.option("skip_after_header"), " skips a row of units") : ""));
+            return at(*row, concat("the column stays text because of ", in_quotes(odd), "; ", remedy(odd, rule)));
         }
         return {};
     }
