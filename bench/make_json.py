@@ -32,11 +32,16 @@ def posts(r: random.Random, i: int) -> dict[str, object]:
 
 
 def events(r: random.Random, i: int) -> dict[str, object]:
-    event: dict[str, object] = {"id": r.randrange(10**12), "kind": r.choice(["view", "click", "purchase", "error"]),
-             "user": {"id": r.randrange(10**7), "name": f"{r.choice(WORDS)}_{i % 9973}", "verified": r.random() < 0.3},
-             "tags": r.choices(WORDS, k=r.randint(0, 4)),
-             "items": [{"sku": f"S{r.randrange(10**5)}", "count": r.randint(1, 9), "price": round(r.uniform(1, 500), 2)}
-                       for _ in range(r.choice([0, 1, 1, 2, 3]))]}
+    event: dict[str, object] = {
+        "id": r.randrange(10**12),
+        "kind": r.choice(["view", "click", "purchase", "error"]),
+        "user": {"id": r.randrange(10**7), "name": f"{r.choice(WORDS)}_{i % 9973}", "verified": r.random() < 0.3},
+        "tags": r.choices(WORDS, k=r.randint(0, 4)),
+        "items": [
+            {"sku": f"S{r.randrange(10**5)}", "count": r.randint(1, 9), "price": round(r.uniform(1, 500), 2)}
+            for _ in range(r.choice([0, 1, 1, 2, 3]))
+        ],
+    }
     if r.random() < 0.3:
         event["referrer"] = f"https://example.org/{r.choice(WORDS)}?page={r.randrange(99)}"
     if r.random() < 0.1:

@@ -9,7 +9,7 @@ test_settings = {
   'dependencies': [layers_dep, catch2],
   'override_options': ['optimization=0'] + joined,
 }
-runner = static_library('runner', 'support/main.cpp', kwargs: test_settings)
+runner = static_library('runner', 'support/main.cpp', kwargs: test_settings + {'dependencies': catch2})
 support = static_library('support', 'support/backends.cpp', 'support/outcome.cpp', 'support/support.cpp', kwargs: test_settings)
 # It replaces operator new, which would hide some mistakes from AddressSanitizer, so few suites have it.
 counting = static_library('counting', 'support/allocations.cpp', kwargs: test_settings)

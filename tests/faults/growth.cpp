@@ -20,7 +20,7 @@ void check_linear(const std::function<void(int)>& work, int size) {
 mr::task<int> nest_timeouts(int depth) {
     co_await mr::yield();
     if (depth == 0) co_return 0;
-    co_return 1 + co_await mr::with_timeout(nest_timeouts(depth - 1), 1h);
+    co_return 1 + co_await mr::with_timeout(1h, nest_timeouts(depth - 1));
 }
 
 mr::task<void> count_when_open(mr::completion<> gate, int& runs) {

@@ -60,10 +60,12 @@ TEST_CASE("rejects count against the budget") {
     options.memory_bytes = 2'000'000;
     auto batches = mr::read_batches(mr::source::stream(endless_reader{&given}), options);
     std::size_t delivered = 0;
-    for (int turn = 0; turn < 5; ++turn) {
+    constexpr int turns_to_use_up_the_sample = 15; // It is read at once, and has no rejects until its turn.
+    for (int turn = 0; turn < turns_to_use_up_the_sample + 5; ++turn) {
         const mr::batch rows = *driven.block_on(batches.next());
         delivered += rows.row_count() * 4;
         test::settle(driven);
+        if (turn < turns_to_use_up_the_sample) continue;
         const std::size_t reject_bytes = sizeof(mr::reject) + rows.rejects().front().message.size();
         CHECK((given - delivered) / 2 * reject_bytes <= options.memory_bytes);
     }

@@ -107,7 +107,7 @@ class Output(CommandTest):
 
     def test_rows_before_a_fault_are_printed(self):
         done = self.run_command("rows", self.file("k,v\n1,2024-03-01 10:00:00.25+01:00\n2\n"), status=1)
-        self.assertEqual(done.stdout, b'{"k":1,"v":"2024-03-01T09:00:00.250000"}\n')
+        self.assertEqual(done.stdout, b'{"k":1,"v":"2024-03-01T09:00:00.250000Z"}\n')
         self.assertRegex(done.messages, r"input.csv: line 3: .* 1 field")
 
     def test_exit_status(self):
