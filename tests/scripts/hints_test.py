@@ -67,7 +67,7 @@ VALUES = [
     ("read with a decimal point", "rows --schema v:int64", column("1.000", 5)),
     ("read with a decimal point", "rows --schema v:decimal(9,2),k:string", column("2.500")),
     ("read with a decimal point", "rows", "a\tb\n1.234\t2,5\n"),
-    ("stays text", "rows", column("kg", 1, 2), {"--skip-after-header": 1}),
+    ("words above numbers", "rows", "mass,length\nkg,m\n1,2\n3,4\n"),
     ("must differ", "rows --thousands .", column("1.500")),
     ("is not a float64", "rows --schema v:float64", column("1,500")),
     ("is not a decimal", "rows --schema v:decimal(9,2)", column("£4.20")),
