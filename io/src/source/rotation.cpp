@@ -76,8 +76,9 @@ file_info rotation::inspect(const std::filesystem::path& candidate) const {
 }
 
 file_info rotation::watch_and_inspect(const std::filesystem::path& candidate) {
-    std::error_code ignored;
-    real_path_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path_, ignored), ignored);
+    // In the middle of a rotation the name leads nowhere, and the next file will come where the last one was.
+    std::error_code failure;
+    if (std::filesystem::path real = std::filesystem::canonical(path_, failure); !failure) real_path_ = std::move(real);
     watch_.add(std::array{path_, candidate});
     return inspect(candidate);
 }
