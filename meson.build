@@ -28,6 +28,8 @@ endif
 # Joining the sources of each target halves the time of a build, so file-local names must be unique in a target.
 # meson 1.0 miscounts the objects of a library whose number of sources is a multiple of this size.
 joined = ['unity=on', 'unity_size=23']
+# For programs whose work the library does.
+built_quickly = joined + ['optimization=' + (get_option('optimization') in ['2', '3'] ? '1' : '0')]
 
 # Each layer is an internal library that sees only the include roots below it.
 layer_settings = {

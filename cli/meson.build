@@ -26,7 +26,7 @@ command = executable(
   'terminal.cpp',
   cpp_args: '-DFMT_HEADER_ONLY',
   dependencies: [statistics_dep, millrace_dep],
-  override_options: ['optimization=1'] + joined, # The library does its work.
+  override_options: built_quickly,
   install: installs,
   install_rpath: is_shared ? get_option('prefix') / get_option('libdir') : '',
 )

@@ -13,7 +13,7 @@ if get_option('b_sanitize') == 'none'
 endif
 
 test('frame_loop', executable('frame_loop', 'frame_loop.cpp', dependencies: millrace_dep), timeout: 300)
-executable('hot_reload', 'hot_reload.cpp', dependencies: millrace_dep)
-executable('ingest', 'ingest.cpp', dependencies: millrace_dep)
+executable('hot_reload', 'hot_reload.cpp', dependencies: millrace_dep, override_options: built_quickly)
+executable('ingest', 'ingest.cpp', dependencies: millrace_dep, override_options: built_quickly)
 executable('one_billion_rows', 'one_billion_rows.cpp', dependencies: millrace_dep)
-executable('http_service', 'http_service.cpp', dependencies: [statistics_dep, millrace_dep], override_options: ['optimization=1'])
+executable('http_service', 'http_service.cpp', dependencies: [statistics_dep, millrace_dep], override_options: built_quickly)

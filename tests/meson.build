@@ -22,8 +22,13 @@ endif
 
 # Each folder adds its sources here, and its tests of the command to `scripts`.
 suites = {}
-scripts = ['command', 'formats']
-foreach folder : ['runtime', 'properties', 'io', 'sources', 'text', 'values', 'table', 'csv', 'jsonl', 'flow', 'writing', 'bindings'] + (meson.is_cross_build() ? [] : ['faults', 'fuzz'])
+scripts = ['command']
+folders = ['runtime', 'properties', 'io', 'sources', 'text', 'flow', 'writing', 'bindings'] + (meson.is_cross_build() ? [] : ['faults'])
+if get_option('b_sanitize') != 'thread' # These test what one thread does with one block.
+  scripts += 'formats'
+  folders += ['values', 'table', 'csv', 'jsonl'] + (meson.is_cross_build() ? [] : ['fuzz'])
+endif
+foreach folder : folders
   subdir(folder)
 endforeach
 foreach name, sources : suites
@@ -48,6 +53,9 @@ endif
 script_env = {'MILLRACE': command.full_path(), 'MILLRACE_BUILD': meson.project_build_root(), 'MILLRACE_SHARED': shared}
 if meson.is_cross_build()
   script_env += {'MILLRACE_RUNNER': windows ? 'wine' : 'qemu-aarch64 -L /usr/aarch64-linux-gnu'}
+endif
+if sanitized
+  script_env += {'MILLRACE_SANITIZED': '1'}
 endif
 if get_option('examples')
   script_env += {'MILLRACE_EXAMPLES': examples_folder}

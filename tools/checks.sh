@@ -9,7 +9,7 @@ build_and_test() {
 sanitized() {
     need_to_build "${test_packages[@]}" "${clang_packages[@]}"
     CXX="ccache clang++-19" configure "build-$1" -Dtests=true -Dexamples=true -Dwerror=true -Db_sanitize="$2" -Db_lundef=false \
-        -Dbuildtype=plain -Dcpp_args="-O1 -gline-tables-only -fno-sanitize-recover=all"
+        -Doptimization=1 -Dcpp_args="-gline-tables-only -fno-sanitize-recover=all"
     build_and_test "build-$1"
 }
 

@@ -15,7 +15,7 @@ import unittest
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
-from support import COMMAND, RUNNER, CommandTest
+from support import COMMAND, RUNNER, STARTS_SLOWLY, CommandTest
 
 PARTS = ["word", "NA", '"', ",", ";", "\t", " ", "\n", "\r", "\r\n", "\\", "=", "\x1b", "\x85", "\u2028", "東", "😀"]
 MANY = "n,s\n" + "".join(f"{n},text {n * n}\n" for n in range(30_000))
@@ -178,7 +178,7 @@ class Interruptions(CommandTest):
         self.assertEqual((out.read_text(), len(os.listdir(self.folder))), ("old", 2))
 
 
-@unittest.skipIf(RUNNER, "too many runs for an emulator")
+@unittest.skipIf(STARTS_SLOWLY, "too many runs for an emulator or a sanitizer")
 class PublicData(CommandTest):
     def test_the_cases_of_writing_and_of_many_files(self):
         done = subprocess.run([sys.executable, "-B", self.shared("check.py"), *COMMAND, "writing", "files"], capture_output=True, text=True)

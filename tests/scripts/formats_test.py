@@ -12,7 +12,7 @@ import sys
 import unittest
 import zlib
 
-from support import COMMAND, RUNNER, CommandTest
+from support import COMMAND, RUNNER, STARTS_SLOWLY, CommandTest
 
 ROWS = [[str(n), f"text\n{n * n}"] for n in range(8000)]
 TEXT = "".join(f'{n},"{text}"\n' for n, text in ROWS).encode()
@@ -106,7 +106,7 @@ class Rejects(CommandTest):
             self.assertNotIn("--on-error", rejects.read_text())
 
 
-@unittest.skipIf(RUNNER, "too many runs for an emulator")
+@unittest.skipIf(STARTS_SLOWLY, "too many runs for an emulator or a sanitizer")
 class PublicData(CommandTest):
     def test_the_public_suites_real_files_and_cases(self):
         groups = ["suites", "real", "cases", "dialects", "faults"]

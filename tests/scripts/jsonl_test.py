@@ -6,7 +6,7 @@ import subprocess
 import sys
 import unittest
 
-from support import COMMAND, RUNNER, CommandTest
+from support import COMMAND, RUNNER, STARTS_SLOWLY, CommandTest
 
 
 def event(r):
@@ -68,7 +68,7 @@ class AgainstPython(CommandTest):
         self.assert_reads_events(path)
 
 
-@unittest.skipIf(RUNNER, "too many runs for an emulator")
+@unittest.skipIf(STARTS_SLOWLY, "too many runs for an emulator or a sanitizer")
 class PublicData(CommandTest):
     def test_the_conformance_suite_real_files_and_cases(self):
         done = subprocess.run([sys.executable, "-B", self.shared("check.py"), *COMMAND, "jsonl"], capture_output=True, text=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 RUNNER = os.environ.get("MILLRACE_RUNNER", "").split()
 COMMAND = [*RUNNER, os.environ["MILLRACE"]]
+STARTS_SLOWLY = bool(RUNNER) or "MILLRACE_SANITIZED" in os.environ
 SHARED = Path(os.environ.get("MILLRACE_SHARED", "/nonexistent"))
 
 
