@@ -245,3 +245,16 @@ TEST_CASE("a loop or a blocking call whose function is a coroutine awaits it") {
     CHECK_THROWS_AS(test::context().block_on(mr::parallel_for(5, [](std::size_t) { return test::failing("x"); })),
                     std::runtime_error);
 }
+
+TEST_CASE("a combinator takes an awaitable that can be awaited only by name") {
+    struct only_named {
+        struct awaiter : std::suspend_never {
+            int value;
+            [[nodiscard]] int await_resume() const noexcept { return value; }
+        };
+        int value;
+        awaiter operator co_await() & noexcept { return {{}, value}; }
+    };
+    mr::executor driven{{.threads = mr::caller_driven}};
+    CHECK(driven.block_on(mr::when_all(only_named{4}, only_named{5})) == std::tuple{4, 5});
+}

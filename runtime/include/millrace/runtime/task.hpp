@@ -128,8 +128,8 @@ private:
 
 /// What `co_await` of an `A` gives.
 template <class A>
-using await_result_t =
-    std::remove_cvref_t<decltype(std::declval<detail::awaiter_t<std::remove_cvref_t<A>>&>().await_resume())>;
+using await_result_t = std::remove_cvref_t<
+    decltype(std::declval<detail::awaiter_t<detail::kept_operand_t<std::remove_cvref_t<A>>>&>().await_resume())>;
 
 /// Anything that a task can await: a task, a job, a when_all, a read, a sleep.
 template <class A>
@@ -148,7 +148,7 @@ task<T> forwarding(task<T> work) noexcept {
 /// `T` is a parameter because g++ would spell await_result_t out in the name that a dump prints.
 template <class T, awaitable A>
 task<T> await_one(A work) {
-    co_return co_await static_cast<A&&>(work);
+    co_return co_await static_cast<kept_operand_t<A>&&>(work);
 }
 
 template <awaitable A>

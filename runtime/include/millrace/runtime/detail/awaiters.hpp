@@ -38,6 +38,10 @@ struct awaiter_traits<A> {
 template <class A>
 using awaiter_t = typename awaiter_traits<A>::type;
 
+/// An awaitable that a combinator has kept is awaited as an rvalue, unless only a named one can be.
+template <class A>
+using kept_operand_t = std::conditional_t<has_member_co_await<A&> && !has_member_co_await<A>, A&, A>;
+
 /// A stand-in has a task's promise, because another library's awaiter may pass it on to one of Millrace's.
 using stand_in_handle = std::coroutine_handle<promise_base>;
 
