@@ -68,6 +68,9 @@ run_tests() {
         mkdir -p "$WINEPREFIX"
         quietly wineboot --init
         trap 'wineserver --wait' EXIT
+        # GNU ld 2.40 takes minutes for each unoptimised test, and mingw's g++ ignores -fuse-ld. It looks here first.
+        mkdir -p "$root/build-windows/headers"
+        ln -sf "$root/tools/lld_as_collect2.sh" "$root/build-windows/headers/collect2"
         cross windows
         ;;
     arm)

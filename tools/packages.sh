@@ -6,7 +6,7 @@ test_packages=(catch2 libsimdjson-dev curl cmake git xz-utils zstd bzip2 tabix g
 bench_packages=(libtbb-dev libfccp-dev)
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19 clang-tidy-19 clang-format-19 python3-dev)
 lint_packages=(flake8)
-windows_packages=(g++-mingw-w64-x86-64-posix wine wine64)
+windows_packages=(g++-mingw-w64-x86-64-posix wine wine64 lld-19 llvm-19)
 arm_packages=(g++-aarch64-linux-gnu qemu-user)
 
 # From conda-forge.
