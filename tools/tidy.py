@@ -35,7 +35,8 @@ def check(entry):
 
 
 PASSED.mkdir(parents=True, exist_ok=True)
-entries = {entry["file"]: entry for entry in json.loads((BUILD / "compile_commands.json").read_text()) if "snippets" not in entry["file"]}
+# The first is made from the docs, and the second is the library once more.
+entries = {entry["file"]: entry for entry in json.loads((BUILD / "compile_commands.json").read_text()) if not re.search("snippets|explored-", entry["file"])}
 with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
     results = list(pool.map(check, entries.values()))
 print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")

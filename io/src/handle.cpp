@@ -5,6 +5,8 @@
 #include <millrace/runtime/run_blocking.hpp>
 #include <millrace/runtime/spawn.hpp>
 
+#include <tuple>
+
 namespace millrace::detail {
 namespace {
 
@@ -47,7 +49,7 @@ task<owned_handle> open_as(std::filesystem::path path, open_mode mode, bool dire
 }
 
 void destroy_handle(io_handle* handle) noexcept {
-    if (handle->native != no_handle && !handle->attachment && !handle->borrowed) native::close(*handle);
+    if (handle->native != no_handle && !handle->attachment && !handle->borrowed) std::ignore = native::close(*handle);
     delete handle;
 }
 

@@ -52,10 +52,7 @@ std::size_t notices_about(const test::outcome& read, std::string_view part) {
 } // namespace
 
 TEST_CASE("columns of many files are matched by name, and a missing one is null with one notice") {
-    const folder_of_files files{{"a,b\n1,x\n", "b;c;a\r\ny;2.5;2", "",
-                                 "\xEF\xBB\xBF"
-                                 "a,c\n3,4\n",
-                                 "a,c\n4,5\n"}};
+    const folder_of_files files{{"a,b\n1,x\n", "b;c;a\r\ny;2.5;2", "", "\357\273\277a,c\n3,4\n", "a,c\n4,5\n"}};
     const test::outcome read = by_every_reader(files);
     CHECK(read.types == "a:int64,b:string,c:float64");
     CHECK(read.values ==

@@ -53,7 +53,8 @@ bool is_same_cell(const mr::column& values, std::size_t row, json_element expect
         if (!expected.is_array()) return false;
         auto item = static_cast<std::size_t>(values.offsets()[row]);
         for (const json_element each : simdjson::dom::array{expected}) {
-            if (item == values.items().size() || !is_same_cell(values.items(), item++, each)) return false;
+            if (item == values.items().size() || !is_same_cell(values.items(), item, each)) return false;
+            ++item;
         }
         return item == static_cast<std::size_t>(values.offsets()[row + 1]);
     }

@@ -120,18 +120,18 @@ TEST_CASE("a handshake with a peer that is silent, leaves or speaks plain text e
     ON_EACH_BACKEND();
     const tls_identity known;
     auto [server, client] = test::connected(*context, mr::tcp_listener{});
-    auto accepting = mr::tls_stream::accept(known.server(), std::move(server));
+    const auto accepting = [&, &peer = server] { return mr::tls_stream::accept(known.server(), std::move(peer)); };
     SECTION("silent") {
-        CHECK_THROWS_AS(context->block_on(mr::with_timeout(2ms, std::move(accepting))), mr::timed_out);
+        CHECK_THROWS_AS(context->block_on(mr::with_timeout(2ms, accepting())), mr::timed_out);
         CHECK(context->block_on(test::read_all(client)).empty());
     }
     SECTION("leaves") {
         client.finish_writing();
-        CHECK(mentions(test::io_failure(*context, std::move(accepting)), "the peer closed"));
+        CHECK(mentions(test::io_failure(*context, accepting()), "the peer closed"));
     }
     SECTION("plain text") {
         context->block_on(client.write_all("GET / HTTP/1.1\r\n\r\n"));
-        CHECK(mentions(test::io_failure(*context, std::move(accepting)), "does not seem to speak TLS"));
+        CHECK(mentions(test::io_failure(*context, accepting()), "does not seem to speak TLS"));
     }
 }
 

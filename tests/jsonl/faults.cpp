@@ -84,7 +84,9 @@ TEST_CASE("a JSON record that is too long is refused, however the input is cut")
     options.chunk_bytes = GENERATE(0U, 7U);
     const std::string fitting = R"({"s":"012345678901"})";
     const std::string longer = "{\"s\":\"" + std::string(GENERATE(13U, 5000U), 'x') + "\"}";
-    for (const std::string& input : {fitting + '\n' + longer + '\n', '[' + fitting + ",\n" + longer + ']'}) {
+    const std::string lines = fitting + '\n' + longer + '\n';
+    const std::string array = '[' + fitting + ",\n" + longer + ']';
+    for (const std::string& input : {lines, array}) {
         const auto seen = test::json_stream(input, options);
         CHECK(seen.values.size() == 1);
         CHECK(test::mentions(seen.error, "line 2, column 1: the record is longer than 20 bytes"));

@@ -51,8 +51,9 @@ TEST_CASE("traces start and end while the workers are busy") {
     const test::source_folder folder;
     mr::executor executor{{.threads = 3}};
     for (int job = 0; job < 6; ++job) executor.spawn(yield_often(1'000'000'000));
-    CHECK(test::eventually([&] {
+    const auto has_seen_a_job = [&] {
         for (int turn = 0; turn < 5; ++turn) mr::trace{executor, folder.at("trace.json"), 0}.close();
         return test::mentions(folder.read("trace.json"), "yield_often");
-    }));
+    };
+    CHECK(test::eventually(has_seen_a_job));
 }

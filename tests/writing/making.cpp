@@ -11,6 +11,7 @@ mr::batch_builder builder_of(std::string_view columns) { return mr::batch_builde
 template <class T>
 std::vector<std::optional<T>> cells_of(const mr::column& values) {
     std::vector<std::optional<T>> all;
+    all.reserve(values.size());
     for (std::size_t row = 0; row < values.size(); ++row) all.push_back(values.get<T>(row));
     return all;
 }

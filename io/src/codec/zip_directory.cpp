@@ -172,6 +172,7 @@ task<std::shared_ptr<zip_directory>> zip_directory::read(input& archive) {
 
 std::vector<zip_entry> zip_directory::entries() const {
     std::vector<zip_entry> all;
+    all.reserve(library_->entry_count());
     for (std::uint64_t index = 0; index < library_->entry_count(); ++index) all.push_back(library_->entry(index));
     return all;
 }

@@ -202,8 +202,8 @@ private:
                    hints_.to_give(rule);
         }
         const std::string spelling = proven_spelling(rule);
-        const std::string drop = concat(spelling.empty() ? "" : concat("to read only the values ", spelling, ", "),
-                                        hints_.to_give(rule), " and ", report_.set("on_error", "null"));
+        std::string drop = concat(spelling.empty() ? "" : concat("to read only the values ", spelling, ", "),
+                                  hints_.to_give(rule), " and ", report_.set("on_error", "null"));
         // A long text is a remark, and a value in another spelling is no word for null either.
         if (odd.size() > 60 || !readings_of(odd, syntax_).empty() || printable(odd) != odd) return drop;
         return concat("if that means no value, ",

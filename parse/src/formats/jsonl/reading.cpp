@@ -197,6 +197,7 @@ private:
             if (!own.contains(known.name)) reading_.columns.push_back(known);
         }
         std::vector<field> fields;
+        fields.reserve(reading_.columns.size());
         for (const column_shape& column : reading_.columns) fields.push_back(column.to_field());
         reading_.described = std::make_shared<const schema>(std::move(fields));
     }

@@ -32,6 +32,7 @@ MILLRACE_API void wait_for_dump() noexcept;
 class activity {
 public:
     /// Any other word is the address of a child, or one more than that of a wait_note.
+    // NOLINTNEXTLINE(performance-enum-size): it is compared with addresses
     enum state : std::uintptr_t { running = 0, unstarted = 2, ended = 4, yielding = 6 };
 
     /// Not for the end of a wait.

@@ -104,7 +104,7 @@ private:
         if constexpr (has_member_co_await<A> || has_free_co_await<A>) {
             return get_awaiter(std::forward<A>(operand));
         } else {
-            return operand;
+            return operand; // NOLINT(bugprone-return-const-ref-from-parameter): a temporary outlives its co_await
         }
     }
 
