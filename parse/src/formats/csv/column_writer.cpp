@@ -11,6 +11,12 @@ namespace {
 
 std::size_t aligned(std::size_t bytes) noexcept { return (bytes + 63) & ~std::size_t{63}; }
 
+/// A table's memory is in no cache, and a kernel that reloads its own small stores waits for all earlier ones.
+/// So each tile asks for what the next one will write.
+void prefetch_output(const void* from, std::size_t bytes) noexcept {
+    for (std::size_t at = 0; at < bytes; at += 64) __builtin_prefetch(static_cast<const char*>(from) + at, 1);
+}
+
 string_rules make_string_rules(const table_plan& plan, const csv_grammar& grammar, unsigned flags) noexcept {
     string_rules rules{(flags & seen::quotes) != 0, (flags & seen::doubled) != 0, grammar.trims, 0};
     for (const std::string& word : plan.syntax.null_words)
@@ -76,6 +82,7 @@ std::uint64_t column_writer::write_values(const cells& tile, std::size_t column,
     const column_plan& rule = plan_.columns[column];
     const std::size_t width = value_bytes(rule.type.id);
     char* const values = static_cast<char*>(out.values) + first_row * width;
+    prefetch_output(values + tile.count * width, tile.count * width);
     const cell_masks masks = value_kernels_[column](tile, values);
     std::uint64_t nulls = masks.empty;
     std::uint64_t misfits = 0;
@@ -110,6 +117,10 @@ void column_writer::write_strings(const cells& tile, const column_layout& out, s
         sink.offsets[row + 1] = sink.offsets[row] + static_cast<std::int32_t>(read.text.size());
     }
     out.validity[first_row / tile_rows] = ~sink.empty;
+    constexpr std::size_t most_prefetched_bytes = 2048; // The processor follows a longer run by itself.
+    const auto written = static_cast<std::size_t>(sink.offsets[tile.count] - sink.offsets[0]);
+    prefetch_output(sink.offsets + tile.count, tile.count * sizeof(std::int32_t));
+    prefetch_output(sink.bytes + sink.offsets[tile.count], std::min(written, most_prefetched_bytes));
 }
 
 void column_writer::write_json(batch_data& batch, std::size_t column, column_arena& arena,
