@@ -17,6 +17,7 @@ using mr::detail::phase;
 struct stage_costs {
     std::array<double, 6> seconds_a_byte{}; ///< By phase. Planning takes its seconds once.
     double seconds_a_batch = 0;             ///< All that the lanes do not account for, taken as serial.
+    double batch_bytes = 0;                 ///< Of text, when these were measured.
 };
 
 class simulated_machine final : public mr::detail::virtual_machine {
@@ -67,8 +68,9 @@ struct stream_totals {
 };
 
 mr::task<stream_totals> stream_table(mr::source from, std::shared_ptr<mr::detail::flow_meter> meter,
-                                     simulated_machine* machine) {
-    const mr::table_options options;
+                                     simulated_machine* machine, std::size_t chunk_bytes = 0) {
+    mr::table_options options;
+    options.chunk_bytes = chunk_bytes;
     mr::detail::table_reader reader{options, std::move(meter)};
     stream_totals totals;
     co_await reader.open(std::move(from));
@@ -81,13 +83,13 @@ mr::task<stream_totals> stream_table(mr::source from, std::shared_ptr<mr::detail
     co_return totals;
 }
 
-stage_costs measure_costs(const std::string& path) {
+stage_costs measure_costs(const std::string& path, std::size_t chunk_bytes) {
     const auto bytes = static_cast<double>(read_through(path));
     mr::context driven{{.threads = mr::caller_driven}};
-    driven.block_on(stream_table(path, nullptr, nullptr));
+    driven.block_on(stream_table(path, nullptr, nullptr, chunk_bytes));
     const auto meter = std::make_shared<mr::detail::flow_meter>();
     const stopwatch watch;
-    const stream_totals totals = driven.block_on(stream_table(path, meter, nullptr));
+    const stream_totals totals = driven.block_on(stream_table(path, meter, nullptr, chunk_bytes));
     double rest = watch.seconds();
     stage_costs costs;
     for (std::size_t index = 0; index < costs.seconds_a_byte.size(); ++index) {
@@ -97,6 +99,7 @@ stage_costs measure_costs(const std::string& path) {
         rest -= seconds;
     }
     costs.seconds_a_batch = std::max(rest, 0.0) / static_cast<double>(totals.batches);
+    costs.batch_bytes = bytes / static_cast<double>(totals.batches);
     return costs;
 }
 
@@ -111,23 +114,37 @@ std::string repeated_table(const std::string& path, std::size_t times) {
     return text;
 }
 
+struct simulated_run {
+    double seconds;
+    stream_totals totals;
+};
+
+simulated_run run_on(std::size_t workers, const stage_costs& costs, const std::string& text) {
+    simulated_machine machine{workers, costs};
+    const auto meter = std::make_shared<mr::detail::flow_meter>();
+    meter->simulated = &machine;
+    mr::executor driven{{.threads = mr::caller_driven}};
+    const auto load = driven.spawn(stream_table(mr::source::borrow(text), meter, &machine));
+    const double seconds = machine.run(driven);
+    return {seconds, load.get()};
+}
+
 /// The value is the speed-up of 64 workers over one, and the details are those of other numbers.
 measurement simulate(const arguments& request) {
-    const stage_costs costs = measure_costs(request.text("file"));
+    stage_costs costs = measure_costs(request.text("file"), 0);
     const std::string text = repeated_table(request.text("file"), request.number("times"));
-    measurement result;
-    double alone = 0;
-    for (const std::size_t workers : {1, 2, 8, 32, 64, 128}) {
-        simulated_machine machine{workers, costs};
-        const auto meter = std::make_shared<mr::detail::flow_meter>();
-        meter->simulated = &machine;
-        mr::executor driven{{.threads = mr::caller_driven}};
-        const auto load = driven.spawn(stream_table(mr::source::borrow(text), meter, &machine));
-        const double seconds = machine.run(driven);
-        const std::string rows = std::to_string(load.get().rows);
-        if (workers == 1) std::tie(alone, result.answer) = std::pair{seconds, rows};
-        if (rows != result.answer) throw std::logic_error{"more workers gave another number of rows"};
-        result.details[std::to_string(workers) + " workers"] = alone / seconds;
+    const simulated_run alone = run_on(1, costs, text);
+    measurement result{0, std::to_string(alone.totals.rows), {}};
+    for (const std::size_t workers : {8, 32, 64, 128}) {
+        simulated_run run = run_on(workers, costs, text);
+        // The flow chooses its chunks by the number of workers, and their size changes what a byte costs.
+        const std::size_t chunk_bytes = text.size() / run.totals.batches;
+        if (std::abs(static_cast<double>(chunk_bytes) / costs.batch_bytes - 1) > 0.25) {
+            costs = measure_costs(request.text("file"), chunk_bytes);
+            run = run_on(workers, costs, text);
+        }
+        if (run.totals.rows != alone.totals.rows) throw std::logic_error{"more workers gave another number of rows"};
+        result.details[std::to_string(workers) + " workers"] = alone.seconds / run.seconds;
     }
     result.value = result.details.at("64 workers");
     return result;

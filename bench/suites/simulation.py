@@ -5,7 +5,7 @@ from typing import Iterator
 from harness import Benchmark, Contender
 from suite import FIVE, Suite
 
-WORKERS = [f"{count} workers" for count in (2, 8, 32, 64, 128)]
+WORKERS = [f"{count} workers" for count in (8, 32, 64, 128)]
 
 
 def simulated(suite: Suite, name: str) -> list[Contender]:

@@ -5,6 +5,8 @@ namespace {
 
 // With its index and columns, a chunk of this size fits a worker's second-level cache.
 constexpr std::size_t usual_chunk_bytes = std::size_t{256} << 10U;
+// Handing a chunk in and delivering it is serial, and takes about a fortieth of the work on one of the usual size.
+constexpr std::size_t most_lanes_for_usual_chunks = 32;
 constexpr std::size_t smallest_useful_chunk_bytes = 4096;
 constexpr std::size_t largest_chunk_bytes = std::size_t{64} << 20U;
 
@@ -48,6 +50,7 @@ std::size_t budget::chunk_bytes(memory_needs needs, std::optional<std::uint64_t>
 
     // A wide table needs enough rows in a batch to pay for each column's bookkeeping, but every lane needs chunks.
     std::size_t wanted = std::min(needs.row_bytes * 128, 8 * usual_chunk_bytes);
+    if (lanes_ > most_lanes_for_usual_chunks) wanted = std::max(wanted, 2 * usual_chunk_bytes);
     if (text_bytes && !many_) wanted = std::min<std::uint64_t>(wanted, *text_bytes / (4 * lanes_));
     wanted = std::max(wanted, usual_chunk_bytes);
 
