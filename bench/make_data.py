@@ -125,7 +125,7 @@ def in_quotes_if(cell, marks):
 
 
 def with_bars(rows):
-    return ["||".join(in_quotes_if(cell, '|"\n') for cell in row) for row in rows]
+    return ["||".join(in_quotes_if(cell, '|"\n' if cell == cell.strip() else ' |"\n') for cell in row) for row in rows]
 
 
 def with_blanks(rows):

@@ -16,7 +16,8 @@ def checked(suite: Suite, label: str, role: str, write: Callable[..., dict], fil
         try:
             reply = write(file=file, out=out)
             if "error" not in reply and not answers:
-                answers.append(suite.native.ask("read_table", file=out, schema=suite.schema(file), threads=suite.threads))
+                # The peers do not quote text that ends with a blank.
+                answers.append(suite.native.ask("read_table", file=out, schema=suite.schema(file), trim="false", threads=suite.threads))
             return {**reply, **{key: answer[key] for answer in answers for key in ("answer", "error") if key in answer}}
         finally:
             out.unlink(missing_ok=True)
