@@ -134,6 +134,7 @@ measurement simulate(const arguments& request) {
     stage_costs costs = measure_costs(request.text("file"), 0);
     const std::string text = repeated_table(request.text("file"), request.number("times"));
     const simulated_run alone = run_on(1, costs, text);
+    double alone_seconds = alone.seconds;
     measurement result{0, std::to_string(alone.totals.rows), {}};
     for (const std::size_t workers : {8, 32, 64, 128}) {
         simulated_run run = run_on(workers, costs, text);
@@ -142,9 +143,11 @@ measurement simulate(const arguments& request) {
         if (std::abs(static_cast<double>(chunk_bytes) / costs.batch_bytes - 1) > 0.25) {
             costs = measure_costs(request.text("file"), chunk_bytes);
             run = run_on(workers, costs, text);
+            // A byte that has become cheaper, if only by noise, must not count as a gain from more workers.
+            alone_seconds = std::min(alone_seconds, run_on(1, costs, text).seconds);
         }
         if (run.totals.rows != alone.totals.rows) throw std::logic_error{"more workers gave another number of rows"};
-        result.details[std::to_string(workers) + " workers"] = alone.seconds / run.seconds;
+        result.details[std::to_string(workers) + " workers"] = alone_seconds / run.seconds;
     }
     result.value = result.details.at("64 workers");
     return result;
