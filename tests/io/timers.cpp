@@ -62,6 +62,17 @@ TEST_CASE("even a sleep of no time lets the task's sibling start") {
     CHECK(in_time >= 180); // Now and then a worker looks at its completions first, to be fair to them.
 }
 
+TEST_CASE("a loop of timeouts whose work is ready at once lets the task's sibling start") {
+    const auto context = test::context_on(GENERATE(from_range(test::backends())), 1);
+    bool sibling_ran = false;
+    const auto ready = []() -> mr::task<void> { co_return; };
+    const auto loop = [&]() -> mr::task<bool> {
+        for (int turn = 0; turn < 10'000 && !sibling_ran; ++turn) co_await mr::with_timeout(1h, ready());
+        co_return sibling_ran;
+    };
+    CHECK(std::get<0>(context->block_on(mr::when_all(loop(), test::call([&] { sibling_ran = true; })))));
+}
+
 TEST_CASE("the heap of sleeps always knows the earliest, whichever are added and removed") {
     test::random random{GENERATE(range(0U, 4U))};
     std::deque<mr::detail::io_operation> sleeps;
