@@ -68,7 +68,8 @@ public:
     /// Removes the older half of a full list.
     node* remove_batch(std::size_t bytes) noexcept {
         node** link = &lists_[size_index(bytes)];
-        for (std::size_t count = 0; count != batch_length; ++count, link = &(*link)->next) (*link)->room += batch_length;
+        for (std::size_t count = 0; count != batch_length; ++count, link = &(*link)->next)
+            (*link)->room += batch_length;
         return std::exchange(*link, &bottom);
     }
 
