@@ -2,6 +2,8 @@
 #include "support/backends.hpp"
 #include "support/support.hpp"
 
+#include <millrace/runtime/detail/ordered_window.hpp>
+
 #include <boost/version.hpp>
 
 namespace {
@@ -75,7 +77,33 @@ mr::task<std::size_t> allocations_of_reads(std::filesystem::path path) {
     co_return counted->count();
 }
 
+using number_window = mr::detail::ordered_window<int>;
+
+/// Each lane but the last only launches the next.
+mr::task<void> relay_seven(number_window& window, int lanes) {
+    if (lanes != 1) {
+        window.launch(mr::detail::current_scheduler(), relay_seven(window, lanes - 1));
+        co_return;
+    }
+    const auto lock = window.lock();
+    window.fill(window.claim(0), 7);
+}
+
+mr::task<int> take_relayed() {
+    const auto window = std::make_shared<number_window>();
+    mr::task<std::optional<int>> first = window->next();
+    window->launch(mr::detail::current_scheduler(), relay_seven(*window, 4));
+    const mr::result<std::optional<int>> taken = co_await mr::as_result(std::move(first));
+    co_await window->close();
+    co_return *taken.value();
+}
+
 } // namespace
+
+TEST_CASE("a lane that cannot be launched gives a waiting consumer bad_alloc, and not a cancel") {
+    fail_each_allocation(true,
+                         [] { return mr::executor{{.threads = mr::caller_driven}}.block_on(take_relayed()) == 7; });
+}
 
 TEST_CASE("a read whose allocations fail one at a time gives the table or bad_alloc, and leaks nothing") {
     const std::size_t threads = GENERATE(std::size_t{mr::caller_driven}, std::size_t{2});

@@ -42,14 +42,16 @@ public:
     ordered_window& operator=(const ordered_window&) = delete;
     virtual ~ordered_window() = default;
 
-    /// Runs `work` as a background job that close() cancels. If it throws or never runs, the consumer
-    /// gets that failure at the first slot that is not filled.
+    /// Runs `work` as a background job that close() cancels. If it cannot be launched, throws or never runs,
+    /// the consumer gets that failure at the first slot that is not filled.
     void launch(scheduler& owner, task<void> work) {
-        const job<void> lane =
-            spawn_on(owner, run_lane(lane_count{this->shared_from_this(), std::move(work)}), priority::background);
+        lane_count alive{this->shared_from_this(), std::move(work)};
+        job<void> lane;
         try {
-            if (remember(lane)) return;
+            lane = spawn_on(owner, run_lane(std::move(alive)), priority::background);
+            if (finish_launch(lane)) return;
         } catch (...) {
+            fail_launch(std::current_exception()); // First, or the consumer could take the cancel for the cause.
             lane.cancel();
             throw;
         }
@@ -140,12 +142,18 @@ private:
     static task<void> run_lane(lane_count alive);
 
     /// False if it comes too late for stop() to cancel it.
-    bool remember(const job<void>& lane) {
+    bool finish_launch(const job<void>& lane) {
         const monitor::guard lock{monitor_};
-        if (stopped_) return false;
         if (jobs_.size() == jobs_.capacity()) std::erase_if(jobs_, [](const job<void>& each) { return each.done(); });
-        jobs_.push_back(lane);
-        return true;
+        if (!stopped_) jobs_.push_back(lane);
+        --launching_;
+        return !stopped_;
+    }
+
+    void fail_launch(std::exception_ptr failure) noexcept {
+        const monitor::guard lock{monitor_};
+        if (!lane_failure_) lane_failure_ = std::move(failure);
+        --launching_;
     }
 
     void charge(slot& place, std::size_t bytes) noexcept { bytes_ += bytes - std::exchange(place.bytes, bytes); }
@@ -154,7 +162,7 @@ private:
         if (slots_.empty() || !slots_.front().filled) {
             if (slots_.empty() && ended_) return true;
             met_failure_ = lane_failure_;
-            if (!met_failure_ && lane_dropped_) throw cancelled{}; // Its executor has shut down.
+            if (!met_failure_ && lane_dropped_ && launching_ == 0) throw cancelled{}; // Its executor has shut down.
             return met_failure_ != nullptr;
         }
         charge(slots_.front(), 0);
@@ -169,6 +177,7 @@ private:
     std::list<slot> slots_;
     std::size_t bytes_ = 0;
     std::size_t lanes_ = 0;
+    std::size_t launching_ = 0; ///< A launch that fails drops its lane before it can say why.
     std::vector<job<void>> jobs_;
     bool stopped_ = false;
     bool ended_ = false;
@@ -185,6 +194,7 @@ public:
     lane_count(std::shared_ptr<ordered_window> of, task<void> lane) : work{std::move(lane)}, window_{std::move(of)} {
         const monitor::guard lock{window_->monitor_};
         ++window_->lanes_;
+        ++window_->launching_;
     }
     lane_count(lane_count&&) noexcept = default;
     ~lane_count() {
