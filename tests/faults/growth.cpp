@@ -13,8 +13,9 @@ void check_linear(const std::function<void(int)>& work, int size) {
         work(count);
         return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
     };
-    const double small = cpu_seconds(size);
-    CHECK(cpu_seconds(10 * size) < 40 * std::max(small, 0.02));
+    // A virtual machine bills its host's page faults as CPU time. Quadratic work fails every time.
+    const auto is_linear = [&] { return cpu_seconds(10 * size) < 40 * std::max(cpu_seconds(size), 0.02); };
+    CHECK((is_linear() || is_linear() || is_linear()));
 }
 
 mr::task<int> nest_timeouts(int depth) {

@@ -29,7 +29,8 @@ public:
         alignas(8) std::array<char, 65536> bytes{};
         while (read(device_, bytes.data(), bytes.size()) > 0) {
             std::memcpy(&request_, bytes.data(), sizeof request_);
-            if (static_cast<int>(request_.pid) == state_.watched_thread && request_.opcode < 64)
+            const bool is_awaited = request_.opcode != FUSE_RELEASE; // The kernel sends that one in the background.
+            if (is_awaited && static_cast<int>(request_.pid) == state_.watched_thread && request_.opcode < 64)
                 state_.watched_ops |= std::uint64_t{1} << request_.opcode;
             answer(bytes.data() + sizeof request_);
         }

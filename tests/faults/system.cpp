@@ -16,7 +16,7 @@ namespace {
 class descriptor_limit {
 public:
     explicit descriptor_limit(int spare) {
-        const int lowest_free = dup(0);
+        const int lowest_free = open("/dev/null", O_RDONLY);
         close(lowest_free);
         getrlimit(RLIMIT_NOFILE, &before_);
         const rlimit tight{static_cast<rlim_t>(lowest_free + spare), before_.rlim_max};

@@ -109,12 +109,12 @@ TEST_CASE("a task that is stuck in user code is listed as running, and on_stall 
     std::atomic<int> stalls{0};
     mr::task_report stalled;
     mr::executor executor{{.threads = 2}};
-    executor.on_stall(5ms, [&](const mr::task_report& report) {
-        if (report.name != "stuck") return;
-        stalled = report;
-        ++stalls;
-    });
     const auto hold_worker = [&] {
+        executor.on_stall(5ms, [&](const mr::task_report& report) {
+            if (report.name != "stuck") return;
+            stalled = report;
+            ++stalls;
+        });
         test::eventually([&] { return stalls != 0; });
         return executor.dump();
     };

@@ -160,7 +160,8 @@ class Interruptions(CommandTest):
     def test_only_a_kill_leaves_a_temporary_file(self):
         out = self.file("old", "out.csv")
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGKILL):
-            with subprocess.Popen([*COMMAND, "convert", "-", "--output", out], stdin=subprocess.PIPE) as running:
+            # The command leaves a signal ignored that it finds so, as under nohup.
+            with subprocess.Popen(["env", "--default-signal", *COMMAND, "convert", "-", "--output", out], stdin=subprocess.PIPE) as running:
                 running.stdin.write(MANY.encode())
                 running.stdin.flush()
                 limit = time.monotonic() + 60

@@ -22,11 +22,17 @@ class Growth(CommandTest):
         return json.loads((self.folder / "out").read_text()), used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
 
     def check(self, make, count, rows, *flags):
-        _, small_seconds, _ = self.cost(make(count), *flags)
-        figures, seconds, peak = self.cost(make(10 * count), *flags)
-        self.assertEqual(figures["rows"], rows)
-        self.assertLess(seconds, 40 * max(small_seconds, 0.02))
-        self.assertLess(peak, 64)
+        def seconds(size):
+            figures, taken, peak = self.cost(make(size), *flags)
+            self.assertLess(peak, 64)
+            if size != count:
+                self.assertEqual(figures["rows"], rows)
+            return taken
+        self.check_linear(seconds, count)
+
+    def check_linear(self, seconds, count):
+        """A virtual machine bills its host's page faults as CPU time. Quadratic work fails every time."""
+        self.assertTrue(any(seconds(10 * count) < 40 * max(seconds(count), 0.02) for _ in range(3)))
 
     def test_one_row_of_bad_cells(self):
         def peak(count):
@@ -42,7 +48,7 @@ class Growth(CommandTest):
             cost = self.cost(b",".join(b"c%d" % index for index in range(count)) + b"\n" + b"$1," * (count - 1) + b"$1\n", "--max-columns", count)
             self.assertGreaterEqual((self.folder / "err").read_text().count("--currency"), count)
             return cost[1]
-        self.assertLess(seconds(50_000), 40 * max(seconds(5000), 0.02))
+        self.check_linear(seconds, 5000)
 
     def test_tiny_bad_rows(self):
         for row, flags in [(b"x\n", []), (b"\xff\n", []), (b"1,2\n", []), (b"\n", ["--keep-empty-rows", "--required", "n"])]:

@@ -156,9 +156,12 @@ class Ingest(CommandTest):
 
     def test_a_request_that_stalls_is_cut_off_and_leaves_no_file(self):
         self.start(timeout_seconds=1)
+        unfinished = request("slow", as_csv(rows_of(30_000)))[:-1]
         with self.secure() as client, self.plain() as silent:
-            client.sendall(request("slow", as_csv(rows_of(30_000)))[:-1])
-            self.assertEqual((client.recv(100), silent.recv(100)), (b"", b""))
+            with contextlib.suppress(ConnectionError, ssl.SSLError):  # A close with bytes unread is a reset.
+                client.sendall(unfinished)
+                self.assertEqual(client.recv(100), b"")
+            self.assertEqual(silent.recv(100), b"")
         self.stop()
         self.assertEqual(os.listdir(self.store), [])
 
