@@ -27,6 +27,8 @@ constexpr bool take_affix(std::string_view& text, std::string_view mark) noexcep
 }
 
 constexpr std::string_view without_blanks(std::string_view text) noexcept {
+    const auto is_visible = [](char byte) { return byte > ' ' && byte <= '~'; };
+    if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) return text;
     for (std::size_t before = 0; before != text.size();) {
         before = text.size();
         for (const std::string_view blank : all_blanks) take_affix(text, blank);

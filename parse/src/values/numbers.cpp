@@ -82,6 +82,7 @@ bool convert_plain_number(std::string_view text, const value_rule& rule, value_s
 } // namespace
 
 bool convert_number(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value) {
+    if (!may_be_number(text, syntax)) return false;
     if (rule.decimal(syntax) == '.' && convert_plain_number(text, rule, value)) return true;
     std::string plain;
     return respell(text, rule, syntax, plain) && convert_plain_number(plain, rule, value);

@@ -9,6 +9,9 @@ namespace millrace::detail {
 /// convert_value() for the integer, float and decimal types.
 bool convert_number(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value);
 
+/// False for most words, which no marks could make a number of. It looks at one byte.
+bool may_be_number(std::string_view text, const value_syntax& syntax) noexcept;
+
 /// Appends a number as a C program would write it: a point, no groups, no unit, and the sign in front.
 /// False if `text` breaks the column's spelling. What it appends need not be a number.
 bool respell(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain);

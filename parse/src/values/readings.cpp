@@ -1,6 +1,7 @@
 #include "values/readings.hpp"
 
 #include "text/ascii.hpp"
+#include "values/numbers.hpp"
 #include "values/time_formats.hpp"
 
 #include <millrace/parse/text/parse_as.hpp>
@@ -42,7 +43,7 @@ value_rule first_rule_for(std::string_view text, const std::string& own_format, 
 
 std::vector<value_rule> readings_of(std::string_view text, const value_syntax& syntax) {
     std::vector<value_rule> readings;
-    for (const char decimal : {'.', ','})
+    for (const char decimal : std::string_view{may_be_number(text, syntax) ? ".," : ""})
         readings.push_back(widen_for(text, {.type = type_id::int64, .inferred = true, .marks = {{decimal}}}, syntax));
     for (const std::string& format : formats_shaped_like(text))
         readings.push_back(first_time_rule(text, format, true, syntax));

@@ -99,6 +99,13 @@ void take_hundredths(std::string& plain, std::size_t start, std::size_t point) {
 
 } // namespace
 
+bool may_be_number(std::string_view text, const value_syntax& syntax) noexcept {
+    if (text.empty() || !syntax.currencies.empty() || syntax.percent || is_digit(text[0])) return true;
+    const char first = to_lower(text[0]);
+    if (first == 'i' || first == 'n') return text.size() <= std::string_view{"infinity"}.size();
+    return first == '+' || first == '-' || first == '.' || first == ',' || first == minus_signs.back()[0];
+}
+
 bool respell(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain) {
     const number_dress dress{text, syntax};
     if (text.empty() && dress.currency && dress.sign == '-') { // A spreadsheet's accounting format for zero.

@@ -1,3 +1,4 @@
+#include "values/numbers.hpp"
 #include "values/readings.hpp"
 #include "values/time_formats.hpp"
 
@@ -28,6 +29,7 @@ value_rule with_decimal(char decimal, std::string_view text, value_rule rule, co
 }
 
 value_rule widen_marks(std::string_view text, const value_rule& rule, const value_syntax& syntax) {
+    if (!may_be_number(text, syntax)) return as_text(rule);
     const char decimal = rule.decimal(syntax);
     const char other = decimal == '.' ? ',' : '.';
     // Whole numbers mean the same under either decimal mark. Fractions do not.

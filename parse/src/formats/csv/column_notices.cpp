@@ -39,7 +39,9 @@ public:
         if (std::ranges::none_of(first.texts, has_digit)) return about_odd_cell(first);
         std::string notice = about_spelling(first, false);
         if (notice.empty()) notice = about_odd_cell(first);
-        return notice.empty() ? about_spelling(first, true) : notice;
+        const bool may_have_words =
+            first.texts.size() == sampled_values::a_few || !std::ranges::all_of(first.texts, has_digit);
+        return notice.empty() && may_have_words ? about_spelling(first, true) : notice;
     }
 
 private:
@@ -115,7 +117,7 @@ private:
     }
 
     std::string about_doubtful_point() const {
-        if (syntax_.decimal != '.' || !syntax_.thousands.empty()) return {};
+        if (syntax_.decimal != '.' || !syntax_.thousands.empty() || from_.records.has_no_comma_in_cells()) return {};
         const std::optional<std::size_t> row = first_doubtful_point();
         if (!row || !uses_decimal_commas()) return {};
         return at(*row, concat(shown(*row), " was read with a decimal point; if the point separates thousands, ",

@@ -23,10 +23,13 @@ std::optional<std::string_view> find_misfit(sample_rows from, const column_plan&
     const std::array kernels{column_kernel{column, syntax, false}, column_kernel{column, syntax, true}};
     for (std::size_t first = 0; first < from.rows.size(); first += tile_rows) {
         const auto rows = from.rows.subspan(first, std::min(tile_rows, from.rows.size() - first));
-        // What a kernel takes fits the type, and adds nothing to the evidence.
-        std::uint64_t odd = ~std::uint64_t{0} >> (tile_rows - rows.size());
-        if (has.digits) odd &= from.records.odd_cells(kernels[has.quoted_values ? 1 : 0], rows, column.field);
-        for (; odd != 0; odd &= odd - 1) {
+        bool is_sifted = false;
+        for (std::uint64_t odd = ~std::uint64_t{0} >> (tile_rows - rows.size()); odd != 0; odd &= odd - 1) {
+            // Once there are digits, what a kernel takes fits the type and adds nothing to the evidence.
+            if (has.digits && !std::exchange(is_sifted, true)) {
+                odd &= from.records.odd_cells(kernels[has.quoted_values ? 1 : 0], rows, column.field);
+                if (odd == 0) break;
+            }
             const cell_text cell = from.value(rows[std::countr_zero(odd)], column);
             has.quoted_empty = has.quoted_empty || (cell.quoted && cell.text.empty() && !syntax.is_null_word(""));
             if (cell.null) continue;
@@ -135,6 +138,8 @@ bool all_have_offsets(sample_rows from, const column_plan& column) {
 } // namespace
 
 sampled_values::sampled_values(sample_rows from, const column_plan& column, std::size_t most) {
+    texts.reserve(std::min(most, from.rows.size()));
+    rows.reserve(texts.capacity());
     for (std::size_t at = 0; at < from.rows.size() && texts.size() < most; ++at) {
         const cell_text cell = from.value(from.rows[at], column);
         if (cell.null) continue;

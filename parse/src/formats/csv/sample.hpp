@@ -29,6 +29,11 @@ public:
         return block_.raw(rows_[row].first + field);
     }
     [[nodiscard]] bool is_whole_input() const noexcept { return whole_; }
+    /// True where that is plain to see: commas part the cells, and none is quoted.
+    [[nodiscard]] bool has_no_comma_in_cells() const noexcept {
+        return rules_.grammar.is_simple() && rules_.grammar.delimiter == ',' &&
+               (block_.text.progress().seen & seen::quotes) == 0;
+    }
     [[nodiscard]] const csv_grammar& grammar() const noexcept { return rules_.grammar; }
     [[nodiscard]] const value_syntax& syntax() const noexcept { return syntax_; }
     [[nodiscard]] const reporter& report() const noexcept { return rules_.report; }
@@ -42,6 +47,11 @@ public:
 
     /// Valid until the next call. A field that the row lacks is null.
     cell_text cell(std::size_t row, std::size_t field);
+    /// Whether a field that the row has holds any text.
+    bool is_filled(std::size_t row, std::size_t field) {
+        const std::string_view stored = block_.cell(rows_[row].first + field);
+        return !stored.empty() && (static_cast<unsigned char>(stored.front()) > '"' || !cell(row, field).text.empty());
+    }
 
     /// Runs `kernel` on one field of up to a tile of rows, and gives a bit for each cell that it left.
     std::uint64_t odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const;

@@ -11,9 +11,10 @@ class title_finder {
 public:
     explicit title_finder(sample& records) : records_{records}, rows_(std::min(records.size(), rows_examined)) {
         std::vector<std::size_t> reaches;
+        reaches.reserve(rows_.size());
         for (std::size_t row = 0; row < rows_.size(); ++row) {
             for (std::size_t field = 0; field < records.width(row); ++field) {
-                if (records.cell(row, field).text.empty()) continue;
+                if (!records.is_filled(row, field)) continue;
                 ++rows_[row].filled;
                 rows_[row].reach = field + 1;
             }
