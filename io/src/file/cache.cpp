@@ -12,7 +12,6 @@
 #include <string_view>
 
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -88,8 +87,9 @@ bool open_from_cache(io_operation& open) noexcept {
     if (static_cast<open_mode>(open.offset) != open_mode::read) return false;
     io_handle& file = *open.target;
     constexpr std::uint64_t resolve_cached = 0x20; // RESOLVE_CACHED, since Linux 5.12
-    const open_how how{.flags = O_PATH | O_CLOEXEC, .mode = 0, .resolve = resolve_cached};
-    const auto name = static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, file.path.c_str(), &how, sizeof how));
+    // An open_how: flags, mode and resolve. Some builds of liburing define that struct a second time.
+    const std::array<std::uint64_t, 3> how{O_PATH | O_CLOEXEC, 0, resolve_cached};
+    const auto name = static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, file.path.c_str(), how.data(), sizeof how));
     if (name < 0) return false;
     const std::optional<glance> seen = glance_at(name);
     ::close(name);
