@@ -142,7 +142,8 @@ private:
         case ZIP_ER_MEMORY: throw std::bad_alloc{};
         case ZIP_ER_MULTIDISK: refuse_content(path_, "the zip archive is split over several files; join them first");
         case ZIP_ER_INCONS:
-        case ZIP_ER_INVAL: refuse_content(path_, "the zip archive is corrupt: its list of files does not fit it");
+        case ZIP_ER_INVAL:
+            refuse_content(path_, "the zip archive is truncated or corrupt: its list of files does not fit it");
         default: refuse_content(path_, "the zip archive is truncated or corrupt: no list of files is at its end");
         }
     }
