@@ -27,7 +27,6 @@ requirements:
     - meson-python
     - bzip2
     - fast_float
-    - fmt
     - isa-l
     - libboost-headers >=1.79
     - libhwy
@@ -39,6 +38,9 @@ requirements:
     - zstd
   run:
     - python
+  # The build looks for them, but the package links neither.
+  ignore_run_exports:
+    from_package: [openssl, zlib]
 
 tests:
   - script:
