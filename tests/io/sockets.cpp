@@ -1,6 +1,7 @@
 #include "io/streams.hpp"
 
 #ifndef _WIN32
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -28,6 +29,12 @@ TEST_CASE("a peer that has reset its connection is still known, and errors name 
     const mr::tcp_listener listener;
     {
         const auto client = context->block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
+        sockaddr_in peer{};
+        socklen_t size = sizeof peer;
+        if (getsockopt(client.native_handle(), SOL_SOCKET, SO_PEERNAME, &peer, &size) != 0) {
+            test::skip("this emulator lacks SO_PEERNAME");
+            return;
+        }
         const linger reset{1, 0};
         setsockopt(client.native_handle(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
     }

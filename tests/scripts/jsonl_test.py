@@ -40,9 +40,14 @@ class AgainstPython(CommandTest):
         lines = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in self.events)
         self.assert_reads_events("-", stdin=lines.encode())
         self.assert_reads_events(self.file("".join(json.dumps(each, sort_keys=True) + "\r\n" for each in self.events)))
-        self.assert_reads_events("--encoding", "utf-16", self.file(lines.encode("utf-16")))
         for text in json.dumps(self.events), json.dumps(self.events, indent=2), "".join(json.dumps(each, indent=1) + "\n" for each in self.events):
             self.assert_reads_events("--format", "jsonl", "--chunk-bytes", 997, self.file(text))
+
+    def test_utf_16_gives_the_rows_back(self):
+        if "qemu-aarch64" in RUNNER:
+            self.skip("the emulated system's iconv lacks UTF-16")
+        lines = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in self.events)
+        self.assert_reads_events("--encoding", "utf-16", self.file(lines.encode("utf-16")))
 
     def test_json_in_another_layout_is_never_taken_for_csv(self):
         rows = [{"a": 1, "b": "x"}, {"a": 2, "b": "y"}]
