@@ -112,6 +112,14 @@ std::uint32_t find_possible_comment(std::string_view mark, std::string_view text
     return static_cast<std::uint32_t>(text.size());
 }
 
+/// Passes over the text of a comment, up to a byte that may end it.
+std::uint32_t pass_comment(const char* text, std::uint32_t from, std::uint32_t to, scan_progress& progress) noexcept {
+    unsigned all_bytes = 0;
+    for (; from < to && !is_line_end(text[from]); ++from) all_bytes |= static_cast<unsigned char>(text[from]);
+    if (all_bytes >= 0x80) progress.seen |= seen::non_ascii;
+    return from;
+}
+
 } // namespace
 
 std::uint32_t* scan_scalar(const csv_grammar& grammar, const char* text, std::uint32_t from, std::uint32_t to,
@@ -123,16 +131,17 @@ std::uint32_t* scan_scalar(const csv_grammar& grammar, const char* text, std::ui
 
 std::uint32_t* scan(const csv_grammar& grammar, const char* text, std::uint32_t from, std::uint32_t to,
                     scan_progress& progress, std::uint32_t* ends) {
-    constexpr std::uint32_t scalar_step_bytes = 16;
     scan_function& kernel = active_scan_kernel(grammar);
     if (grammar.comment.empty()) return kernel(grammar, text, from, to, progress, ends);
     while (from < to) {
-        if (progress.state != scan_state::comment && progress.comment_bytes == 0) {
+        if (progress.state == scan_state::comment) {
+            if (grammar.long_delimiter.empty()) from = pass_comment(text, from, to, progress); // See free_bytes.
+        } else if (progress.comment_bytes == 0) {
             const std::uint32_t until = find_possible_comment(grammar.comment, {text, to}, from);
             ends = kernel(grammar, text, from, until, progress, ends);
             from = until;
         }
-        const std::uint32_t until = std::min(from + scalar_step_bytes, to);
+        const std::uint32_t until = std::min(from + 1, to);
         ends = scan_scalar(grammar, text, from, until, progress, ends);
         from = until;
     }
