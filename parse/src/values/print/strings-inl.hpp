@@ -106,13 +106,13 @@ inline char* fields(const field_quoting& rules, const string_run strings, const 
     for (std::size_t index = 0; index < to.cells.size(); ++index) {
         char* const begin = out;
         const std::string_view text = strings[index];
-        if (HWY_UNLIKELY(!is_padded(strings, index) || (!text.empty() && !rules.has_plain_ends(text)))) {
+        if (HWY_UNLIKELY(!is_padded(strings, index) || (!text.empty() && !rules.has_plain_start(text)))) {
             out = rules.print(text, out, formula);
             to.cells[index] = to.cell(begin, out);
             continue;
         }
         // The quotes are always written, and the cell leaves them out if it can.
-        bool quoted = always || text.empty();
+        bool quoted = always || text.empty() || text.back() == ' ' || text.back() == '\t';
         *out = '"';
         out = copy_as_field(text, marks, out + 1, quoted);
         *out++ = '"';

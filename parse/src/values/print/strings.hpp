@@ -62,9 +62,9 @@ public:
     [[nodiscard]] const std::array<char, 4>& marks() const noexcept { return marks_; }
     [[nodiscard]] bool always() const noexcept { return always_; }
 
-    /// Whether the ends of a text, which is not empty, leave its quoting to what it holds.
-    [[nodiscard]] bool has_plain_ends(std::string_view text) const noexcept {
-        return !odd_starts_[static_cast<unsigned char>(text.front())] && text.back() != ' ' && text.back() != '\t';
+    /// Whether the first byte of a text, which is not empty, leaves its quoting to the others.
+    [[nodiscard]] bool has_plain_start(std::string_view text) const noexcept {
+        return !odd_starts_[static_cast<unsigned char>(text.front())];
     }
 
 private:
