@@ -17,7 +17,12 @@ constexpr std::string_view take_whole_number(std::string_view& text) noexcept {
 /// Orders runs of digits by their value, and all else by its bytes, which also break a tie.
 constexpr bool naturally_before(std::string_view a, std::string_view b) noexcept {
     const auto starts_number = [](std::string_view text) { return text[0] >= '0' && text[0] <= '9'; };
-    const bool by_bytes = a < b;
+    // Paths share a long start. It is skipped, up to the number in which it ends.
+    auto shared = static_cast<std::size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
+    const bool by_bytes = a.substr(shared, 1) < b.substr(shared, 1);
+    while (shared != 0 && starts_number(a.substr(shared - 1))) --shared;
+    a.remove_prefix(shared);
+    b.remove_prefix(shared);
     while (!a.empty() && !b.empty()) {
         if (starts_number(a) && starts_number(b)) {
             const std::string_view x = take_whole_number(a);
