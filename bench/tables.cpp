@@ -68,6 +68,8 @@ std::string checksum(const mr::table& loaded) {
 measurement load_table(const arguments& request) {
     mr::context& context = request.context();
     const mr::table_options options = options_from(request);
+    std::optional<mr::trace> recording;
+    if (request.has("trace")) recording.emplace(context, request.text("trace"));
     const stopwatch watch;
     const mr::table loaded = context.block_on(mr::read_table(table_source(request.text("file")), options));
     const double seconds = watch.seconds();
