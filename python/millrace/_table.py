@@ -78,7 +78,7 @@ class Conversions:
         exact = {pyarrow.bool_(): "boolean", pyarrow.int32(): "Int32", pyarrow.int64(): "Int64", pyarrow.uint64(): "UInt64"}
         masked = [] if "types_mapper" in how else [at for at, column in enumerate(table.columns) if column.null_count and column.type in exact]
         others = sorted(set(range(table.num_columns)) - set(masked))
-        frame: pandas.DataFrame = table.select(others).to_pandas(**{"date_as_object": False, **how})
+        frame: pandas.DataFrame = table.select(others).to_pandas(**{"date_as_object": False, "integer_object_nulls": True, **how})
         if not masked:
             return frame
         rest = table.select(masked).to_pandas(types_mapper=lambda kind: pandas.api.types.pandas_dtype(exact[kind]))

@@ -46,6 +46,12 @@ class Results(PackageTest):
             self.assertEqual(read(path).to_polars()["big"].to_list(), [2**53 + 1, None])
             self.assertEqual(read(path).to_pandas(types_mapper=pd.ArrowDtype)["big"].dtype, pd.ArrowDtype(pa.int64()))
 
+    def test_pandas_gets_exact_integers_inside_structs_and_lists(self):
+        big = 2**53 + 1
+        path = self.file(f'{{"u":{{"id":{big}}},"ids":[{big},null],"items":[{{"id":{big}}},{{}}]}}\n{{}}\n', "ids.jsonl")
+        first = millrace.read_table(path).to_pandas().iloc[0]
+        self.assertEqual((first["u"], list(first["ids"]), list(first["items"])), ({"id": big}, [big, None], [{"id": big}, {"id": None}]))
+
     def test_empty_input_converts(self):
         for read in (millrace.read_table, millrace.read_batches):
             for text, shape in (("", (0, 0)), ("a,b\n", (0, 2))):
