@@ -6,7 +6,7 @@ import os
 import stat
 import threading
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 from ._files import SeekableFile, StreamFile, can_seek, name_of
 from ._remote import StoredFile, is_url, stored_files
@@ -54,6 +54,9 @@ class _Memory(Source, Opened):
     def described(self) -> tuple[object, ...]:
         return self.name.encode(), self._data
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Memory, (bytearray(self._data),)
+
 
 class _File(Source):
     def __init__(self, file: Any) -> None:
@@ -67,6 +70,9 @@ class _File(Source):
 
     def open(self) -> list[Opened]:
         return [StreamFile(self._file) if self._start is None else SeekableFile(self._file, self._start, self._lock)]
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"cannot pickle a reader of the open file {self.name}; pass its path, or keep the rows with read_table")
 
 
 class _Url(Source):

@@ -85,6 +85,14 @@ class Results(PackageTest):
         self.assertEqual(column(copy), [0, 1, 2])
         self.assertRaisesRegex(TypeError, "only once", pickle.dumps, millrace.read_batches(self.pipe()[0]))
 
+    def test_a_reader_of_memory_pickles_with_its_bytes_and_one_of_an_open_file_says_why_not(self):
+        begun = io.BytesIO(b"title\n" + numbers(3))
+        begun.readline()
+        for memory in (begun, memoryview(numbers(3)), bytearray(numbers(3))):
+            self.assertEqual(column(pickle.loads(pickle.dumps(millrace.read_batches(memory)))), [0, 1, 2])
+        with open(self.file(numbers(3)), "rb") as file:
+            self.assertRaisesRegex(TypeError, "open file .*input.csv; pass its path", pickle.dumps, millrace.read_batches(file))
+
     def test_every_consumer_of_a_reader_hears_of_skipped_rows(self):
         for consume in (pa.table, pl.DataFrame, list, lambda rows: duckdb.sql("select count(*) from rows").fetchall()):
             rows = millrace.read_batches(self.file(BAD_ROWS), schema="n:int64", on_error="skip", chunk_bytes=4096)
