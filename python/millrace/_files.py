@@ -4,6 +4,7 @@ from __future__ import annotations
 import errno
 import io
 import os
+import re
 import selectors
 import threading
 from concurrent.futures import Future
@@ -15,9 +16,20 @@ from ._types import UNKNOWN_SIZE
 _PATIENCE_SECONDS = 0.05
 
 
+def without_secrets(name: str) -> str:
+    """A web address may hold them in its user and its query."""
+    return re.sub(r"(?<=//)[^/]*@|\?.*", "", name) if re.match("https?://", name, re.I) else name
+
+
 def name_of(file: Any) -> str:
-    name = getattr(file, "name", None)
-    return os.fsdecode(name) if name and isinstance(name, (str, bytes, os.PathLike)) else "(file object)"
+    """fsspec's files have a path, and those of bz2, lzma and gzip may have only the name of the file beneath."""
+    for name in (getattr(file, "name", None), getattr(file, "path", None)):
+        if name and isinstance(name, (str, bytes, os.PathLike)):
+            return without_secrets(os.fsdecode(name))
+    for beneath in (getattr(file, "fileobj", None), getattr(file, "_fp", None)):
+        if beneath is not None:
+            return name_of(beneath)
+    return "(file object)"
 
 
 def can_seek(file: Any) -> bool:

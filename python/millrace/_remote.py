@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
-from ._files import StreamFile
+from ._files import StreamFile, without_secrets
 from ._serving import Changed, Opened, Served, in_helper_thread
 
 # What the stores call the version of an object, the surest first.
@@ -59,7 +59,7 @@ class StoredFile:
     @property
     def name(self) -> str:
         if speaks(self.store, "http"):
-            return re.sub(r"(?<=//)[^/]*@|\?.*", "", self.path)  # These may hold secrets.
+            return without_secrets(self.path)
         return self.path if speaks(self.store, "file") else str(self.store.unstrip_protocol(self.path))
 
     def check_unchanged(self) -> None:

@@ -1,6 +1,8 @@
 """write_table as a Python function. The formats have their own tests."""
+import bz2
 import gzip
 import io
+import lzma
 import os
 import signal
 import subprocess
@@ -46,6 +48,17 @@ class WriteTable(PackageTest):
         self.assertEqual(gzip.decompress((self.folder / "out.jsonl.gz").read_bytes()), b'{"n":1,"word":"a,b"}\n{"n":null,"word":""}\n')
         millrace.write_table(pa.table(ROWS), memory := io.BytesIO(), delimiter=";", header=False)
         self.assertEqual(memory.getvalue(), b'1;"a,b"\n;""\n')
+
+    def test_a_file_object_without_a_name_attribute_still_chooses_the_format(self):
+        rows, text = pa.table({"n": [1]}), b'{"n":1}\n'
+        for module, name in ((bz2, "out.jsonl.bz2"), (lzma, "out.jsonl.xz")):
+            with module.open(self.folder / name, "wb") as file:
+                millrace.write_table(rows, file)
+            self.assertEqual(module.decompress((self.folder / name).read_bytes()), text)
+        for name, unpack in (("out.jsonl", bytes), ("out.jsonl.gz", gzip.decompress), ("out.jsonl.bz2", bz2.decompress)):
+            with fsspec.open(f"memory://opened/{name}", "wb", compression="infer") as file:
+                millrace.write_table(rows, file)
+            self.assertEqual(unpack(fsspec.filesystem("memory").cat(f"/opened/{name}")), text)
 
     def test_a_raw_file_that_takes_a_little_at_a_time_gets_it_all(self):
         taken = []
