@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._errors import warn
-from ._files import name_of
+from ._files import name_of, without_secrets
 from ._options import WRITING
 from ._reader import Reader
 from ._remote import file_system, is_url
@@ -69,6 +69,16 @@ def _write(data: ArrowStream, path: str, options: WriteOptions) -> None:
             _native.close(writer)
 
 
+def _write_draft(data: ArrowStream, draft: str, name: str, options: WriteOptions) -> None:
+    """Messages speak of `name`. Only an OSError keeps the draft's path, since that is the disk which failed."""
+    tell = options.get("on_notice") or warn
+    try:
+        _write(data, draft, {**options, "on_notice": lambda notice: tell(notice.replace(draft, name))})
+    except ValueError as refusal:
+        refusal.args = tuple(each.replace(draft, name) if isinstance(each, str) else each for each in refusal.args)
+        raise
+
+
 def _stop(writer: _native.Handle, target: bytes) -> None:
     _native.cancel(writer)
     with contextlib.suppress(OSError, ValueError):
@@ -106,7 +116,7 @@ def write_table(data: ArrowStream, path: Output, **options: Unpack[WriteOptions]
     defaults: WriteOptions = {"compression": "automatic" if store else "none", "sync": False}
     with tempfile.TemporaryDirectory() as folder:
         draft = os.path.join(folder, posixpath.basename(inside))
-        _write(data, draft, {**defaults, **options})
+        _write_draft(data, draft, inside if name is None else without_secrets(name), {**defaults, **options})
         if store:
             store.put_file(draft, inside)
         else:

@@ -4,6 +4,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -79,6 +80,14 @@ class WriteTable(PackageTest):
         with self.notices() as told:
             millrace.write_table(pa.table({"a": ["=1+1"]}), out)
         self.assertRegex("".join(told), "for_spreadsheet")
+
+    def test_messages_name_the_target_and_not_the_temporary_file(self):
+        named = self.enterContext(open(self.folder / "out.csv", "wb"))
+        for target, name in ((io.BytesIO(), "(file object)"), (named, str(self.folder / "out.csv")), ("memory://told/out.csv", "memory://told/out.csv")):
+            told = []
+            millrace.write_table(pa.table({"a": ["=1+1"]}), target, on_notice=told.append)
+            self.assertEqual([each.partition(": ")[0] for each in told], [name])
+            self.assertRaisesRegex(ValueError, f"and {re.escape(name)} is not compressed", millrace.write_table, pa.table(ROWS), target, level=3)
 
     def test_a_readers_fault_comes_as_it_is_and_leaves_the_old_file(self):
         source, out = self.file(numbers(5000) + b"x,late\n"), self.file("old", "out.csv")
