@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from . import _native
 from ._errors import warn
 from ._files import name_of, without_secrets
+from ._frames import with_named_index
 from ._options import WRITING
 from ._reader import Reader
 from ._remote import file_system, is_url
@@ -40,9 +41,7 @@ def _rows_of(data: Any) -> Iterator[object]:
             through.reading.cancel()
             raise (through.failure if isinstance(failure, OSError) and through.failure else failure) from None
     elif pandas and isinstance(data, pandas.DataFrame):
-        # Left to itself, pandas goes by the kind of index: it drops any range, and adds all else as a column.
-        named = [name for name in data.index.names if name is not None and name not in data.columns]
-        yield (data.reset_index(named) if named else data).reset_index(drop=True).__arrow_c_stream__()
+        yield with_named_index(data).__arrow_c_stream__()
     elif hasattr(data, "__arrow_c_stream__"):
         yield data.__arrow_c_stream__()
     else:

@@ -41,6 +41,13 @@ class WriteTable(PackageTest):
             millrace.write_table(data, memory := io.BytesIO())
             self.assertEqual(memory.getvalue(), text)
 
+    def test_an_index_that_differs_from_the_column_of_its_name_is_refused(self):
+        counts = pd.DataFrame({"k": ["x", "x", "y"]}).groupby("k").agg({"k": "count"})
+        self.assertRaisesRegex(ValueError, "both named 'k'.*rename_axis", millrace.write_table, counts, io.BytesIO())
+        same = pd.DataFrame({"k": ["x", None], "n": pd.array([1, None], "Int64"), "day": pd.to_datetime(["2024-02-29", None])})
+        millrace.write_table(same.set_index(["k", "n", "day"], drop=False), memory := io.BytesIO())
+        self.assertRegex(memory.getvalue(), b"^k,n,day\nx,1,2024-02-29.*\n,,\n$")
+
     def test_urls_and_file_objects_take_it_too(self):
         millrace.write_table(pa.table(ROWS), "memory://written/out.csv.gz")
         self.assertEqual(gzip.decompress(fsspec.filesystem("memory").cat("/written/out.csv.gz")), TEXT)
