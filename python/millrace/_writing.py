@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from . import _native
 from ._errors import warn
 from ._files import name_of, without_secrets
-from ._frames import with_named_index
+from ._frames import table_of, without_extensions
 from ._options import WRITING
 from ._reader import Reader
 from ._remote import file_system, is_url
@@ -30,7 +30,7 @@ _WAITS_AFTER_CANCEL = 3
 
 @contextlib.contextmanager
 def _rows_of(data: Any) -> Iterator[object]:
-    pandas = sys.modules.get("pandas")
+    pandas, pyarrow = sys.modules.get("pandas"), sys.modules.get("pyarrow")
     if isinstance(data, Table):
         yield data._rows
     elif isinstance(data, Reader):
@@ -41,7 +41,9 @@ def _rows_of(data: Any) -> Iterator[object]:
             through.reading.cancel()
             raise (through.failure if isinstance(failure, OSError) and through.failure else failure) from None
     elif pandas and isinstance(data, pandas.DataFrame):
-        yield with_named_index(data).__arrow_c_stream__()
+        yield without_extensions(table_of(data)).__arrow_c_stream__()
+    elif pyarrow and isinstance(data, (pyarrow.Table, pyarrow.RecordBatch, pyarrow.RecordBatchReader)):
+        yield without_extensions(data).__arrow_c_stream__()
     elif hasattr(data, "__arrow_c_stream__"):
         yield data.__arrow_c_stream__()
     else:

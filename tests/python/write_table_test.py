@@ -48,6 +48,25 @@ class WriteTable(PackageTest):
         millrace.write_table(same.set_index(["k", "n", "day"], drop=False), memory := io.BytesIO())
         self.assertRegex(memory.getvalue(), b"^k,n,day\nx,1,2024-02-29.*\n,,\n$")
 
+    def test_periods_and_intervals_are_written_as_pandas_writes_them(self):
+        months = pd.PeriodIndex(["2024-01", None, "1969-12"], freq="M", name="month")
+        frame = pd.DataFrame({
+            "quarter": months.asfreq("Q"), "kind": pd.Categorical(months), "bin": pd.cut([1, 9, 3], [0, 2, 4]),
+            "span": pd.arrays.IntervalArray.from_tuples([(0, 1.5), None, (2, 3)], closed="left"),
+            "stay": pd.interval_range(pd.Timestamp("2024-01-01"), periods=3),
+        }, index=months)
+        for data in (frame, pa.Table.from_pandas(frame.reset_index()), pa.RecordBatch.from_pandas(frame.reset_index())):
+            millrace.write_table(data, memory := io.BytesIO())
+            self.assertEqual(memory.getvalue().decode(), frame.to_csv())
+
+    def test_bool8_is_written_as_truth_values_and_what_cannot_be_converted_is_refused(self):
+        flags = pa.ExtensionArray.from_storage(pa.bool8(), pa.array([2, 0, None], pa.int8()))
+        millrace.write_table(pa.table({"flag": flags}).to_reader(), memory := io.BytesIO(), format="jsonl")
+        self.assertEqual(memory.getvalue(), b'{"flag":true}\n{"flag":false}\n{"flag":null}\n')
+        unregistered = pa.schema([pa.field("a", pa.int64(), metadata={"ARROW:extension:name": "pandas.period"})])
+        for data in (pa.table({"a": pa.ListArray.from_arrays([0, 3], flags)}), pa.table({"a": [648]}, unregistered)):
+            self.assertRaisesRegex(ValueError, "column 'a'.*text first", millrace.write_table, data, io.BytesIO())
+
     def test_urls_and_file_objects_take_it_too(self):
         millrace.write_table(pa.table(ROWS), "memory://written/out.csv.gz")
         self.assertEqual(gzip.decompress(fsspec.filesystem("memory").cat("/written/out.csv.gz")), TEXT)
