@@ -27,6 +27,7 @@ class Survey:
     fields: pa.Schema
     ranges: list[tuple[SplitPoint, SplitPoint] | None]
     notices: list[str]
+    is_empty: bool  # It has no columns and no rows. A file of `{}` has rows.
 
 
 def with_plain_columns(options: Mapping[str, Any]) -> Settings:
@@ -78,7 +79,8 @@ def survey(file: Any, options: Settings, part_bytes: int) -> Survey:
         except ValueError as refusal:  # It is compressed, or for another reason can be read only from its start.
             if isinstance(refusal, ParseError):
                 raise
-    return Survey(file, options, lacks, first_types, dict(schema), pa.schema(schema), ranges, notices)
+    is_empty = not schema.keys() - {options.get("path_column")} and not any(read_batches(file, **whole))
+    return Survey(file, options, lacks, first_types, dict(schema), pa.schema(schema), ranges, notices, is_empty)
 
 
 def settle(files: Any, options: Settings, names: list[str]) -> tuple[dict[str, str], pa.Schema, list[str]]:

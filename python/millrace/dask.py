@@ -76,7 +76,7 @@ def read_csv(paths: StrPath | Sequence[StrPath], *, part_bytes: int = 128 << 20,
     surveys: Sequence[_parts.Survey] = compute(*(_on_a_worker(_parts.survey, file, settings, part_bytes) for file in files))
     for notice in (notice for each in surveys for notice in each.notices):
         request.tell(notice)
-    surveys = [each for each in surveys if each.types.keys() - {settings.get("path_column")}] or surveys[:1]
+    surveys = [each for each in surveys if not each.is_empty] or surveys[:1]
     types, fields = _one_schema(surveys, settings, request)
     parts = [_parts.Part(each, ends) for each in surveys for ends in each.ranges]
     meta = fields.empty_table().to_pandas(types_mapper=pd.ArrowDtype)

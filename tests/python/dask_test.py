@@ -52,6 +52,14 @@ class Dask(PackageTest):
         self.assertGreater(frame.npartitions, 2)
         self.assertEqual(rows_of(frame), {key: [each.get(key) for each in records] for key in ("n", "tags", "late")})
 
+    def test_a_file_of_empty_objects_keeps_its_rows(self):
+        paths = [self.file("{}\n" * 20, "a.jsonl"), self.file("", "b.jsonl"), self.file('{"a":1}\n', "c.jsonl")]
+        for options in ({}, {"part_bytes": 20}, {"path_column": "file"}, {"columns": ["a"]}):
+            with self.notices():
+                frame = millrace.dask.read_csv(paths, **options)
+                self.assertEqual((rows_of(frame)["a"], len(frame)), ([None] * 20 + [1], 21))
+        self.assertEqual(len(millrace.dask.read_csv(paths[0]).compute()), 20)
+
     def test_only_the_columns_that_are_used_are_converted(self):
         frame = millrace.dask.read_csv(self.file(numbers(1000)))
         with mock.patch.object(_parts, "read_table", wraps=_parts.read_table) as reads:

@@ -45,8 +45,8 @@ class WriteTable(PackageTest):
         counts = pd.DataFrame({"k": ["x", "x", "y"]}).groupby("k").agg({"k": "count"})
         self.assertRaisesRegex(ValueError, "both named 'k'.*rename_axis", millrace.write_table, counts, io.BytesIO())
         same = pd.DataFrame({"k": ["x", None], "n": pd.array([1, None], "Int64"), "day": pd.to_datetime(["2024-02-29", None])})
-        millrace.write_table(same.set_index(["k", "n", "day"], drop=False), memory := io.BytesIO())
-        self.assertRegex(memory.getvalue(), b"^k,n,day\nx,1,2024-02-29.*\n,,\n$")
+        millrace.write_table(same.set_index(["k", "n", "day"], drop=False), memory := io.BytesIO(), null_word="NA")
+        self.assertRegex(memory.getvalue(), b"^k,n,day\nx,1,2024-02-29.*\nNA,NA,NA\n$")
 
     def test_periods_and_intervals_are_written_as_pandas_writes_them(self):
         months = pd.PeriodIndex(["2024-01", None, "1969-12"], freq="M", name="month")
