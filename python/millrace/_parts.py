@@ -28,6 +28,11 @@ class Survey:
     ranges: list[tuple[SplitPoint, SplitPoint] | None]
     notices: list[str]
     is_empty: bool  # It has no columns and no rows. A file of `{}` has rows.
+    hidden: set[str]  # Late keys such as "u.id" beside a struct u. A schema cannot name them, so the file is one part.
+
+    @property
+    def own(self) -> list[str]:
+        return [name for name in self.types if name != self.options.get("path_column")]
 
 
 def with_plain_columns(options: Mapping[str, Any]) -> Settings:
@@ -39,6 +44,15 @@ def with_plain_columns(options: Mapping[str, Any]) -> Settings:
         if name in plain:
             plain[name] = [plain[name]] if isinstance(plain[name], str) else list(plain[name])
     return plain
+
+
+def nested_in(types: Mapping[str, str]) -> set[str]:
+    return {name for name, kind in types.items() if kind.startswith(("struct<", "list<", "json"))}
+
+
+def _leads_into(path: str, columns: Collection[str]) -> bool:
+    """Whether it goes on from one of them, as `u.id`, `u?.id` and `u[].id` do from `u`."""
+    return any(path[:at] in columns for at, mark in enumerate(path) if mark in ".?[")
 
 
 def _only(options: Settings, names: Collection[str]) -> Settings:
@@ -73,14 +87,16 @@ def survey(file: Any, options: Settings, part_bytes: int) -> Survey:
     whole: Settings = {"infer_from_all_rows": True, **options, "on_notice": notices.append}
     schema = read_batches(file, **whole).schema
     ranges: list[tuple[SplitPoint, SplitPoint] | None] = [None]
-    if (file.size or 0) > part_bytes:
+    nested = nested_in(schema)
+    hidden = {name for name in schema if name not in first_types and _leads_into(name, nested)}
+    if (file.size or 0) > part_bytes and not hidden:
         try:
             ranges = list(pairwise(split_points(file, file.size // part_bytes + 1, **whole)))
         except ValueError as refusal:  # It is compressed, or for another reason can be read only from its start.
             if isinstance(refusal, ParseError):
                 raise
     is_empty = not schema.keys() - {options.get("path_column")} and not any(read_batches(file, **whole))
-    return Survey(file, options, lacks, first_types, dict(schema), pa.schema(schema), ranges, notices, is_empty)
+    return Survey(file, options, lacks, first_types, dict(schema), pa.schema(schema), ranges, notices, is_empty, hidden)
 
 
 def settle(files: Any, options: Settings, names: list[str]) -> tuple[dict[str, str], pa.Schema, list[str]]:
@@ -104,29 +120,40 @@ class Part:
         return store, file.path, file.version, self.byte_range, repr(sorted(self.found.options.items()))
 
 
-def _part_options(part: Part, types: Mapping[str, str], wanted: Sequence[str]) -> Settings:
-    found, options = part.found, part.found.options
-    own = [name for name in found.types if name != options.get("path_column")]
-    changed = {name: types[name] for name in own if name in types and types[name] != found.first_types.get(name)}
-    spelled = {name.lower(): name for name in options.get("schema", {})}
-    schema = {**options.get("schema", {}), **{spelled.get(name.lower(), name): kind for name, kind in changed.items()}}
+def _columns_to_convert(found: Survey, wanted: Collection[str]) -> list[str] | None:
+    """None leaves the choice as the caller made it. Naming them all would hide a key that the survey did not see."""
+    needed = {*wanted, *(name for name in found.own if name.lower() in map(str.lower, found.options.get("required", ())))}
+    chosen = [name for name in found.own if name in needed] or found.own[:1]
+    # A column that can cost a row must be read, or the rows would depend on the columns that are used.
+    may_cost_rows = found.options.get("on_error") == "skip"
+    # The name of a late key could be bound to a path, or to an early key of another case.
+    has_late_key = any(name not in found.first_types for name in chosen)
+    return None if may_cost_rows or has_late_key or chosen == found.own else chosen
+
+
+def _part_schema(found: Survey, types: Mapping[str, str]) -> dict[str, str]:
+    """Types that a part finds by itself are left to it: given a struct, it would pass over a late member in silence."""
+    has_late_key = found.types.keys() != found.first_types.keys()  # Then every name is given, so that none is taken for another.
+    settled = {name: types[name] for name in found.own if name in types and (has_late_key or types[name] != found.first_types[name])}
+    given = found.options.get("schema", {})
+    spelled = {name.lower(): name for name in given if name not in found.types}
+    return {**given, **{spelled.get(name.lower(), name): kind for name, kind in settled.items() if name not in found.hidden}}
+
+
+def read_part(part: Part, types: Mapping[str, str], fields: pa.Schema, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """Dask passes as `columns` those that it needs, which may be all."""
+    found, wanted = part.found, list(types if columns is None else columns)
 
     def tell_if_new(notice: str) -> None:
         if notice not in found.notices:
             warn(notice)
 
-    settings = {**options, "schema": schema or None, "byte_range": part.byte_range, "infer_from_all_rows": False, "on_notice": tell_if_new}
-    # A column that can cost a row must be read, or the rows would depend on the columns that are used.
-    if options.get("on_error") != "skip":
-        needed = {*wanted, *(name for name in own if name.lower() in map(str.lower, options.get("required", ())))}
-        settings["columns"] = [name for name in own if name in needed] or own[:1] or None
-    return settings
-
-
-def read_part(part: Part, types: Mapping[str, str], fields: pa.Schema, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """Dask passes `columns` when it needs only some."""
-    wanted = list(types if columns is None else columns)
-    rows = read_table(part.found.file, **_part_options(part, types, wanted)).to_arrow()
+    settings: Settings = {**found.options, "schema": _part_schema(found, types) or None, "byte_range": part.byte_range}
+    settings.update(infer_from_all_rows=bool(found.hidden), on_notice=tell_if_new)
+    if chosen := _columns_to_convert(found, wanted):
+        settings["columns"] = chosen
+    # read_table would widen a whole file to types or columns that the frame does not have.
+    rows = read_batches(found.file, **settings).to_arrow()
     present = set(rows.column_names)
     for name in wanted:
         if name not in present:

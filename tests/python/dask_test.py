@@ -18,6 +18,9 @@ def rows_of(frame):
 
 
 class Dask(PackageTest):
+    def lines(self, records, name="input.jsonl"):
+        return self.file("".join(json.dumps(each) + "\n" for each in records), name)
+
     def test_a_glob_of_plain_and_compressed_files_has_one_schema(self):
         self.file(numbers(20_000) + b"0.5,late\n", "day1.csv")
         self.file(gzip.compress(numbers(30_000)), "day2.csv.gz")
@@ -52,6 +55,22 @@ class Dask(PackageTest):
         self.assertGreater(frame.npartitions, 2)
         self.assertEqual(rows_of(frame), {key: [each.get(key) for each in records] for key in ("n", "tags", "late")})
 
+    def test_what_the_first_rows_do_not_show_is_an_error_when_only_they_are_asked(self):
+        for early, late in (({"a": 1}, {"a": 2, "b": 3}), ({"a": {"x": 1}}, {"a": {"x": 2, "b": 3}}), ({"a": 1}, {"a": 0.5})):
+            path = self.lines([early] * 10_005 + [late])
+            for part_bytes in (40_000, 1 << 20):
+                frame = millrace.dask.read_csv(path, part_bytes=part_bytes, infer_from_all_rows=False)
+                self.assertRaisesRegex(millrace.ParseError, "line 10006", frame.compute)
+
+    def test_a_late_key_is_not_taken_for_an_early_one_or_for_a_path(self):
+        early = {"id": 1, "u": {"id": 1}}
+        for key in ("ID", "U", "u.id", "$"):
+            with self.subTest(key), self.notices():
+                frame = millrace.dask.read_csv(self.lines([early] * 10_005 + [{**early, key: 7.5}]), part_bytes=100_000)
+                late = {key: [None] * 10_005 + [7.5]}
+                self.assertTrue(rows_of(frame) == {"id": [1] * 10_006, "u": [{"id": 1}] * 10_006, **late})
+                self.assertTrue(rows_of(frame[[key]]) == late)
+
     def test_a_file_of_empty_objects_keeps_its_rows(self):
         paths = [self.file("{}\n" * 20, "a.jsonl"), self.file("", "b.jsonl"), self.file('{"a":1}\n', "c.jsonl")]
         for options in ({}, {"part_bytes": 20}, {"path_column": "file"}, {"columns": ["a"]}):
@@ -62,7 +81,7 @@ class Dask(PackageTest):
 
     def test_only_the_columns_that_are_used_are_converted(self):
         frame = millrace.dask.read_csv(self.file(numbers(1000)))
-        with mock.patch.object(_parts, "read_table", wraps=_parts.read_table) as reads:
+        with mock.patch.object(_parts, "read_batches", wraps=_parts.read_batches) as reads:
             self.assertEqual(frame.n.sum().compute(), sum(range(1000)))
         self.assertEqual([each.kwargs["columns"] for each in reads.call_args_list], [["n"]])
 
