@@ -1,6 +1,7 @@
 """The work that Dask's workers do: looking a file over, and reading one part of it."""
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,6 +16,7 @@ from ._remote import StoredFile
 
 Settings = dict[str, Any]  # Options, which are taken apart and put together by name here.
 _BY_COLUMN = ("schema", "columns", "required", "column_formats")
+_OPTIONAL_START = re.compile(r"[^.]*(\?|\[])\.")  # `u?.id` and `u[].id` hold where there is no u.
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,18 @@ def _leads_into(path: str, columns: Collection[str]) -> bool:
     return any(path[:at] in columns for at, mark in enumerate(path) if mark in ".?[")
 
 
-def _only(options: Settings, names: Collection[str]) -> Settings:
+def _is_about(name: str, columns: Collection[str], nested: Collection[str]) -> bool:
+    return name.lower() in map(str.lower, columns) or _leads_into(name, nested)
+
+
+def _named(options: Settings) -> set[str]:
+    return {name for option in _BY_COLUMN for name in options.get(option, ())}
+
+
+def _without(options: Settings, names: Collection[str]) -> Settings:
     kept = dict(options)
     for option in options.keys() & _BY_COLUMN:
-        present = [name for name in options[option] if name.lower() in names]
+        present = [name for name in options[option] if name not in names]
         kept[option] = {name: options[option][name] for name in present} if isinstance(options[option], Mapping) else present
     return {name: value for name, value in kept.items() if value or name not in _BY_COLUMN}
 
@@ -68,21 +78,43 @@ def _first_types(file: Any, options: Settings) -> dict[str, str]:
     return dict(read_batches(file, **start).schema)
 
 
-def _fit_to_file(file: StoredFile, options: Settings) -> tuple[Settings, set[str], dict[str, str]]:
+def _absent(file: StoredFile, options: Settings) -> set[str]:
+    """The names in the options that the start of the file does not have."""
+    bare = _without(options, _named(options))
+    types = _first_types(file, bare)
+    absent = set()
+    for name in options.get("columns", ()):
+        # Only the reader knows what a path finds, or a key where the rows are kept whole.
+        if name not in types and ("." in name or "$" in (name, *types)):
+            try:
+                types.update(_first_types(file, {**bare, "columns": [name]}))
+            except ValueError:
+                absent.add(name)
+    nested = nested_in(types)
+    return absent | {name for name in _named(options) if not _is_about(name, types, nested)}
+
+
+def _fit_to_file(file: StoredFile, options: Settings, is_one_of_many: bool) -> tuple[Settings, set[str], dict[str, str]]:
     """Among many files, one may lack a column that the options name."""
+    demanded = {name for name in options.get("required", ()) if not _OPTIONAL_START.match(name)}
     try:
-        return options, set(), _first_types(file, options)
+        first_types = _first_types(file, options)
     except ValueError:
-        present = {name.lower() for name in _first_types(file, _only(options, ()))}
-        lacks = {name for option in _BY_COLUMN for name in options.get(option, ()) if name.lower() not in present}
-        if not lacks or lacks & set(options.get("required", ())) or not options.get("header", True):
+        lacks = _absent(file, options)
+        if not lacks or lacks & demanded or not options.get("header", True):
             raise
-    fitted = _only(options, present)
-    return fitted, lacks, _first_types(file, fitted)
+        fitted = _without(options, lacks)
+        return fitted, lacks, _first_types(file, fitted)
+    # A path into a column that only other files have would become a column of this one.
+    paths = {name for name in _named(options) - demanded if "." in name and name in first_types}
+    if is_one_of_many and paths and "columns" not in options and options.get("header", True):
+        options = _without(options, paths & _absent(file, options))
+        first_types = _first_types(file, options)
+    return options, set(), first_types
 
 
-def survey(file: Any, options: Settings, part_bytes: int) -> Survey:
-    options, lacks, first_types = _fit_to_file(file, options)
+def survey(file: Any, options: Settings, part_bytes: int, is_one_of_many: bool) -> Survey:
+    options, lacks, first_types = _fit_to_file(file, options, is_one_of_many)
     notices: list[str] = []
     whole: Settings = {"infer_from_all_rows": True, **options, "on_notice": notices.append}
     schema = read_batches(file, **whole).schema
@@ -99,10 +131,11 @@ def survey(file: Any, options: Settings, part_bytes: int) -> Survey:
     return Survey(file, options, lacks, first_types, dict(schema), pa.schema(schema), ranges, notices, is_empty, hidden)
 
 
-def settle(files: Any, options: Settings, names: list[str]) -> tuple[dict[str, str], pa.Schema, list[str]]:
+def settle(files: Any, options: Settings, names: list[str], nested: set[str]) -> tuple[dict[str, str], pa.Schema, list[str]]:
     """The types of some columns over several files. Only their values can tell whether int64 fits in float64."""
     notices: list[str] = []
-    narrowed = _only(options, [name.lower() for name in names]) if options.get("header", True) else options
+    others = {name for name in _named(options) if not _is_about(name, names, nested.intersection(names))}
+    narrowed = _without(options, others) if options.get("header", True) else options
     together: Settings = {**narrowed, "columns": names, "infer_from_all_rows": True, "on_notice": notices.append}
     schema = read_batches(files, **together).schema
     return dict(schema), pa.schema(schema), notices
@@ -122,8 +155,8 @@ class Part:
 
 def _columns_to_convert(found: Survey, wanted: Collection[str]) -> list[str] | None:
     """None leaves the choice as the caller made it. Naming them all would hide a key that the survey did not see."""
-    needed = {*wanted, *(name for name in found.own if name.lower() in map(str.lower, found.options.get("required", ())))}
-    chosen = [name for name in found.own if name in needed] or found.own[:1]
+    required = found.options.get("required", ())
+    chosen = [name for name in found.own if name in wanted or any(_is_about(each, [name], [name]) for each in required)] or found.own[:1]
     # A column that can cost a row must be read, or the rows would depend on the columns that are used.
     may_cost_rows = found.options.get("on_error") == "skip"
     # The name of a late key could be bound to a path, or to an early key of another case.
@@ -150,7 +183,7 @@ def read_part(part: Part, types: Mapping[str, str], fields: pa.Schema, columns: 
 
     settings: Settings = {**found.options, "schema": _part_schema(found, types) or None, "byte_range": part.byte_range}
     settings.update(infer_from_all_rows=bool(found.hidden), on_notice=tell_if_new)
-    if chosen := _columns_to_convert(found, wanted):
+    if chosen := _columns_to_convert(found, set(wanted)):
         settings["columns"] = chosen
     # read_table would widen a whole file to types or columns that the frame does not have.
     rows = read_batches(found.file, **settings).to_arrow()

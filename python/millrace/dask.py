@@ -42,7 +42,8 @@ def _one_schema(surveys: Sequence[_parts.Survey], options: _parts.Settings, requ
                 disputed[name] = None
     if disputed:
         files = [each.file for each in surveys if disputed.keys() & each.types.keys()]
-        settled, settled_fields, notices = _on_a_worker(_parts.settle, files, options, list(disputed)).compute()
+        nested = {name for each in surveys for name in _parts.nested_in(each.types)}
+        settled, settled_fields, notices = _on_a_worker(_parts.settle, files, options, list(disputed), nested).compute()
         types.update(settled)
         fields.update(zip(settled, settled_fields))
         for notice in notices:
@@ -73,7 +74,7 @@ def read_csv(paths: StrPath | Sequence[StrPath], *, part_bytes: int = 128 << 20,
         settings["header"] = bool(settings["header"])  # The warning has been given.
     files: list[StoredFile] = [file for each in given for file in stored_files(os.fsdecode(each), options.get("storage_options"))]
 
-    surveys: Sequence[_parts.Survey] = compute(*(_on_a_worker(_parts.survey, file, settings, part_bytes) for file in files))
+    surveys: Sequence[_parts.Survey] = compute(*(_on_a_worker(_parts.survey, file, settings, part_bytes, len(files) > 1) for file in files))
     for notice in (notice for each in surveys for notice in each.notices):
         request.tell(notice)
     surveys = [each for each in surveys if not each.is_empty] or surveys[:1]

@@ -1,4 +1,5 @@
 """The Dask reader, on the local scheduler. s3_test.py has a cluster."""
+import datetime
 import gzip
 import json
 import subprocess
@@ -70,6 +71,30 @@ class Dask(PackageTest):
                 late = {key: [None] * 10_005 + [7.5]}
                 self.assertTrue(rows_of(frame) == {"id": [1] * 10_006, "u": [{"id": 1}] * 10_006, **late})
                 self.assertTrue(rows_of(frame[[key]]) == late)
+
+    def test_paths_and_the_whole_row_are_read_from_a_file_that_lacks_another_column(self):
+        paths = [self.lines([{"id": 1, "u": {"id": 10, "z": 1}}], "a.jsonl"), self.lines([{"u": {"id": 20}}], "b.jsonl")]
+        with self.notices() as told:
+            rows = rows_of(millrace.dask.read_csv(paths, columns=["id", "u.id", "u.z", "$"]))
+        self.assertEqual(rows, {"id": [1, None], "u.id": [10, 20], "u.z": [1, None], "$": ['{"id":1,"u":{"id":10,"z":1}}', '{"u":{"id":20}}']})
+        self.assertEqual(told, ["not every file has 'id', 'u.z'; such a column is null where it is missing"])
+        self.assertRaisesRegex(ValueError, "no file has the column 'u.no'", millrace.dask.read_csv, paths, columns=["u.id", "u.no"])
+
+    def test_a_required_path_holds_whichever_columns_are_used(self):
+        path = self.lines([{"id": 1, "u": {"id": 1}, "l": [{"id": 1}]}, {"id": 9, "u": {}, "l": [{}]}])
+        for required in ("u.id", "u?.id", "l[].id"):
+            with self.subTest(required), self.notices():
+                self.assertRaisesRegex(millrace.ParseError, "required", lambda: rows_of(millrace.dask.read_csv(path, required=required)[["id"]]))
+                self.assertEqual(rows_of(millrace.dask.read_csv(path, required=required, on_error="null")[["id"]]), {"id": [1]})
+
+    def test_options_for_a_path_hold_where_its_struct_differs_or_is_missing(self):
+        records = [{"u": {"at": "2024-01-01"}}, {"u": {"at": "2024-01-02", "z": 1}}, {"id": 3}]
+        paths = [self.lines([each], f"{at}.jsonl") for at, each in enumerate(records)]
+        expected = {"u": [{"at": datetime.date(2024, 1, 1), "z": None}, {"at": datetime.date(2024, 1, 2), "z": 1}, None], "id": [None, None, 3]}
+        for options in ({"schema": {"u.at": "date"}}, {"column_formats": {"u.at": "%Y-%m-%d"}}):
+            for more in ({}, {"columns": ["u", "id"]}, {"required": "u?.at"}):
+                with self.subTest(options=options, more=more), self.notices():
+                    self.assertEqual(rows_of(millrace.dask.read_csv(paths, **options, **more)), expected)
 
     def test_a_file_of_empty_objects_keeps_its_rows(self):
         paths = [self.file("{}\n" * 20, "a.jsonl"), self.file("", "b.jsonl"), self.file('{"a":1}\n', "c.jsonl")]
