@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -159,9 +160,10 @@ def _columns_to_convert(found: Survey, wanted: Collection[str]) -> list[str] | N
     chosen = [name for name in found.own if name in wanted or any(_is_about(each, [name], [name]) for each in required)] or found.own[:1]
     # A column that can cost a row must be read, or the rows would depend on the columns that are used.
     may_cost_rows = found.options.get("on_error") == "skip"
-    # The name of a late key could be bound to a path, or to an early key of another case.
-    has_late_key = any(name not in found.first_types for name in chosen)
-    return None if may_cost_rows or has_late_key or chosen == found.own else chosen
+    # A key that comes late could be taken for the whole row, for a path, or for an early key of another case.
+    nested, spellings = nested_in(found.types), Counter(map(str.lower, found.own))
+    is_ambiguous = any(name == "$" or _leads_into(name, nested) or spellings[name.lower()] > 1 for name in chosen)
+    return None if may_cost_rows or is_ambiguous or chosen == found.own else chosen
 
 
 def _part_schema(found: Survey, types: Mapping[str, str]) -> dict[str, str]:

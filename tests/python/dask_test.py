@@ -71,6 +71,8 @@ class Dask(PackageTest):
                 late = {key: [None] * 10_005 + [7.5]}
                 self.assertTrue(rows_of(frame) == {"id": [1] * 10_006, "u": [{"id": 1}] * 10_006, **late})
                 self.assertTrue(rows_of(frame[[key]]) == late)
+        frame = millrace.dask.read_csv(self.lines([early] * 10_005 + [{"ID": 7}]), schema="id:int64,ID:int64")
+        self.assertEqual(frame.ID.sum().compute(), 7)
 
     def test_paths_and_the_whole_row_are_read_from_a_file_that_lacks_another_column(self):
         paths = [self.lines([{"id": 1, "u": {"id": 10, "z": 1}}], "a.jsonl"), self.lines([{"u": {"id": 20}}], "b.jsonl")]
