@@ -106,10 +106,12 @@ def _fit_to_file(file: StoredFile, options: Settings, is_one_of_many: bool) -> t
             raise
         fitted = _without(options, lacks)
         return fitted, lacks, _first_types(file, fitted)
-    # A path into a column that only other files have would become a column of this one.
+    # A path into a struct that only other files have would become a column of this one.
     paths = {name for name in _named(options) - demanded if "." in name and name in first_types}
     if is_one_of_many and paths and "columns" not in options and options.get("header", True):
-        options = _without(options, paths & _absent(file, options))
+        keys = _first_types(file, _without(options, _named(options)))
+        broken = {name for name in options.get("required", ()) if _leads_into(name, nested_in(keys))}  # As `u?.id` is by `{"u":{}}`.
+        options = _without(options, {name for name in paths - broken if not _is_about(name, keys, ())})
         first_types = _first_types(file, options)
     return options, set(), first_types
 

@@ -98,6 +98,12 @@ class Dask(PackageTest):
                 with self.subTest(options=options, more=more), self.notices():
                     self.assertEqual(rows_of(millrace.dask.read_csv(paths, **options, **more)), expected)
 
+    def test_a_path_does_not_become_a_column_where_its_struct_is_empty(self):
+        paths = [self.lines([{"u": {"id": "1"}}], "a.jsonl"), self.lines([{"u": {}}], "b.jsonl")]
+        with self.notices():
+            self.assertEqual(rows_of(millrace.dask.read_csv(paths, schema="u.id:int64")), {"u": [{"id": 1}, {"id": None}]})
+            self.assertRaisesRegex(millrace.ParseError, "required", lambda: millrace.dask.read_csv(paths, required="u?.id").compute())
+
     def test_a_file_of_empty_objects_keeps_its_rows(self):
         paths = [self.file("{}\n" * 20, "a.jsonl"), self.file("", "b.jsonl"), self.file('{"a":1}\n', "c.jsonl")]
         for options in ({}, {"part_bytes": 20}, {"path_column": "file"}, {"columns": ["a"]}):
