@@ -12,7 +12,7 @@ namespace millrace::detail {
 void stall_watch::replace(std::chrono::duration<double> limit, handler on_stall) {
     if (on_stall && !(limit.count() > 0)) throw usage_error{"on_stall needs a limit above zero"};
     std::shared_ptr<const handler> next = on_stall ? std::make_shared<const handler>(std::move(on_stall)) : nullptr;
-    const std::lock_guard guard{mutex_};
+    std::unique_lock lock{mutex_};
     if (next) {
         if (!thread_.joinable()) {
             thread_ = std::thread{&stall_watch::watch, this, std::vector<sample>(owner_.worker_count())};
@@ -23,7 +23,10 @@ void stall_watch::replace(std::chrono::duration<double> limit, handler on_stall)
     }
     handler_.swap(next);
     replaced_ = true;
-    changed_.notify_one();
+    changed_.notify_all();
+    // The caller may now free what the old handler uses.
+    const std::uint64_t looks_before = looks_begun_;
+    if (std::this_thread::get_id() != watcher_) changed_.wait(lock, [&] { return looks_ended_ >= looks_before; });
 }
 
 void stall_watch::stop() noexcept {
@@ -31,12 +34,13 @@ void stall_watch::stop() noexcept {
         const std::lock_guard guard{mutex_};
         stopping_ = true;
     }
-    changed_.notify_one();
+    changed_.notify_all();
     if (thread_.joinable()) thread_.join();
 }
 
 void stall_watch::watch(std::vector<sample> samples) noexcept {
     std::unique_lock lock{mutex_};
+    watcher_ = std::this_thread::get_id();
     while (!stopping_) {
         std::shared_ptr<const handler> on_stall = handler_;
         if (!on_stall) {
@@ -45,10 +49,13 @@ void stall_watch::watch(std::vector<sample> samples) noexcept {
         }
         const clock::duration limit = limit_;
         replaced_ = false;
+        ++looks_begun_;
         lock.unlock();
         look(samples, limit, *on_stall);
         on_stall = nullptr; // It may be the last owner, and the handler's destructor is the user's code.
         lock.lock();
+        ++looks_ended_;
+        changed_.notify_all();
         // A stall is found within a quarter of the limit after it has passed it.
         changed_.wait_for(lock, std::max<clock::duration>(limit / 8, std::chrono::microseconds{100}),
                           [&] { return stopping_ || replaced_; });

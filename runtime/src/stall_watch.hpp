@@ -20,7 +20,7 @@ public:
 
     explicit stall_watch(scheduler& owner) noexcept : owner_{owner} {}
 
-    /// Starts the thread if need be. A handler may call it.
+    /// Starts the thread if need be, and waits for a running call of the old handler, unless that is the caller.
     void replace(std::chrono::duration<double> limit, handler on_stall);
     /// Joins the thread.
     void stop() noexcept;
@@ -44,6 +44,9 @@ private:
     clock::duration limit_{};
     bool stopping_ = false;
     bool replaced_ = false; ///< Since the thread last read the handler and the limit.
+    std::uint64_t looks_begun_ = 0;
+    std::uint64_t looks_ended_ = 0;
+    std::thread::id watcher_;
     std::thread thread_;
 };
 

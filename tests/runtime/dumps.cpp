@@ -127,6 +127,22 @@ TEST_CASE("a task that is stuck in user code is listed as running, and on_stall 
     CHECK_THROWS_AS(executor.on_stall(0s, [](const mr::task_report&) {}), mr::usage_error);
 }
 
+TEST_CASE("ending a stall watch waits for its handler") {
+    std::atomic<bool> is_running{false};
+    std::atomic<bool> is_being_ended{false};
+    mr::executor driven{{.threads = mr::caller_driven}};
+    driven.on_stall(1ms, [&](const mr::task_report& /*report*/) {
+        is_running = true;
+        test::eventually([&] { return is_being_ended.load(); });
+        std::this_thread::sleep_for(20ms); // A call that did not wait would return meanwhile.
+        is_running = false;
+    });
+    driven.block_on(test::call([&] { return test::eventually([&] { return is_running.load(); }); }));
+    is_being_ended = true;
+    driven.on_stall(1ms, nullptr);
+    CHECK_FALSE(is_running);
+}
+
 TEST_CASE("a stall watch takes up a short limit at once, whatever limits came before it") {
     std::atomic<int> stalls{0};
     const auto count = [&](const mr::task_report& /*report*/) { ++stalls; };

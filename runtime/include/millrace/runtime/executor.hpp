@@ -95,6 +95,7 @@ public:
 
     /// Calls `handler`, on a thread of its own, once for each time that a task holds a worker for longer
     /// than `limit`, while it still does. It replaces the handler before it; a null one ends the watch.
+    /// Unless a handler calls it, it returns only once the old handler has stopped running.
     void on_stall(std::chrono::duration<double> limit, detail::plain_function<void(const task_report&)> handler);
 
     /// The number of workers. A caller-driven executor has one.
