@@ -1,6 +1,8 @@
 #include "io/streams.hpp"
 #include "properties/tokens.hpp"
 
+#include <fstream>
+
 #ifdef MILLRACE_HAS_TLS
 #include "io/certificate.hpp"
 #endif
@@ -100,6 +102,32 @@ private:
 };
 const source_kind tls_line_kind{"lines over TLS", make_source<tls_line_tokens>, source_kind::real_backend};
 #endif
+
+/// Lines of a growing file. A cancel ends a follower, so each take() starts one and passes over the lines taken.
+class followed_tokens final : public token_source {
+public:
+    mr::task<std::size_t> supply() override {
+        std::ofstream{log_.path, std::ios::app | std::ios::binary} << "ab\n";
+        co_return 1;
+    }
+    mr::task<std::size_t> take() override {
+        auto blocks = mr::read_lines(mr::source::follow(log_.path));
+        std::size_t seen = 0;
+        while (seen <= taken_) {
+            const auto lines = co_await blocks.next();
+            seen += lines->size();
+        }
+        co_await blocks.close();
+        co_return seen - std::exchange(taken_, seen);
+    }
+    mr::task<std::size_t> drain() override { co_return std::filesystem::file_size(log_.path) / 3 - taken_; }
+    [[nodiscard]] bool takes_may_overlap() const override { return false; }
+
+private:
+    test::temporary_file log_{""};
+    std::size_t taken_ = 0;
+};
+const source_kind followed_kind{"source::follow", make_source<followed_tokens>, source_kind::real_backend};
 
 #ifndef _WIN32
 class connection_tokens final : public token_source {
