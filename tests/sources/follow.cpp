@@ -8,8 +8,8 @@ namespace {
 
 /// A followed log, whose reader runs only while it is asked for more.
 struct followed_log {
-    explicit followed_log(std::string_view start, mr::executor& on = test::context())
-        : context{on}, path{folder.write("app.log", start)},
+    explicit followed_log(std::string_view start, mr::executor& on = test::context(), const char* name = "app.log")
+        : context{on}, path{folder.write(name, start)},
           opened{on.block_on(mr::detail::open_input(mr::source::follow(path), test::roomy_limits))} {}
 
     void append(std::string_view text, std::string_view name = "app.log") const {
@@ -149,6 +149,36 @@ TEST_CASE("a follower drops a later file's byte order mark, and its header if th
     const auto waiting = log.context.spawn(log.more(has_header ? 2 : 5));
     log.append("d\n2\n");
     CHECK(log.context.block_on(waiting) == (has_header ? "2\n" : "id\n2\n"));
+}
+
+TEST_CASE("a follower takes no first record of JSON for a header") {
+    followed_log log{" {}\n"};
+    log.opened->expect_header();
+    log.expect(" {}\n");
+    log.rename("app.log", "old");
+    log.append(" {}\n");
+    log.expect(" {}\n");
+}
+
+TEST_CASE("a follower goes on when a folder above its file is swapped, or removed and made anew") {
+    followed_log log{"1\n", test::context(), "app/logs/a"};
+    log.expect("1\n");
+    const auto while_it_waits = [&](const std::function<void()>& change) {
+        const auto waiting = log.context.spawn(log.more(2));
+        REQUIRE(test::eventually([&] { return test::mentions(to_string(log.context.dump()), "(inotify)"); }));
+        change();
+        return log.context.block_on(mr::with_timeout(60s, waiting));
+    };
+    log.folder.write("new/logs/a", "2\n");
+    CHECK(while_it_waits([&] {
+              log.rename("app", "old");
+              log.rename("new", "app");
+          }) == "2\n");
+    std::filesystem::remove(log.path);
+    CHECK(while_it_waits([&] {
+              std::filesystem::remove(log.path.parent_path());
+              log.folder.write("app/logs/a", "3\n");
+          }) == "3\n");
 }
 
 TEST_CASE("a followed table has its header once") {

@@ -1,6 +1,5 @@
 #include "native.hpp"
 
-#include <millrace/io/descriptor.hpp>
 #include <millrace/io/detail/change_watch.hpp>
 #include <millrace/io/timer.hpp>
 
@@ -27,8 +26,11 @@ file_info change_watch::inspect(const std::filesystem::path& file) {
 }
 
 task<void> change_watch::wait() const {
-    if (must_poll_) return sleep_for(std::chrono::milliseconds{250});
-    return wait_readable(static_cast<native_descriptor>(events_->native));
+    if (must_poll_) {
+        co_await sleep_for(std::chrono::milliseconds{250});
+    } else {
+        co_await io_operation{io_kind::wait_readable, events_.get()};
+    }
 }
 
 #ifdef __linux__
@@ -81,8 +83,20 @@ void change_watch::add(std::span<const std::filesystem::path> files) {
         std::error_code ignored;
         add_deciding_folders(std::filesystem::absolute(each, ignored), folders, links_left);
     }
-    for (const std::filesystem::path& each : folders) add_one(each, true);
+    for (const std::filesystem::path& each : folders) {
+        add_above(each);
+        add_one(each, true);
+    }
     for (const std::filesystem::path& each : files) add_one(each, false);
+}
+
+// Any folder on the way may be swapped. And while a file in it is open, only its parent tells that one has gone.
+// These may be closed to us, and are then left out.
+void change_watch::add_above(std::filesystem::path folder) const {
+    for (std::uint32_t events = IN_DELETE | IN_MOVE_SELF; folder.has_relative_path(); events = IN_MOVE_SELF) {
+        folder = folder.parent_path();
+        ::inotify_add_watch(static_cast<int>(events_->native), folder.c_str(), IN_MASK_ADD | events);
+    }
 }
 
 // No watch is removed: a rotated file may still be written, and the kernel drops the watch with the file.

@@ -54,8 +54,7 @@ public:
         }
     }
 
-    // JSON has none, and its first record may well come again.
-    void expect_header() noexcept override { has_header_ = !without_mark(header_).starts_with('{'); }
+    void expect_header() noexcept override { has_header_ = true; }
 
 private:
     static io_operation read_at(io_handle& from, std::uint64_t offset, std::span<char> into) noexcept {
@@ -87,7 +86,7 @@ private:
 
     /// Passes what starts a file but cannot stand within a stream, unless more bytes are needed to tell.
     task<void> skip_start() {
-        const std::string_view header = has_header_ && header_.ends_with('\n') ? without_mark(header_) : "";
+        const std::string_view header = repeated_header();
         std::string room(std::max<std::size_t>(header.size() + mark.size(), 64 << 10), '\0');
         for (;;) {
             const std::size_t count = co_await read_at(*file_, offset_, room);
@@ -105,6 +104,12 @@ private:
             is_at_later_start_ = false;
             co_return;
         }
+    }
+
+    [[nodiscard]] std::string_view repeated_header() const noexcept {
+        if (!has_header_ || !header_.ends_with('\n')) return {};
+        const std::string_view line = without_mark(header_);
+        return line[line.find_first_not_of(" \t")] == '{' ? "" : line; // A first record of JSON may well come again.
     }
 
     static std::string_view without_mark(std::string_view text) noexcept {

@@ -39,6 +39,7 @@ public:
 
 private:
     void add_one(const std::filesystem::path& path, bool is_folder);
+    void add_above(std::filesystem::path folder) const;
 
     owned_handle events_;
     std::map<int, std::filesystem::path> folders_;
