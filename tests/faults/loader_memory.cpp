@@ -1,14 +1,8 @@
+#include "faults/line_counter.hpp"
 #include "runtime/waits.hpp"
 #include "support/allocations.hpp"
 
-namespace {
-
-struct line_counter {
-    void parse_lines(const mr::line_block& lines) { count += lines.size(); }
-    std::size_t count = 0;
-};
-
-} // namespace
+using test::line_counter;
 
 TEST_CASE("a loader that runs out of memory at any point loads again once there is some") {
     const test::temporary_file first{"1\n2\n"};

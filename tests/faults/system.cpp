@@ -1,3 +1,4 @@
+#include "faults/line_counter.hpp"
 #include "support/backends.hpp"
 #include "support/support.hpp"
 
@@ -84,6 +85,34 @@ TEST_CASE("with few descriptors left, a context and a read work or say why not")
     CHECK_FALSE(messages.front().empty());
     CHECK(messages.back().empty());
     CHECK(test::open_descriptors() == before);
+}
+
+TEST_CASE("a follower and a watched file outlast a lack of descriptors") {
+#ifdef MILLRACE_ASAN
+    test::skip("UBSan's check of virtual calls needs descriptors of its own");
+    return;
+#endif
+    ON_EACH_BACKEND();
+    const test::temporary_file log{"1\n"};
+    const test::temporary_file next{"2\n3\n"};
+    mr::loader<test::line_counter> files{*context};
+    const mr::file_id id = files.add(log.path);
+    const auto lease = files.acquire(id);
+    context->block_on(files.wait_all());
+    files.watch();
+    auto blocks = mr::read_lines(mr::source::follow(log.path));
+    const auto next_line = [&]() -> mr::task<std::string> {
+        const auto lines = co_await blocks.next();
+        co_return std::string{(*lines)[0].view()};
+    };
+    REQUIRE(context->block_on(next_line()) == "1");
+    {
+        const descriptor_limit limit{0};
+        std::filesystem::rename(next.path, log.path);
+        REQUIRE(test::eventually([&] { return files.status(id).error != nullptr; }));
+    }
+    CHECK(context->block_on(mr::with_timeout(60s, next_line())) == "2");
+    CHECK(test::eventually([&] { return lease.get()->count == 2; }));
 }
 
 TEST_CASE("an absurd thread count is refused at once") {

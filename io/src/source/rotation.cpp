@@ -2,6 +2,8 @@
 
 #include "native.hpp"
 
+#include <millrace/io/detail/shortage.hpp>
+#include <millrace/io/timer.hpp>
 #include <millrace/runtime/run_blocking.hpp>
 
 #include <array>
@@ -86,12 +88,15 @@ file_info rotation::watch_and_inspect(const std::filesystem::path& candidate) {
 // A file cannot be opened by its number, so the name is looked at again once it is open.
 task<owned_handle> rotation::open_if_unchanged(std::filesystem::path candidate, file_info expected) {
     owned_handle opened;
+    bool must_wait = false;
     try {
         file_facts facts;
         opened = co_await open_handle(candidate, file_options{}, facts);
     } catch (const io_error& failure) {
-        if (failure.code() != std::errc::no_such_file_or_directory) throw;
+        must_wait = current_.exists() && is_shortage(failure.code()); // A follower that runs outlasts one.
+        if (!must_wait && failure.code() != std::errc::no_such_file_or_directory) throw;
     }
+    if (must_wait) co_await sleep_for(std::chrono::milliseconds{100});
     const file_info found = co_await run_blocking([&] { return inspect(candidate); });
     if (take_changes() || !opened || !is_same_file(found, expected)) co_return nullptr;
     current_ = found;

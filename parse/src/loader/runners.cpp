@@ -2,6 +2,8 @@
 
 #include "loader/file_registry.hpp"
 
+#include <millrace/io/detail/shortage.hpp>
+
 namespace millrace::detail {
 namespace {
 
@@ -96,6 +98,9 @@ task<bool> file_registry::load_next(runner_seat& seat) {
         const auto loading = spawn(load(seat.registry, *file, watched, seen), stop.get_token());
         co_await job_access::state(loading)->until_done(on_cancel::keep_waiting);
         end_load(*file, seen, loading.get(), nullptr);
+    } catch (const io_error& failure) {
+        // A watcher tries again whatever it has not seen.
+        end_load(*file, is_shortage(failure.code()) ? file_info{} : seen, nullptr, std::current_exception());
     } catch (...) {
         end_load(*file, seen, nullptr, std::current_exception());
     }
