@@ -13,6 +13,7 @@ TEST_CASE("a header that is one cell short has a column of row names") {
         {"x\ty\nTP53\t1\t2\nBRCA1\t3\t4\n", "column_1:string,x:int64,y:int64"},
         {"x,y\noak,1.5,3\nelm,2.25,8\n", "column_1:string,x:float64,y:int64"},
         {"x,y\n1,2,\n3,4,\n", "x:int64,y:int64"},
+        {"x,y\na,1,\nb,2,\nc,3,see note\n", ""},
         {"x\ty\na\t1\t2\na\t3\t4\n", ""},
     }));
     CAPTURE(text);

@@ -37,17 +37,17 @@ private:
         return false;
     }
 
-    /// Every row is one cell wider, and not just by a delimiter at its end. Their first cells all differ.
+    /// Every row is one cell wider, and most not just by a delimiter at their end. Their first cells all differ.
     bool has_shape_of_named_rows() {
         std::unordered_set<std::string> names;
-        bool uses_last_field = false;
+        std::size_t full_rows = 0;
         for (std::size_t row = 1; row < rows_; ++row) {
             if (records_.width(row) != width_) return false;
             const std::string_view name = records_.cell(row, 0).text;
             if (name.empty() || !names.emplace(name).second) return false;
-            uses_last_field = uses_last_field || !records_.cell(row, width_ - 1).text.empty();
+            full_rows += records_.is_filled(row, width_ - 1) ? 1 : 0;
         }
-        return uses_last_field;
+        return 2 * full_rows >= rows_ || (full_rows != 0 && is_quoted_as_by_r());
     }
 
     bool is_quoted_as_by_r() {
