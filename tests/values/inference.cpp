@@ -75,6 +75,7 @@ TEST_CASE("a column that stays text gets one notice, with an example and the opt
         {"1|2|3|n/a", "set null_words to 'n/a'"},
         {"1,5|2,5|n/a", "set null_words to 'n/a'"},
         {"1|2|007", "leading zeros"},
+        {"1.234|3.141|10000000000000001", "its last digits"},
         {"$12.50|-$1,003.00", "\"$12.50\"; to read such amounts, set currency to '$'"},
         {"1.200,50 €|-3,00\u00A0€", "set currency to '€'"},
         {"$5|EUR 6", "it mixes currencies"},
@@ -124,6 +125,23 @@ TEST_CASE("a proof never goes against the marks that the options name") {
     CHECK(first_column(inferred_from("1.234,5", options)) == "float64 1234.5");
 }
 
+TEST_CASE("a proof never gives a value another meaning than the given date format does") {
+    mr::table_options options;
+    options.date_format = "%m/%d/%Y";
+    CHECK(first_column(inferred_from("03/04/2024|13/04/2024", options)) == "string 03/04/2024|13/04/2024");
+    CHECK(first_column(inferred_from("13/04/2024|31/01/2024", options)) == "date 2024-04-13|2024-01-31");
+    options.schema = mr::schema::from_string("v:date");
+    CHECK(mentions(inferred_from("03/04/2024|13/04/2024", options).error, "\"13/04/2024\" is not a date"));
+}
+
+TEST_CASE("a dash in place of the cents is no minus") {
+    mr::table_options options;
+    options.currency = "€,CHF";
+    CHECK(first_column(inferred_from("CHF 12.50|CHF 5.-|6.--|-7.–|8.50-|9-", options)) ==
+          "float64 12.5|5|6|-7|-8.5|-9");
+    CHECK(first_column(inferred_from("12,50 €|1.200,- €", options)) == "float64 12.5|1200");
+}
+
 TEST_CASE("a column of times is UTC if they all have an offset") {
     const auto type_of = [](std::string_view cells, const char* given = "") {
         mr::table_options options;
@@ -168,6 +186,15 @@ TEST_CASE("a cell beyond the sample widens the type or the spelling, or contradi
 TEST_CASE("a reader that cannot go back names the type and the spelling that a late cell needs") {
     CHECK(mentions(test::batches_of(test::text(after_the_sample("7", "2,5"))).error,
                    "set schema to 'v:float64' and set decimal to ','"));
+}
+
+TEST_CASE("a late clock in a given timestamp gets the format that reads every value") {
+    mr::table_options options;
+    options.schema = mr::schema::from_string("v:timestamp");
+    const auto from = test::text(after_the_sample("14/02/2024", "14/02/2024 10:30"));
+    CHECK(mentions(test::table_of(from, options).error, "set date_format to '%d/%m/%Y %H:%M'"));
+    options.date_format = "%d/%m/%Y %H:%M";
+    CHECK(test::table_of(from, options).values.back()[0] == "2024-02-14T10:30:00");
 }
 
 TEST_CASE("a value that does not fit a given type is an error that names what would read it") {

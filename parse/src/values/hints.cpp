@@ -180,8 +180,12 @@ std::string column_hints::about_misfit(std::string_view text, const value_rule& 
         return concat(misfit, ", which the first rows suggested, and this reader cannot go back; ",
                       to_give(widen_for(text, rule, syntax)));
     }
-    // Another spelling would suit this value, but not those that proved the column's.
+    // Another spelling would suit this value, but only a longer clock also suits those that proved the column's.
     std::string hint = rule.format_is_proven ? "" : to_read(std::array{std::string{text}}, rule);
+    if (rule.format_is_proven && rule.type.id == type_id::timestamp) {
+        const value_rule wider = widen_for(text, rule, syntax);
+        if (wider.format_is_proven) hint = "to read it too, " + set_format({&wider, 1}, false, *this);
+    }
     if (hint.empty())
         hint =
             concat("change the type in the schema", ends_read ? ", or " + report.set("on_error", "skip or null") : "");

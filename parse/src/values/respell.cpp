@@ -14,6 +14,11 @@ bool take_minus(std::string_view& text) noexcept {
     return std::ranges::any_of(minus_signs, [&](std::string_view sign) { return take_prefix(text, sign); });
 }
 
+/// A price may have dashes in place of its cents: 5,- and 5.-- are five, and not minus five.
+bool is_dash_for_cents(std::string_view after_mark) noexcept {
+    return take_minus(after_mark) && (after_mark.empty() || (take_minus(after_mark) && after_mark.empty()));
+}
+
 /// What stands around the digits of a number, each part at most once and in any order:
 /// -$7.50, $-7.50, ($7.50), $(7.50), 7,50- €, 5 %.
 class number_dress {
@@ -45,6 +50,8 @@ private:
             text = text.substr(1, text.size() - 2);
             return true;
         }
+        const std::size_t mark = text.find_last_of(".,");
+        if (mark != std::string_view::npos && is_dash_for_cents(text.substr(mark + 1))) return false;
         return std::ranges::any_of(minus_signs, [&](std::string_view minus) { return take_affix(text, minus); });
     }
 
@@ -119,6 +126,7 @@ bool respell(std::string_view text, const value_rule& rule, const value_syntax& 
     if (!take_whole_part(text, thousands, !rule.marks || thousands == ",", plain)) return false;
     const std::size_t point = plain.size();
     const bool has_point = take(text, rule.decimal(syntax));
+    if (has_point && !syntax.currencies.empty() && is_dash_for_cents(text)) text = "0";
     if (has_point) plain.append(".").append(take_digits(text));
     if (plain.size() == start + (has_point ? 1 : 0)) { // No digit: inf or nan, at best.
         plain += text;
