@@ -113,6 +113,18 @@ TEST_CASE("files with one header may each spell their dates in their own way") {
           test::rows{{"1", "2024-01-31"}, {"2", "2024-02-14"}, {"3", "2024-03-15"}, {"4", "2024-04-01"}});
 }
 
+TEST_CASE("the marks of one file's numbers are not forced on another's") {
+    CHECK(by_every_reader(folder_of_files{{"k,v\na,1.234\n", "k;v\nb;1.234,5\n"}}).values ==
+          test::rows{{"a", "1.234"}, {"b", "1234.5"}});
+    CHECK(by_every_reader(folder_of_files{{"k,v\na,\"1,234.5\"\n", "k;v\nb;1,234\n"}}).values ==
+          test::rows{{"a", "1,234.5"}, {"b", "1,234"}});
+    CHECK(by_every_reader(folder_of_files{{"k,v\na,1\n", "k;v\nb;1.234,5\n", "k,v\nc,1.234\n"}}).values ==
+          test::rows{{"a", "1"}, {"b", "1234.5"}, {"c", "1.234"}});
+    // The same header line means the same program.
+    CHECK(by_every_reader(folder_of_files{{"k;v\na;1.234,5\n", "k;v\nb;1.234\n"}}).values ==
+          test::rows{{"a", "1234.5"}, {"b", "1234"}});
+}
+
 TEST_CASE("options may name a column that only some files have, but not one that none has") {
     const folder_of_files files{{"a,b\n1,2\n", "c,a\n3,4\n", "b,d\n5,6\n"}};
     mr::table_options options;

@@ -48,6 +48,7 @@ private:
             const place where = chosen_.place_of(row, rule.field);
             if (rule.inferred && plan_.widens && !cell.null) {
                 column_shape needed{(*plan_.described)[column].name, widen_for(text, rule, plan_.syntax), true, {}};
+                if (!plan_.shares_marks) needed.rule.marks.reset();
                 if (std::exchange(widened[column], needed.rule) != needed.rule)
                     out_.widenings.push_back({row - skipped.size(), std::move(needed), where, std::string{text}});
             } else if (chosen_.refuse_value(row, bad_value(plan_, column, cell, where, rules_.report))) {

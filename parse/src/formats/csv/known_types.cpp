@@ -49,6 +49,8 @@ settled_column settle_column(sample_rows from, const std::string& name, const pl
     (column.inferred ? infer_type : choose_spelling)(from, column);
     const column_plan own = column;
     column_shape found{name, own, true, {}};
+    // Only files that start alike share their marks. Those of another program could make 1234 of 1.234.
+    if (!request.like_first) found.rule.marks.reset();
     if (request.one_of_many && own.inferred && own.type.id == type_id::string)
         found.has_values = !sampled_values{from, own, 1}.texts.empty();
 
@@ -57,8 +59,8 @@ settled_column settle_column(sample_rows from, const std::string& name, const pl
         const value_rule& shared = known->rule;
         const bool reads_by_itself =
             own.inferred ? own.type.id != type_id::string && type_holds(shared.type, own.type) : reads_all(from, own);
-        has_adopted = shared.type.id != type_id::string && (request.like_first || !reads_by_itself) &&
-                      adopt_spelling(from, shared, column);
+        const bool may_adopt = request.like_first || (!reads_by_itself && !shared.marks);
+        has_adopted = shared.type.id != type_id::string && may_adopt && adopt_spelling(from, shared, column);
         if (has_adopted) found.rule = shared;
         column.type = shared.type;
     }

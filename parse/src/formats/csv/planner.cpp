@@ -25,6 +25,7 @@ public:
         plan.ragged = options_.ragged;
         plan.policy = options_.on_error;
         plan.widens = request_.widens;
+        plan.shares_marks = request_.like_first;
         if (header_ == nullptr) {
             if (!request_.one_of_many) take_columns_from_schema();
             out_.shape.keeps_empty_rows = options_.keep_empty_rows && !options_.header && plan.width != 0;

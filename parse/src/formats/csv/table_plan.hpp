@@ -28,6 +28,7 @@ struct table_plan {
     on_error policy = on_error::fail;
     /// The input can be read again, so a misfit in an inferred column is a reason to widen, not a fault.
     bool widens = false;
+    bool shares_marks = true; ///< The number marks that this input proves hold for the whole source.
 };
 
 } // namespace millrace::detail
