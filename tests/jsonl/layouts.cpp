@@ -91,3 +91,12 @@ TEST_CASE("the parts of a JSON file hold each row once, and keep its lines") {
     CHECK(joined.values == whole.values);
     CHECK(joined.rejects == whole.rejects);
 }
+
+TEST_CASE("each JSON file of a source has its own line ends") {
+    const auto two_rows = [](const std::string& end) { return "{\"a\":1}" + end + "{\"a\":2}" + end; };
+    const test::temporary_file first{two_rows(GENERATE("\n", "\r\n", "\r")), u8".json"};
+    const test::temporary_file second{two_rows(GENERATE("\n", "\r\n", "\r")), u8".json"};
+    const auto both = mr::source::files({first.path, second.path});
+    CHECK(test::table_of(both).values == test::rows{{"1"}, {"2"}, {"1"}, {"2"}});
+    CHECK(test::batches_of(both).values == test::rows{{"1"}, {"2"}, {"1"}, {"2"}});
+}

@@ -46,12 +46,14 @@ public:
         return reading.sources.empty() || std::ranges::any_of(reading.columns, may_widen);
     }
 
-    // Each row names its own columns, so one plan suits every file of lines.
-    [[nodiscard]] std::size_t opening_bytes() const noexcept override { return 2; }
+    // Each row names its own columns, so one plan suits every file of lines that end alike.
+    [[nodiscard]] std::size_t opening_bytes() const noexcept override { return most_json_start_bytes; }
     [[nodiscard]] std::optional<std::size_t> data_offset_in(std::string_view start) const noexcept override {
         const json_syntax& syntax = reading.syntax;
         const bool is_plain = syntax.layout == json_layout::lines && syntax.line_end == '\n' && syntax.first_line == 1;
-        return is_plain && start == "{\"" ? std::optional<std::size_t>{0} : std::nullopt;
+        const std::string_view first_line = start.substr(0, start.find('\n'));
+        const bool has_lone_cr = first_line.substr(0, first_line.size() - 1).find('\r') != std::string_view::npos;
+        return is_plain && start.starts_with("{\"") && !has_lone_cr ? std::optional<std::size_t>{0} : std::nullopt;
     }
 
     [[nodiscard]] decoded_block decode(text_block& records, column_arena& arena) const override {

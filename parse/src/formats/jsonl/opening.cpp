@@ -8,8 +8,6 @@
 namespace millrace::detail {
 namespace {
 
-constexpr std::size_t most_json_start_bytes = std::size_t{64} << 10U;
-
 struct first_json_line {
     std::string_view text;    ///< From its first byte that is not a blank. Empty if there is none.
     std::size_t end = 0;      ///< In the preview.

@@ -5,6 +5,9 @@
 
 namespace millrace::detail {
 
+/// A first line that is longer is taken to end with LF.
+inline constexpr std::size_t most_json_start_bytes = std::size_t{64} << 10U;
+
 /// Skips what the options say, and finds the layout from the first record. Nothing after a look that failed.
 std::optional<json_syntax> find_json_syntax(const table_options& options, const reporter& report, preview& start);
 
