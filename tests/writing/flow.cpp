@@ -183,6 +183,9 @@ TEST_CASE("append continues a file as it stands, and never glues two rows") {
     CHECK(after("\uFEFF\"a\", b\r\n1,x") == "\uFEFF\"a\", b\r\n1,x\r\n3,z\r\n");
     CHECK(after("a,b\r\n1,x\r") == "a,b\r\n1,x\r\n3,z\r\n");
     CHECK(after("{\"a\":1}", "out.jsonl") == "{\"a\":1}\n{\"a\":3,\"b\":\"z\"}\n");
+    for (const std::string_view old : {"{}\r{}\r", "{}\r{}"})
+        CHECK(after(old, "out.jsonl") == "{}\r{}\r{\"a\":3,\"b\":\"z\"}\r");
+    CHECK(after("\r{}\n", "out.jsonl") == "\r{}\n{\"a\":3,\"b\":\"z\"}\n");
 
     for (const std::string_view old : {"b,a\n", "a,b,c\n", "a;b\n", "a,b\n1,\"cut\nshort"}) {
         CHECK_THROWS_AS(after(old), mr::parse_error);

@@ -4,23 +4,27 @@
 
 namespace millrace::detail {
 
-task<bool> first_line_ends_in_crlf(const output& to) {
+task<std::string> existing_line_end(const output& to, bool may_be_cr) {
     const read_options defaults;
     const inflate_limits limits{defaults.max_zstd_window_bytes, defaults.max_inflated_bytes, false};
     const source existing{to.existing};
     const std::unique_ptr<input> text = co_await open_input(existing, limits);
     std::string step(std::size_t{1} << 16U, '\0');
-    char before = '\0';
+    bool has_text = false;
+    bool follows_cr = false;
     for (std::uint64_t done = 0; done != text->size;) {
         const std::size_t wanted = std::min<std::uint64_t>(step.size(), text->size.value_or(unlimited) - done);
         const std::size_t count = co_await text->read(done, std::as_writable_bytes(std::span{step}).first(wanted));
         if (count == 0) break;
-        const std::size_t line_feed = std::string_view{step}.substr(0, count).find('\n');
-        if (line_feed != std::string_view::npos) co_return (line_feed != 0 ? step[line_feed - 1] : before) == '\r';
-        before = step[count - 1];
+        for (const char byte : std::string_view{step}.substr(0, count)) {
+            if (has_text && byte == '\n') co_return follows_cr ? "\r\n" : "\n";
+            if (has_text && may_be_cr && follows_cr && byte != '\r') co_return "\r";
+            has_text = has_text || (byte != ' ' && byte != '\r' && byte != '\n');
+            follows_cr = byte == '\r';
+        }
         done += count;
     }
-    co_return false;
+    co_return "\n";
 }
 
 task<bool> check_existing_rows(const output& to, const encoder& rows, const reporter& report) {

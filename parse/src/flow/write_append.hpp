@@ -7,7 +7,8 @@
 // What a writer must know of a file that holds text already, before it adds rows.
 namespace millrace::detail {
 
-task<bool> first_line_ends_in_crlf(const output& to);
+/// What ends the first line that is not blank, or LF. A CR alone counts only with `may_be_cr`.
+task<std::string> existing_line_end(const output& to, bool may_be_cr);
 
 /// Whether the file has a record. Throws parse_error if the encoder's rows cannot follow it, or
 /// if the file stops inside quotes, where they would become part of its last field.

@@ -69,9 +69,11 @@ private:
     }
 
     task<write_piece> begin(const output& to) {
-        if (to.last_byte && options_.line_end.empty()) {
-            const bool has_crlf = co_await first_line_ends_in_crlf(to);
-            options_.line_end = has_crlf ? "\r\n" : "\n";
+        if (to.last_byte) {
+            // CSV may mix its line ends. In JSON Lines whose first line ends with CR, nothing else ends a line.
+            const bool is_json = encoder_->first_record_options().format == format::jsonl;
+            const std::string existing = co_await existing_line_end(to, is_json);
+            if (options_.line_end.empty() || existing == "\r") options_.line_end = existing;
         }
         choose_encoder();
         bool has_rows = false;
@@ -79,7 +81,7 @@ private:
         co_return write_piece{0, [rows = encoder_, has_rows, last_byte = to.last_byte](encoded_text& out) {
                                   if (!has_rows) {
                                       rows->begin(out, !last_byte);
-                                  } else if (last_byte != '\n') {
+                                  } else if (last_byte != rows->line_end().back()) {
                                       out.text.append(last_byte == '\r' ? "\n" : rows->line_end());
                                   }
                               }};
