@@ -142,6 +142,13 @@ class Files(CommandTest):
         self.run_command(*appending, "--out-delimiter", ";")
         self.assertEqual(out.read_text(), "a;b\n1;2\n3;4\n")
 
+    def test_appending_to_a_file_with_semicolons_names_the_decimal_mark_too(self):
+        out = self.file("a;b\n1,5;2\n", "out.csv")
+        appending = ["convert", self.file('{"a":1.234,"b":4}\n', "in.jsonl"), "--output", out, "--append"]
+        self.assertIn("--out-decimal ','", self.run_command(*appending, status=1).messages)
+        self.run_command(*appending, "--out-delimiter", ";", "--out-decimal", ",")
+        self.assertEqual(out.read_text(), "a;b\n1,5;2\n1,234;4\n")
+
     def test_no_header_holds_for_both_sides_unless_one_is_named(self):
         given = ["convert", self.file("a\n1\n"), "--output", "-"]
         self.assertEqual(self.run_command(*given, "--no-header").stdout, b"a\n1\n")

@@ -75,12 +75,10 @@ public:
 
     [[nodiscard]] std::string objection_to(std::span<const std::string> first_record) const override {
         if (first_record.size() != columns_.size()) {
-            return concat(
-                rules_.header ? "its header" : "its first row", " has ", count_of(first_record.size(), "field"),
-                " parted by ", in_quotes(rules_.delimiter), ", and the new rows have ", columns_.size(),
-                first_record.size() == 1 ? concat("; if it has another delimiter, name that with ",
-                                                  report_.option(report_.names_flags ? "out_delimiter" : "delimiter"))
-                                         : "");
+            return concat(rules_.header ? "its header" : "its first row", " has ",
+                          count_of(first_record.size(), "field"), " parted by ", in_quotes(rules_.delimiter),
+                          ", and the new rows have ", columns_.size(),
+                          first_record.size() == 1 ? delimiter_advice(first_record.front()) : "");
         }
         for (std::size_t index = 0; rules_.header && index < columns_.size(); ++index) {
             const std::string& name = columns_[index].name;
@@ -92,6 +90,15 @@ public:
     }
 
 private:
+    // A point among decimal commas would be read as a mark of thousands.
+    [[nodiscard]] std::string delimiter_advice(std::string_view first_line) const {
+        std::string advice = concat("; if it has another delimiter, name that with ",
+                                    report_.option(report_.names_flags ? "out_delimiter" : "delimiter"));
+        if (rules_.decimal == ',' || first_line.find_first_of(";\t|") == std::string_view::npos) return advice;
+        return concat(advice, ", and if its numbers have a decimal comma, ",
+                      report_.set(report_.names_flags ? "out_decimal" : "decimal", "','"));
+    }
+
     void print(std::size_t index, const column_tile& tile, printed_text& text, encoded_text& out) const {
         const type_id type = tile.type().id;
         if (type == type_id::string) {
