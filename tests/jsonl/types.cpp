@@ -58,6 +58,29 @@ TEST_CASE("a reader that cannot go back names the schema that takes a late key")
     CHECK(test::json_stream(input, options).values.back()[0] == "{a:2,b:[1.5]}");
 }
 
+TEST_CASE("the schema that an error names reads the late row, and loses nothing") {
+    const auto [usual, late, hint, values] = GENERATE(table<std::string, std::string, std::string, test::rows>({
+        {R"({"a":1})", R"({"a":1.5})", "a:float64", {{"1"}, {"1.5"}}},
+        {R"({"a":9007199254740993})", R"({"a":1.5})", "a:json", {{"9007199254740993"}, {"1.5"}}},
+        {R"({"a":[9007199254740993]})", R"({"a":[1.5]})", "a[]:json", {{"[9007199254740993]"}, {"[1.5]"}}},
+        {R"({"a":1})", R"({"a":1,"A":2})", "a:int64,A:int64", {{"1", "<null>"}, {"1", "2"}}},
+        {R"({"u":{"a":1}})", R"({"u":{"x.y":2}})", "u:json", {{R"({"a":1})"}, {R"({"x.y":2})"}}},
+        {R"({"u":{"a":1}})", R"({"u.a":7})", "u:json,u.a:int64", {{R"({"a":1})", "<null>"}, {"<null>", "7"}}},
+        {R"({"u":{"a":1}})", R"({"u.b":7})", "u:json,u.b:int64", {{R"({"a":1})", "<null>"}, {"<null>", "7"}}},
+        {R"({"l":[1]})", R"({"l[]":7})", "l:json,l[]:int64", {{"[1]", "<null>"}, {"<null>", "7"}}},
+        {R"({"u":{"a":1},"u.a":2})", R"({"u":{"a":[]}})", "u:json", {{R"({"a":1})", "2"}, {R"({"a":[]})", "<null>"}}},
+        {R"({"u":{"a":1},"u.b":2})", R"({"u":{"b":3}})", "u:json", {{R"({"a":1})", "2"}, {R"({"b":3})", "<null>"}}},
+    }));
+    const std::string input = test::past_json_sample(usual) + late;
+    CAPTURE(usual, late);
+    CHECK(test::mentions(test::json_stream(input).error, "set schema to '" + hint + '\''));
+    mr::table_options options;
+    options.schema = mr::schema::from_string(hint);
+    const auto seen = test::json_stream(input, options);
+    REQUIRE(seen.values.size() == 10'002);
+    CHECK(test::rows{seen.values.front(), seen.values.back()} == values);
+}
+
 TEST_CASE("objects whose keys are data stay JSON, and wide ones do not") {
     std::string ids;
     std::string wide;

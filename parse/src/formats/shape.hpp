@@ -13,7 +13,8 @@ struct column_shape {
     value_rule rule;
     bool has_values = true; ///< Without any, the type is only a stand-in, which the first value replaces.
     std::vector<column_shape> children;
-    std::size_t most_members = 0; ///< A struct with more than this has keys that are data.
+    bool has_long_integers = false; ///< Its sample has some that a float64 would round.
+    std::size_t most_members = 0;   ///< A struct with more than this has keys that are data.
 
     [[nodiscard]] field to_field() const;
 };

@@ -147,6 +147,7 @@ column_shape census::shape(std::size_t slots) const {
     constexpr std::size_t members_for_each_key = 16;
     constexpr std::size_t never_more_members = 16'384;
     column_shape made = shape_without_children();
+    made.has_long_integers = (kinds_ & long_integer) != 0;
     if (made.rule.type.id == type_id::list) made.children.push_back(items_->shape(items_seen_));
     if (made.rule.type.id != type_id::structure) return made;
     const std::size_t earned =

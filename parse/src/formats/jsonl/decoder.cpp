@@ -68,7 +68,7 @@ private:
         std::ranges::sort(faults_, {}, [](const misfit& each) { return std::pair{each.value, each.sink->order}; });
         std::size_t number = 0;
         for (const misfit& each : faults_) {
-            refuse(explain_json_misfit(each, parser_, records_, reading_.spelling, report_), ++number);
+            refuse(explain_json_misfit(each, parser_, records_, reading_, report_), ++number);
             const bool loses_required = each.why != misfit::cause::unknown_key && each.sink->is_required;
             if (reading_.policy != on_error::null || loses_required) return false;
         }

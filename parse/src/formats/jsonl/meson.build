@@ -1,4 +1,5 @@
 parse_sources += files(
+  'advice.cpp',
   'cells.cpp',
   'census.cpp',
   'decoder.cpp',

@@ -108,13 +108,6 @@ private:
         reading_.findings.push_back(std::move(shape));
     }
 
-    static std::vector<path_step> find_path(std::span<column_shape> columns, const std::string& name) {
-        if (std::vector<path_step> steps = follow_path(columns, name); !steps.empty()) return steps;
-        const auto is_similar = [&](const column_shape& each) { return equal_but_for_case(each.name, name); };
-        if (std::ranges::count_if(columns, is_similar) != 1) return {};
-        return {{&*std::ranges::find_if(columns, is_similar), true}};
-    }
-
     /// The shape that an option names. One that is not in the sample is added, unless columns were chosen.
     column_shape* resolve(std::vector<column_shape>& columns, const std::string& name, const std::string& option) {
         if (const std::vector<path_step> steps = find_path(columns, name); !steps.empty()) return steps.back().shape;

@@ -1,6 +1,7 @@
 #include "formats/jsonl/shapes.hpp"
 
 #include "text/affixes.hpp"
+#include "text/ascii.hpp"
 
 #include <algorithm>
 
@@ -108,6 +109,13 @@ std::vector<path_step> follow_path(std::span<column_shape> columns, std::string_
     std::vector<path_step> steps;
     follow_among(columns, path, steps);
     return steps;
+}
+
+std::vector<path_step> find_path(std::span<column_shape> columns, std::string_view name) {
+    if (std::vector<path_step> steps = follow_path(columns, name); !steps.empty()) return steps;
+    const auto is_similar = [&](const column_shape& each) { return equal_but_for_case(each.name, name); };
+    if (std::ranges::count_if(columns, is_similar) != 1) return {};
+    return {{&*std::ranges::find_if(columns, is_similar), true}};
 }
 
 } // namespace millrace::detail

@@ -1,0 +1,93 @@
+#include "formats/jsonl/advice.hpp"
+
+namespace millrace::detail {
+namespace {
+
+/// The shape that `name` stands for in a schema, or null.
+const column_shape* shape_named(std::span<const column_shape> columns, std::string_view name) {
+    const std::vector<path_step> steps = find_path({const_cast<column_shape*>(columns.data()), columns.size()}, name);
+    return steps.empty() ? nullptr : steps.back().shape;
+}
+
+class json_schema_adviser {
+public:
+    json_schema_adviser(const row_writer::misfit& found, const json_parser& parsed, const json_reading& reading,
+                        const reporter& report)
+        : sink_{*found.sink}, value_{*found.value}, parsed_{parsed}, columns_{reading.columns}, report_{report} {}
+
+    [[nodiscard]] std::string for_wrong_type() const {
+        if (!can_be_named(sink_) || sink_.shape->has_long_integers) return keep_as_json(sink_);
+        const field wider = widened(*sink_.shape, sink_tree::path_of(sink_), sink_.depth);
+        // The rows between the sample and this one are gone.
+        const bool may_round = sink_.shape->rule.type.id == type_id::int64 && wider.type.id == type_id::float64;
+        return set_schema({wider}) + (may_round ? "; the type json keeps integers of more than 15 digits exact" : "");
+    }
+
+    [[nodiscard]] std::string for_new_member(std::string_view key) const {
+        const std::string path = concat(sink_tree::path_of(sink_), '.', key);
+        // A schema adds a member by what follows the last dot.
+        if (key.find('.') != std::string_view::npos || !can_be_named(sink_) || shape_named(columns_, path) != nullptr)
+            return keep_as_json(sink_);
+        return set_schema({first_field(path, sink_.depth + 1)});
+    }
+
+    /// The schema must also have each column that the key would be taken for, or taken for a path into.
+    [[nodiscard]] std::string for_new_column(std::string_view key) const {
+        std::vector<field> fields;
+        for (const column_shape& column : columns_) {
+            const auto leads_here = [&](std::string_view name) { return shape_named({&column, 1}, name) != nullptr; };
+            const bool has_members = is_nested(column.rule.type.id);
+            if (has_members ? leads_here(key) || leads_here(key.substr(0, key.rfind('.'))) : leads_here(key))
+                fields.push_back(has_members ? field{column.name, type_id::json} : column.to_field());
+        }
+        fields.push_back(first_field(std::string{key}, 1));
+        return set_schema(std::move(fields));
+    }
+
+private:
+    [[nodiscard]] std::string set_schema(std::vector<field> fields) const {
+        return report_.set("schema", reporter::literal(schema{std::move(fields)}.to_string()));
+    }
+
+    /// Not if keys with dots give another place the same path.
+    [[nodiscard]] bool can_be_named(const json_sink& sink) const {
+        return shape_named(columns_, sink_tree::path_of(sink)) == sink.shape;
+    }
+
+    [[nodiscard]] std::string keep_as_json(const json_sink& sink) const {
+        const json_sink* named = &sink;
+        while (!can_be_named(*named)) named = named->parent; // A column of the table can always be.
+        return set_schema({field{sink_tree::path_of(*named), type_id::json}});
+    }
+
+    [[nodiscard]] field widened(column_shape shape, std::string name, std::size_t depth) const {
+        census place{shape};
+        place.observe(parsed_, value_, depth);
+        widen_json_shape(shape, place.take_changes());
+        shape.name = std::move(name);
+        return shape.to_field();
+    }
+
+    [[nodiscard]] field first_field(std::string name, std::size_t depth) const {
+        return widened(inferred_shape({}, type_id::string, false), std::move(name), depth);
+    }
+
+    const json_sink& sink_;
+    const json_token& value_;
+    const json_parser& parsed_;
+    std::span<const column_shape> columns_;
+    const reporter& report_;
+};
+
+} // namespace
+
+std::string advise_json_schema(const row_writer::misfit& found, const json_parser& parsed, const json_reading& reading,
+                               const reporter& report) {
+    const json_schema_adviser adviser{found, parsed, reading, report};
+    if (found.why == row_writer::misfit::cause::wrong_type) return adviser.for_wrong_type();
+    std::string scratch;
+    const std::string_view key = parsed.content(found.value[-1], scratch);
+    return found.sink->column != nullptr ? adviser.for_new_member(key) : adviser.for_new_column(key);
+}
+
+} // namespace millrace::detail
