@@ -140,6 +140,50 @@ TEST_CASE("columns are chosen by their paths") {
     CHECK(test::json_table(test::past_json_sample("{}") + R"({"user":{"di":true}})", options).types == "user.di:bool");
 }
 
+TEST_CASE("a chosen column has the values of its exact key, however late that comes") {
+    const auto [name, usual, late] = GENERATE(table<std::string, std::string, std::string>({
+        {"ID", R"({"id":"x"})", R"({"id":"y","ID":7})"},
+        {"u.id", R"({"u":{"id":1}})", R"({"u.id":7,"u":{"id":2}})"},
+        {"u.id", R"({"U.ID":1})", R"({"u":{"id":7}})"},
+        {"u.id", R"({"n":1})", R"({"u.id":7,"u":{"id":"x"}})"},
+        {"a.b.c", R"({"a":{"b":{"c":1}}})", R"({"a":{"b.c":7}})"},
+    }));
+    mr::table_options options;
+    options.columns = {name};
+    options.infer_from_all_rows = true;
+    if (GENERATE(false, true) && name != "ID") options.schema = mr::schema::from_string(name + ":int64");
+    options.on_error = options.schema.empty() ? mr::on_error::fail : mr::on_error::null;
+    const test::temporary_file whole{test::past_json_sample(usual) + late, u8".jsonl"};
+    const test::temporary_file first{usual, u8".jsonl"};
+    const test::temporary_file second{late, u8".jsonl"};
+    const auto both = mr::source::files({first.path, second.path});
+    std::vector<test::outcome> all{test::table_of(whole.path, options), test::batches_of(whole.path, options),
+                                   test::table_of(both, options), test::batches_of(both, options)};
+    options.infer_from_all_rows = false;
+    all.push_back(test::batches_of(both, options));
+    for (const test::outcome& seen : all) {
+        CAPTURE(usual, late, seen.error);
+        REQUIRE(seen.types == name + ":int64");
+        CHECK(test::rows{seen.values.front(), seen.values.back()} == test::rows{{"<null>"}, {"7"}});
+    }
+}
+
+TEST_CASE("a reader that cannot go back stops at the exact key of a column that it filled from another") {
+    const std::string input = test::past_json_sample(R"({"id":1,"u":{"a":1}})") + R"({"id":2,"ID":7,"u.a":8})";
+    mr::table_options options;
+    options.on_error = GENERATE(mr::on_error::fail, mr::on_error::null);
+    options.columns = {"u.a"};
+    CHECK(test::mentions(test::json_stream(input, options).error, "out columns and set schema to 'u:json,u.a:int64'"));
+    options.columns = {"ID"};
+    CHECK(test::mentions(test::json_stream(input, options).error, "set schema to 'id:json,ID:int64'"));
+    options.schema = mr::schema::from_string("id:json,ID:int64");
+    const auto seen = test::json_stream(input, options);
+    CHECK(test::rows{seen.values.front(), seen.values.back()} == test::rows{{"<null>"}, {"7"}});
+    options.columns = {"id", "ID"};
+    options.schema = mr::schema::from_string("ID:int64");
+    CHECK(test::json_stream(input, options).values.front() == std::vector<std::string>{"1", "<null>"});
+}
+
 TEST_CASE("a repeated key keeps its last value, with one notice") {
     const auto seen =
         test::json_table("{\"w\":1}\n{\"w\":\"x\",\"u\":{\"a\":1},\"w\":7,\"u\":{\"b\":2}}\n{\"w\":null,\"w\":8}\n");

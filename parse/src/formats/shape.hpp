@@ -15,6 +15,8 @@ struct column_shape {
     std::vector<column_shape> children;
     bool has_long_integers = false; ///< Its sample has some that a float64 would round.
     std::size_t most_members = 0;   ///< A struct with more than this has keys that are data.
+    /// Of a chosen column whose name could stand for several places in a row: the keys that lead to its values.
+    std::vector<std::string> keys = {};
 
     [[nodiscard]] field to_field() const;
 };

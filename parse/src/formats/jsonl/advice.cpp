@@ -44,6 +44,15 @@ public:
         return set_schema(std::move(fields));
     }
 
+    [[nodiscard]] std::string for_rival_key() const {
+        if (sink_.depth > 1) return report_.set("columns", reporter::literal(whole_row_name));
+        const column_shape& column = *sink_.shape;
+        const std::string both = set_schema({field{column.keys.front(), type_id::json},
+                                             column.rule.inferred ? first_field(column.name, 1) : column.to_field()});
+        // Among chosen columns a name with dots is a path, whatever the schema says.
+        return column.keys.size() == 1 ? both : concat("leave out ", report_.option("columns"), " and ", both);
+    }
+
 private:
     [[nodiscard]] std::string set_schema(std::vector<field> fields) const {
         return report_.set("schema", reporter::literal(schema{std::move(fields)}.to_string()));
@@ -85,6 +94,7 @@ std::string advise_json_schema(const row_writer::misfit& found, const json_parse
                                const reporter& report) {
     const json_schema_adviser adviser{found, parsed, reading, report};
     if (found.why == row_writer::misfit::cause::wrong_type) return adviser.for_wrong_type();
+    if (found.why == row_writer::misfit::cause::rival_key) return adviser.for_rival_key();
     std::string scratch;
     const std::string_view key = parsed.content(found.value[-1], scratch);
     return found.sink->column != nullptr ? adviser.for_new_member(key) : adviser.for_new_column(key);

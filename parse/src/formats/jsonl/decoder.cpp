@@ -57,6 +57,7 @@ private:
     }
 
     [[nodiscard]] bool is_widening(const misfit& each) const noexcept {
+        if (each.why == misfit::cause::rival_key) return reading_.widens;
         return reading_.widens && each.sink->is_open && each.why != misfit::cause::missing;
     }
 
@@ -68,16 +69,30 @@ private:
         std::ranges::sort(faults_, {}, [](const misfit& each) { return std::pair{each.value, each.sink->order}; });
         std::size_t number = 0;
         for (const misfit& each : faults_) {
-            refuse(explain_json_misfit(each, parser_, records_, reading_, report_), ++number);
+            const parse_error fault = explain_json_misfit(each, parser_, records_, reading_, report_);
+            // It is the other rows that are wrong then, so on_error cannot help.
+            if (each.why == misfit::cause::rival_key && !records_.has_failed()) records_.fail(fault);
+            refuse(fault, ++number);
             const bool loses_required = each.why != misfit::cause::unknown_key && each.sink->is_required;
             if (reading_.policy != on_error::null || loses_required) return false;
         }
         const json_sink* observed = nullptr; // A column's misfits stand together, and its census sees them all at once.
         for (const misfit& each : writer_.misfits()) {
-            if (is_widening(each) && (std::exchange(observed, each.column) != each.column || each.column == nullptr))
+            if (!is_widening(each)) continue;
+            if (each.why == misfit::cause::rival_key) {
+                change_keys_for(each);
+            } else if (std::exchange(observed, each.column) != each.column || each.column == nullptr) {
                 widen_for(each);
+            }
         }
         return !records_.has_failed();
+    }
+
+    void change_keys_for(const misfit& each) {
+        const auto [found, is_first] =
+            rivals_.try_emplace(each.sink, inferred_shape(each.sink->shape->name, type_id::string, false));
+        if (found->second.observe(parser_, *each.value, each.sink->depth) || is_first)
+            add_widening(found->second, sink_tree::keys_of(*each.sink), *each.value);
     }
 
     void widen_for(const misfit& each) {
@@ -102,9 +117,15 @@ private:
         const bool has_changed =
             column.observe(parser_, is_new ? *each.value : *each.column_value, is_new ? 1 : each.column->depth);
         if (!has_changed && !(is_new && each.value->kind == json_kind::null)) return;
+        add_widening(column, is_new ? key_path{} : each.column->shape->keys, *each.value);
+    }
+
+    void add_widening(census& column, key_path keys, const json_token& value) {
         constexpr std::size_t most_shown_bytes = 256;
-        out_.widenings.push_back({rows_, column.take_changes(), records_.locate(start_of(*each.value)),
-                                  std::string{parser_.raw(*each.value).substr(0, most_shown_bytes)}});
+        column_shape needed = column.take_changes();
+        needed.keys = std::move(keys);
+        out_.widenings.push_back({rows_, std::move(needed), records_.locate(start_of(value)),
+                                  std::string{parser_.raw(value).substr(0, most_shown_bytes)}});
     }
 
     const reporter& report_;
@@ -117,6 +138,7 @@ private:
     std::vector<reject> rejects_;
     std::vector<misfit> faults_;
     std::unordered_map<std::string, census> censuses_; ///< Of the columns that had misfits.
+    std::unordered_map<const json_sink*, census> rivals_;
     std::size_t new_columns_ = 0;
     std::string scratch_;
     decoded_block out_;

@@ -22,6 +22,12 @@ parse_error explain_json_misfit(const row_writer::misfit& found, const json_pars
         return records.error(fault_kind::inferred_type, parsed.raw(key).data(),
                              concat("the first rows have no key ", in_quotes(path), advice()));
     }
+    if (found.why == cause::rival_key) {
+        return records.error(fault_kind::inferred_type, raw.data(),
+                             concat("the first rows have no key ", in_quotes(sink.key), ", so the column ",
+                                    in_quotes(path), " was filled from ", in_quotes(sink.shape->keys.front()),
+                                    advice()));
+    }
     const auto or_policy = [&](std::string_view policies) {
         return records.syntax().rejects_bad_rows ? std::string{} : ", or " + report.set("on_error", policies);
     };

@@ -43,7 +43,7 @@ public:
     [[nodiscard]] const std::shared_ptr<const schema>& described() const noexcept override { return reading.described; }
     [[nodiscard]] std::vector<column_shape> findings() const override { return reading.findings; }
     [[nodiscard]] bool can_widen() const noexcept override {
-        return reading.sources.empty() || std::ranges::any_of(reading.columns, may_widen);
+        return reading.sources.empty() || !reading.rivals.empty() || std::ranges::any_of(reading.columns, may_widen);
     }
 
     // Each row names its own columns, so one plan suits every file of lines that end alike.
@@ -159,7 +159,7 @@ public:
     [[nodiscard]] std::unique_ptr<planner<boundary_plan>> plan_boundaries(const plan_request& request) const override {
         return std::make_unique<json_boundary_planner>(request);
     }
-    bool widen(column_shape& known, const column_shape& seen) const override { return widen_json_shape(known, seen); }
+    bool widen(column_shape& known, const column_shape& seen) const override { return widen_json_column(known, seen); }
 };
 
 } // namespace

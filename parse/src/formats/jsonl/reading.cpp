@@ -89,23 +89,51 @@ private:
     void select(const std::string& name) {
         if (!selected_.insert(name).second)
             throw usage_error{concat("the column ", in_quotes(name), " is selected twice")};
-        const key_match match = match_name(sample_.rows, name);
+        const key_match match = match_chosen(name);
         column_shape shape = inferred_shape({}, type_id::string, false);
-        std::vector<key_path>& sources = reading_.sources.emplace_back();
-        if (match.found != nullptr) {
-            shape = match.found->shape(sample_.row_count);
-            sources.push_back(match.keys);
-        } else if (name == whole_row_name) {
+        if (match.found != nullptr) shape = match.found->shape(sample_.row_count);
+        if (match.keys.empty() && name == whole_row_name) {
             shape = inferred_shape({}, type_id::json);
-            sources.emplace_back();
+            reading_.sources.push_back({key_path{}});
         } else {
-            doubt(name, "columns", options_.schema.find(name).has_value());
-            sources.push_back({name});
-            if (key_path keys = split_at_dots(name); keys.size() > 1 && keys.size() <= deepest_inferred)
-                sources.push_back(std::move(keys));
+            if (match.keys.empty()) doubt(name, "columns", options_.schema.find(name).has_value());
+            add_sources(name, match.keys);
         }
         shape.name = name;
+        shape.keys = match.keys;
         reading_.findings.push_back(std::move(shape));
+    }
+
+    /// It has keys and no census if only other inputs, or rows past the sample, have them.
+    [[nodiscard]] key_match match_chosen(const std::string& name) const {
+        key_match match = match_name(sample_.rows, name);
+        if (match.keys.size() == 1 && are_told_apart(name, match.keys.front())) match = {};
+        const column_shape* const known = request_.known != nullptr ? request_.known->find(name) : nullptr;
+        return known != nullptr && comes_before(known->keys, match.keys, name) ? key_match{known->keys} : match;
+    }
+
+    /// An option that has both spellings means two keys.
+    [[nodiscard]] bool are_told_apart(const std::string& name, const std::string& key) const {
+        const auto is_given = [&](const std::string& spelled) {
+            return std::ranges::any_of(options_.schema, [&](const field& given) { return given.name == spelled; });
+        };
+        return name != key && (std::ranges::count(options_.columns, key) != 0 || (is_given(name) && is_given(key)));
+    }
+
+    void add_sources(const std::string& name, const key_path& found) {
+        key_path keys = found.empty() ? split_at_dots(name) : found;
+        if (found.empty() && keys.size() > deepest_inferred) keys = {name};
+        std::vector<key_path>& sources = reading_.sources.emplace_back(1, keys);
+        if (sample_.is_whole_input && !request_.one_of_many) return;
+        for (key_path& other : readings_of(name)) {
+            if (!comes_before(other, keys, name)) continue;
+            // With nothing to go by and no way back, each row gives what it has.
+            if (found.empty() && !request_.widens) {
+                sources.push_back(std::move(other));
+            } else {
+                reading_.rivals.push_back({reading_.sources.size() - 1, std::move(other)});
+            }
+        }
     }
 
     /// The shape that an option names. One that is not in the sample is added, unless columns were chosen.
@@ -138,11 +166,15 @@ private:
             if (target != nullptr && target->name != given.name && equal_but_for_case(target->name, given.name) &&
                 exact.contains(target->name))
                 target = reading_.sources.empty() ? &reading_.findings.emplace_back(given_shape(given)) : nullptr;
-            if (target == nullptr) continue;
-            std::string name = std::move(target->name);
-            *target = given_shape(given);
-            target->name = std::move(name);
+            if (target != nullptr) give_type(*target, given);
         }
+    }
+
+    static void give_type(column_shape& target, const field& given) {
+        column_shape typed = given_shape(given);
+        typed.name = std::move(target.name);
+        typed.keys = std::move(target.keys);
+        target = std::move(typed);
     }
 
     void apply_formats() {
@@ -152,7 +184,7 @@ private:
             if (target == nullptr) continue;
             const bool has_clock = format.find("%H") != std::string::npos || format.find("%I") != std::string::npos;
             if (target->rule.inferred)
-                *target = given_shape({target->name, has_clock ? type_id::timestamp : type_id::date});
+                give_type(*target, {target->name, has_clock ? type_id::timestamp : type_id::date});
             target->rule.time_format = format;
         }
     }
@@ -184,6 +216,8 @@ private:
             reading_.columns.push_back(known != nullptr ? *known : found);
             own.insert(found.name);
         }
+        for (std::size_t at = 0; at < reading_.sources.size(); ++at)
+            reading_.columns[at].keys = reading_.sources[at].front();
         // Any of the others may turn up after the sample.
         for (std::size_t at = 0; reading_.sources.empty() && at < known_count(); ++at) {
             const column_shape& known = request_.known->columns()[at];

@@ -10,6 +10,12 @@ namespace millrace::detail {
 /// The name that stands for a whole row, as JSON.
 inline constexpr std::string_view whole_row_name = "$";
 
+/// A place that a chosen column's name would have stood for, had the sample shown it.
+struct rival_keys {
+    std::size_t column = 0;
+    key_path keys;
+};
+
 /// All that is needed to decode any block of one input.
 struct json_reading {
     json_reading() = default;
@@ -22,6 +28,7 @@ struct json_reading {
     std::vector<column_shape> findings;
     /// Where each column's values may stand. Empty: each key of a row is the column of that name.
     std::vector<std::vector<key_path>> sources;
+    std::vector<rival_keys> rivals;
     std::unordered_set<const column_shape*> required; ///< Must not be null wherever its parent is not.
     std::size_t most_columns = 0;                     ///< With more, the keys of the rows are data, or too many.
     std::size_t usual_row_bytes = 0;                  ///< As text.

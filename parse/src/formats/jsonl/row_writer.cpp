@@ -29,10 +29,14 @@ void row_writer::write_value(json_sink& sink, const json_token& value, std::size
         for (json_sink* branch : sink.members) write_value(*branch, value, row);
     } else if (sink.does == json_sink::role::route) {
         if (value.kind == json_kind::object) write_members(sink, value, row);
+    } else if (sink.does == json_sink::role::rival) {
+        misfits_.push_back({misfit::cause::rival_key, &sink, &value, &sink, &value});
     } else if (sink.column != nullptr) {
+        // Two paths may lead to it, and then a key that holds the dots itself comes first.
+        if (sink.column->size() > row && sink.depth > 1) return;
         const bool is_outermost = column_ == nullptr;
         if (is_outermost) std::tie(column_, column_value_) = std::pair{&sink, &value};
-        if (sink.column->size() > row) sink.column->truncate(row); // Two paths lead to it.
+        if (sink.column->size() > row) sink.column->truncate(row);
         sink.column->pad_to(row);
         const bool is_null = value.kind == json_kind::null;
         if (is_null && sink.is_required) note(misfit::cause::missing, sink, value);

@@ -9,7 +9,7 @@ class row_writer {
 public:
     /// Something that was left null.
     struct misfit {
-        enum class cause : std::uint8_t { wrong_type, unknown_key, missing };
+        enum class cause : std::uint8_t { wrong_type, unknown_key, missing, rival_key };
 
         cause why;
         const json_sink* sink;   ///< For an unknown key, its object's.

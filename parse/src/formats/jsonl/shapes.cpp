@@ -23,6 +23,7 @@ std::size_t count_members_within(const column_shape& shape) noexcept {
 
 bool become(column_shape& known, column_shape wider) {
     wider.name = std::move(known.name);
+    wider.keys = std::move(known.keys);
     known = std::move(wider);
     return true;
 }

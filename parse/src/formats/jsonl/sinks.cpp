@@ -37,6 +37,8 @@ sink_tree::sink_tree(const json_reading& plan) : reading{plan}, table{plan.descr
         }
         if (sink != nullptr && sink->is_required) required_columns.push_back(sink);
     }
+    for (const rival_keys& each : reading.rivals)
+        branch(fork_for(each.keys), json_sink::role::rival).shape = &reading.columns[each.column];
     straighten(root_);
 }
 
@@ -129,6 +131,12 @@ bool sink_tree::convert(const json_sink& sink, json_kind kind, std::string_view 
     }
     sink.column->add_bytes(value.bytes);
     return true;
+}
+
+key_path sink_tree::keys_of(const json_sink& sink) {
+    key_path keys;
+    for (const json_sink* at = &sink; at->parent != nullptr; at = at->parent) keys.insert(keys.begin(), at->key);
+    return keys;
 }
 
 std::string sink_tree::path_of(const json_sink& sink) {

@@ -39,6 +39,7 @@ struct json_sink {
         empty_object, ///< A json column that any other value widens.
         route,        ///< No column, but its members lead to some.
         fork,         ///< Each of its members takes the value.
+        rival,        ///< A fork without members, at which the walker gives up. See rival_keys.
         skipped,
     };
 
@@ -75,6 +76,9 @@ public:
     /// Adds a value that is written as a number, a word or a string to a column whose type was given.
     /// `text` is what a string says. False if it does not fit, or is a null in a required column.
     bool convert(const json_sink& sink, json_kind kind, std::string_view text);
+
+    /// Those that lead from a row to a sink outside any column, or to a column of the table.
+    static key_path keys_of(const json_sink& sink);
 
     /// "order.items[].price".
     static std::string path_of(const json_sink& sink);
