@@ -8,8 +8,10 @@
 namespace millrace::detail {
 namespace {
 
-/// Whether every comma stands between two digits, as a decimal comma does.
+/// Whether every comma stands between two digits, as a decimal comma does. A header may have others: "Time, s".
 bool commas_are_in_numbers(std::string_view text) noexcept {
+    const std::size_t second_line = text.find_first_of("\r\n");
+    if (text.find(',', second_line) != std::string_view::npos) text.remove_prefix(second_line);
     for (std::size_t at = text.find(','); at != std::string_view::npos; at = text.find(',', at + 1)) {
         if (at == 0 || at + 1 == text.size() || !is_digit(text[at - 1]) || !is_digit(text[at + 1])) return false;
     }
