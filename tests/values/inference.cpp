@@ -123,13 +123,23 @@ TEST_CASE("a proof never goes against the marks that the options name") {
     CHECK(first_column(inferred_from("1.5", options)) == "string 1.5");
     CHECK(first_column(inferred_from("1.234", options)) == "string 1.234");
     CHECK(first_column(inferred_from("1.234,5", options)) == "float64 1234.5");
+
+    options = {};
+    options.thousands = "'";
+    CHECK(test::table_of(test::text(after_the_sample("2,5", "1.234")), options).values.back()[0] == "1.234");
+}
+
+TEST_CASE("versions and part numbers prove no date") {
+    CHECK(first_column(inferred_from("1.13.1000|1.14.1001")) == "string 1.13.1000|1.14.1001");
+    CHECK(first_column(inferred_from("12-25-0042")) == "string 12-25-0042");
 }
 
 TEST_CASE("a proof never gives a value another meaning than the given date format does") {
     mr::table_options options;
     options.date_format = "%m/%d/%Y";
     CHECK(first_column(inferred_from("03/04/2024|13/04/2024", options)) == "string 03/04/2024|13/04/2024");
-    CHECK(first_column(inferred_from("13/04/2024|31/01/2024", options)) == "date 2024-04-13|2024-01-31");
+    CHECK(first_column(inferred_from("13/04/2024|31/01/2024", options)) == "string 13/04/2024|31/01/2024");
+    CHECK(first_column(inferred_from("13.04.2024", options)) == "date 2024-04-13");
     options.schema = mr::schema::from_string("v:date");
     CHECK(mentions(inferred_from("03/04/2024|13/04/2024", options).error, "\"13/04/2024\" is not a date"));
 }

@@ -3,8 +3,11 @@
 #include "text/ascii.hpp"
 #include "values/numbers.hpp"
 #include "values/time_formats.hpp"
+#include "values/times.hpp"
 
 #include <millrace/parse/text/parse_as.hpp>
+
+#include <chrono>
 
 namespace millrace::detail {
 namespace {
@@ -29,6 +32,13 @@ bool resembles_code(std::string_view text) noexcept {
         ++groups;
     }
     return false;
+}
+
+/// "1.13.1000" is a version, and "12-25-0042" a part's number.
+bool has_likely_year(std::string_view text, std::string_view format) noexcept {
+    constexpr std::int64_t seconds_to_1500 = std::chrono::seconds{std::chrono::years{1500 - 1970}}.count();
+    const std::optional<parsed_time> time = parse_time(text, format, clock_parts::any);
+    return time && time->seconds >= seconds_to_1500;
 }
 
 } // namespace
@@ -73,14 +83,22 @@ void keep_distinct(std::vector<value_rule>& readings) {
         readings.erase(readings.begin() + 1);
 }
 
-bool is_proof(const value_rule& reading, std::span<const std::string> values, const value_syntax& syntax) {
-    if (!reading.marks) return reading.time_format.find("%y") == std::string::npos;
+bool goes_against_options(const value_rule& reading, const value_syntax& syntax) {
+    if (reading.format_is_proven) return swaps_day_and_month(reading.time_format, syntax.date_format);
+    if (!reading.marks) return false;
     const auto& [decimal, thousands] = *reading.marks;
     const bool uses_point = decimal == '.' && (reading.type.id == type_id::float64 || thousands == ",");
-    if (syntax.decimal == ',' && uses_point) return false;
-    if (!syntax.thousands.empty() &&
-        (thousands.empty() ? syntax.thousands[0] == decimal : thousands != syntax.thousands))
-        return false;
+    if (syntax.decimal == ',' && uses_point) return true;
+    return !syntax.thousands.empty() &&
+           (thousands.empty() ? syntax.thousands[0] == decimal : thousands != syntax.thousands);
+}
+
+bool is_proof(const value_rule& reading, std::span<const std::string> values, const value_syntax& syntax) {
+    if (goes_against_options(reading, syntax)) return false;
+    if (!reading.marks) {
+        const auto is_date = [&](const std::string& value) { return has_likely_year(value, reading.time_format); };
+        return reading.time_format.find("%y") == std::string::npos && std::ranges::any_of(values, is_date);
+    }
     return !std::ranges::all_of(values, resembles_code) && !std::ranges::all_of(values, is_ip_address);
 }
 

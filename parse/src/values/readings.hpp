@@ -23,8 +23,11 @@ std::vector<value_rule> readings_of_all(std::span<const std::string> values, con
 /// Drops the readings that have become string, or give the same values as an earlier one.
 void keep_distinct(std::vector<value_rule>& readings);
 
+/// Whether a spelling that values prove would read some value otherwise than the options say.
+bool goes_against_options(const value_rule& reading, const value_syntax& syntax);
+
 /// Whether the only reading of a column that starts with `values` may be taken without being asked for.
-/// It may not if it goes against the options, needs a century, or makes amounts of addresses or phone numbers.
+/// It may not if it goes against the options, needs a century, or makes dates or amounts of codes.
 bool is_proof(const value_rule& reading, std::span<const std::string> values, const value_syntax& syntax);
 
 /// "192.168.100.200" is spelled as a number with points between thousands, and is hardly ever one.

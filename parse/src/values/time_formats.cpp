@@ -78,6 +78,15 @@ std::vector<std::string> formats_shaped_like(std::string_view text) {
     return formats;
 }
 
+bool swaps_day_and_month(std::string_view format, std::string_view other) {
+    const std::size_t day = format.find("%d");
+    const std::size_t month = format.find("%m");
+    if (day == std::string_view::npos || month == std::string_view::npos) return false;
+    std::string swapped{format.substr(0, std::max(day, month) + 2)};
+    std::swap(swapped[day + 1], swapped[month + 1]);
+    return other.starts_with(swapped);
+}
+
 bool adds_clock_parts(std::string_view longer, std::string_view format) noexcept {
     if (longer.size() <= format.size()) return false;
     const auto shared = static_cast<std::size_t>(std::ranges::mismatch(longer, format).in1 - longer.begin());

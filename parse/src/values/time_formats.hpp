@@ -15,4 +15,7 @@ std::vector<std::string> formats_shaped_like(std::string_view text);
 /// Whether `longer` is `format` with more of a clock: the whole of one, seconds or a fraction.
 bool adds_clock_parts(std::string_view longer, std::string_view format) noexcept;
 
+/// Whether two formats start alike, but for the order of day and month.
+bool swaps_day_and_month(std::string_view format, std::string_view other);
+
 } // namespace millrace::detail

@@ -2,6 +2,7 @@
 
 #include "formats/csv/advice.hpp"
 #include "formats/csv/column_writer.hpp"
+#include "values/readings.hpp"
 
 #include <algorithm>
 
@@ -48,6 +49,7 @@ private:
             const place where = chosen_.place_of(row, rule.field);
             if (rule.inferred && plan_.widens && !cell.null) {
                 column_shape needed{(*plan_.described)[column].name, widen_for(text, rule, plan_.syntax), true, {}};
+                if (goes_against_options(needed.rule, plan_.syntax)) needed.rule = {type_id::string, true};
                 if (!plan_.shares_marks) needed.rule.marks.reset();
                 if (std::exchange(widened[column], needed.rule) != needed.rule)
                     out_.widenings.push_back({row - skipped.size(), std::move(needed), where, std::string{text}});

@@ -74,21 +74,6 @@ bool has_rival_marks(sample_rows from, column_plan column) {
     return reads_all(from, column);
 }
 
-/// Whether the table's format reads some value too, as another time.
-bool contradicts_given_format(sample_rows from, const column_plan& column) {
-    const value_syntax& syntax = from.records.syntax();
-    if (!column.format_is_proven || syntax.date_format.empty()) return false;
-    const value_rule proven{type_id::timestamp, false, column.time_format};
-    const value_rule given{type_id::timestamp, false, syntax.date_format};
-    return std::ranges::any_of(from.rows, [&](std::size_t row) {
-        const std::string_view text = from.value(row, column).text;
-        value_slot one{};
-        value_slot other{};
-        return convert_value(text, given, syntax, one) && convert_value(text, proven, syntax, other) &&
-               !std::ranges::equal(one.bytes, other.bytes);
-    });
-}
-
 bool prove_spelling(sample_rows from, std::string_view first, column_plan& column) {
     const value_syntax& syntax = from.records.syntax();
     std::vector<value_rule> readings = readings_of(first, syntax);
@@ -96,8 +81,7 @@ bool prove_spelling(sample_rows from, std::string_view first, column_plan& colum
         reading = survives(from, reading, widen_for, column) ? value_rule{column} : value_rule{};
     keep_distinct(readings);
     return readings.size() == 1 && is_proof(readings[0], sampled_values{from, column}.texts, syntax) &&
-           survives(from, readings[0], widen_for, column) && !has_rival_marks(from, column) &&
-           !contradicts_given_format(from, column);
+           survives(from, readings[0], widen_for, column) && !has_rival_marks(from, column);
 }
 
 bool infer_from(sample_rows from, std::string_view first, const std::string& own_format, column_plan& column) {
