@@ -144,6 +144,14 @@ TEST_CASE("a proof never gives a value another meaning than the given date forma
     CHECK(mentions(inferred_from("03/04/2024|13/04/2024", options).error, "\"13/04/2024\" is not a date"));
 }
 
+TEST_CASE("a word in a column of a given type is a bad value, and spoils no proof") {
+    mr::table_options options;
+    options.schema = mr::schema::from_string("v:float64");
+    options.on_error = mr::on_error::null;
+    CHECK(first_column(inferred_from("n/a|1.234|1.234,5|17,25", options)) == "float64 <null>|1234|1234.5|17.25");
+    CHECK(mentions(inferred_from("1.234|5|n/a", options).notices.at(0), "was read with a decimal point"));
+}
+
 TEST_CASE("a dash in place of the cents is no minus") {
     mr::table_options options;
     options.currency = "€,CHF";

@@ -106,7 +106,7 @@ private:
         std::size_t values = 0;
         for (const std::size_t row : from_.rows) {
             const cell_text cell = from_.value(row, column_);
-            if (cell.null) continue;
+            if (cell.null || !has_digit(cell.text)) continue;
             std::string plain;
             if (!respell(without_blanks(cell.text), column_, syntax_, plain) || !may_be_grouped(plain))
                 return std::nullopt;

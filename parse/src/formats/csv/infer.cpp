@@ -115,8 +115,18 @@ bool prefers_shared_format(sample_rows from, const column_plan& column) {
     return lead >= 0;
 }
 
+/// In a column whose type is given, a word such as "n/a" is a bad value, and says nothing of the spelling.
+std::vector<std::size_t> rows_with_digits(sample_rows from, const column_plan& column) {
+    std::vector<std::size_t> rows{from.rows.begin(), from.rows.end()};
+    std::erase_if(rows, [&](std::size_t row) { return std::ranges::none_of(from.value(row, column).text, is_digit); });
+    return rows;
+}
+
 /// Takes the spelling that the values prove, if that is what the first misfit lacks.
-void adopt_proof(sample_rows from, column_plan& column) {
+void adopt_proof(sample_rows all, column_plan& column) {
+    if (reads_all(all, column)) return;
+    const std::vector<std::size_t> rows = rows_with_digits(all, column);
+    const sample_rows from{all.records, rows};
     column_evidence ignored;
     const std::string misfit{find_misfit(from, column, ignored).value_or("")};
     if (misfit.empty()) return;
@@ -183,9 +193,11 @@ bool doubts_spelling(sample_rows from, const column_plan& column) {
     if (!is_time(column) && !is_number(column)) return false;
     if (column.marks || column.format_is_proven) return true;
     const value_syntax& syntax = from.records.syntax();
+    if (!syntax.proves || reads_all(from, column)) return false;
     column_evidence ignored;
-    const std::optional<std::string_view> misfit = find_misfit(from, column, ignored);
-    return syntax.proves && misfit && !readings_of(*misfit, syntax).empty();
+    const std::vector<std::size_t> rows = rows_with_digits(from, column);
+    const std::optional<std::string_view> misfit = find_misfit({from.records, rows}, column, ignored);
+    return misfit && !readings_of(*misfit, syntax).empty();
 }
 
 } // namespace millrace::detail
