@@ -113,6 +113,15 @@ TEST_CASE("files with one header may each spell their dates in their own way") {
           test::rows{{"1", "2024-01-31"}, {"2", "2024-02-14"}, {"3", "2024-03-15"}, {"4", "2024-04-01"}});
 }
 
+TEST_CASE("they may do so in a column whose type is given too") {
+    const folder_of_files files{{"n;d\n5;25/12/2024\n", "n;d\n1.234;03/04/2024\n2,5;12/25/2024\n"}};
+    mr::table_options options;
+    options.schema = mr::schema::from_string("n:float64,d:date");
+    options.on_error = GENERATE(mr::on_error::fail, mr::on_error::null);
+    CHECK(by_every_reader(files, options).values ==
+          test::rows{{"5", "2024-12-25"}, {"1234", "2024-03-04"}, {"2.5", "2024-12-25"}});
+}
+
 TEST_CASE("the marks of one file's numbers are not forced on another's") {
     CHECK(by_every_reader(folder_of_files{{"k,v\na,1.234\n", "k;v\nb;1.234,5\n"}}).values ==
           test::rows{{"a", "1.234"}, {"b", "1234.5"}});

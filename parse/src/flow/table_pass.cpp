@@ -46,6 +46,10 @@ bool table_pass::needs_own_sample(const column_shape& needed) const {
 }
 
 void table_pass::absorb_misfit(const widening& found) {
+    if (found.only_doubts_plan) {
+        doubts_shared_plan_ = doubts_shared_plan_ || !input_->sampled;
+        return;
+    }
     // Which other misfits the wrong plan reports depends on where the blocks were cut. The next pass finds them.
     if (!input_->sampled && learned_ && learned_->sampled_inputs.contains(input_->where.index)) return;
     if (needs_own_sample(found.needed)) {

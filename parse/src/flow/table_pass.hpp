@@ -31,6 +31,8 @@ public:
     [[nodiscard]] bool must_repeat() const noexcept { return changed_ || unexplained_ != nullptr; }
     /// Whether values that fitted before might not fit the changed columns.
     [[nodiscard]] bool needs_another_look() const noexcept { return risky_; }
+    /// Whether an input that was read by the first one's plan might spell a given type in its own way.
+    [[nodiscard]] bool doubts_shared_plan() const noexcept { return doubts_shared_plan_; }
     /// For the next pass. Throws parse_error if a misfit has changed nothing, since it would come again.
     std::shared_ptr<const known_columns> learned();
 
@@ -63,6 +65,7 @@ private:
     std::shared_ptr<known_columns> learned_; ///< A copy of what was known, made when it is first needed.
     bool changed_ = false;
     bool risky_ = false;
+    bool doubts_shared_plan_ = false;
     std::exception_ptr unexplained_;
 
     std::vector<std::string> notices_;

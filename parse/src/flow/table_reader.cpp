@@ -35,13 +35,14 @@ task<void> table_reader::settle_columns(source from, pass_settings how, std::vec
                 if (pass_->must_repeat()) kept.clear();
             }
         } catch (const parse_error&) {
-            if (keeps) throw;
+            if (keeps && (has_read_headers || !pass_->doubts_shared_plan())) throw;
         } catch (const io_error&) {
             if (keeps) throw;
         }
         if (ended_) pass_->require_named_columns();
         has_read_headers = has_read_headers || how.kind == pass_kind::headers;
-        const bool needs_headers = ended_ && !has_read_headers && pass_->may_have_missed_columns();
+        const bool needs_headers =
+            !has_read_headers && (pass_->doubts_shared_plan() || (ended_ && pass_->may_have_missed_columns()));
         if (keeps && !pass_->must_repeat() && !needs_headers) co_return;
         kept.clear();
         how.known = pass_->learned();

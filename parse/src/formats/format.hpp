@@ -85,6 +85,9 @@ struct widening {
     column_shape needed; ///< The column at the top, as it must at least be. It need list only the members concerned.
     place where;
     std::string text;
+    /// The column's type is given, so this is a bad value. But another spelling would read it, which the
+    /// input might prove if it was planned from its own sample.
+    bool only_doubts_plan = false;
 };
 
 /// What a block became. Rows are counted within the batch.
