@@ -160,6 +160,15 @@ TEST_CASE("a dash in place of the cents is no minus") {
     CHECK(first_column(inferred_from("12,50 €|1.200,- €", options)) == "float64 12.5|1200");
 }
 
+TEST_CASE("the point after the letters of a currency is no decimal point") {
+    mr::table_options options;
+    options.currency = "Rs,$";
+    CHECK(first_column(inferred_from("Rs 500|Rs.750", options)) == "string Rs 500|Rs.750");
+    CHECK(first_column(inferred_from("$.75", options)) == "float64 0.75");
+    options.currency = "Rs,Rs.";
+    CHECK(first_column(inferred_from("Rs 500|Rs.750", options)) == "int64 500|750");
+}
+
 TEST_CASE("a column of times is UTC if they all have an offset") {
     const auto type_of = [](std::string_view cells, const char* given = "") {
         mr::table_options options;

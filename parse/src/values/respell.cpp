@@ -57,8 +57,12 @@ private:
 
     bool take_unit(std::string_view& text, const value_syntax& syntax) noexcept {
         if (currency || percent) return false;
-        currency =
-            std::ranges::any_of(syntax.currencies, [&](const std::string& unit) { return take_affix(text, unit); });
+        currency = std::ranges::any_of(syntax.currencies, [&](const std::string& unit) {
+            // The point of Rs.750 ends an abbreviation, and that of $.75 does not.
+            const bool is_cut_short = to_lower(unit.back()) >= 'a' && to_lower(unit.back()) <= 'z' &&
+                                      text.starts_with(unit) && text.substr(unit.size()).starts_with('.');
+            return !is_cut_short && take_affix(text, unit);
+        });
         percent = !currency && syntax.percent && take_affix(text, "%");
         return currency || percent;
     }
