@@ -169,6 +169,15 @@ TEST_CASE("the point after the letters of a currency is no decimal point") {
     CHECK(first_column(inferred_from("Rs 500|Rs.750", options)) == "int64 500|750");
 }
 
+TEST_CASE("a date format without marks takes no shorter number") {
+    mr::table_options options;
+    options.date_format = "%y%m%d";
+    CHECK(first_column(inferred_from("240131|240201", options)) == "date 2024-01-31|2024-02-01");
+    CHECK(first_column(inferred_from("10115|80111", options)) == "int64 10115|80111");
+    test::with_each_kernel(
+        [&] { CHECK(first_column(inferred_from("240131|50112", options)) == "int64 240131|50112"); });
+}
+
 TEST_CASE("a column of times is UTC if they all have an offset") {
     const auto type_of = [](std::string_view cells, const char* given = "") {
         mr::table_options options;

@@ -35,9 +35,13 @@ public:
     }
 
     bool formatted(std::string_view format, clock_parts needed) noexcept {
-        while (!format.empty()) {
+        for (bool follows_digits = false; !format.empty();) {
             if (needed == clock_parts::any && skip_absent_part(format)) continue;
             const bool is_directive = format[0] == '%' && format.size() > 1;
+            const bool is_digits = starts_with_digits(format);
+            // Where no mark parts two numbers, only their width does.
+            fewest_digits_ = is_digits && (follows_digits || starts_with_digits(format.substr(2))) ? 2 : 1;
+            follows_digits = is_digits;
             if (!(is_directive ? directive(format[1]) : format[0] == ' ' ? blank() : take(rest_, format[0])))
                 return false;
             format.remove_prefix(is_directive ? 2 : 1);
@@ -83,6 +87,11 @@ private:
         }
         if (!has_clock_ || rest_.starts_with(format[0])) return false;
         return take_prefix(format, ":%S") || take_prefix(format, ".%f") || take_prefix(format, ",%f");
+    }
+
+    static bool starts_with_digits(std::string_view format) noexcept {
+        return format.size() > 1 && format[0] == '%' &&
+               std::string_view{"YymdHIMS"}.find(format[1]) != std::string_view::npos;
     }
 
     static bool is_clock_letter(char letter) noexcept {
@@ -147,14 +156,14 @@ private:
         switch (letter) {
         case 'Y': return number(year_, 4, 4);
         case 'y': return short_year();
-        case 'm': return number(month_, 1, 2);
+        case 'm': return number(month_, fewest_digits_, 2);
         case 'b':
         case 'B': return month_name();
         case 'a':
         case 'A': weekday_ = name_among(weekday_names); return weekday_ != 0U;
-        case 'd': return number(day_, 1, 2);
-        case 'H': return number(hour_, 1, 2);
-        case 'I': twelve_hours_ = true; return number(hour_, 1, 2) && hour_ >= 1 && hour_ <= 12;
+        case 'd': return number(day_, fewest_digits_, 2);
+        case 'H': return number(hour_, fewest_digits_, 2);
+        case 'I': twelve_hours_ = true; return number(hour_, fewest_digits_, 2) && hour_ >= 1 && hour_ <= 12;
         case 'p': afternoon_ = word("pm"); return afternoon_ || word("am");
         case 'M': return number(minute_, 2, 2);
         case 'S': return number(second_, 2, 2);
@@ -166,6 +175,7 @@ private:
 
     std::string_view rest_;
     unsigned year_ = 1970, month_ = 1, day_ = 1, hour_ = 0, minute_ = 0, second_ = 0;
+    std::size_t fewest_digits_ = 1;
     std::optional<unsigned> weekday_;
     int nanosecond_ = 0, offset_minutes_ = 0;
     bool has_clock_ = false, has_offset_ = false, twelve_hours_ = false, afternoon_ = false;

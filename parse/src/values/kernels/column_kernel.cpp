@@ -39,6 +39,7 @@ bool lay_out(std::string_view format, bool may_have_clock, time_layout& layout) 
             const std::optional<time_part> part = part_for(format[0]);
             if (!part || (*part >= time_part::hour && !may_have_clock)) return false;
             format.remove_prefix(1);
+            if (format.starts_with('%')) layout.fewest_digits = 2;
             step.part = *part;
             seen |= 1U << static_cast<unsigned>(*part);
         }

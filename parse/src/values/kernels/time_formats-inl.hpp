@@ -22,6 +22,7 @@ public:
     template <class T>
     HWY_INLINE cell_masks convert(const cells& column, T* values) {
         text_ = column.text;
+        fewest_digits_ = column.times->fewest_digits;
         gather_cells<MayBeQuoted>(column, *this);
         faults_.fill(0);
         year_.fill(1970);
@@ -56,10 +57,10 @@ private:
         case time_part::none: return only_mark();
         case time_part::year: return four_digits();
         case time_part::short_year: return short_year();
-        case time_part::month: return up_to_two_digits(month_, 1, 12);
+        case time_part::month: return up_to_two_digits(month_, fewest_digits_, 12);
         case time_part::month_name: return month_name();
-        case time_part::day: return up_to_two_digits(day_, 1, 31);
-        case time_part::hour: return up_to_two_digits(hour_, 1, 23);
+        case time_part::day: return up_to_two_digits(day_, fewest_digits_, 31);
+        case time_part::hour: return up_to_two_digits(hour_, fewest_digits_, 23);
         case time_part::twelve_hour: return twelve_hour();
         case time_part::minute: return up_to_two_digits(minute_, 2, 59);
         case time_part::second: return up_to_two_digits(second_, 2, 59);
@@ -114,7 +115,7 @@ private:
     }
 
     HWY_INLINE void twelve_hour() {
-        up_to_two_digits(hour_, 1, 12);
+        up_to_two_digits(hour_, fewest_digits_, 12);
         for (std::size_t row = 0; row < tile_rows; ++row) {
             faults_[row] |= hour_[row] == 0 ? 1 : 0;
             hour_[row] = hour_[row] == 12 ? 0 : hour_[row];
@@ -144,7 +145,7 @@ private:
     numbers year_, month_, day_, hour_, minute_, second_, afternoon_;
     per_cell<std::uint8_t> empty_;
     const char* text_;
-    std::uint32_t mark_;
+    std::uint32_t mark_, fewest_digits_;
 };
 
 template <class T, bool MayBeQuoted>

@@ -31,6 +31,7 @@ struct time_layout {
     bool takes_local = true;
     bool takes_offsets = true;
     bool nanoseconds = false;
+    std::uint8_t fewest_digits = 1; ///< Of a month, day or hour. Two if some parts have no mark between them.
     std::uint8_t step_count = 0;
     std::array<time_step, 14> steps{}; ///< Of a format. So few that they stay within the text's padding.
 };
