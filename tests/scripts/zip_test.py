@@ -62,6 +62,10 @@ class Archives(CommandTest):
                 done = self.run_command("records", "--quoting", "none", "--encoding", "latin1", damaged, status=1)
                 self.assertRegex(done.messages, "zip.*(corrupt|truncated)", at)
 
+    def test_archives_that_were_joined_are_refused(self):
+        for second in (TEXT, "n\n1\n"):
+            self.assertIn("joined", self.refusal(zipped({"a.csv": TEXT}) + zipped({"b.csv": second})))
+
     def test_what_cannot_be_read_is_named(self):
         workbook = zipped({"docProps/app.xml": "<a/>", "xl/workbook.xml": "<b/>"})
         self.assertIn("Excel workbook", self.refusal(workbook, "--encoding", "cp1252"))

@@ -2,11 +2,13 @@
 
 #ifdef MILLRACE_HAS_ZIP
 
+#include "codec/codec.hpp"
 #include "source/paths.hpp"
 
 #include <millrace/runtime/run_blocking.hpp>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 #include <zip.h>
@@ -57,6 +59,20 @@ private:
     std::optional<std::uint64_t> missed_;
     std::size_t next_bytes_;
 };
+
+/// Of archives that were joined end to end, libzip reads one. The last end record then does not follow its list.
+task<void> refuse_joined_archives(input& archive) {
+    constexpr std::size_t locator_bytes = 20; // With ZIP64 it comes before the end record, and points to another.
+    constexpr std::size_t end_bytes = 22;
+    std::array<std::byte, locator_bytes + end_bytes> tail{};
+    if (*archive.size < tail.size()) co_return;
+    co_await archive.read(*archive.size - tail.size(), tail);
+    const auto number = [&](std::size_t at) { return little_endian(std::span{tail}.subspan(at, 4)); };
+    if (number(locator_bytes) != 0x06054B50 || number(0) == 0x07064B50) co_return;
+    if (number(locator_bytes + 12) + number(locator_bytes + 16) < *archive.size - end_bytes)
+        refuse_content(archive.path,
+                       "the zip archive is corrupt, or several have been joined; read them as separate files");
+}
 
 } // namespace
 
@@ -168,6 +184,7 @@ task<std::shared_ptr<zip_directory>> zip_directory::read(input& archive) {
     const auto open = [&] { return directory->library_->open(bytes); };
     // A long list would hold a worker for too long.
     while (!co_await run_blocking(open)) co_await bytes.fetch_missed(archive);
+    co_await refuse_joined_archives(archive);
     co_return directory;
 }
 
