@@ -177,8 +177,12 @@ TEST_CASE("a follower goes on when a folder above its file is swapped, or remove
     std::filesystem::remove(log.path);
     CHECK(while_it_waits([&] {
               std::filesystem::remove(log.path.parent_path());
-              log.folder.write("app/logs/a", "3\n");
-          }) == "3\n");
+              log.folder.write("app/logs/a", "2\n3\n"); // It only starts as the old one did.
+          }) == "2\n");
+    log.expect("3\n");
+    std::filesystem::remove_all(log.folder.at("old"));
+    std::filesystem::rename(log.folder.write("copy", "2\n3\n4\n"), log.path);
+    log.expect("4\n");
 }
 
 TEST_CASE("a followed table has its header once") {

@@ -68,6 +68,16 @@ void add_deciding_folders(const std::filesystem::path& path, std::set<std::files
     }
 }
 
+std::set<std::filesystem::path> deciding_folders(std::span<const std::filesystem::path> files) {
+    std::set<std::filesystem::path> folders;
+    for (const std::filesystem::path& each : files) {
+        int links_left = 40;
+        std::error_code ignored;
+        add_deciding_folders(std::filesystem::absolute(each, ignored), folders, links_left);
+    }
+    return folders;
+}
+
 } // namespace
 
 change_watch::change_watch() : events_{make_handle("(inotify)")} {
@@ -77,15 +87,13 @@ change_watch::change_watch() : events_{make_handle("(inotify)")} {
 
 void change_watch::add(std::span<const std::filesystem::path> files) {
     if (events_->native == no_handle) return;
-    std::set<std::filesystem::path> folders;
-    for (const std::filesystem::path& each : files) {
-        int links_left = 40;
-        std::error_code ignored;
-        add_deciding_folders(std::filesystem::absolute(each, ignored), folders, links_left);
-    }
-    for (const std::filesystem::path& each : folders) {
-        add_above(each);
-        add_one(each, true);
+    // A folder that is made between the look and its parent's watch sends no event, so look until nothing is new.
+    for (std::set<std::filesystem::path> watched, folders; (folders = deciding_folders(files)) != watched;) {
+        for (const std::filesystem::path& each : folders) {
+            add_above(each);
+            add_one(each, true);
+        }
+        watched = std::move(folders);
     }
     for (const std::filesystem::path& each : files) add_one(each, false);
 }
@@ -111,6 +119,8 @@ void change_watch::add_one(const std::filesystem::path& path, bool is_folder) {
         must_poll_ = must_poll_ || is_folder || (errno != ENOENT && errno != ENOTDIR);
     } else if (is_folder && std::exchange(folders_[watch], path).empty()) {
         must_poll_ = must_poll_ || has_remote_writers(path);
+        // What happens in a folder that had this path before no longer concerns it.
+        std::erase_if(folders_, [&](const auto& each) { return each.first != watch && each.second == path; });
     }
 }
 

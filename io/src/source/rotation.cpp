@@ -41,10 +41,12 @@ task<owned_handle> rotation::open_next() {
             continue;
         }
         may_have_next_ = is_new;
+        if (!found.exists()) is_vacant_ = true; // No event says so if its folder has gone.
         if (!is_new || (found.size == 0 && successors_.size() <= 1)) co_return nullptr;
         owned_handle next = co_await open_if_unchanged(candidate, found);
         if (!next) continue;
-        was_replaced_ = successors_.empty() || successors_.front().has_replaced;
+        was_replaced_ = successors_.empty() ? !is_vacant_ : successors_.front().has_replaced;
+        if (candidate == path_) is_vacant_ = false;
         if (!successors_.empty()) successors_.pop_front();
         co_return next;
     }
