@@ -9,6 +9,15 @@
 namespace millrace {
 namespace {
 
+/// Converted in the usual way, a null one would become a function that holds it, and so is not null.
+template <class Signature>
+std::function<Signature> unwrapped(detail::plain_function<Signature> function) noexcept {
+    return static_cast<std::function<Signature>&&>(function);
+}
+
+} // namespace
+namespace {
+
 /// The driver of an executor without I/O: a counting semaphore.
 class plain_parker final : public detail::driver {
 public:
@@ -81,11 +90,11 @@ void executor::on_unhandled_error(detail::plain_function<void(std::exception_ptr
 }
 
 void executor::set_error_handler(detail::plain_function<void(std::exception_ptr, const job_origin&)> handler) {
-    scheduler_->errors()->replace(std::move(handler));
+    scheduler_->errors()->replace(unwrapped(std::move(handler)));
 }
 
 void executor::on_stall(std::chrono::duration<double> limit, detail::plain_function<void(const task_report&)> handler) {
-    scheduler_->stalls().replace(limit, std::move(handler));
+    scheduler_->stalls().replace(limit, unwrapped(std::move(handler)));
 }
 
 } // namespace millrace

@@ -143,6 +143,12 @@ TEST_CASE("ending a stall watch waits for its handler") {
     CHECK_FALSE(is_running);
 }
 
+TEST_CASE("a null handler ends a stall watch, and needs no limit") {
+    mr::executor driven{{.threads = mr::caller_driven}};
+    driven.on_stall(1ms, [](const mr::task_report& /*report*/) {});
+    CHECK_NOTHROW(driven.on_stall(0s, nullptr));
+}
+
 TEST_CASE("a stall watch takes up a short limit at once, whatever limits came before it") {
     std::atomic<int> stalls{0};
     const auto count = [&](const mr::task_report& /*report*/) { ++stalls; };
