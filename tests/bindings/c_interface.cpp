@@ -144,6 +144,23 @@ TEST_CASE("with a wake hook a C call is pending until its input has been answere
     }
 }
 
+TEST_CASE("a call that is refused while another is pending harms neither") {
+    open_requests requests;
+    handed_over<bool> wakes;
+    const c_reader reader = asking(requests, 4);
+    wake_into(reader.get(), wakes);
+    const test::temporary_file out{""};
+    REQUIRE(millrace_write(reader.get(), out.path.string().c_str()) == millrace_pending);
+    millrace_reader* batch = nullptr;
+    CHECK(millrace_next(reader.get(), &batch) == millrace_usage_error);
+    millrace_reply(requests.take(), "n\n7\n", 4, 0);
+    wakes.take();
+    CHECK(millrace_write(reader.get(), "other.csv") == millrace_usage_error);
+    CHECK(millrace_write(reader.get(), out.path.string().c_str()) == millrace_ok);
+    REQUIRE(millrace_next(reader.get(), &batch) == millrace_pending);
+    millrace_reply(requests.take(), "n\n7\n", 4, 0);
+}
+
 TEST_CASE("another thread cancels a C call that is stalled, and a late answer is harmless") {
     open_requests requests;
     const bool streams = GENERATE(false, true);

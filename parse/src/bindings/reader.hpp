@@ -30,6 +30,7 @@ struct reader_call {
     kind which;
     std::optional<table> rows;
     std::vector<split_point> points;
+    std::string path; ///< Of a write.
 };
 
 using call_maker = std::function<task<void>(std::shared_ptr<reader_call>)>;

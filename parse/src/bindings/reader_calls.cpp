@@ -6,6 +6,13 @@
 #include <millrace/parse/write/write_table.hpp>
 
 namespace millrace::detail {
+namespace {
+
+void refuse_other_pending(const millrace_reader& reader, reader_call::kind which) {
+    if (reader.call && reader.call->which != which) throw usage_error{"another call of this reader is still pending"};
+}
+
+} // namespace
 
 std::shared_ptr<reader_call> run_call(millrace_reader& reader, reader_call::kind which, const call_maker& make) {
     context& workers = reader.workers();
@@ -20,7 +27,7 @@ std::shared_ptr<reader_call> run_call(millrace_reader& reader, reader_call::kind
             });
         }
     }
-    if (reader.call->which != which) throw usage_error{"another call of this reader is still pending"};
+    refuse_other_pending(reader, which);
     if (!blocks && !reader.running.done()) return nullptr;
     auto call = std::exchange(reader.call, nullptr);
     const job<void> ended = std::exchange(reader.running, {});
@@ -73,6 +80,7 @@ int millrace_next(millrace_reader* reader, millrace_reader** batch) {
     *batch = nullptr;
     return reader->guarded([&] {
         if (reader->cursor_failure) std::rethrow_exception(reader->cursor_failure);
+        refuse_other_pending(*reader, reader_call::kind::next); // That is no failure of the cursor.
         try {
             const auto done = run_call(*reader, reader_call::kind::next, [&](auto call) {
                 using batches = millrace::async_generator<millrace::batch>;
@@ -106,7 +114,11 @@ int millrace_split(millrace_reader* reader, size_t parts, millrace_split_point* 
 int millrace_write(millrace_reader* reader, const char* path) {
     using namespace millrace::detail;
     return reader->guarded([&] {
-        const auto done = run_call(*reader, reader_call::kind::write, [&](const auto& /*call*/) {
+        refuse_other_pending(*reader, reader_call::kind::write);
+        if (reader->call && reader->call->path != path)
+            throw millrace::usage_error{"the pending write has another path"};
+        const auto done = run_call(*reader, reader_call::kind::write, [&](const auto& call) {
+            call->path = path;
             if (reader->loaded) return millrace::write_table(path_from_c(path), *reader->loaded, reader->output);
             return millrace::write_batches(path_from_c(path), reader->take_batches(), reader->output);
         });
