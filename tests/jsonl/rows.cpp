@@ -58,3 +58,14 @@ TEST_CASE("read_rows refuses a null that a nested member cannot hold") {
     const std::string input = std::string{"{\"id\":1,"} + members + '}';
     CHECK(test::mentions(test::message_of<mr::parse_error>([&] { read_orders(input); }), path));
 }
+
+TEST_CASE("the cells of CSV fill and refuse nested members in the same way") {
+    const auto csv = [](const std::string& by, const std::string& marks) {
+        return "id,by,lines,marks,to.city\n1," + by + R"(,"[{""price"":2}]",)" + marks + ",Graz\n";
+    };
+    CHECK(read_orders(csv(R"("{""id"":7}")", "[[true]]")) ==
+          std::vector<order>{{1, buyer{7, ""}, {{2, {}}}, {{true}}, "Graz"}});
+    CHECK(read_orders(csv("", "")) == std::vector<order>{{1, {}, {{2, {}}}, {}, "Graz"}});
+    CHECK_THROWS_AS(read_orders(csv("{}", "[]")), mr::parse_error);
+    CHECK_THROWS_AS(read_orders(csv("", "[[null]]")), mr::parse_error);
+}

@@ -5,6 +5,7 @@
 #include "values/values.hpp"
 
 #include <functional>
+#include <span>
 
 // What the JSON format does for other formats, which may not include it. jsonl/cells.cpp has the code.
 namespace millrace::detail {
@@ -16,9 +17,10 @@ constexpr bool is_written_as_json(type_id type) noexcept { return is_nested(type
 using cell_reader = std::function<std::optional<std::string_view>(std::size_t row)>;
 
 /// Replaces a list, struct or json column of `batch` by one made from cells that each hold a JSON value, as
-/// those of a CSV file do. Gives the rows that hold none of its type, which are left null.
+/// those of a CSV file do. Gives the rows that hold none of its type, or a null at one of the `required` paths
+/// below the column. Those are left null.
 std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t column, std::size_t rows,
                                               const cell_reader& cell, const value_syntax& spelling,
-                                              column_arena& arena);
+                                              std::span<const std::string> required, column_arena& arena);
 
 } // namespace millrace::detail

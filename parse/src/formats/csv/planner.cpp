@@ -99,6 +99,20 @@ private:
                                              list_names(index.all)));
     }
 
+    /// `name` may also be a path into a list or struct that the schema gives.
+    void require(const std::string& name, const name_index& index, std::vector<column_plan>& all) const {
+        for (const field& given : options_.schema) {
+            const bool is_inside = is_nested(given.type.id) && name.starts_with(given.name) &&
+                                   name.find_first_of(".[?", given.name.size()) == given.name.size();
+            if (!is_inside || index.find(name)) continue;
+            column_plan& column = all[position_of(index, given.name, "required")];
+            column.required_paths.push_back(name.substr(given.name.size()));
+            column.required = column.required || column.required_paths.back().starts_with('.');
+            return;
+        }
+        all[position_of(index, name, "required")].required = true;
+    }
+
     void type_columns() {
         const name_index index{header_->names};
         std::vector<column_plan> all(header_->names.size());
@@ -121,7 +135,7 @@ private:
             all[position_of(index, name, records_.report().names_flags ? "date_format" : "column_formats")]
                 .time_format = format;
         }
-        for (const std::string& name : options_.required) all[position_of(index, name, "required")].required = true;
+        for (const std::string& name : options_.required) require(name, index, all);
         std::vector<column_plan>& selected = out_.plan.columns;
         std::unordered_set<std::size_t> chosen;
         for (const std::string& name : options_.columns) {

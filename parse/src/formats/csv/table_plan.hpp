@@ -16,6 +16,7 @@ struct column_plan : value_rule {
     /// Whether "" is null, in a column that is not text: its type was given, or its values are quoted.
     bool quoted_empty_is_null = true;
     bool required = false;
+    std::vector<std::string> required_paths; ///< Within a list or struct, as they go on after the column's name.
 };
 
 /// All that is needed to convert any block of one table.

@@ -1,18 +1,24 @@
 #include "formats/json_cells.hpp"
 
 #include "formats/jsonl/row_writer.hpp"
+#include "formats/jsonl/shapes.hpp"
 
 namespace millrace::detail {
 
 std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t column, std::size_t rows,
                                               const cell_reader& cell, const value_syntax& spelling,
-                                              column_arena& arena) {
+                                              std::span<const std::string> required, column_arena& arena) {
     const field& described = (*batch.described)[column];
     json_reading reading;
     reading.spelling = spelling;
     reading.described = std::make_shared<const schema>(std::vector{described});
     reading.columns.push_back(given_shape(described));
     reading.sources.push_back({key_path{}}); // No key leads to the value: it is the whole text.
+    for (const std::string& path : required) {
+        for (const path_step step : follow_path(reading.columns, described.name + path)) {
+            if (step.is_needed) reading.required.insert(step.shape);
+        }
+    }
     sink_tree sinks{reading};
     row_writer writer{sinks};
     json_parser parser;
