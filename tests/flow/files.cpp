@@ -104,6 +104,13 @@ TEST_CASE("the keys that a later file adds keep their order, however it is cut")
     CHECK(test::table_of(files.all(), options) == whole);
 }
 
+TEST_CASE("a path gets its given type though the first file lacks it") {
+    mr::table_options options;
+    options.schema = mr::schema::from_string("v.x:int32");
+    CHECK(by_every_reader(folder_of_files{{"{\"a\":1}\n", "{\"v\":{\"x\":2}}\n"}}, options).types ==
+          "a:int64,v:struct<x:int32>");
+}
+
 TEST_CASE("files with one header may each spell their dates in their own way") {
     const folder_of_files files{
         {"n,d\n1,2024-01-31\n", "n,d\n2,14/02/2024\n", "n,d\n3,03/15/2024\n", "n,d\n4,2024-04-01\n"}};

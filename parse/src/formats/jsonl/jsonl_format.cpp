@@ -49,6 +49,7 @@ public:
     // Each row names its own columns, so one plan suits every file of lines that end alike.
     [[nodiscard]] std::size_t opening_bytes() const noexcept override { return most_json_start_bytes; }
     [[nodiscard]] std::optional<std::size_t> data_offset_in(std::string_view start) const noexcept override {
+        if (reading.lacks_named_path) return std::nullopt;
         const json_syntax& syntax = reading.syntax;
         const bool is_plain = syntax.layout == json_layout::lines && syntax.line_end == '\n' && syntax.first_line == 1;
         const std::string_view first_line = start.substr(0, start.find('\n'));

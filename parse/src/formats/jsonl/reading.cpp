@@ -145,8 +145,10 @@ private:
             if (parent != nullptr && parent->rule.type.id == type_id::structure && parent->rule.inferred)
                 return &parent->children.emplace_back(inferred_shape(name.substr(dot + 1), type_id::string, false));
             // It may be a path into a column that only other files have.
-            if (request_.one_of_many && (request_.known == nullptr || request_.known->find(name) == nullptr))
+            if (request_.one_of_many && (request_.known == nullptr || request_.known->find(name) == nullptr)) {
+                reading_.lacks_named_path = true;
                 return nullptr;
+            }
         }
         if (!reading_.sources.empty()) return nullptr;
         doubt(name, option, true);

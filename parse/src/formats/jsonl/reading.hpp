@@ -34,6 +34,7 @@ struct json_reading {
     std::size_t usual_row_bytes = 0;                  ///< As text.
     on_error policy = on_error::fail;
     bool widens = false;
+    bool lacks_named_path = false; ///< An option names one that only another input can have.
     bool keeps_empty_rows = false;
 };
 
