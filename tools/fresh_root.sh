@@ -22,6 +22,7 @@ in_fresh_debian() {
     # The mounts exist only in a namespace of their own, so that removing the folder cannot reach through them.
     # shellcheck disable=SC2016
     "${as_root[@]}" unshare --mount sh -ec '
+        mount --bind "$1" "$1" # Or the table of mounts would not say what kind of disk the root is.
         for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
         exec chroot "$1" env -i HOME=/root LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin ${http_proxy:+http_proxy="$http_proxy"} \
             bash -c "cd /millrace && $2"' sh "$fresh" "$command"
