@@ -9,6 +9,7 @@ TEST_CASE("the delimiter is found, the same on a pipe as in a file") {
         {"a;b\n1;2,5\n2;3,5\n", "2,5"},
         {"Time, s;Voltage, V\n0,1;2,5\n0,2;2,75\n", "2,5"},
         {"Datum\tBetrag, EUR\n31.01.2024\t12,50\n", "12,50"},
+        {"id,min|max\n1,2|3\n4,5|6\n", "2|3"},
         {"a\tb\n1\tx, y, z\n2\tw\n", "x, y, z"},
         {"a|b\n1|\"x,y\"\n", "x,y"},
         {"\"a,1\";\"b,2\"\n\"x,y\";\"z,w\"\n", "z,w"},

@@ -11,8 +11,9 @@ namespace {
 /// Whether every comma stands between two digits, as a decimal comma does. A header may have others: "Time, s".
 bool commas_are_in_numbers(std::string_view text) noexcept {
     const std::size_t second_line = text.find_first_of("\r\n");
-    if (text.find(',', second_line) != std::string_view::npos) text.remove_prefix(second_line);
+    const bool rows_have_commas = text.find(',', second_line) != std::string_view::npos;
     for (std::size_t at = text.find(','); at != std::string_view::npos; at = text.find(',', at + 1)) {
+        if (rows_have_commas && at < second_line && text[at + 1] == ' ') continue;
         if (at == 0 || at + 1 == text.size() || !is_digit(text[at - 1]) || !is_digit(text[at + 1])) return false;
     }
     return true;
