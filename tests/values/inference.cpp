@@ -132,6 +132,7 @@ TEST_CASE("a proof never goes against the marks that the options name") {
 TEST_CASE("versions and part numbers prove no date") {
     CHECK(first_column(inferred_from("1.13.1000|1.14.1001")) == "string 1.13.1000|1.14.1001");
     CHECK(first_column(inferred_from("12-25-0042")) == "string 12-25-0042");
+    CHECK(inferred_from(test::repeat("01.01.0001|", 300) + "25.01.2024").types == "v:date,k:string");
 }
 
 TEST_CASE("a proof never gives a value another meaning than the given date format does") {

@@ -1,6 +1,7 @@
 #include "values/readings.hpp"
 
 #include "text/ascii.hpp"
+#include "values/calendar.hpp"
 #include "values/numbers.hpp"
 #include "values/time_formats.hpp"
 #include "values/times.hpp"
@@ -34,11 +35,11 @@ bool resembles_code(std::string_view text) noexcept {
     return false;
 }
 
-/// "1.13.1000" is a version, and "12-25-0042" a part's number.
+/// "1.13.1000" is a version, and "12-25-0042" a part's number. But 01.01.0001 is how some programs write no date.
 bool has_likely_year(std::string_view text, std::string_view format) noexcept {
     constexpr std::int64_t seconds_to_1500 = std::chrono::seconds{std::chrono::years{1500 - 1970}}.count();
     const std::optional<parsed_time> time = parse_time(text, format, clock_parts::any);
-    return time && time->seconds >= seconds_to_1500;
+    return time && (time->seconds >= seconds_to_1500 || time->in_days() == days_since_epoch(1, 1, 1));
 }
 
 } // namespace
