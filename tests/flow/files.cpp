@@ -125,8 +125,18 @@ TEST_CASE("they may do so in a column whose type is given too") {
     mr::table_options options;
     options.schema = mr::schema::from_string("n:float64,d:date");
     options.on_error = GENERATE(mr::on_error::fail, mr::on_error::null);
+    options.max_errors = 0;
     CHECK(by_every_reader(files, options).values ==
           test::rows{{"5", "2024-12-25"}, {"1234", "2024-03-04"}, {"2.5", "2024-12-25"}});
+}
+
+TEST_CASE("one stray value costs a later file no others") {
+    const folder_of_files files{{"n;d\n2,5;25/12/2024\n", "n;d\n3,5;26/12/2024\n4,5;12/28/2024\n1.5;27/12/2024\n"}};
+    mr::table_options options;
+    options.schema = mr::schema::from_string("n:float64,d:date");
+    options.on_error = mr::on_error::null;
+    CHECK(by_every_reader(files, options).values ==
+          test::rows{{"2.5", "2024-12-25"}, {"3.5", "2024-12-26"}, {"4.5", "<null>"}, {"<null>", "2024-12-27"}});
 }
 
 TEST_CASE("the marks of one file's numbers are not forced on another's") {

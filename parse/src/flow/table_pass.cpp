@@ -139,7 +139,7 @@ bool table_pass::accept(table_product& part) {
     }
     const std::uint64_t counted_rows = apply_limits(part);
     for (const widening& found : part.widenings) {
-        if (found.row < counted_rows) absorb_misfit(found);
+        if (found.row < counted_rows + (found.only_doubts_plan && too_many_errors_ ? 1 : 0)) absorb_misfit(found);
     }
     for (decoded_block::remark& each : part.remarks) {
         if (each.row < counted_rows && told_topics_.insert(std::move(each.topic)).second)

@@ -20,11 +20,19 @@ bool extends_spelling(const value_rule& seen, const value_rule& known) noexcept 
     return !known.marks || (known.marks->thousands.empty() && known.marks->decimal == seen.marks->decimal);
 }
 
-/// Says whether the sampled values fit.
+std::ptrdiff_t count_misfits(sample_rows from, const column_plan& column) {
+    return std::ranges::count_if(from.rows, [&](std::size_t row) {
+        const cell_text cell = from.value(row, column);
+        return !cell.null && !fits(cell.text, column, from.records.syntax());
+    });
+}
+
+/// Says whether the sampled values fit. A given type may have bad values, and then only needs no more of them.
 bool adopt_spelling(sample_rows from, const value_rule& known, column_plan& column) {
     column_plan trial = column;
     static_cast<value_rule&>(trial) = known;
-    if (!reads_all(from, trial)) return false;
+    if (!reads_all(from, trial) && (column.inferred || count_misfits(from, trial) > count_misfits(from, column)))
+        return false;
     column = std::move(trial);
     return true;
 }
