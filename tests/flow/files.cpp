@@ -151,6 +151,35 @@ TEST_CASE("the marks of one file's numbers are not forced on another's") {
           test::rows{{"a", "1234.5"}, {"b", "1234"}});
 }
 
+TEST_CASE("a file of another program takes no spelling from those that start like the first") {
+    CHECK(by_every_reader(folder_of_files{{"k;v\na;1.234.567\n", "k,v\nb,2.5\n", "k;v\nc;1.234\n"}}).values ==
+          test::rows{{"a", "1234567"}, {"b", "2.5"}, {"c", "1234"}});
+    for (const std::string other : {"2024-12-26 10:00:00", "12/26/2024 10:00:00"}) {
+        CAPTURE(other);
+        const folder_of_files files{{"k;v\na;25/12/2024\n", "k,v\nb," + other + "\n", "k;v\nc;03/04/2024\n"}};
+        CHECK(by_every_reader(files).values ==
+              test::rows{{"a", "2024-12-25T00:00:00"}, {"b", "2024-12-26T10:00:00"}, {"c", "2024-04-03T00:00:00"}});
+    }
+}
+
+TEST_CASE("the readers agree on any three files, however each spells its column") {
+    using cells = std::vector<std::string>;
+    const cells spellings =
+        GENERATE(cells{"7", "2.5", "2,5", "1.234", "1.234.567", "1,234.5", "1.234,5"},
+                 cells{"2024-12-25", "2024-12-25 10:00:00", "25/12/2024", "12/25/2024", "03/04/2024",
+                       "25/12/2024 10:00", "12/25/2024 10:00"});
+    const char* const second_header = GENERATE("k;v\nb;", "v;k\n");
+    for (const std::string& a : spellings) {
+        for (const std::string& b : spellings) {
+            for (const std::string& c : spellings) {
+                CAPTURE(a, second_header, b, c);
+                const std::string second = second_header + b + (second_header[0] == 'k' ? "\n" : ";b\n");
+                CHECK(by_every_reader(folder_of_files{{"k;v\na;" + a + "\n", second, "k;v\nc;" + c + "\n"}}).error.empty());
+            }
+        }
+    }
+}
+
 TEST_CASE("options may name a column that only some files have, but not one that none has") {
     const folder_of_files files{{"a,b\n1,2\n", "c,a\n3,4\n", "b,d\n5,6\n"}};
     mr::table_options options;

@@ -20,6 +20,17 @@ bool extends_spelling(const value_rule& seen, const value_rule& known) noexcept 
     return !known.marks || (known.marks->thousands.empty() && known.marks->decimal == seen.marks->decimal);
 }
 
+/// Files that start like the first still need its spelling when another file has widened the type.
+value_rule with_spelling_kept(value_rule wider, const value_rule& known) {
+    if (wider.type.id == type_id::string) return wider;
+    if (!wider.marks) wider.marks = known.marks;
+    if (known.format_is_proven && !extends_spelling(wider, known)) {
+        wider.time_format = known.time_format;
+        wider.format_is_proven = true;
+    }
+    return wider;
+}
+
 std::ptrdiff_t count_misfits(sample_rows from, const column_plan& column) {
     return std::ranges::count_if(from.rows, [&](std::size_t row) {
         const cell_text cell = from.value(row, column);
@@ -43,8 +54,10 @@ bool widen_column(column_shape& known, const column_shape& seen) {
     if (!seen.has_values || !known.rule.inferred) return false;
     const bool is_respelled = seen.rule.type == known.rule.type && extends_spelling(seen.rule, known.rule);
     if (known.has_values && type_holds(known.rule.type, seen.rule.type) && !is_respelled) return false;
-    if (!known.has_values || type_holds(seen.rule.type, known.rule.type)) {
+    if (!known.has_values) {
         known.rule = seen.rule;
+    } else if (type_holds(seen.rule.type, known.rule.type)) {
+        known.rule = with_spelling_kept(seen.rule, known.rule);
     } else {
         known.rule = {type_id::string, true};
     }
