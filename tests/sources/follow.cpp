@@ -185,6 +185,33 @@ TEST_CASE("a follower goes on when a folder above its file is swapped, or remove
     log.expect("4\n");
 }
 
+TEST_CASE("a file in a folder that was swapped unseen is no longer copy") {
+    followed_log log{"1\n", test::context(), "app/a"};
+    log.expect("1\n");
+    log.folder.write("new/a", "1\n2\n");
+    log.rename("app", "old");
+    log.rename("new", "app");
+    log.expect("1\n2\n");
+}
+
+TEST_CASE("a follower still knows a longer copy after its folder has been away") {
+    followed_log log{"1\n", test::context(), "app/a"};
+    log.expect("1\n");
+    const auto let_it_look = [&] {
+        const auto waiting = log.context.spawn(log.more(1));
+        REQUIRE(test::eventually([&] { return test::mentions(to_string(log.context.dump()), "(inotify)"); }));
+        waiting.cancel();
+        CHECK_THROWS_AS(log.context.block_on(waiting), mr::cancelled);
+    };
+    log.rename("app", "away");
+    let_it_look();
+    log.rename("away", "app");
+    let_it_look();
+    let_it_look();
+    std::filesystem::rename(log.folder.write("copy", "1\n2\n"), log.path);
+    log.expect("2\n");
+}
+
 TEST_CASE("a followed table has its header once") {
     const test::source_folder folder;
     CHECK(test::context().block_on(mr::with_timeout(60s, rows_across_a_rotation(folder))) ==

@@ -11,6 +11,8 @@
 namespace millrace::detail {
 namespace {
 
+constexpr std::chrono::milliseconds pause_in_shortage{100};
+
 bool is_same_file(const file_info& a, const file_info& b) noexcept {
     return a.type == b.type && a.device == b.device && a.inode == b.inode;
 }
@@ -41,11 +43,14 @@ task<owned_handle> rotation::open_next() {
             continue;
         }
         may_have_next_ = is_new;
-        if (!found.exists()) is_vacant_ = true; // No event says so if its folder has gone.
+        // No event says so if its folder has gone, or has come back.
+        if (!found.exists() || is_same_file(found, current_)) is_vacant_ = !found.exists();
         if (!is_new || (found.size == 0 && successors_.size() <= 1)) co_return nullptr;
+        const file_info last_folder = current_folder_;
         owned_handle next = co_await open_if_unchanged(candidate, found);
         if (!next) continue;
-        was_replaced_ = successors_.empty() ? !is_vacant_ : successors_.front().has_replaced;
+        was_replaced_ = successors_.empty() ? !is_vacant_ && is_same_file(current_folder_, last_folder)
+                                            : successors_.front().has_replaced;
         if (candidate == path_) is_vacant_ = false;
         if (!successors_.empty()) successors_.pop_front();
         co_return next;
@@ -59,15 +64,16 @@ task<void> rotation::wait() {
 
 // A rename shows before its two events are queued. Linux holds the folder's lock throughout, and listing
 // the folder waits for that lock. So afterwards, whatever has been seen of a rename can also be taken.
-void rotation::await_renames() const {
-    std::error_code ignored;
-    const std::filesystem::directory_iterator listing{real_path_.parent_path(), ignored};
+bool rotation::await_renames() const {
+    std::error_code failure;
+    const std::filesystem::directory_iterator listing{real_path_.parent_path(), failure};
+    return !is_shortage(failure);
 }
 
 task<void> rotation::drop_removed() {
     while (!successors_.empty() && successors_.front().path.empty()) {
         const std::uint32_t rename = successors_.front().rename;
-        co_await run_blocking([this] { await_renames(); });
+        while (!co_await run_blocking([this] { return await_renames(); })) co_await sleep_for(pause_in_shortage);
         take_changes();
         if (successors_.front().path.empty() && successors_.front().rename == rename) successors_.pop_front();
     }
@@ -75,7 +81,7 @@ task<void> rotation::drop_removed() {
 
 file_info rotation::inspect(const std::filesystem::path& candidate) const {
     const file_info found = native::status(candidate);
-    await_renames();
+    await_renames(); // Without a descriptor for this there is none to open the file with, and it is looked at again.
     return found;
 }
 
@@ -98,10 +104,15 @@ task<owned_handle> rotation::open_if_unchanged(std::filesystem::path candidate, 
         must_wait = current_.exists() && is_shortage(failure.code()); // A follower that runs outlasts one.
         if (!must_wait && failure.code() != std::errc::no_such_file_or_directory) throw;
     }
-    if (must_wait) co_await sleep_for(std::chrono::milliseconds{100});
-    const file_info found = co_await run_blocking([&] { return inspect(candidate); });
+    if (must_wait) co_await sleep_for(pause_in_shortage);
+    file_info folder;
+    const file_info found = co_await run_blocking([&] {
+        folder = native::status(real_path_.parent_path());
+        return inspect(candidate);
+    });
     if (take_changes() || !opened || !is_same_file(found, expected)) co_return nullptr;
     current_ = found;
+    current_folder_ = folder;
     co_return opened;
 }
 

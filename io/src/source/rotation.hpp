@@ -45,7 +45,7 @@ private:
     task<void> drop_removed();
 
     // These block.
-    void await_renames() const;
+    bool await_renames() const; // NOLINT(modernize-use-nodiscard): false only for a lack of descriptors.
     [[nodiscard]] file_info inspect(const std::filesystem::path& candidate) const;
     file_info watch_and_inspect(const std::filesystem::path& candidate);
 
@@ -56,6 +56,7 @@ private:
     change_watch watch_;
     std::deque<successor> successors_;
     file_info current_;
+    file_info current_folder_;
     bool is_vacant_ = false;
     bool may_have_next_ = true;
     bool was_replaced_ = false;
