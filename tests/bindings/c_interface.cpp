@@ -161,6 +161,30 @@ TEST_CASE("a call that is refused while another is pending harms neither") {
     millrace_reply(requests.take(), "n\n7\n", 4, 0);
 }
 
+TEST_CASE("a refused load keeps the table, and a refused split the pending one") {
+    open_requests requests;
+    handed_over<bool> wakes;
+    const c_reader reader = asking(requests, 4);
+    wake_into(reader.get(), wakes);
+    const auto answer = [&] {
+        millrace_reply(requests.take(), "n\n7\n", 4, 0);
+        wakes.take();
+    };
+    std::array<millrace_split_point, 3> points{};
+    REQUIRE(millrace_split(reader.get(), 1, points.data()) == millrace_pending);
+    answer();
+    CHECK(millrace_split(reader.get(), 2, points.data()) == millrace_usage_error);
+    REQUIRE(millrace_split(reader.get(), 1, points.data()) == millrace_ok);
+
+    REQUIRE(millrace_load(reader.get()) == millrace_pending);
+    answer();
+    REQUIRE(millrace_load(reader.get()) == millrace_ok);
+    REQUIRE(millrace_split(reader.get(), 1, points.data()) == millrace_pending);
+    CHECK(millrace_load(reader.get()) == millrace_usage_error);
+    answer();
+    CHECK(first_column(reader.get()) == std::vector<std::int64_t>{7});
+}
+
 TEST_CASE("another thread cancels a C call that is stalled, and a late answer is harmless") {
     open_requests requests;
     const bool streams = GENERATE(false, true);

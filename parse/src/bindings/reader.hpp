@@ -30,7 +30,8 @@ struct reader_call {
     kind which;
     std::optional<table> rows;
     std::vector<split_point> points;
-    std::string path; ///< Of a write.
+    std::size_t parts = 0; ///< Of a split.
+    std::string path;      ///< Of a write.
 };
 
 using call_maker = std::function<task<void>(std::shared_ptr<reader_call>)>;

@@ -63,6 +63,7 @@ task<void> split_for_caller(std::shared_ptr<reader_call> call, source from, std:
 int millrace_load(millrace_reader* reader) {
     using namespace millrace::detail;
     return reader->guarded([&] {
+        refuse_other_pending(*reader, reader_call::kind::load);
         reader->rejects.clear();
         reader->loaded.reset();
         const auto done = run_call(*reader, reader_call::kind::load, [&](auto call) {
@@ -101,11 +102,14 @@ int millrace_next(millrace_reader* reader, millrace_reader** batch) {
 int millrace_split(millrace_reader* reader, size_t parts, millrace_split_point* points) {
     using namespace millrace::detail;
     return reader->guarded([&] {
+        refuse_other_pending(*reader, reader_call::kind::split);
+        if (reader->call && reader->call->parts != parts)
+            throw millrace::usage_error{"the pending split has other parts"};
         const auto done = run_call(*reader, reader_call::kind::split, [&](auto call) {
+            call->parts = parts;
             return split_for_caller(std::move(call), reader->take_source(), parts, reader->options_with_hooks());
         });
         if (!done) return millrace_pending;
-        if (done->points.size() != parts + 1) throw millrace::usage_error{"the pending split has other parts"};
         for (const millrace::split_point& each : done->points) *points++ = {each.offset, each.line, each.text_offset};
         return millrace_ok;
     });
