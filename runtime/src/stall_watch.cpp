@@ -51,18 +51,24 @@ void stall_watch::watch(std::vector<sample> samples) noexcept {
         replaced_ = false;
         ++looks_begun_;
         lock.unlock();
-        look(samples, limit, *on_stall);
+        std::exception_ptr failure = look(samples, limit, *on_stall);
         on_stall = nullptr; // It may be the last owner, and the handler's destructor is the user's code.
         lock.lock();
         ++looks_ended_;
         changed_.notify_all();
+        if (failure) { // Only now, since the handler of errors may be busy waiting in replace().
+            lock.unlock();
+            owner_.errors()->report(std::exchange(failure, nullptr));
+            lock.lock();
+        }
         // A stall is found within a quarter of the limit after it has passed it.
         changed_.wait_for(lock, std::max<clock::duration>(limit / 8, std::chrono::microseconds{100}),
                           [&] { return stopping_ || replaced_; });
     }
 }
 
-void stall_watch::look(std::vector<sample>& samples, clock::duration limit, const handler& on_stall) noexcept {
+std::exception_ptr stall_watch::look(std::vector<sample>& samples, clock::duration limit,
+                                     const handler& on_stall) noexcept {
     for (std::size_t index = 0; index != samples.size(); ++index) {
         const worker& each = owner_.worker_at(index);
         sample& last = samples[index];
@@ -74,9 +80,10 @@ void stall_watch::look(std::vector<sample>& samples, clock::duration limit, cons
         try {
             for (const task_report& report : dump_jobs(owner_, job)) on_stall(report);
         } catch (...) {
-            owner_.errors()->report(std::current_exception());
+            return std::current_exception();
         }
     }
+    return nullptr;
 }
 
 } // namespace millrace::detail

@@ -35,7 +35,8 @@ private:
     };
 
     void watch(std::vector<sample> samples) noexcept;
-    void look(std::vector<sample>& samples, clock::duration limit, const handler& on_stall) noexcept;
+    /// Ends early with what the handler throws.
+    std::exception_ptr look(std::vector<sample>& samples, clock::duration limit, const handler& on_stall) noexcept;
 
     scheduler& owner_;
     std::mutex mutex_;

@@ -143,6 +143,26 @@ TEST_CASE("ending a stall watch waits for its handler") {
     CHECK_FALSE(is_running);
 }
 
+TEST_CASE("a handler of errors may end a stall watch whose own handler throws") {
+    std::atomic<bool> is_running{false};
+    std::atomic<int> errors{0};
+    mr::executor driven{{.threads = mr::caller_driven}};
+    driven.on_unhandled_error([&](const std::exception_ptr& /*failure*/) {
+        ++errors;
+        driven.on_stall(1ms, nullptr);
+    });
+    mr::job<void> unseen = driven.spawn(test::call([] { throw std::runtime_error{"of the job"}; }));
+    while (!unseen.done()) driven.block_on(mr::yield());
+    driven.on_stall(1ms, [&](const mr::task_report& /*report*/) {
+        is_running = true;
+        test::eventually([&] { return errors != 0; });
+        throw std::runtime_error{"of the handler"};
+    });
+    driven.block_on(test::call([&] { return test::eventually([&] { return is_running.load(); }); }));
+    unseen = {};
+    CHECK(test::eventually([&] { return errors == 2; }));
+}
+
 TEST_CASE("a null handler ends a stall watch, and needs no limit") {
     mr::executor driven{{.threads = mr::caller_driven}};
     driven.on_stall(1ms, [](const mr::task_report& /*report*/) {});
