@@ -164,17 +164,17 @@ TEST_CASE("a file of another program takes no spelling from those that start lik
 
 TEST_CASE("the readers agree on any three files, however each spells its column") {
     using cells = std::vector<std::string>;
-    const cells spellings =
-        GENERATE(cells{"7", "2.5", "2,5", "1.234", "1.234.567", "1,234.5", "1.234,5"},
-                 cells{"2024-12-25", "2024-12-25 10:00:00", "25/12/2024", "12/25/2024", "03/04/2024",
-                       "25/12/2024 10:00", "12/25/2024 10:00"});
+    const cells spellings = GENERATE(cells{"7", "2.5", "2,5", "1.234", "1.234.567", "1,234.5", "1.234,5"},
+                                     cells{"2024-12-25", "2024-12-25 10:00:00", "25/12/2024", "12/25/2024",
+                                           "03/04/2024", "25/12/2024 10:00", "12/25/2024 10:00"});
     const char* const second_header = GENERATE("k;v\nb;", "v;k\n");
     for (const std::string& a : spellings) {
         for (const std::string& b : spellings) {
             for (const std::string& c : spellings) {
                 CAPTURE(a, second_header, b, c);
                 const std::string second = second_header + b + (second_header[0] == 'k' ? "\n" : ";b\n");
-                CHECK(by_every_reader(folder_of_files{{"k;v\na;" + a + "\n", second, "k;v\nc;" + c + "\n"}}).error.empty());
+                CHECK(by_every_reader(folder_of_files{{"k;v\na;" + a + "\n", second, "k;v\nc;" + c + "\n"}})
+                          .error.empty());
             }
         }
     }
