@@ -1,6 +1,6 @@
 """Print the C++ blocks of the README and the docs as one program.
 
-Includes go to the top, and each block into a namespace of its own. Running it runs the README's program.
+Includes go to the top, and each page into a namespace of its own. Running it runs the README's program.
 """
 import re
 import sys
@@ -16,7 +16,7 @@ for path in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
         # A function that a snippet only declares must not stop the link.
         body = re.sub(r"^(?=void \w+\(.*\);( //.*)?$)", "[[gnu::weak]] ", body, flags=re.M)
         line = text.count("\n", 0, block.start(1)) + 1
-        blocks.append(f'namespace snippet_{len(blocks)} {{\n#line {line} "{path.name}"\n{body}}}')
+        blocks.append(f'namespace page_{path.stem.replace("-", "_").lower()} {{\n#line {line} "{path.name}"\n{body}}}')
 if not blocks:
     sys.exit("no C++ blocks found")
-print(*sorted(includes), "namespace mr = millrace;", "using namespace std::chrono_literals;", *blocks, "int main() { snippet_0::run_main(); }", sep="\n")
+print(*sorted(includes), "namespace mr = millrace;", "using namespace std::chrono_literals;", *blocks, "int main() { page_readme::run_main(); }", sep="\n")
