@@ -163,12 +163,12 @@ TEST_CASE("a call that is refused while another is pending harms neither") {
 
 TEST_CASE("a refused load keeps the table, and a refused split the pending one") {
     open_requests requests;
-    handed_over<bool> wakes;
     const c_reader reader = asking(requests, 4);
-    wake_into(reader.get(), wakes);
+    // A split asks more than once, so the wake comes as a null request that ends the answers.
+    const auto wake = [](void* user) { static_cast<open_requests*>(user)->put(nullptr); };
+    millrace_set_hooks(reader.get(), {wake, nullptr, &requests});
     const auto answer = [&] {
-        millrace_reply(requests.take(), "n\n7\n", 4, 0);
-        wakes.take();
+        while (millrace_request* const request = requests.take()) millrace_reply(request, "n\n7\n", 4, 0);
     };
     std::array<millrace_split_point, 3> points{};
     REQUIRE(millrace_split(reader.get(), 1, points.data()) == millrace_pending);
