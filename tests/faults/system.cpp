@@ -13,14 +13,14 @@
 
 namespace {
 
-/// Leaves the process exactly `spare` more descriptors, or fewer, while it lives.
+/// Leaves the process `spare` more descriptors, or fewer, while it lives. With none, closing one frees none.
 class descriptor_limit {
 public:
     explicit descriptor_limit(int spare) {
         const int lowest_free = open("/dev/null", O_RDONLY);
         close(lowest_free);
         getrlimit(RLIMIT_NOFILE, &before_);
-        const rlimit tight{static_cast<rlim_t>(lowest_free + spare), before_.rlim_max};
+        const rlimit tight{static_cast<rlim_t>(spare == 0 ? STDERR_FILENO + 1 : lowest_free + spare), before_.rlim_max};
         setrlimit(RLIMIT_NOFILE, &tight);
     }
     ~descriptor_limit() { setrlimit(RLIMIT_NOFILE, &before_); }
