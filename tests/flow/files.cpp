@@ -149,6 +149,8 @@ TEST_CASE("the marks of one file's numbers are not forced on another's") {
     // The same header line means the same program.
     CHECK(by_every_reader(folder_of_files{{"k;v\na;1.234,5\n", "k;v\nb;1.234\n"}}).values ==
           test::rows{{"a", "1234.5"}, {"b", "1234"}});
+    CHECK(by_every_reader(folder_of_files{{"k;v\na;2,5\n", "k;v\nb;1.234\n"}}).values ==
+          test::rows{{"a", "2.5"}, {"b", "1234"}});
 }
 
 TEST_CASE("a file of another program takes no spelling from those that start like the first") {

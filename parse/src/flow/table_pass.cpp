@@ -5,12 +5,10 @@
 namespace millrace::detail {
 namespace {
 
-bool are_spelled_alike(const std::vector<column_shape>& some, const std::vector<column_shape>& others) {
-    return std::ranges::equal(some, others, [](const column_shape& one, const column_shape& other) {
-        value_rule retyped = one.rule;
-        retyped.type = other.rule.type;
-        return !one.has_values || retyped == other.rule;
-    });
+bool is_spelled_like(const column_shape& one, const column_shape& other) {
+    value_rule retyped = one.rule;
+    retyped.type = other.rule.type;
+    return !one.has_values || retyped == other.rule;
 }
 
 /// Whether `path` goes on into that column, as "user.id" and "tags[]" do.
@@ -64,6 +62,14 @@ void table_pass::absorb_misfit(const widening& found) {
     }
 }
 
+bool table_pass::has_respelled() const {
+    if (!learned_ || !first_->known) return false;
+    return std::ranges::any_of(first_->known->shape().columns(), [this](const column_shape& before) {
+        const column_shape& now = *learned_->shape().find(before.name);
+        return !is_text(now.rule.type.id) && !is_spelled_like(before, now);
+    });
+}
+
 std::shared_ptr<const known_columns> table_pass::learned() {
     if (unexplained_ && !changed_) std::rethrow_exception(unexplained_);
     return learned_ ? learned_ : first_->known;
@@ -101,7 +107,8 @@ void table_pass::open_input(std::unique_ptr<table_opening> opened) {
                                    column.name);
     }
     // Inference costs as much as reading a small file, so it is done again only where it has found something.
-    if (kind() == pass_kind::headers && (has_notices || !are_spelled_alike(findings, first_->plan->findings())))
+    if (kind() != pass_kind::headers) return;
+    if (has_notices || !std::ranges::equal(findings, first_->plan->findings(), is_spelled_like))
         own_knowledge().sampled_inputs.insert(input_->where.index);
 }
 

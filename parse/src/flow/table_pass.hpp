@@ -31,8 +31,10 @@ public:
     [[nodiscard]] bool must_repeat() const noexcept { return changed_ || unexplained_ != nullptr; }
     /// Whether values that fitted before might not fit the changed columns.
     [[nodiscard]] bool needs_another_look() const noexcept { return risky_; }
-    /// Whether an input that was read by the first one's plan might spell a given type in its own way.
+    /// Whether an input that was read by the first one's plan might spell a column in its own way.
     [[nodiscard]] bool doubts_shared_plan() const noexcept { return doubts_shared_plan_; }
+    /// Whether a spelling that the inputs share has changed, so that others may fit it than before.
+    [[nodiscard]] bool has_respelled() const;
     /// For the next pass. Throws parse_error if a misfit has changed nothing, since it would come again.
     std::shared_ptr<const known_columns> learned();
 

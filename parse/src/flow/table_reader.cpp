@@ -41,15 +41,16 @@ task<void> table_reader::settle_columns(source from, pass_settings how, std::vec
         }
         if (ended_) pass_->require_named_columns();
         has_read_headers = has_read_headers || how.kind == pass_kind::headers;
-        const bool needs_headers =
-            !has_read_headers && (pass_->doubts_shared_plan() || (ended_ && pass_->may_have_missed_columns()));
+        const bool starts_over = !has_read_headers && pass_->doubts_shared_plan();
+        const bool needs_headers = starts_over || (!has_read_headers && ended_ && pass_->may_have_missed_columns());
         if (keeps && !pass_->must_repeat() && !needs_headers) co_return;
         kept.clear();
-        how.known = pass_->learned();
+        // Only passes over the headers settle the spellings of many files, so every reader ends with the same.
+        how.known = starts_over ? nullptr : pass_->learned();
         if (needs_headers) {
             how.kind = pass_kind::headers;
         } else if (how.kind == pass_kind::headers) {
-            how.kind = after_headers;
+            if (!pass_->has_respelled()) how.kind = after_headers;
         } else if (!keeps && !pass_->needs_another_look()) {
             how.kind = pass_kind::delivering;
         }

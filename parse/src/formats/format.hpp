@@ -85,8 +85,8 @@ struct widening {
     column_shape needed; ///< The column at the top, as it must at least be. It need list only the members concerned.
     place where;
     std::string text;
-    /// The column's type is given, so this is a bad value. But another spelling would read it, which the
-    /// input might prove if it was planned from its own sample.
+    /// This says only that another spelling would read the value, which the input might prove if it was
+    /// planned from its own sample.
     bool only_doubts_plan = false;
 };
 

@@ -28,8 +28,10 @@ public:
     }
 
 private:
-    [[nodiscard]] bool may_have_other_spelling(std::string_view text) const {
-        return plan_.widens && plan_.syntax.proves && !readings_of(text, plan_.syntax).empty();
+    [[nodiscard]] bool may_have_other_spelling(std::string_view text, const value_rule& rule) const {
+        if (!plan_.widens || !plan_.syntax.proves) return false;
+        if (rule.inferred && widen_type_for(text, rule, plan_.syntax).type.id != type_id::string) return false;
+        return !readings_of(text, plan_.syntax).empty();
     }
 
     /// Turns misfits into widenings and faults. Says whether rows were left out from among the others.
@@ -40,10 +42,11 @@ private:
             return std::pair{each.row, plan_.columns[each.column].field};
         });
         std::vector<std::optional<value_rule>> widened(plan_.columns.size());
+        std::vector<bool> doubted(plan_.columns.size());
         std::vector<std::size_t> skipped;
         for (const auto [row, column] : misfits) {
             const column_plan& rule = plan_.columns[column];
-            const bool is_text_now = rule.inferred && widened[column] && widened[column]->type.id == type_id::string;
+            const bool is_text_now = widened[column] && widened[column]->type.id == type_id::string;
             if ((!skipped.empty() && skipped.back() == row) || (is_text_now && !rule.required)) continue;
             cell_text cell =
                 read_cell(block_.cell(chosen_.rows()[row] + rule.field), rules_.grammar, plan_.syntax, scratch_);
@@ -51,8 +54,8 @@ private:
                 cell = as_value(cell, rules_.grammar, plan_.syntax, rule.quoted_empty_is_null);
             const std::string_view text = cell.text;
             const place where = chosen_.place_of(row, rule.field);
-            if (!rule.inferred && !widened[column] && may_have_other_spelling(text)) {
-                widened[column] = rule;
+            if (!doubted[column] && may_have_other_spelling(text, rule)) {
+                doubted[column] = true;
                 out_.widenings.push_back({row - skipped.size(), {}, where, {}, true});
             }
             if (rule.inferred && plan_.widens && !cell.null) {

@@ -170,6 +170,11 @@ bool reads_all(sample_rows from, const column_plan& column) {
     return column.type.id == type_id::string || !find_misfit(from, column, ignored);
 }
 
+bool widen_for_sample(sample_rows from, column_plan& column) {
+    return survives(from, value_rule{column}, widen_for, column) &&
+           !goes_against_options(column, from.records.syntax());
+}
+
 void infer_type(sample_rows from, column_plan& column) {
     const std::string own_format = column.time_format;
     column.quoted_empty_is_null = true;

@@ -31,6 +31,9 @@ struct sampled_values {
 /// Whether the column's rule reads every sampled value.
 bool reads_all(sample_rows from, const column_plan& column);
 
+/// Widens the column's rule for the sampled values, as for later rows of one file. Says whether that is more than text.
+bool widen_for_sample(sample_rows from, column_plan& column);
+
 /// Sets the narrowest type that holds every sampled value of the column without loss: bool, int64,
 /// float64, date, timestamp, or else string. The spellings are tried in this order: the column's own
 /// format and no other; the table's format; plain numbers and ISO 8601; one that the values prove.

@@ -48,6 +48,15 @@ bool adopt_spelling(sample_rows from, const value_rule& known, column_plan& colu
     return true;
 }
 
+/// Files that start alike are read as one, so a spelling that they share may grow: "2,5" and then "1.234".
+bool continue_spelling(sample_rows from, const value_rule& known, column_plan& column) {
+    column_plan trial = column;
+    static_cast<value_rule&>(trial) = known;
+    if (!column.inferred || !widen_for_sample(from, trial)) return false;
+    column = std::move(trial);
+    return true;
+}
+
 } // namespace
 
 bool widen_column(column_shape& known, const column_shape& seen) {
@@ -81,8 +90,11 @@ settled_column settle_column(sample_rows from, const std::string& name, const pl
         const bool reads_by_itself =
             own.inferred ? own.type.id != type_id::string && type_holds(shared.type, own.type) : reads_all(from, own);
         const bool may_adopt = request.like_first || (!reads_by_itself && !shared.marks);
-        has_adopted = shared.type.id != type_id::string && may_adopt && adopt_spelling(from, shared, column);
-        if (has_adopted) found.rule = shared;
+        if (shared.type.id != type_id::string && may_adopt) {
+            has_adopted =
+                adopt_spelling(from, shared, column) || (request.like_first && continue_spelling(from, shared, column));
+        }
+        if (has_adopted) found.rule = column;
         column.type = shared.type;
     }
     // What has been widened to text is no longer read in the spelling that it had proven.
