@@ -73,8 +73,9 @@ def uploaded(file: str) -> tuple[str, dict[str, Any]]:
 
     port, [proxy] = SERVERS.enter_context(object_store.s3_server()), object_store.free_ports(1)
     name = f"{object_store.BUCKET}/{Path(file).name}"
-    # This server would gzip text, and then spend its time inflating each range. It stores this type as it is.
-    s3fs.S3FileSystem(**object_store.storage_options(port)).put_file(file, name, ContentType="application/zstd")
+    # This server would gzip text, and then spend its time inflating each range. It stores this type as it is,
+    # if it comes in one part.
+    s3fs.S3FileSystem(**object_store.storage_options(port)).put_file(file, name, ContentType="application/zstd", chunksize=Path(file).stat().st_size)
     folder = Path(SERVERS.enter_context(tempfile.TemporaryDirectory()))
     SERVERS.enter_context(object_store.program(sys.executable, ROOT / "bench/latency_proxy.py", proxy, port, LATENCY_MILLISECONDS, folder=folder, port=proxy))
     return name, object_store.storage_options(proxy)
