@@ -151,6 +151,8 @@ TEST_CASE("the marks of one file's numbers are not forced on another's") {
           test::rows{{"a", "1234.5"}, {"b", "1234"}});
     CHECK(by_every_reader(folder_of_files{{"k;v\na;2,5\n", "k;v\nb;1.234\n"}}).values ==
           test::rows{{"a", "2.5"}, {"b", "1234"}});
+    CHECK(by_every_reader(folder_of_files{{"k;v\na;7\n", "k;v\nb;2.5\n", "k;v\nc;1,234,567\n"}}).values ==
+          test::rows{{"a", "7"}, {"b", "2.5"}, {"c", "1234567"}});
 }
 
 TEST_CASE("a file of another program takes no spelling from those that start like the first") {
@@ -166,7 +168,7 @@ TEST_CASE("a file of another program takes no spelling from those that start lik
 
 TEST_CASE("the readers agree on any three files, however each spells its column") {
     using cells = std::vector<std::string>;
-    const cells spellings = GENERATE(cells{"7", "2.5", "2,5", "1.234", "1.234.567", "1,234.5", "1.234,5"},
+    const cells spellings = GENERATE(cells{"7", "2.5", "2,5", "1.234", "1.234.567", "1,234,567", "1,234.5", "1.234,5"},
                                      cells{"2024-12-25", "2024-12-25 10:00:00", "25/12/2024", "12/25/2024",
                                            "03/04/2024", "25/12/2024 10:00", "12/25/2024 10:00"});
     const char* const second_header = GENERATE("k;v\nb;", "v;k\n");

@@ -61,10 +61,12 @@ bool continue_spelling(sample_rows from, const value_rule& known, column_plan& c
 
 bool widen_column(column_shape& known, const column_shape& seen) {
     if (!seen.has_values || !known.rule.inferred) return false;
-    const bool is_respelled = seen.rule.type == known.rule.type && extends_spelling(seen.rule, known.rule);
-    if (known.has_values && type_holds(known.rule.type, seen.rule.type) && !is_respelled) return false;
     if (!known.has_values) {
         known.rule = seen.rule;
+    } else if (const data_type type = known.rule.type; type_holds(type, seen.rule.type)) {
+        if (type.id == type_id::string || !extends_spelling(seen.rule, known.rule)) return false;
+        known.rule = with_spelling_kept(seen.rule, known.rule);
+        known.rule.type = type;
     } else if (type_holds(seen.rule.type, known.rule.type)) {
         known.rule = with_spelling_kept(seen.rule, known.rule);
     } else {
