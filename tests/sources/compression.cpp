@@ -1,3 +1,4 @@
+#include "codec/inflate.hpp"
 #include "codec/parallel_inflater.hpp"
 #include "source/states.hpp"
 #include "sources/folder.hpp"
@@ -99,6 +100,26 @@ TEST_CASE("inflating in parallel gives the bytes and the errors of one thread") 
         if (seed % 4 != 1) CHECK((bytes == serial_bytes));
         CHECK(error.empty() == (bytes == text));
     }
+}
+
+TEST_CASE("an inflater that is dropped without being closed lets go of borrowed memory") {
+    struct borrower final : mr::detail::input {
+        explicit borrower(bool& abandoned) : was_abandoned{abandoned} { size = 1'000'000; }
+        mr::task<std::size_t> read(std::uint64_t /*offset*/, std::span<std::byte> into) override {
+            co_return into.size();
+        }
+        void abandon() noexcept override { was_abandoned = true; }
+
+        bool& was_abandoned;
+    };
+    bool abandoned = false;
+    const auto drop = [&]() -> mr::task<void> {
+        mr::detail::inflated(std::make_unique<borrower>(abandoned), mr::detail::zstd_format, test::roomy_limits)
+            .reset();
+        co_return;
+    };
+    test::context().block_on(drop());
+    CHECK(abandoned);
 }
 
 TEST_CASE("the limit on a zstd window is exact") {

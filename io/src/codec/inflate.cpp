@@ -22,8 +22,9 @@ public:
         compressed = true;
     }
 
+    // The lanes share the stored input and may outlive this one, while the memory that it borrows goes.
     ~inflating_input() override {
-        if (parallel_) parallel_->stop();
+        if (parallel_) inflating_input::abandon();
     }
 
     task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) override {
