@@ -154,6 +154,14 @@ TEST_CASE("borrowed memory may be freed as soon as the generator is dropped") {
     }
 }
 
+TEST_CASE("an unknown encoding is refused before the input is opened, so nothing is left reading it") {
+    const mr::source once = test::trickle("n\n1\n", 100);
+    mr::table_options options;
+    options.encoding = "no-such-encoding";
+    CHECK_THROWS_AS(test::context().block_on(mr::read_table(once, options)), mr::usage_error);
+    CHECK(test::context().block_on(mr::read_table(once)).row_count() == 1);
+}
+
 TEST_CASE("no later input is opened in borrowed memory once the generator is dropped") {
     const int taken = GENERATE(range(1, 8));
     mr::executor driven{{.threads = mr::caller_driven}};

@@ -4,12 +4,12 @@
 
 namespace millrace::detail {
 
-feed::feed(const read_options& options, std::size_t chunk_bytes)
-    : transcoder_{options.encoding, options.max_record_bytes, report_}, chunk_bytes_{chunk_bytes} {
+feed::feed(const read_options& options) : transcoder_{options.encoding, options.max_record_bytes, report_} {
     report_.names_flags = options.messages_name_flags;
 }
 
-void feed::attach(std::unique_ptr<input> bytes) {
+void feed::attach(std::unique_ptr<input> bytes, std::size_t chunk_bytes) {
+    chunk_bytes_ = chunk_bytes;
     input_ = std::move(bytes);
     closing_ = input_->close();
     report_.input_name = input_->name;

@@ -22,12 +22,12 @@ public:
     };
 
     /// Throws usage_error for an unknown encoding.
-    feed(const read_options& options, std::size_t chunk_bytes);
+    explicit feed(const read_options& options);
 
     // Before the first claim, from one task:
 
     /// From here on, take_closing() must be awaited.
-    void attach(std::unique_ptr<input> bytes);
+    void attach(std::unique_ptr<input> bytes, std::size_t chunk_bytes);
     task<void> skip_byte_order_mark();
 
     [[nodiscard]] input& source() const noexcept { return *input_; }
@@ -85,7 +85,7 @@ private:
 
     reporter report_;
     transcoder transcoder_;
-    std::size_t chunk_bytes_;
+    std::size_t chunk_bytes_ = 0;
     std::unique_ptr<input> input_;
     std::optional<task<void>> closing_;
     std::uint64_t offset_ = 0;

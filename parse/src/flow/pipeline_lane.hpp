@@ -62,9 +62,9 @@ task<void> pipeline<Product>::open(lane& own) {
 template <flow_product Product>
 task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
     watch.restart();
+    feed& text = next.text.emplace(options_); // It may throw, and an input that was open by then would not be closed.
     std::unique_ptr<input> bytes = co_await inputs_->open(next.place.index, budget_);
-    feed& text = next.text.emplace(options_, budget_.chunk_bytes(budget::unplanned, std::nullopt));
-    text.attach(std::move(bytes));
+    text.attach(std::move(bytes), budget_.chunk_bytes(budget::unplanned, std::nullopt));
     {
         const auto lock = this->lock();
         if (this->is_stopped()) throw cancelled{};

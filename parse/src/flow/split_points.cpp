@@ -67,11 +67,11 @@ private:
 class point_finder {
 public:
     point_finder(const table_options& options, std::size_t parts)
-        : options_{options}, parts_{parts}, stored_{options, 4096}, reading_{options} {}
+        : options_{options}, parts_{parts}, stored_{options}, reading_{options} {}
 
     task<void> find(source from) {
         scheduler& owner = (co_await current_scope{}).owner();
-        stored_.attach(co_await open_input(from, budget{options_, 1}.input_limits()));
+        stored_.attach(co_await open_input(from, budget{options_, 1}.input_limits()), 4096);
         const std::uint64_t size = stored_.splittable_size();
         co_await stored_.skip_byte_order_mark(); // Which settles the byte order.
         const split_targets targets = co_await choose_targets(size);
