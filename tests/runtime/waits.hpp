@@ -34,12 +34,15 @@ mr::task<std::invoke_result_t<Function>> call(Function function) {
 /// Runs a caller-driven executor until nothing is ready, so that a test can script a race.
 inline void settle(mr::executor& driven) { driven.run_for(1h); }
 
-/// Waits for another thread. The limit is only there to fail instead of hanging.
+/// Waits until `holds` has been true once. The limit is only there to fail instead of hanging.
 template <std::predicate Condition>
 bool eventually(Condition holds) {
     const auto limit = std::chrono::steady_clock::now() + 60s;
-    while (!holds() && std::chrono::steady_clock::now() < limit) std::this_thread::sleep_for(100us);
-    return holds();
+    while (!holds()) {
+        if (std::chrono::steady_clock::now() >= limit) return false;
+        std::this_thread::sleep_for(100us);
+    }
+    return true;
 }
 
 } // namespace test
