@@ -19,14 +19,21 @@ TEST_CASE("a trace has the jobs of its own time, by their names or their functio
     CHECK_THROWS_AS((mr::trace{context, folder.at("second.json")}), mr::usage_error);
     context.block_on(context.spawn(test::value(1), mr::job_name("a \"b\"\n\xFF")));
     context.block_on(yield_often(2));
-    context.block_on(mr::sleep_for(2ms));
+    // A worker counts a sleep when it wakes, so the first may have begun before the trace.
+    const auto parks = context.counters().parks;
+    REQUIRE(test::eventually([&] {
+        context.block_on(mr::sleep_for(2ms));
+        return context.counters().parks >= parks + 2;
+    }));
     recording.close();
     context.block_on(context.spawn(test::value(1), mr::job_name("after")));
 
     const std::string json = folder.read("trace.json");
     for (const char* part :
-         {R"("name":"a \"b\"\u000a\ufffd")", R"("name":"yield_often")", R"("name":"sleep")", "trace.cpp:"})
+         {R"("name":"a \"b\"\u000a\ufffd")", R"("name":"yield_often")", R"("name":"sleep")", "trace.cpp:"}) {
+        CAPTURE(part);
         CHECK(test::mentions(json, part));
+    }
     CHECK_FALSE(
         (test::mentions(json, "\"before\"") || test::mentions(json, "\"after\"") || test::mentions(json, "dropped")));
     CHECK(folder.entry_count() == 1);
@@ -53,6 +60,9 @@ TEST_CASE("traces start and end while the workers are busy") {
     for (int job = 0; job < 6; ++job) executor.spawn(yield_often(1'000'000'000));
     const auto has_seen_a_job = [&] {
         for (int turn = 0; turn < 5; ++turn) mr::trace{executor, folder.at("trace.json"), 0}.close();
+        mr::trace last{executor, folder.at("trace.json"), 0};
+        std::this_thread::sleep_for(1ms); // On a busy machine no worker would run before the close.
+        last.close();
         return test::mentions(folder.read("trace.json"), "yield_often");
     };
     CHECK(test::eventually(has_seen_a_job));
