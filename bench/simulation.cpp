@@ -4,7 +4,7 @@
 // between cores are not modelled.
 
 #include "contender.hpp"
-#include "flow/table_reader.hpp"
+#include "flow/read/table_reader.hpp"
 
 #include <fstream>
 #include <queue>

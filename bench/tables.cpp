@@ -1,8 +1,8 @@
 // Contenders that read CSV: Millrace, two C++ peers, and the limits.
 
 #include "contender.hpp"
-#include "flow/table_reader.hpp"
-#include "formats/csv/scanner.hpp"
+#include "flow/read/table_reader.hpp"
+#include "formats/csv/scan/scanner.hpp"
 
 #include <millrace/parse/detail/named_options.hpp>
 

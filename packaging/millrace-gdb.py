@@ -3,7 +3,7 @@
     gdb -batch -x millrace-gdb.py -ex millrace-dump PROGRAM CORE
     gdb -batch -x millrace-gdb.py -ex millrace-dump -p PID
 
-It only reads memory, and follows runtime/src/dump.cpp and task_report.cpp.
+It only reads memory, and follows runtime/src/diagnostics/dump.cpp and task_report.cpp.
 """
 from __future__ import annotations
 

@@ -8,12 +8,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 COPY = ROOT / "build-planted"
 BUGS = [
-    ("a lost wake-up", "interleaving", "runtime/src/worker.cpp", "return owner_.may_have_work() || finished", "return finished"),
-    ("a buffer freed at cancel", "io", "runtime/src/external_wait.cpp",
+    ("a lost wake-up", "interleaving", "runtime/src/scheduler/worker.cpp", "return owner_.may_have_work() || finished", "return finished"),
+    ("a buffer freed at cancel", "io", "runtime/src/waits/external_wait.cpp",
      "static_cast<external_wait&>(self).abort();", "static_cast<external_wait&>(self).complete();"),
     ("a missing generation bump", "text", "parse/include/millrace/parse/detail/checked_storage.hpp",
      "generation_.advance();\n        capacity_ = capacity;", "capacity_ = capacity;"),
-    ("an off-by-one at a chunk's edge", "csv", "parse/src/formats/csv/stitcher.cpp",
+    ("an off-by-one at a chunk's edge", "csv", "parse/src/formats/csv/scan/stitcher.cpp",
      "carry_.append(piece.text.view());", "carry_.append(piece.text.view().substr(piece.text.size() != 0));"),
 ]
 

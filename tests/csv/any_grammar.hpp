@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/text_rules.hpp"
+#include "formats/csv/scan/text_rules.hpp"
 
 #include <millrace/parse/read/options.hpp>
 

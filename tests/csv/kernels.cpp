@@ -1,6 +1,6 @@
 #include "csv/any_grammar.hpp"
-#include "formats/csv/stitcher.hpp"
-#include "formats/csv/undouble.hpp"
+#include "formats/csv/scan/stitcher.hpp"
+#include "formats/csv/scan/undouble.hpp"
 #include "support/support.hpp"
 #include "text/utf8.hpp"
 

@@ -1,7 +1,7 @@
 #include "fuzz/targets.hpp"
 
 #include "csv/any_grammar.hpp"
-#include "formats/csv/scanner.hpp"
+#include "formats/csv/scan/scanner.hpp"
 #include "fuzz/json.hpp"
 #include "fuzz/spellings.hpp"
 #include "support/outcome.hpp"

@@ -1,6 +1,6 @@
 #include "interleaving/explorer.hpp"
 
-#include "fence.hpp"
+#include "scheduler/fence.hpp"
 
 #include <algorithm>
 #include <cstdlib>

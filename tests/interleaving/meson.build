@@ -7,7 +7,7 @@ explored_settings = {
 }
 explored_sources = [runtime_sources, files('../../io/src/source/input.cpp')]
 foreach name : [
-  'flow/budget', 'flow/byte_range', 'flow/feed', 'flow/stored_lines', 'flow/transcoder', 'formats/preview',
+  'flow/read/budget', 'flow/read/byte_range', 'flow/read/feed', 'flow/read/stored_lines', 'flow/read/transcoder', 'formats/preview',
   'loader/file_registry', 'loader/runners', 'loader/shared_files',
   'memory/mapped_memory', 'memory/pooled_bytes', 'memory/thread_shard',
   'text/decoder_iconv', 'text/encoding', 'text/text_buffer',

@@ -1,4 +1,4 @@
-#include "flow/pipeline.hpp"
+#include "flow/read/pipeline.hpp"
 #include "interleaving/harness.hpp"
 
 // The real pipeline, feed and window, over inputs in memory and a format that only checks its turns.

@@ -1,5 +1,5 @@
 #include "interleaving/harness.hpp"
-#include "work_queue.hpp"
+#include "scheduler/work_queue.hpp"
 
 #include <millrace/runtime/channel.hpp>
 #include <millrace/runtime/detail/external_wait.hpp>

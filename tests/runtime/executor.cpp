@@ -1,5 +1,5 @@
-#include "platform.hpp"
 #include "runtime/waits.hpp"
+#include "scheduler/platform.hpp"
 
 #include <fstream>
 #include <locale>

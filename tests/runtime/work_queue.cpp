@@ -1,4 +1,4 @@
-#include "work_queue.hpp"
+#include "scheduler/work_queue.hpp"
 #include "support/support.hpp"
 
 #include <thread>

@@ -20,10 +20,10 @@ class Layers(unittest.TestCase):
 
     def test_what_breaks_a_layer_is_refused(self):
         for file, included in [
-            ("flow/a.cpp", '"formats/csv/block.hpp"'),
-            ("flow/a.cpp", '"../formats/csv/block.hpp"'),
+            ("flow/a.cpp", '"formats/csv/scan/block.hpp"'),
+            ("flow/a.cpp", '"../formats/csv/scan/block.hpp"'),
             ("table/a.hpp", '"formats/format.hpp"'),
-            ("formats/jsonl/a.cpp", '"formats/csv/block.hpp"'),
+            ("formats/jsonl/a.cpp", '"formats/csv/scan/block.hpp"'),
             ("formats/csv/a.cpp", "<millrace/runtime/task.hpp>"),
             ("text/a.cpp", '"values/values.hpp"'),
         ]:

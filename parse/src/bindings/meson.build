@@ -1,6 +1,7 @@
 parse_sources += files(
   'kept_failure.cpp',
   'named_options.cpp',
+  'named_write_options.cpp',
   'option_names.cpp',
   'process_state.cpp',
   'reader.cpp',
@@ -9,4 +10,5 @@ parse_sources += files(
   'reader_inputs.cpp',
   'reader_options.cpp',
   'reader_table.cpp',
+  'write_records.cpp',
 )

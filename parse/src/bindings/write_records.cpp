@@ -1,4 +1,4 @@
-#include "flow/write_flow.hpp"
+#include "flow/write/write_flow.hpp"
 #include "formats/encoder_values.hpp"
 
 #include <millrace/parse/detail/write_records.hpp>

@@ -1,23 +1,2 @@
-parse_sources += files(
-  'arrangement.cpp',
-  'budget.cpp',
-  'byte_range.cpp',
-  'feed.cpp',
-  'fold.cpp',
-  'inputs.cpp',
-  'known_columns.cpp',
-  'parse_file.cpp',
-  'read_table.cpp',
-  'read_text.cpp',
-  'split_points.cpp',
-  'stored_lines.cpp',
-  'table_pass.cpp',
-  'table_reader.cpp',
-  'table_stage.cpp',
-  'text_reader.cpp',
-  'transcoder.cpp',
-  'write_append.cpp',
-  'write_flow.cpp',
-  'write_table.cpp',
-)
-parse_sources += files('../bindings/named_write_options.cpp', '../bindings/write_records.cpp')
+subdir('read')
+subdir('write')

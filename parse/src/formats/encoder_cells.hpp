@@ -56,14 +56,14 @@ template <std::invocable<std::size_t, const column_tile&, printed_text&> Print>
 void print_rows(const row_range& range, const row_pattern& pattern, printed_text& out, const Print& print) {
     // Few enough that a tile's slots stay in the first-level cache, or for a wide table in the second.
     const std::size_t columns = range.rows.column_count();
-    const std::size_t tile_rows = std::clamp<std::size_t>(8192 / (columns + 1), 1, 32);
-    std::vector<printed_cell> cells(columns * std::min(tile_rows, range.count));
+    const std::size_t rows_in_tile = std::clamp<std::size_t>(8192 / (columns + 1), 1, 32);
+    std::vector<printed_cell> cells(columns * std::min(rows_in_tile, range.count));
     std::vector<const column_layout*> layouts(columns);
     for (std::size_t index = 0; index < columns; ++index)
         layouts[index] = &column_access::layout(range.rows.column(index));
     printed_text text;
-    for (std::size_t done = 0; done < range.count; done += tile_rows) {
-        const std::size_t rows = std::min(tile_rows, range.count - done);
+    for (std::size_t done = 0; done < range.count; done += rows_in_tile) {
+        const std::size_t rows = std::min(rows_in_tile, range.count - done);
         text.clear();
         for (std::size_t index = 0; index < columns; ++index)
             print(index, column_tile{*layouts[index], range.first + done, {&cells[index * rows], rows}}, text);

@@ -1,5 +1,5 @@
 #include "formats/csv/csv_format.hpp"
-#include "formats/csv/encoder.hpp"
+#include "formats/csv/write/encoder.hpp"
 #include "formats/jsonl/encoder.hpp"
 #include "formats/jsonl/jsonl_format.hpp"
 #include "formats/jsonl/opening.hpp"

@@ -2,8 +2,6 @@ parse_sources += files('formats.cpp', 'preview.cpp', 'shape.cpp')
 subdir('csv')
 subdir('jsonl')
 parse_sources += files(
-  'csv/encoder.cpp',
-  'csv/encoding_rules.cpp',
   'encoder.cpp',
   'encoder_cells.cpp',
   'encoder_values.cpp',

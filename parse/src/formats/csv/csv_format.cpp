@@ -1,9 +1,9 @@
 #include "formats/csv/csv_format.hpp"
 
-#include "formats/csv/batch_planner.hpp"
-#include "formats/csv/known_types.hpp"
-#include "formats/csv/raw_records.hpp"
-#include "formats/csv/splitter.hpp"
+#include "formats/csv/convert/batch_planner.hpp"
+#include "formats/csv/convert/known_types.hpp"
+#include "formats/csv/scan/raw_records.hpp"
+#include "formats/csv/scan/splitter.hpp"
 
 namespace millrace::detail {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/opening.hpp"
+#include "formats/csv/layout/opening.hpp"
 #include "formats/format.hpp"
 
 namespace millrace::detail {

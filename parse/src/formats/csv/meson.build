@@ -1,35 +1,4 @@
-parse_sources += files(
-  'advice.cpp',
-  'batch_planner.cpp',
-  'block.cpp',
-  'block_faults.cpp',
-  'cell.cpp',
-  'column_notices.cpp',
-  'column_writer.cpp',
-  'converter.cpp',
-  'csv_format.cpp',
-  'delimiter.cpp',
-  'field.cpp',
-  'grammar.cpp',
-  'grammar_doubts.cpp',
-  'guess.cpp',
-  'header.cpp',
-  'indexed_text.cpp',
-  'infer.cpp',
-  'known_types.cpp',
-  'opening.cpp',
-  'plain_copy.cpp',
-  'planner.cpp',
-  'raw_records.cpp',
-  'row_chooser.cpp',
-  'row_names.cpp',
-  'sample.cpp',
-  'sampler.cpp',
-  'scanner.cpp',
-  'splitter.cpp',
-  'stitcher.cpp',
-  'text_rules.cpp',
-  'title.cpp',
-  'undouble.cpp',
-)
-kernel_sources += files('scan_kernel.cpp')
+parse_sources += files('csv_format.cpp')
+foreach room : ['scan', 'layout', 'convert', 'write']
+  subdir(room)
+endforeach

@@ -1,0 +1,61 @@
+#include "flow/read/budget.hpp"
+
+namespace millrace::detail {
+namespace {
+
+// With its index and columns, a chunk of this size fits a worker's second-level cache.
+constexpr std::size_t usual_chunk_bytes = std::size_t{256} << 10U;
+// Handing a chunk in and delivering it is serial, and takes about a fortieth of the work on one of the usual size.
+constexpr std::size_t most_lanes_for_usual_chunks = 32;
+constexpr std::size_t smallest_useful_chunk_bytes = 4096;
+constexpr std::size_t largest_chunk_bytes = std::size_t{64} << 20U;
+
+constexpr std::size_t least_default_bytes = std::size_t{256} << 20U;
+constexpr std::size_t default_bytes_a_worker = std::size_t{32} << 20U;
+
+/// The part of the budget that is left to the inputs, for what they fetch or inflate ahead.
+constexpr std::size_t ahead_share = 4;
+constexpr std::size_t lanes_for_distant_inputs = 16;
+
+} // namespace
+
+budget::budget(const read_options& options, std::size_t workers) noexcept
+    : options_{options}, lanes_{workers},
+      total_bytes_{options.memory_bytes != 0 ? options.memory_bytes
+                                             : std::max(least_default_bytes, workers * default_bytes_a_worker)} {}
+
+void budget::expect_many(bool distant) noexcept {
+    many_ = true;
+    if (distant) lanes_ = std::max(lanes_, lanes_for_distant_inputs);
+}
+
+// Well under the 256 descriptors that some systems allow a process.
+std::size_t budget::most_open_inputs() const noexcept { return many_ ? std::min<std::size_t>(lanes_ + 1, 64) : 1; }
+
+window_limits budget::window() const noexcept {
+    // Running further ahead than this would only push bytes out of the caches. Inputs after the
+    // first get half of the window, and each takes two slots besides those of its chunks.
+    const std::size_t chunks = 4 * lanes_ + 4;
+    return {many_ ? 4 * chunks : chunks, total_bytes_ - total_bytes_ / ahead_share};
+}
+
+inflate_limits budget::input_limits() const noexcept {
+    return {options_.max_zstd_window_bytes, options_.max_inflated_bytes, options_.messages_name_flags,
+            total_bytes_ / ahead_share / most_open_inputs()};
+}
+
+std::size_t budget::chunk_bytes(memory_needs needs, std::optional<std::uint64_t> text_bytes) const noexcept {
+    const std::size_t affordable = std::max<std::size_t>(window().bytes / needs.growth, 1);
+    if (options_.chunk_bytes != 0) return std::min({options_.chunk_bytes, affordable, largest_chunk_bytes});
+
+    // A wide table needs enough rows in a batch to pay for each column's bookkeeping, but every lane needs chunks.
+    std::size_t wanted = std::min(needs.row_bytes * 128, 8 * usual_chunk_bytes);
+    if (lanes_ > most_lanes_for_usual_chunks) wanted = std::max(wanted, 2 * usual_chunk_bytes);
+    if (text_bytes && !many_) wanted = std::min<std::uint64_t>(wanted, *text_bytes / (4 * lanes_));
+    wanted = std::max(wanted, usual_chunk_bytes);
+
+    const std::size_t reservations = (many_ ? 4 : 2) * lanes_;
+    return std::min(wanted, std::max(affordable / reservations, std::min(affordable, smallest_useful_chunk_bytes)));
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,123 @@
+#include "flow/read/feed.hpp"
+
+#include <millrace/runtime/this_task.hpp>
+
+namespace millrace::detail {
+
+feed::feed(const read_options& options) : transcoder_{options.encoding, options.max_record_bytes, report_} {
+    report_.names_flags = options.messages_name_flags;
+}
+
+void feed::attach(std::unique_ptr<input> bytes, std::size_t chunk_bytes) {
+    chunk_bytes_ = chunk_bytes;
+    input_ = std::move(bytes);
+    closing_ = input_->close();
+    report_.input_name = input_->name;
+    report_.input_path = std::make_shared<const std::string>(input_->path);
+    end_ = input_->size;
+}
+
+task<void> feed::skip_byte_order_mark() {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    if (!start_.look(1, byte_order_mark.size())) co_await read_more();
+    if (start_.look(1, byte_order_mark.size())->text == byte_order_mark) start_.skip(byte_order_mark.size());
+}
+
+// The room in front is for the start of the record that the chunk finishes.
+text_buffer feed::make_text(std::size_t bytes) const {
+    return {std::max(bytes, std::min<std::size_t>(chunk_bytes_, 4096)) / 4, bytes};
+}
+
+task<void> feed::read_more() {
+    while (start_.wants_more()) {
+        stored_chunk piece = co_await read(take_claim());
+        release();
+        decode(piece);
+        start_.add(std::move(piece));
+        if (start_.rest().text.size() > chunk_bytes_) co_await yield();
+    }
+}
+
+task<const table_format*> feed::find_format(const table_options& options) {
+    for (;;) {
+        if (const table_format* const format = choose_format(options, input_->path, start_)) co_return format;
+        co_await read_more();
+    }
+}
+
+std::optional<std::uint64_t> feed::bytes_left() noexcept {
+    const chunk& previewed = start_.rest();
+    if (previewed.last) return previewed.text.size();
+    return end_ ? std::optional{previewed.text.size() + (*end_ - offset_)} : std::nullopt;
+}
+
+void feed::begin_claims(std::size_t chunk_bytes) noexcept {
+    chunk_bytes_ = chunk_bytes;
+    previewed_bytes_ = start_.rest().text.size();
+    preview_is_all_ = start_.rest().last;
+}
+
+feed::claim feed::next_claim() const noexcept {
+    if (replayed_bytes_ < previewed_bytes_ || preview_is_all_) {
+        const std::size_t size = std::min(chunk_bytes_, previewed_bytes_ - replayed_bytes_);
+        return {claim::from::preview, replayed_bytes_, size,
+                preview_is_all_ && replayed_bytes_ + size == previewed_bytes_};
+    }
+    if (!end_) return {claim::from::sequence, 0, chunk_bytes_, false};
+    const std::size_t size = std::min<std::uint64_t>(chunk_bytes_, *end_ - offset_);
+    if (!spelled().is_utf8()) return {claim::from::sequence, 0, size, false};
+    return {claim::from::offset, offset_, size, offset_ + size == *end_};
+}
+
+feed::claim feed::take_claim() noexcept {
+    const claim next = next_claim();
+    if (next.kind == claim::from::preview) replayed_bytes_ += next.size;
+    if (next.kind == claim::from::offset) offset_ += next.size;
+    reading_ = next.kind == claim::from::sequence;
+    return next;
+}
+
+stored_chunk feed::replay(claim what) {
+    stored_chunk piece;
+    chunk& previewed = start_.rest();
+    if (what.last) static_cast<text_end&>(piece) = previewed;
+    if (what.size == previewed_bytes_) {
+        piece.text = std::move(previewed.text);
+    } else {
+        piece.text = make_text(what.size);
+        piece.text.append(previewed.text.view().substr(what.offset, what.size));
+    }
+    return piece;
+}
+
+task<stored_chunk> feed::read(claim what) {
+    if (what.kind == claim::from::preview) co_return replay(what);
+    stored_chunk piece;
+    piece.last = what.last;
+    try {
+        piece.text = make_text(what.size);
+        if (what.kind == claim::from::offset) {
+            piece.text.commit(co_await input_->read(what.offset, std::as_writable_bytes(piece.text.room(what.size))));
+            piece.stored_bytes_done = what.offset + what.size;
+        } else {
+            co_await read_in_sequence(piece, what.size);
+        }
+    } catch (...) {
+        piece.failure = std::current_exception();
+        piece.last = true;
+        // The carried bytes are less than a record, and the text must be decoded or empty.
+        if (!piece.encoded) piece.text = text_buffer{0, 0};
+    }
+    co_return piece;
+}
+
+task<void> feed::read_in_sequence(stored_chunk& piece, std::size_t size) {
+    const std::size_t count = co_await input_->read(offset_, std::as_writable_bytes(piece.text.room(size)));
+    piece.text.commit(count);
+    offset_ += count;
+    piece.stored_bytes_done = input_->stored_position(offset_);
+    piece.last = count == 0 || offset_ == end_;
+    transcoder_.take_in_order(piece);
+}
+
+} // namespace millrace::detail

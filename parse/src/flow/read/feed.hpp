@@ -1,0 +1,101 @@
+#pragma once
+
+#include "flow/read/transcoder.hpp"
+#include "formats/format.hpp"
+
+#include <millrace/io/detail/input.hpp>
+
+namespace millrace::detail {
+
+/// Hands out one input as chunks of UTF-8, and lets a planner look at the start first.
+///
+/// Plain text at known offsets is read in parallel. Anything else is read by one claim at a time.
+class feed {
+public:
+    /// The right to read the next chunk.
+    struct claim {
+        enum class from : std::uint8_t { preview, offset, sequence };
+        from kind = from::sequence;
+        std::uint64_t offset = 0;
+        std::size_t size = 0;
+        bool last = false;
+    };
+
+    /// Throws usage_error for an unknown encoding.
+    explicit feed(const read_options& options);
+
+    // Before the first claim, from one task:
+
+    /// From here on, take_closing() must be awaited.
+    void attach(std::unique_ptr<input> bytes, std::size_t chunk_bytes);
+    task<void> skip_byte_order_mark();
+
+    [[nodiscard]] input& source() const noexcept { return *input_; }
+    [[nodiscard]] const reporter& report() const noexcept { return report_; }
+    [[nodiscard]] const encoding& spelled() const noexcept { return transcoder_.spelled(); }
+
+    [[nodiscard]] preview& start() noexcept { return start_; }
+    /// Reads until the look at start() that failed can succeed.
+    task<void> read_more();
+
+    task<const table_format*> find_format(const table_options& options);
+
+    template <std::derived_from<text_plan> Plan>
+    task<std::shared_ptr<const Plan>> plan_with(planner<Plan>& maker) {
+        for (;;) {
+            if (std::shared_ptr<const Plan> plan = maker.advance(start_)) co_return plan;
+            co_await read_more();
+        }
+    }
+
+    /// Throws usage_error, with the reason, unless the input can be read in parts.
+    [[nodiscard]] std::uint64_t splittable_size() const;
+    /// Goes on with what is left of that part only.
+    task<void> restrict_to(split_range part);
+    [[nodiscard]] bool reaches_end() const noexcept { return end_ == input_->size; }
+
+    /// How much text is left, if that is known. Until it is decoded, a stored byte counts as one.
+    [[nodiscard]] std::optional<std::uint64_t> bytes_left() noexcept;
+    void begin_claims(std::size_t chunk_bytes) noexcept;
+
+    // Under the pipeline's lock:
+
+    /// What take_claim() would give.
+    [[nodiscard]] claim next_claim() const noexcept;
+    /// False while a read in sequence is running.
+    [[nodiscard]] bool can_claim() const noexcept { return !reading_; }
+    claim take_claim() noexcept;
+    /// After read(), for a claim in sequence.
+    void release() noexcept { reading_ = false; }
+
+    // On any worker:
+
+    /// A failed read gives a last chunk that carries the failure.
+    task<stored_chunk> read(claim what);
+    void decode(stored_chunk& piece) const { transcoder_.decode(piece); }
+
+    /// After the last read: what waits for the work that the input runs ahead, if it was opened and has not been
+    /// closed. That task is made with the input, so closing needs no memory.
+    std::optional<task<void>> take_closing() noexcept { return std::exchange(closing_, std::nullopt); }
+
+private:
+    [[nodiscard]] text_buffer make_text(std::size_t bytes) const;
+    stored_chunk replay(claim what);
+    task<void> read_in_sequence(stored_chunk& piece, std::size_t size);
+
+    reporter report_;
+    transcoder transcoder_;
+    std::size_t chunk_bytes_ = 0;
+    std::unique_ptr<input> input_;
+    std::optional<task<void>> closing_;
+    std::uint64_t offset_ = 0;
+    std::optional<std::uint64_t> end_;
+
+    preview start_;
+    std::size_t previewed_bytes_ = 0;
+    std::size_t replayed_bytes_ = 0;
+    bool preview_is_all_ = false;
+    bool reading_ = false;
+};
+
+} // namespace millrace::detail

@@ -1,0 +1,151 @@
+#pragma once
+
+// What a lane does with its work: the members of `pipeline` that run outside its lock.
+
+#include "flow/read/pipeline.hpp"
+
+namespace millrace::detail {
+
+template <flow_product Product>
+task<void> pipeline<Product>::run_lane() {
+    lane own{meter_.get()};
+    for (;;) {
+        bool has_found = false;
+        // An attempt that fails wakes nobody (M3). So one that hands in succeeds, and the lane then asks again.
+        const auto exchange_work = [this, &own, &has_found] {
+            const bool hands_in = own.done.has_value();
+            if (hands_in) hand_in(own);
+            has_found = find_work(own);
+            return has_found || hands_in;
+        };
+        co_await this->until(exchange_work);
+        if (!has_found) continue;
+        if (!own.finished.empty()) {
+            std::optional<feed>& text = own.finished.front().text;
+            if (auto waiting = text ? text->take_closing() : std::nullopt) co_await *waiting;
+            own.finished.clear();
+        } else if (own.to_open) {
+            co_await open(own);
+        } else if (!own.job) {
+            co_return;
+        } else {
+            co_await yield();
+            own.watch.restart();
+            if (own.job->before) co_await read_and_stitch(own);
+            if (own.job) co_await convert(own);
+        }
+    }
+}
+
+template <flow_product Product>
+task<void> pipeline<Product>::open(lane& own) {
+    const auto next = *std::exchange(own.to_open, std::nullopt);
+    outcome done{next, next->opening_slot, {}, nullptr};
+    try {
+        co_await plan(*next, own.watch);
+        done.made = {std::move(next->work.opening), next->place, {0, next->text->source().stored_size}};
+        done.last = !next->work.plan;
+    } catch (...) {
+        done.failure = std::current_exception();
+    }
+    if (next->place.index == 0 && !done.failure) {
+        const std::uint64_t text_bytes = next->text->bytes_left().value_or(unlimited);
+        const std::uint64_t chunks =
+            done.last ? 0 : text_bytes / std::max<std::size_t>(next->text->next_claim().size, 1);
+        const std::uint64_t lanes =
+            next->place.count > 1 ? budget_.lanes() : std::min<std::uint64_t>(budget_.lanes(), chunks);
+        for (std::uint64_t started = 1; started < lanes; ++started) this->launch(owner_, run_lane());
+    }
+    own.done = std::move(done);
+}
+
+template <flow_product Product>
+task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
+    watch.restart();
+    feed& text = next.text.emplace(options_); // It may throw, and an input that was open by then would not be closed.
+    std::unique_ptr<input> bytes = co_await inputs_->open(next.place.index, budget_);
+    text.attach(std::move(bytes), budget_.chunk_bytes(budget::unplanned, std::nullopt));
+    {
+        const auto lock = this->lock();
+        if (this->is_stopped()) throw cancelled{};
+        next.bytes = &text.source();
+        next.place.count = inputs_->count();
+    }
+    if (next.place.count > 1 && options_.byte_range)
+        throw usage_error{concat("byte_range is a part of one file, and this source has ", next.place.count)};
+    co_await text.skip_byte_order_mark();
+    next.work = co_await stage_->plan(text, next.place);
+    if (next.work.plan) {
+        if (options_.byte_range) co_await text.restrict_to(*options_.byte_range);
+        memory_needs needs = next.work.plan->needs();
+        needs.growth = (needs.growth + next.work.added_growth) * (text.spelled().is_utf8() ? 1 : 2);
+        next.growth = needs.growth;
+        next.records = next.work.plan->split(text.report(), text.start().origin(), text.reaches_end());
+        next.last_relay = std::make_shared<relay<chunk_job>>(true);
+        text.begin_claims(budget_.chunk_bytes(needs, text.bytes_left()));
+    }
+    co_await watch.lap(phase::plan, 0);
+}
+
+/// Leaves the lane with its own chunk if that was stitched, and with none if its turn has not come.
+template <flow_product Product>
+task<void> pipeline<Product>::read_and_stitch(lane& own) {
+    input_state& of = *own.job->of;
+    const feed::claim what = own.job->what;
+    stored_chunk piece = co_await of.text->read(what);
+    co_await own.watch.lap(phase::read, what.size);
+    if (what.kind == feed::claim::from::sequence) {
+        {
+            const auto lock = this->lock();
+            of.text->release();
+            if (piece.last) of.has_more = false;
+        }
+        // Inflating is the serial step. Let the next lane go on with it here, without waiting for a
+        // worker to wake, and let that worker take this chunk.
+        if (of.text->source().compressed) co_await yield();
+        own.watch.restart();
+    }
+    of.text->decode(piece);
+    co_await own.watch.lap(phase::decode, what.size);
+    const bool is_whole_end = piece.last && !piece.failure;
+    own.job->stored_bytes_done =
+        is_whole_end ? of.text->source().stored_size.value_or(piece.stored_bytes_done) : piece.stored_bytes_done;
+    own.job->block = of.records->scan(std::move(piece));
+    co_await own.watch.lap(phase::scan, what.size);
+
+    const std::shared_ptr<relay<chunk_job>> before = std::move(own.job->before);
+    own.job = before->bring_item(std::move(own.job));
+    std::unique_ptr<chunk_job> left;
+    for (chunk_job* turn = own.job.get(); turn != nullptr; turn = left.get()) {
+        if (!of.stitching) turn->block.reset();
+        if (of.stitching) of.stitching = of.records->stitch(*turn->block);
+        turn->what.last = !of.stitching;
+        co_await own.watch.lap(phase::stitch, turn->what.size);
+        std::unique_ptr<chunk_job> following = std::exchange(turn->after, nullptr)->bring_turn();
+        if (left) {
+            const auto lock = this->lock();
+            stitched_.push_back(std::move(left));
+        }
+        left = std::move(following);
+    }
+}
+
+template <flow_product Product>
+task<void> pipeline<Product>::convert(lane& own) {
+    const std::unique_ptr<chunk_job> job = std::move(own.job);
+    input_state& of = *job->of;
+    outcome done{job->of, job->slot, {}, nullptr, job->what.last};
+    done.made.place = of.place;
+    done.made.done = {job->stored_bytes_done, of.text->source().stored_size};
+    try {
+        if (job->block) done.made.product = of.work.convert(*job->block);
+        if (job->block) done.failure = job->block->failure;
+    } catch (...) {
+        done.failure = std::current_exception();
+    }
+    job->block.reset();
+    co_await own.watch.lap(phase::convert, job->what.size);
+    own.done = std::move(done);
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "flow/read/pipeline.hpp"
+
+#include <millrace/io/source.hpp>
+#include <millrace/runtime/async_generator.hpp>
+
+namespace millrace::detail {
+
+/// The consumer's end of a pipeline. Its destructor stops the pipeline without waiting.
+template <flow_product Product>
+class reading {
+public:
+    /// The options must outlive it.
+    explicit reading(const read_options& options, std::shared_ptr<flow_meter> meter = nullptr) noexcept
+        : options_{options}, meter_{std::move(meter)} {}
+    reading(const reading&) = delete;
+    reading& operator=(const reading&) = delete;
+    ~reading() {
+        if (pipeline_) pipeline_->stop();
+    }
+
+    /// Again only after close().
+    void start(scheduler& owner, source from, std::unique_ptr<stage<Product>> steps) {
+        pipeline_ =
+            std::make_shared<pipeline<Product>>(inputs_of(std::move(from)), options_, std::move(steps), owner, meter_);
+        input_ = earlier_bytes_ = 0;
+        done_ = {};
+        pipeline_->start();
+    }
+
+    /// The next product, or nothing at the end. Then throws the failure, if any.
+    task<std::optional<Product>> next() {
+        while (std::optional<delivery<Product>> part = co_await pipeline_->next()) {
+            report_progress(*part);
+            if (part->product) co_return std::move(part->product);
+        }
+        co_return std::nullopt;
+    }
+
+    /// Stops the lanes and waits for them, even if the awaiter is cancelled. Awaiting it needs no
+    /// memory, so whoever must not fail to close makes this task before start().
+    task<void> close() {
+        if (!pipeline_) co_return;
+        co_await pipeline_->close();
+        while (auto closing = pipeline_->take_closing()) co_await *closing;
+        pipeline_.reset();
+    }
+
+private:
+    // The sizes of many inputs are not known before the last has been opened.
+    void report_progress(const delivery<Product>& part) {
+        if (part.place.index > input_) earlier_bytes_ = done_.bytes_done;
+        input_ = std::max(input_, part.place.index);
+        done_.bytes_done = std::max(done_.bytes_done, earlier_bytes_ + part.done.bytes_done);
+        if (part.done.bytes_total && input_ + 1 == part.place.count)
+            done_.bytes_total = earlier_bytes_ + *part.done.bytes_total;
+        if (options_.on_progress) options_.on_progress(done_);
+    }
+
+    const read_options& options_;
+    std::shared_ptr<flow_meter> meter_;
+    std::shared_ptr<pipeline<Product>> pipeline_;
+    std::size_t input_ = 0;
+    std::uint64_t earlier_bytes_ = 0;
+    progress done_;
+};
+
+/// Runs `body`, and then `closing` however that ended.
+inline task<void> then_close(task<void> body, task<void> closing) {
+    std::exception_ptr failure;
+    try {
+        co_await body;
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    co_await closing;
+    if (failure) std::rethrow_exception(failure);
+}
+
+/// The public generator over a reader that has open(), next() and close().
+template <std::movable Item, class Reader, std::derived_from<read_options> Options>
+    requires std::constructible_from<Reader, const Options&>
+async_generator<Item> generate(source from, Options options) {
+    Reader reader{options};
+    task<void> closing = reader.close();
+    std::exception_ptr failure;
+    try {
+        co_await reader.open(std::move(from));
+        while (auto item = co_await reader.next()) co_yield std::move(*item);
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    co_await closing;
+    if (failure) std::rethrow_exception(failure);
+}
+
+} // namespace millrace::detail

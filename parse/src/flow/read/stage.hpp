@@ -1,0 +1,57 @@
+#pragma once
+
+#include "flow/read/feed.hpp"
+
+namespace millrace::detail {
+
+/// What a reader makes of a block, and how much memory that holds.
+template <class Product>
+concept flow_product = std::movable<Product> && requires(const Product& made) {
+    { made.held_bytes() } noexcept -> std::same_as<std::size_t>;
+};
+
+/// A copy for the lanes, which may outlive the reader, and so whatever its callbacks refer to.
+template <std::derived_from<read_options> Options>
+Options without_callbacks(Options options) noexcept {
+    options.on_progress = nullptr;
+    options.on_notice = nullptr;
+    return options;
+}
+
+/// Which of a source's inputs this is.
+struct input_place {
+    std::size_t index = 0;
+    std::size_t count = 1;
+};
+
+/// What is to be done with one input.
+template <flow_product Product>
+struct input_work {
+    input_work() noexcept {} // NOLINT(modernize-use-equals-default): no aggregate, for g++ 12
+
+    std::optional<Product> opening;        ///< Delivered before what its blocks become.
+    std::shared_ptr<const text_plan> plan; ///< Null if no more of the input is to be read.
+    std::size_t added_growth = 0;          ///< Beyond what the plan needs.
+    /// Runs in parallel, on stitched blocks. It may set their failure.
+    std::function<std::optional<Product>(text_block&)> convert;
+};
+
+/// What a reader adds to the pipeline. The pipeline owns it, and it may outlive the reader.
+template <flow_product Product>
+class stage {
+public:
+    virtual ~stage() = default;
+
+    /// For the first input alone, and after that for the others in parallel.
+    virtual task<input_work<Product>> plan(feed& text, input_place place) = 0;
+};
+
+/// A product, and how far the reading had come with it.
+template <flow_product Product>
+struct delivery {
+    std::optional<Product> product;
+    input_place place;
+    progress done; ///< Of its own input.
+};
+
+} // namespace millrace::detail

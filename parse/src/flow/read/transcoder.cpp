@@ -1,0 +1,56 @@
+#include "flow/read/transcoder.hpp"
+
+namespace millrace::detail {
+
+transcoder::transcoder(const std::string& encoding_name, std::size_t max_record_bytes, const reporter& report)
+    : encoding_{encoding_name}, max_record_bytes_{std::min(max_record_bytes, largest_record_bytes)}, report_{report} {
+    // Also for an encoding that is decoded in parallel: this checks its name, and keeps its tables loaded.
+    if (!encoding_.is_utf8()) serial_decoder_ = std::make_unique<decoder>(encoding_.name());
+}
+
+void transcoder::take_in_order(stored_chunk& piece) {
+    if (encoding_.is_utf8()) return;
+
+    const std::size_t carried = carry_.size();
+    carry_ += piece.text.view();
+    piece.text.drop_back(piece.text.size());
+    if (encoding_.can_be_cut()) {
+        cut_between_characters(piece, carried);
+    } else {
+        std::string_view bytes = carry_;
+        decode_with(*serial_decoder_, piece, bytes);
+        carry_.erase(0, carry_.size() - bytes.size());
+    }
+}
+
+void transcoder::cut_between_characters(stored_chunk& piece, std::size_t carried) {
+    std::size_t cut = encoding_.resolve_byte_order(carry_) ? encoding_.last_cut(carry_, carried) : 0;
+    // No encoding that is cut takes more than twice the bytes of UTF-8 here. So this much without a
+    // line end is past the record limit, which stops the read before the bad cut is reached.
+    if (piece.last || carry_.size() / 4 > max_record_bytes_ + 4) cut = carry_.size();
+    piece.text.append(std::string_view{carry_}.substr(0, cut));
+    piece.encoded = cut != 0;
+    carry_.erase(0, cut);
+}
+
+void transcoder::decode_with(decoder& codec, chunk& piece, std::string_view& bytes) const {
+    const bool valid = codec.decode(bytes, piece.text);
+    const bool must_be_whole = piece.last || encoding_.can_be_cut();
+    if (!valid || must_be_whole) codec.flush(piece.text);
+    if (valid && (bytes.empty() || !must_be_whole)) return;
+    // One message for invalid and for cut off, since which of them the decoder sees depends on the chunks.
+    piece.undecodable = concat("the byte ", printable(bytes.substr(0, 1)), " starts no valid, whole character of ",
+                               printable(encoding_.name()), "; check ", report_.option("encoding"));
+    piece.last = true;
+}
+
+void transcoder::decode(stored_chunk& piece) const {
+    if (!piece.encoded) return;
+    const std::size_t likely_bytes = piece.text.size() * 3 / 2 + 32;
+    const text_buffer stored = std::exchange(piece.text, text_buffer{piece.text.begin(), likely_bytes});
+    decoder codec{encoding_.name()};
+    std::string_view bytes = stored.view();
+    decode_with(codec, piece, bytes);
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,5 @@
+parse_sources += files(
+  'write_append.cpp',
+  'write_flow.cpp',
+  'write_table.cpp',
+)

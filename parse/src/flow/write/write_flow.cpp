@@ -1,0 +1,155 @@
+#include "flow/write/write_flow.hpp"
+
+#include <millrace/io/detail/compressor.hpp>
+#include <millrace/runtime/detail/ordered_window.hpp>
+#include <millrace/runtime/detail/tracing.hpp>
+#include <millrace/runtime/this_task.hpp>
+#include <millrace/runtime/when_all.hpp>
+
+namespace millrace::detail {
+namespace {
+
+/// Enough that no worker runs dry while one piece is written, and few enough that they stay in the caches.
+window_limits writing_limits(std::size_t workers) noexcept {
+    const std::size_t slots = 2 * workers + 2;
+    return {slots, slots << 20U};
+}
+
+class write_window final : public ordered_window<encoded_text> {
+public:
+    write_window(scheduler& owner, compression packing, std::optional<int> level)
+        : ordered_window{writing_limits(worker_count(owner))}, owner_{owner} {
+        if (packing != compression::none) compressor_.emplace(packing, level);
+    }
+
+    /// Takes pieces as there is room for them, so a slow sink holds the generator back.
+    task<void> feed(async_generator<write_piece>& pieces, const write_options& options) {
+        std::exception_ptr failure;
+        try {
+            while (std::optional<write_piece> piece = co_await pieces.next()) {
+                ticket place;
+                const auto claim_slot = [&] {
+                    if (!has_room(piece->bytes)) return false;
+                    place = claim(piece->bytes);
+                    return true;
+                };
+                co_await until(claim_slot);
+                launch(owner_, encode(std::move(*piece), place));
+                tell_notices(options);
+            }
+        } catch (const cancelled&) {
+            throw;
+        } catch (const std::bad_alloc&) { // Perhaps for a lane, whose slot would never be filled.
+            throw;
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        const monitor::guard guard = lock();
+        if (failure) fill(claim(0), std::nullopt, 0, failure);
+        end();
+    }
+
+    task<void> drain(output& to) {
+        bool has_text = to.last_byte.has_value();
+        while (std::optional<encoded_text> piece = co_await next()) {
+            keep_notices(*piece);
+            has_text = has_text || piece->text.size() != 0;
+            co_await to.write(piece->text.view());
+        }
+        if (!compressor_) co_return;
+        printed_text last = has_text ? printed_text{} : compressed({});
+        last.append(compressor_->ending());
+        co_await to.write(last.view());
+    }
+
+    void tell_notices(const write_options& options) {
+        for (; told_ < kept_.load(std::memory_order_acquire); ++told_) { // Pairs with keep_notices().
+            if (options.on_notice) options.on_notice(notices_[told_]);
+        }
+    }
+
+private:
+    task<void> encode(write_piece piece, ticket place) {
+        std::optional<encoded_text> made{std::in_place};
+        std::exception_ptr failure;
+        try {
+            made->text.room(piece.bytes);
+            piece.encode(*made);
+            trace_stage("encode", made->text.size());
+            if (compressor_ && made->text.size() != 0) {
+                made->text = compressed(made->text.view());
+                trace_stage("compress", made->text.size());
+            }
+        } catch (...) {
+            failure = std::current_exception();
+            made.reset();
+        }
+        piece.encode = nullptr; // Its rows go before their room is given to others.
+        const std::size_t bytes = made ? made->text.size() : 0;
+        const monitor::guard guard = lock();
+        fill(place, std::move(made), bytes, std::move(failure));
+        co_return;
+    }
+
+    [[nodiscard]] printed_text compressed(std::string_view text) const {
+        printed_text packed;
+        const std::size_t bound = compressor_->bound(text.size());
+        char* const room = packed.room(bound);
+        packed.end_at(room + compressor_->compress(text, {room, bound}));
+        return packed;
+    }
+
+    void keep_notices(encoded_text& piece) noexcept {
+        for (std::size_t about = 0; about < notices_.size(); ++about) {
+            if (piece.notices[about].empty() || std::exchange(seen_[about], true)) continue;
+            notices_[kept_.load(std::memory_order_relaxed)] = std::move(piece.notices[about]);
+            // Pairs with tell_notices(), which could otherwise read a string that is half made.
+            kept_.fetch_add(1, std::memory_order_release);
+        }
+    }
+
+    scheduler& owner_;
+    std::optional<compressor> compressor_;
+
+    // drain() finds the notices in file order, and feed() tells them, so that none runs beside the generator.
+    std::array<bool, caveat_count> seen_{};
+    std::array<std::string, caveat_count> notices_;
+    std::atomic<std::size_t> kept_{0};
+    std::size_t told_ = 0;
+};
+
+compression compression_for(const sink& to, const write_options& options) {
+    const compression packing =
+        options.compression == compression::automatic ? compression_of(sink_name(to)) : options.compression;
+    if (packing == compression::none && options.level) {
+        const reporter report{printable(sink_name(to)), options.messages_name_flags};
+        throw usage_error{concat(report.option("level"), " is for compression, and ", report.input_name,
+                                 " is not compressed; name it .gz or .zst, or set ", report.option("compression"))};
+    }
+    return packing;
+}
+
+} // namespace
+
+task<void> write_pieces(sink to, const write_options& options, piece_source& from) {
+    const compression packing = compression_for(to, options);
+    const scope& home = co_await current_scope{};
+    const auto window = std::make_shared<write_window>(home.owner(), packing, options.level);
+    const output_options opening{options.append, options.sync, packing};
+    const std::unique_ptr<output> opened = co_await open_output(std::move(to), opening);
+    std::exception_ptr failure;
+    try {
+        async_generator<write_piece> pieces = from.pieces(*opened);
+        co_await when_all(window->feed(pieces, options), window->drain(*opened));
+        window->tell_notices(options);
+        co_await opened->commit();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    co_await window->close();
+    if (!failure) co_return;
+    co_await opened->abandon();
+    std::rethrow_exception(failure);
+}
+
+} // namespace millrace::detail

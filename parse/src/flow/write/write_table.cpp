@@ -1,0 +1,148 @@
+#include "flow/write/write_append.hpp"
+#include "flow/write/write_flow.hpp"
+#include "table/table_builder.hpp"
+#include "table/validity.hpp"
+
+#include <millrace/io/detail/compressor.hpp>
+#include <millrace/parse/write/write_table.hpp>
+
+namespace millrace {
+namespace detail {
+namespace {
+
+/// A piece is a fraction of a millisecond of work, and still in the worker's cache when it is written.
+constexpr std::size_t largest_piece_bytes = std::size_t{1} << 20U;
+constexpr std::size_t least_joined_bytes = std::size_t{1} << 18U;
+
+std::string lower_case_extension(std::string_view name) {
+    name = without_compression_suffix(name);
+    const std::size_t dot = name.find_last_of("./\\");
+    std::string extension{dot != std::string_view::npos && name[dot] == '.' ? name.substr(dot) : ""};
+    for (char& letter : extension) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter;
+    return extension;
+}
+
+/// It counts what a batch holds apart from its rows too, since many tiny ones may wait in one piece.
+std::size_t estimate_bytes(const row_range& range) {
+    std::size_t bytes = 3 * range.count + sizeof(batch_data);
+    for (std::size_t index = 0; index < range.rows.column_count(); ++index)
+        bytes += estimate_text_bytes(range.rows.column(index), range.first, range.count) + sizeof(column);
+    return bytes;
+}
+
+/// Cuts large batches into pieces, and joins small ones.
+class batch_pieces final : public piece_source {
+public:
+    batch_pieces(async_generator<batch>& batches, const sink& to, write_options options)
+        : batches_{batches}, options_{std::move(options)},
+          report_{printable(sink_name(to)), options_.messages_name_flags},
+          extension_{lower_case_extension(sink_name(to))} {
+        if (const std::string& end = options_.line_end; !end.empty() && end != "\n" && end != "\r\n")
+            throw usage_error{concat(report_.option("line_end"), " must be LF or CRLF, not ", in_quotes(end))};
+        choose_encoder(); // Refuses bad options before anything is opened or read.
+    }
+
+    async_generator<write_piece> pieces(const output& to) override {
+        while (const std::optional<batch> rows = co_await batches_.next()) {
+            if (rows->column_count() == 0 && rows->row_count() == 0) continue;
+            if (!first_) {
+                first_ = rows;
+                std::optional<write_piece> start = co_await begin(to);
+                co_yield std::move(*start);
+            }
+            if (&rows->schema() != &first_->schema()) require_schema(*rows, first_->schema());
+            for (std::size_t first = 0; first < rows->row_count();) {
+                first += gather_from(*rows, first);
+                // Someone may be waiting for the rows of a pipe, so those are never held back.
+                if (gathered_bytes_ >= least_joined_bytes || !to.all_or_nothing) co_yield take_gathered();
+            }
+        }
+        if (!gathered_.empty()) co_yield take_gathered();
+    }
+
+private:
+    void choose_encoder() {
+        const schema none;
+        const schema& columns = first_ ? first_->schema() : none;
+        require_valid({columns.begin(), columns.end()});
+        encoder_ = make_encoder({columns, options_, report_, extension_});
+    }
+
+    task<write_piece> begin(const output& to) {
+        if (to.last_byte) {
+            // CSV may mix its line ends. In JSON Lines whose first line ends with CR, nothing else ends a line.
+            const bool is_json = encoder_->first_record_options().format == format::jsonl;
+            const std::string existing = co_await existing_line_end(to, is_json);
+            if (options_.line_end.empty() || existing == "\r") options_.line_end = existing;
+        }
+        choose_encoder();
+        bool has_rows = false;
+        if (to.last_byte) has_rows = co_await check_existing_rows(to, *encoder_, report_);
+        co_return write_piece{0, [rows = encoder_, has_rows, last_byte = to.last_byte](encoded_text& out) {
+                                  if (!has_rows) {
+                                      rows->begin(out, !last_byte);
+                                  } else if (last_byte != rows->line_end().back()) {
+                                      out.text.append(last_byte == '\r' ? "\n" : rows->line_end());
+                                  }
+                              }};
+    }
+
+    /// Gathers as many rows as make one piece, and at least one. Returns how many.
+    std::size_t gather_from(const batch& rows, std::size_t first) {
+        row_range range{rows, first, rows.row_count() - first};
+        std::size_t bytes = estimate_bytes(range);
+        while (bytes > largest_piece_bytes && range.count > 1) {
+            range.count = std::max<std::size_t>(range.count / (bytes / largest_piece_bytes + 1), 1);
+            bytes = estimate_bytes(range);
+        }
+        gathered_bytes_ += bytes;
+        return gathered_.emplace_back(std::move(range)).count;
+    }
+
+    write_piece take_gathered() {
+        return {std::exchange(gathered_bytes_, 0),
+                [rows = encoder_, ranges = std::exchange(gathered_, {})](encoded_text& out) {
+                    for (const row_range& range : ranges) rows->encode(range, out);
+                }};
+    }
+
+    async_generator<batch>& batches_;
+    write_options options_;
+    reporter report_;
+    std::string extension_;
+    std::optional<batch> first_; ///< For its schema.
+    std::shared_ptr<const encoder> encoder_;
+    std::vector<row_range> gathered_;
+    std::size_t gathered_bytes_ = 0;
+};
+
+/// A table without batches still has a header.
+async_generator<batch> batches_of_table(table whole) {
+    for (const batch& each : whole.batches()) co_yield each;
+    if (!whole.batches().empty()) co_return;
+    column_arena arena{column_arena::use::streaming};
+    const batch none{table_builder{std::make_shared<const schema>(whole.schema())}.finish(0, arena)};
+    co_yield none;
+}
+
+task<void> write_all_batches(sink to, async_generator<batch>& batches, const write_options& options) {
+    batch_pieces pieces{batches, to, options};
+    co_await write_pieces(std::move(to), options, pieces);
+}
+
+} // namespace
+} // namespace detail
+
+task<void> write_batches(sink to, async_generator<batch> batches, write_options options) {
+    co_await detail::write_and_close(detail::write_all_batches(std::move(to), batches, options), batches);
+}
+
+task<void> write_table(sink to, table whole, write_options options) {
+    return write_batches(std::move(to), detail::batches_of_table(std::move(whole)), std::move(options));
+}
+
+task<void> write_table(sink to, batch rows, write_options options) {
+    return write_table(std::move(to), table{rows.schema(), {rows}, {}}, std::move(options));
+}
+
+} // namespace millrace

@@ -1,0 +1,177 @@
+#include "formats/csv/convert/column_writer.hpp"
+
+#include "formats/json_cells.hpp"
+#include "text/ascii.hpp"
+
+#include <bit>
+#include <cstring>
+
+namespace millrace::detail {
+namespace {
+
+std::size_t aligned(std::size_t bytes) noexcept { return (bytes + 63) & ~std::size_t{63}; }
+
+/// A table's memory is in no cache, and a kernel that reloads its own small stores waits for all earlier ones.
+/// So each tile asks for what the next one will write.
+void prefetch_output(const void* from, std::size_t bytes) noexcept {
+    for (std::size_t at = 0; at < bytes; at += 64) __builtin_prefetch(static_cast<const char*>(from) + at, 1);
+}
+
+string_rules make_string_rules(const table_plan& plan, const csv_grammar& grammar, unsigned flags) noexcept {
+    string_rules rules{(flags & seen::quotes) != 0, (flags & seen::doubled) != 0, grammar.trims, 0};
+    for (const std::string& word : plan.syntax.null_words)
+        rules.odd_lengths |= std::uint64_t{1} << std::min<std::size_t>(word.size(), 63);
+    if ((flags & seen::irregular) != 0) rules.odd_lengths = ~std::uint64_t{1};
+    return rules;
+}
+
+} // namespace
+
+column_writer::column_writer(const table_plan& plan, const csv_grammar& grammar, const indexed_text& text,
+                             std::span<const std::uint32_t> rows)
+    : plan_{plan}, grammar_{grammar}, text_{text}, rows_{rows},
+      string_rules_{make_string_rules(plan, grammar, text.progress().seen)} {
+    value_kernels_.reserve(plan.columns.size());
+    for (const column_plan& rule : plan.columns) value_kernels_.emplace_back(rule, plan.syntax, string_rules_.quotes);
+}
+
+std::size_t column_writer::text_bytes(std::uint32_t field) const noexcept {
+    if (rows_.empty()) return 0;
+    const std::uint32_t* const ends = text_.ends().data() + field;
+    std::size_t bytes = 0;
+    for (const std::uint32_t row : rows_) bytes += ends[row] - (ends + row)[-1] - 1;
+    return bytes;
+}
+
+void column_writer::lay_out(batch_data& batch, column_arena& arena) const {
+    const std::size_t bitmap_bytes = aligned((rows_.size() + 7) / 8);
+    const std::size_t offsets_bytes = aligned((rows_.size() + 1) * sizeof(std::int32_t));
+    std::vector<std::size_t> starts{0};
+    starts.reserve(plan_.columns.size() + 1);
+    for (const column_plan& rule : plan_.columns) {
+        std::size_t bytes =
+            rule.type.id == type_id::boolean ? bitmap_bytes : aligned(rows_.size() * value_bytes(rule.type.id));
+        // The string kernels write whole vectors, past the last cell's end.
+        if (rule.type.id == type_id::string) bytes = offsets_bytes + aligned(text_bytes(rule.field)) + padding;
+        starts.push_back(starts.back() + bitmap_bytes + bytes);
+    }
+    batch.memory = arena.allocate(starts.back());
+    batch.columns.reserve(plan_.columns.size());
+    const stamp borrowed = batch.lifetime.current();
+    for (const field& described : *plan_.described) {
+        char* const start = batch.memory.get() + starts[batch.columns.size()];
+        column_layout layout{.described = &described,
+                             .validity = reinterpret_cast<std::uint64_t*>(start),
+                             .values = start + bitmap_bytes,
+                             .borrowed = borrowed};
+        if (described.type.id == type_id::string) {
+            layout.bytes = start + bitmap_bytes + offsets_bytes;
+            *static_cast<std::int32_t*>(layout.values) = 0;
+        }
+        batch.columns.emplace_back(layout);
+    }
+}
+
+cell_text column_writer::cell(const cells& tile, std::size_t row) {
+    const std::uint32_t* const end = tile.ends + tile.rows[row];
+    return read_cell({tile.text + end[-1] + 1, tile.text + end[0]}, grammar_, plan_.syntax, scratch_);
+}
+
+std::uint64_t column_writer::write_values(const cells& tile, std::size_t column, const column_layout& out,
+                                          std::size_t first_row) {
+    const column_plan& rule = plan_.columns[column];
+    const std::size_t width = value_bytes(rule.type.id);
+    char* const values = static_cast<char*>(out.values) + first_row * width;
+    prefetch_output(values + tile.count * width, tile.count * width);
+    const cell_masks masks = value_kernels_[column](tile, values);
+    std::uint64_t nulls = masks.empty;
+    std::uint64_t misfits = 0;
+    std::uint64_t truths = 0;
+    for (std::uint64_t odd = masks.odd; odd != 0; odd &= odd - 1) {
+        const auto row = static_cast<std::size_t>(std::countr_zero(odd));
+        const std::uint64_t bit = std::uint64_t{1} << row;
+        const cell_text read = as_value(cell(tile, row), grammar_, plan_.syntax, rule.quoted_empty_is_null);
+        value_slot value{};
+        if (read.null) {
+            nulls |= bit;
+        } else if (!convert_value(read.text, rule, plan_.syntax, value)) {
+            misfits |= bit;
+        }
+        std::memcpy(values + row * width, value.bytes, width);
+        if (value.bytes[0] != 0) truths |= bit;
+    }
+    if (rule.type.id == type_id::boolean) static_cast<std::uint64_t*>(out.values)[first_row / tile_rows] = truths;
+    out.validity[first_row / tile_rows] = ~(nulls | misfits);
+    return misfits;
+}
+
+void column_writer::write_strings(const cells& tile, const column_layout& out, std::size_t first_row) {
+    string_sink sink{out.bytes, static_cast<std::int32_t*>(out.values) + first_row, 0};
+    for (std::size_t row = 0; (row = kernels_.strings(tile, row, string_rules_, sink)) < tile.count; ++row) {
+        cell_text read = cell(tile, row);
+        if (read.null) {
+            sink.empty |= std::uint64_t{1} << row;
+            read.text = {};
+        }
+        std::ranges::copy(read.text, sink.bytes + sink.offsets[row]);
+        sink.offsets[row + 1] = sink.offsets[row] + static_cast<std::int32_t>(read.text.size());
+    }
+    out.validity[first_row / tile_rows] = ~sink.empty;
+    constexpr std::size_t most_prefetched_bytes = 2048; // The processor follows a longer run by itself.
+    const auto written = static_cast<std::size_t>(sink.offsets[tile.count] - sink.offsets[0]);
+    prefetch_output(sink.offsets + tile.count, tile.count * sizeof(std::int32_t));
+    prefetch_output(sink.bytes + sink.offsets[tile.count], std::min(written, most_prefetched_bytes));
+}
+
+void column_writer::write_json(batch_data& batch, std::size_t column, column_arena& arena,
+                               std::vector<misfit>& misfits) {
+    const column_plan& rule = plan_.columns[column];
+    const cells all{text_.base(), text_.ends().data() + rule.field, rows_.data(), rows_.size()};
+    const auto text_of = [&](std::size_t row) {
+        const cell_text read = as_value(cell(all, row), grammar_, plan_.syntax, true);
+        return read.null ? std::nullopt : std::optional{read.text};
+    };
+    const std::vector<std::size_t> bad =
+        fill_from_json_cells(batch, column, rows_.size(), text_of, plan_.syntax, rule.required_paths, arena);
+    if (!rule.required) {
+        for (const std::size_t row : bad) misfits.push_back({row, column});
+        return;
+    }
+    const std::uint64_t* const validity = column_access::layout(batch.columns[column]).validity;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+        if ((validity[row / 64] >> row % 64 & 1U) == 0) misfits.push_back({row, column});
+    }
+}
+
+std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vector<misfit>& misfits) {
+    auto batch = std::make_shared<batch_data>();
+    batch->described = plan_.described;
+    lay_out(*batch, arena);
+    bool stop = false;
+    for (std::size_t first_row = 0; first_row < rows_.size() && !stop; first_row += tile_rows) {
+        for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
+            const column_plan& rule = plan_.columns[column];
+            if (is_written_as_json(rule.type.id)) continue;
+            const column_layout& out = column_access::layout(batch->columns[column]);
+            const cells tile{text_.base(), text_.ends().data() + rule.field, rows_.data() + first_row,
+                             std::min(tile_rows, rows_.size() - first_row)};
+            std::uint64_t bad = 0;
+            if (rule.type.id == type_id::string) {
+                write_strings(tile, out, first_row);
+            } else {
+                bad = write_values(tile, column, out, first_row);
+            }
+            if (rule.required) bad = ~out.validity[first_row / tile_rows] & every_cell(tile);
+            for (; bad != 0; bad &= bad - 1) {
+                misfits.push_back({first_row + static_cast<std::size_t>(std::countr_zero(bad)), column});
+                stop = stop || (plan_.policy == on_error::fail && !(rule.inferred && plan_.widens));
+            }
+        }
+    }
+    for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
+        if (is_written_as_json(plan_.columns[column].type.id)) write_json(*batch, column, arena, misfits);
+    }
+    return batch;
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "formats/csv/convert/row_chooser.hpp"
+
+namespace millrace::detail {
+
+/// Converts a verified block. A fault that ends the read becomes the block's failure, and the batch
+/// has the rows before it.
+decoded_block convert(block& records, const table_plan& plan, const row_rules& shape, const text_rules& rules,
+                      column_arena& arena);
+
+} // namespace millrace::detail

@@ -1,0 +1,54 @@
+#include "formats/csv/layout/sample.hpp"
+
+namespace millrace::detail {
+
+split_prefix::split_prefix(const text_prefix& prefix, const text_rules& rules) {
+    scanned_chunk piece{
+        {prefix.whole, prefix.undecodable, prefix.failure}, indexed_text{0, prefix.text.size()}, prefix.text.size()};
+    piece.text.append(prefix.text);
+    piece.text.drop_front(piece.head_bytes);
+    stitcher stitching{rules, prefix.origin};
+    records = stitching.stitch(std::move(piece));
+    whole = prefix.whole || (stitching.ended() && !records.failure);
+    records.verify(rules);
+}
+
+sample::sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax)
+    : rules_{rules}, syntax_{std::move(syntax)} {
+    split_prefix split{prefix, rules_};
+    block_ = std::move(split.records);
+    whole_ = split.whole;
+    if (!rules_.grammar.is_simple()) block_.copy_fields(rules_);
+    rows_.reserve(block_.records().size());
+    for (const record_span record : block_.records()) {
+        if (!rules_.grammar.is_blank_record(block_.raw(record.first, record.count))) rows_.push_back(record);
+    }
+}
+
+cell_text sample::cell(std::size_t row, std::size_t field) {
+    return read_cell(field < width(row) ? block_.cell(rows_[row].first + field) : "", rules_.grammar, syntax_,
+                     scratch_);
+}
+
+bool sample::follows_gap(std::size_t row) const noexcept {
+    return row != 0 && count_lines({raw(row - 1).data() + raw(row - 1).size(), raw(row).data()}) > 1;
+}
+
+std::optional<parse_error> sample::fault(std::size_t row) {
+    return block_.may_have_faults(rules_.grammar) ? block_.find_fault(rows_[row], rules_) : std::nullopt;
+}
+
+std::uint64_t sample::odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows,
+                                std::uint32_t field) const {
+    std::array<std::uint32_t, tile_rows> entries;
+    std::array<std::uint64_t, tile_rows> ignored;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        if (field >= width(rows[at])) return ~std::uint64_t{0};
+        entries[at] = rows_[rows[at]].first;
+    }
+    return kernel({block_.cells().base(), block_.cells().ends().data() + field, entries.data(), rows.size()},
+                  ignored.data())
+        .odd;
+}
+
+} // namespace millrace::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "formats/csv/convert/table_plan.hpp"
+#include "formats/csv/scan/stitcher.hpp"
+#include "formats/preview.hpp"
+
+namespace millrace::detail {
+
+/// The whole records of a prefix, split by the same code as the rest of the input.
+struct split_prefix {
+    split_prefix(const text_prefix& prefix, const text_rules& rules);
+
+    block records;
+    bool whole = false; ///< No more can follow.
+};
+
+/// The same without the blank ones, as rows of cells.
+class sample {
+public:
+    sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax = {});
+
+    [[nodiscard]] std::size_t size() const noexcept { return rows_.size(); }
+    [[nodiscard]] std::size_t width(std::size_t row) const noexcept { return rows_[row].count; }
+    [[nodiscard]] std::string_view raw(std::size_t row) const noexcept {
+        return block_.raw(rows_[row].first, rows_[row].count);
+    }
+    /// A field that the row has, as it is written.
+    [[nodiscard]] std::string_view written(std::size_t row, std::size_t field) const noexcept {
+        return block_.raw(rows_[row].first + field);
+    }
+    [[nodiscard]] bool is_whole_input() const noexcept { return whole_; }
+    /// True where that is plain to see: commas part the cells, and none is quoted.
+    [[nodiscard]] bool has_no_comma_in_cells() const noexcept {
+        return rules_.grammar.is_simple() && rules_.grammar.delimiter == ',' &&
+               (block_.text.progress().seen & seen::quotes) == 0;
+    }
+    [[nodiscard]] const csv_grammar& grammar() const noexcept { return rules_.grammar; }
+    [[nodiscard]] const value_syntax& syntax() const noexcept { return syntax_; }
+    [[nodiscard]] const reporter& report() const noexcept { return rules_.report; }
+
+    /// The bytes that were split into records, blank ones and comments included.
+    [[nodiscard]] std::size_t covered_bytes() const noexcept { return block_.text.size(); }
+    [[nodiscard]] std::size_t blank_rows() const noexcept {
+        return block_.empty_lines() + block_.records().size() - rows_.size();
+    }
+    [[nodiscard]] const std::exception_ptr& failure() const noexcept { return block_.failure; }
+
+    /// Valid until the next call. A field that the row lacks is null.
+    cell_text cell(std::size_t row, std::size_t field);
+    /// Whether a field that the row has holds any text.
+    bool is_filled(std::size_t row, std::size_t field) {
+        const std::string_view stored = block_.cell(rows_[row].first + field);
+        return !stored.empty() && (static_cast<unsigned char>(stored.front()) > '"' || !cell(row, field).text.empty());
+    }
+
+    /// Runs `kernel` on one field of up to a tile of rows, and gives a bit for each cell that it left.
+    std::uint64_t odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const;
+
+    place start_of(std::size_t row) noexcept { return block_.locate(block_.field_begin(rows_[row].first)); }
+    place end_of(std::size_t row) noexcept {
+        return block_.locate(block_.text.ends()[rows_[row].first + rows_[row].count - 1]);
+    }
+    /// Whether an empty line, a blank record or a comment stands just above this row.
+    [[nodiscard]] bool follows_gap(std::size_t row) const noexcept;
+    /// A misplaced quote, or invalid text.
+    std::optional<parse_error> fault(std::size_t row);
+
+private:
+    text_rules rules_;
+    value_syntax syntax_;
+    block block_;
+    std::vector<record_span> rows_;
+    bool whole_ = false;
+    std::string scratch_;
+};
+
+} // namespace millrace::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "formats/csv/scan/plain_copy.hpp"
+#include "formats/csv/scan/text_rules.hpp"
+
+#include <millrace/parse/detail/record_layout.hpp>
+
+#include <exception>
+#include <optional>
+
+namespace millrace::detail {
+
+/// Whole records whose boundaries are certain, and the fault that follows them, if any.
+class block {
+public:
+    block() = default;
+    block(indexed_text records, place start) noexcept
+        : text{std::move(records)}, start_{start}, cursor_{text.begin()}, cursor_line_{start.line} {}
+
+    /// Lists the records, without comments and (unless the grammar keeps them) without empty lines.
+    /// Stops before the first that is too long, or is not UTF-8 where that ends the read, and makes that the failure.
+    void verify(const text_rules& rules);
+
+    /// Makes cells() a plain copy, as it must be unless the grammar is simple.
+    void copy_fields(const text_rules& rules);
+
+    /// The text to take values from. It has the entries of `text`, which places and messages come from.
+    [[nodiscard]] indexed_text& cells() noexcept { return copy_ ? copy_->cells : text; }
+    [[nodiscard]] const indexed_text& cells() const noexcept { return copy_ ? copy_->cells : text; }
+    [[nodiscard]] std::string_view cell(std::size_t entry) const noexcept { return cells().between(entry, entry); }
+
+    /// Drops the records from number `index` on, because of `fault`.
+    void fail_at(std::size_t index, const parse_error& fault);
+
+    /// Whether find_fault() could find anything.
+    [[nodiscard]] bool may_have_faults(const csv_grammar& grammar) const noexcept {
+        return has_invalid_text_ || may_have_bad_fields(grammar);
+    }
+    /// Invalid text that verify() let pass, or a misplaced quote.
+    std::optional<parse_error> find_fault(record_span record, const text_rules& rules);
+
+    [[nodiscard]] std::span<const record_span> records() const noexcept {
+        return {records_.data<record_span>(), record_count_};
+    }
+    [[nodiscard]] std::size_t empty_lines() const noexcept { return empty_lines_; }
+    [[nodiscard]] std::size_t held_bytes() const noexcept {
+        return text.end() + text.ends().size_bytes() + records().size_bytes() +
+               (copy_ ? cells().end() + cells().ends().size_bytes() : 0);
+    }
+    [[nodiscard]] place end() const noexcept {
+        return {start_.line + text.progress().lines, start_.offset + text.size()};
+    }
+
+    [[nodiscard]] std::uint32_t field_begin(std::size_t entry) const noexcept {
+        return (text.ends().data() + entry)[-1] + 1;
+    }
+    [[nodiscard]] std::string_view raw(std::size_t first, std::size_t count = 1) const noexcept {
+        return text.between(first, first + count - 1);
+    }
+
+    /// Cheap while the positions asked for stay near each other.
+    place locate(std::uint32_t position, std::size_t field = 0) noexcept;
+
+    indexed_text text;
+    std::exception_ptr failure;
+
+private:
+    bool list_uniform_records(const csv_grammar& grammar) noexcept;
+    void list_records(const csv_grammar& grammar);
+    void fail_at_position(std::uint32_t position, const parse_error& fault);
+    std::uint32_t refuse_long_record(const text_rules& rules);
+    parse_error invalid_byte_at(std::uint32_t position, const text_rules& rules);
+    [[nodiscard]] bool may_have_bad_fields(const csv_grammar& grammar) const noexcept;
+    std::optional<parse_error> find_fault_in_field(std::string_view field, std::size_t number, const text_rules& rules);
+
+    place start_;
+    std::optional<plain_copy> copy_;
+    bool has_invalid_text_ = false;
+    pooled_bytes records_;
+    std::size_t record_count_ = 0;
+    std::size_t empty_lines_ = 0;
+    std::uint32_t cursor_ = 0;
+    std::uint64_t cursor_line_ = 0;
+    std::string scratch_;
+};
+
+} // namespace millrace::detail

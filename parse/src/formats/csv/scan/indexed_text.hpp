@@ -1,0 +1,52 @@
+#pragma once
+
+#include "formats/csv/scan/scanner.hpp"
+#include "text/text_buffer.hpp"
+
+namespace millrace::detail {
+
+/// Text and the positions of its separators. Like the text, the index has room in front, and the
+/// entry before it is the position before the text.
+class indexed_text : public text_buffer {
+public:
+    indexed_text() = default;
+    using text_buffer::text_buffer;
+    explicit indexed_text(text_buffer text) noexcept : text_buffer{std::move(text)} {}
+
+    [[nodiscard]] std::span<const std::uint32_t> ends() const noexcept {
+        return {index_.data<std::uint32_t>() + first_, last_ - first_};
+    }
+    [[nodiscard]] const scan_progress& progress() const noexcept { return progress_; }
+
+    /// The fields from entry `first` to entry `last`, with the separators between them. They
+    /// may be spare entries.
+    [[nodiscard]] std::string_view between(std::size_t first, std::size_t last) const noexcept {
+        return {base() + (ends().data() + first)[-1] + 1, base() + *(ends().data() + last)};
+    }
+
+    /// Indexes what has been added since the last scan.
+    void scan(const csv_grammar& grammar);
+
+    /// Puts whole scanned records in front. False, and nothing done, if there is no room.
+    bool try_prepend(const indexed_text& records) noexcept;
+
+    /// Keeps the first `fields` entries, of which the last ends a record, and moves the rest to `tail`.
+    void split_off(std::size_t fields, const csv_grammar& grammar, indexed_text& tail);
+
+    /// Room for entries after the index, which it does not count. It may move the index.
+    std::uint32_t* spare_entries(std::size_t count);
+
+    /// For a text that was written and indexed by hand: counts the spare entries, and the text up to the last.
+    void commit_entries(std::size_t count, unsigned flags) noexcept;
+
+private:
+    void reset(char byte_before) noexcept;
+
+    pooled_bytes index_;
+    std::size_t scanned_bytes_ = 0;
+    std::size_t first_ = 0;
+    std::size_t last_ = 0;
+    scan_progress progress_;
+};
+
+} // namespace millrace::detail

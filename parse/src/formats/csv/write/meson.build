@@ -1,0 +1,4 @@
+parse_sources += files(
+  'encoder.cpp',
+  'encoding_rules.cpp',
+)

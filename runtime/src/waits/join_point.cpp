@@ -1,0 +1,85 @@
+#include "scheduler/scheduler.hpp"
+
+#include <millrace/runtime/detail/join_point.hpp>
+
+namespace millrace::detail {
+namespace {
+
+/// Calls `visit(race, child)` for each race that `task` decides by ending, the innermost first.
+template <std::invocable<join_point&, promise_base&> Visit>
+void for_each_decided_race(promise_base& task, Visit visit) noexcept {
+    for (promise_base* at = &task; at != nullptr && at->forwards != 0;) {
+        join_point* const join = at->join;
+        if (join == nullptr) {
+            at = at->awaiter;
+        } else if (join->race) {
+            visit(*join, *std::exchange(at, join->parent));
+        } else {
+            return;
+        }
+    }
+}
+
+} // namespace
+
+void join_point::offer_siblings(promise_base& eldest, std::size_t count) noexcept {
+    if (count == 0) return;
+    worker* const self = worker::current_of(eldest.home->owner());
+    if (self != nullptr && self->share_forks(*eldest.awaiter, count)) return;
+    for (promise_base* sibling = eldest.awaiter; sibling != nullptr; sibling = sibling->awaiter) schedule(*sibling);
+}
+
+void join_point::offer_hidden_forks(priority level) noexcept {
+    worker& self = *worker::current();
+    self.forks_at(level).share_all();
+    self.owner().idle().after_push();
+}
+
+void join_point::stop_others_if_first(promise_base& child) noexcept {
+    {
+        const std::lock_guard guard{first_lock};
+        const promise_base* const before = first.load(std::memory_order_relaxed);
+        if (before != nullptr && before != &child) return;
+        first.store(&child, std::memory_order_relaxed);
+    }
+    children.request_stop();
+}
+
+std::coroutine_handle<> join_point::arrive_slowly(promise_base& child) noexcept {
+    if (child.awaiter != nullptr && children.level() == priority::background) {
+        worker* const self = worker::current();
+        if (self != nullptr && self->take_background_fork(*child.awaiter)) return hand_on(child, *child.awaiter);
+    }
+    // Release publishes these children's values; acquire, in the last to arrive, collects all the others'.
+    const std::size_t count = child.ran_before + 1;
+    if (pending.fetch_sub(count, std::memory_order_acq_rel) != count) return std::noop_coroutine();
+    return transfer(*parent);
+}
+
+void join_point::prefer_success(promise_base& eldest) noexcept {
+    const std::exception_ptr& failure = first.load(std::memory_order_relaxed)->failure;
+    if (!failure || !parent->home->stop_requested()) return;
+    for (promise_base* child = &eldest; child != nullptr; child = child->awaiter) {
+        if (child->failure) continue;
+        first.store(child, std::memory_order_relaxed);
+        return;
+    }
+}
+
+// Every claim locks from the inside out, and an arrival takes one lock alone, so none can deadlock.
+void race_claim::lock() noexcept {
+    for_each_decided_race(*task_, [this](join_point& race, const promise_base& child) {
+        race.first_lock.lock();
+        const promise_base* const winner = race.first.load(std::memory_order_relaxed);
+        lost_ = lost_ || (winner != nullptr && winner != &child);
+    });
+}
+
+void race_claim::unlock() const noexcept {
+    for_each_decided_race(*task_, [this](join_point& race, promise_base& child) {
+        if (won_) race.first.store(&child, std::memory_order_relaxed);
+        race.first_lock.unlock();
+    });
+}
+
+} // namespace millrace::detail
