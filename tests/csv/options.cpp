@@ -12,20 +12,13 @@ mr::table_options options_by_name(std::initializer_list<std::pair<const char*, c
 
 } // namespace
 
-TEST_CASE("a mark does all that an optional char does") {
+TEST_CASE("a mark is unset, a character or a text") {
     mr::read_options options;
-    const std::optional<char> unset;
-    CHECK((options.delimiter == std::nullopt && options.delimiter == unset && unset == options.delimiter));
-    CHECK((options.delimiter == options.comment && options.delimiter.value_or('x') == 'x'));
+    CHECK((options.delimiter == std::nullopt && options.delimiter == options.comment));
     options.delimiter = ';';
-    const std::optional<char> copy = options.delimiter;
-    CHECK((copy == ';' && ';' == options.delimiter && options.delimiter != ',' && options.delimiter < 'a'));
-
+    CHECK((options.delimiter == ';' && options.delimiter == ";" && options.delimiter != ','));
     options.delimiter = "||";
-    CHECK((options.delimiter == "||" && options.delimiter != '|' && options.delimiter != options.comment));
-    std::optional<char>& as_optional = options.delimiter;
-    as_optional = '|';
-    CHECK(options.delimiter.text() == "|");
+    CHECK((options.delimiter.text() == "||" && options.delimiter != '|' && options.delimiter != options.comment));
     options.delimiter = {};
     CHECK_FALSE(options.delimiter.has_value());
 }

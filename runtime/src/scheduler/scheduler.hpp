@@ -39,7 +39,6 @@ public:
     [[nodiscard]] std::size_t worker_count() const noexcept { return workers_.size(); }
     [[nodiscard]] worker& worker_at(std::size_t index) const noexcept { return *workers_[index]; }
     [[nodiscard]] std::chrono::microseconds spin_time() const noexcept { return spin_; }
-    [[nodiscard]] bool is_caller_driven() const noexcept { return caller_driven_; }
     [[nodiscard]] bool has_queued_work() const noexcept;
     /// For a worker that has counted itself asleep. Unlike has_queued_work(), it misses no hidden fork.
     [[nodiscard]] bool may_have_work() const noexcept;
