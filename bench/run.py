@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import re
+import shlex
 import subprocess
 import sys
 from datetime import date
@@ -25,6 +26,13 @@ def find_peers(threads):
             return Worker(python, "-W", "ignore", HERE / "peers.py", str(threads))
     print(f"SKIPPED: Polars, Arrow and DuckDB are not installed. To add them:\n  {INSTALL}\n")
     return None
+
+
+def ready_peer(argument):
+    name, _, command = argument.partition("=")
+    if not name or not command:
+        raise argparse.ArgumentTypeError("a peer is NAME=COMMAND")
+    return name, Worker(*shlex.split(command))
 
 
 def machine():
@@ -51,9 +59,7 @@ def main():
     parser.add_argument("--megabytes", type=int, default=256, help="the size of each table")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the build folder, which also holds the data")
     parser.add_argument("--out", type=Path, help="where results.json and the charts go (default: BUILD/bench-results)")
-    parser.add_argument("--zsv", type=Path, metavar="FOLDER", help="where zsv is installed, with include/zsv.h and lib/libzsv.a")
-    parser.add_argument("--libfork", type=Path, metavar="FOLDER", help="the sources of libfork 3, with include/libfork")
-    parser.add_argument("--too-many-cooks", type=Path, metavar="FOLDER", help="the sources of TooManyCooks, with include/tmc")
+    parser.add_argument("--peer", type=ready_peer, action="append", default=[], metavar="NAME=COMMAND", help="also time this program; see docs/performance.md")
     asked = parser.parse_args()
     if asked.compare:
         return report.print_comparison(*(json.loads(path.read_text()) for path in asked.compare))
@@ -78,7 +84,7 @@ def main():
             results.append(measure(benchmark, asked.rounds))
             report.print_result(results[-1])
     finally:
-        for worker in filter(None, (native, peers)):
+        for worker in filter(None, (native, peers, *dict(asked.peer).values())):
             worker.close()
     report.print_summary(results)
     settings = {key: getattr(asked, key) for key in ("threads", "rounds", "megabytes")}

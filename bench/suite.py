@@ -18,7 +18,7 @@ RUNWAYS = Path(__file__).resolve().parents[2] / "shared/data/real/ourairports-ru
 
 class Suite:
     def __init__(self, native, peers, folder, megabytes, threads, asked):
-        self.asked = asked  # The command line, which names the folders of peers.
+        self.asked = asked  # The command line.
         self.native, self.peers, self.folder, self.megabytes, self.threads = native, peers, folder, megabytes, threads
 
     def made(self, name, write):
@@ -46,6 +46,12 @@ class Suite:
     def run(self, label, name, role="peer", fresh=False, **request):
         ask = self.native.ask_fresh if fresh else self.native.ask
         return Contender(label, partial(ask, name, **{"threads": self.threads, **request}), role)
+
+    def ready_peers(self, name, **request):
+        """The programs given with --peer that say they can run this request."""
+        request = {"threads": self.threads, **request}
+        able = [(label, worker) for label, worker in self.asked.peer if name in worker.ask("requests").get("answer", "").split()]
+        return [Contender(label, partial(worker.ask, name, **request)) for label, worker in able]
 
     def ours(self, name, label="millrace", **request):
         return self.run(label, name, "ours", **request)

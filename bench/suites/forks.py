@@ -31,20 +31,14 @@ def beside_tbb(suite, name, request):
     ]
 
 
-def beside_coroutine_libraries(suite, name, request):
-    contenders = [Contender("millrace", partial(ours(suite, CLANG).ask, name, **request), "ours")]
-    for label, source, folder in (("libfork", "libfork", suite.asked.libfork), ("TooManyCooks", "too_many_cooks", suite.asked.too_many_cooks)):
-        if folder is None:
-            print(f"SKIPPED: {label}, since --{source.replace('_', '-')} does not name its folder")
-        else:
-            contenders.append(Contender(label, partial(program(suite, source, CLANG, "-std=c++23", f"-I{folder}/include").ask, name, **request)))
-    return contenders
+def beside_ready_peers(suite, name, request):
+    return [Contender("millrace", partial(ours(suite, CLANG).ask, name, **request), "ours"), *suite.ready_peers(name, **request)]
 
 
 def benchmarks(suite):
     for name, request in {"fib": {}, "skynet": {"leaves": 10**7}}.items():
         yield Benchmark(f"forks/{name}, g++ -O2", partial(beside_tbb, suite, name, request))
         if shutil.which(CLANG[0]):
-            yield Benchmark(f"forks/{name}, clang -O3", partial(beside_coroutine_libraries, suite, name, request))
+            yield Benchmark(f"forks/{name}, clang -O3", partial(beside_ready_peers, suite, name, request))
         else:
-            print(f"SKIPPED: forks/{name} beside libfork and TooManyCooks, since clang is not installed")
+            print(f"SKIPPED: forks/{name}, clang -O3, since clang is not installed")

@@ -1,10 +1,8 @@
 """Loading CSV tables."""
-import subprocess
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 
 import make_data
-from harness import Benchmark, Contender, Worker
+from harness import Benchmark
 from suite import FIVE, RUNWAYS, SHAPES, STAGES
 
 GRAMMARS = {
@@ -14,21 +12,9 @@ GRAMMARS = {
 }
 
 
-@cache
-def zsv_peers(suite):
-    folder, program = suite.asked.zsv, suite.folder / "zsv_peer"
-    if folder is None:
-        print("SKIPPED: zsv, since --zsv does not name its folder")
-        return []
-    source = Path(__file__).parents[1] / "zsv_peer.c"
-    subprocess.run(["cc", "-O3", "-I", folder / "include", source, folder / "lib/libzsv.a", "-o", program], check=True)
-    return [Worker(program)]
-
-
 def records(suite, path):
     ours, *others = suite.records(path)
-    label = "zsv, fast engine (leaves quotes doubled)"
-    return [ours, *(Contender(label, partial(zsv.ask, "zsv", file=path)) for zsv in zsv_peers(suite)), *others]
+    return [ours, *suite.ready_peers("read_records", file=path, threads=1), *others]
 
 
 def grammars(suite, name):
