@@ -2,7 +2,6 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,11 +12,10 @@ from dask.base import compute
 from dask.delayed import delayed
 
 from . import _parts
-from ._options import WRITING
+from ._part_files import write_frame
 from ._reading import Request
-from ._remote import StoredFile, file_system, is_url, stored_files
+from ._remote import StoredFile, stored_files
 from ._types import Options, StrPath, WriteOptions
-from ._writing import write_table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -85,25 +83,10 @@ def read_csv(paths: StrPath | Sequence[StrPath], *, part_bytes: int = 128 << 20,
     return frame
 
 
-def _write_part(frame: pd.DataFrame, path: str, options: WriteOptions) -> None:
-    store, inside = file_system(path, options.get("storage_options"))
-    if not store.async_impl:  # An object store has no folders, and would try to make the bucket.
-        store.makedirs(posixpath.dirname(inside), exist_ok=True)
-    write_table(pa.Table.from_pandas(frame, preserve_index=False), path, **options)
-
-
 def to_csv(frame: dd.DataFrame, path: StrPath, **options: Unpack[WriteOptions]) -> list[str]:
     """Has the workers write one file for each partition, without the index, and gives their names.
 
     A `*` in `path` stands for the partition's number; a path without one is a folder. The name chooses the
-    format and the compression, as in write_table.
+    format and the compression, as in write_table. The files replace all the parts of an earlier run.
     """
-    WRITING.texts(options)
-    pattern = os.fspath(path) if is_url(os.fspath(path)) else os.path.abspath(path)
-    if "*" not in pattern:
-        pattern = f"{pattern.rstrip('/')}/part-*.{'jsonl' if options.get('format') == 'jsonl' else 'csv'}"
-    before, _, after = pattern.rpartition("*")
-    parts = frame.to_delayed()
-    names = [f"{before}{index:0{len(str(len(parts) - 1))}}{after}" for index in range(len(parts))]
-    compute(*(delayed(_write_part, pure=False)(part, name, options) for part, name in zip(parts, names)))
-    return names
+    return write_frame(frame, path, options)

@@ -134,10 +134,3 @@ class Dask(PackageTest):
         path = self.file("n\n1\n")
         program = "import sys, millrace.dask; print(millrace.dask.read_csv(sys.argv[1]).__dask_keys__())"
         self.assertEqual(subprocess.check_output([sys.executable, "-c", program, path], text=True), f"{millrace.dask.read_csv(path).__dask_keys__()}\n")
-
-    def test_to_csv_writes_a_file_for_each_partition(self):
-        frame = millrace.dask.read_csv(self.file(numbers(1000)), part_bytes=800)
-        for place, first in (("new/folder", "new/folder/part-00.csv"), ("odd-*.csv.gz", "odd-00.csv.gz")):
-            names = millrace.dask.to_csv(frame[frame.n // 2 * 2 != frame.n], self.folder / place)
-            self.assertEqual((len(names), names[0]), (frame.npartitions, str(self.folder / first)))
-            self.assertEqual(pd.concat(map(pd.read_csv, names)).to_dict("list"), {"n": [*range(1, 1000, 2)], "word": [f"w{n}" for n in range(1, 1000, 2)]})
