@@ -4,7 +4,7 @@
 #include "flow/read/table_reader.hpp"
 #include "formats/csv/scan/scanner.hpp"
 
-#include <millrace/parse/detail/named_options.hpp>
+#include <millrace/parse/named_options.hpp>
 
 #include <fstream>
 #include <sstream>
@@ -25,9 +25,9 @@ mr::source table_source(const std::string& name) {
 
 /// Any word of the request that is the name of an option.
 mr::table_options options_from(const arguments& request) {
-    mr::detail::read_settings settings;
-    for (const auto table : {mr::detail::named_read_options(), mr::detail::named_table_options()}) {
-        for (const mr::detail::named_option& option : table) {
+    mr::read_settings settings;
+    for (const auto table : {mr::named_read_options(), mr::named_table_options()}) {
+        for (const mr::named_read_option& option : table) {
             if (const std::string name{option.name}; request.has(name)) option.set(settings, request.text(name), name);
         }
     }

@@ -1,6 +1,9 @@
 #include "arguments.hpp"
 
-#include <millrace/detail/printable.hpp>
+#include "flag_wording.hpp"
+#include "subcommands.hpp"
+
+#include <millrace/parse/text/escape.hpp>
 #include <millrace/version.h>
 
 #include <CLI/CLI.hpp>
@@ -19,51 +22,77 @@ constexpr const char* examples = R"(Examples:
 
 Exit status: 0 on success, 1 for bad input or I/O, 2 for bad usage.)";
 
-/// `Option` is a named_option or a named_write_option, and `Settings` what it sets. The last name is the main one.
-template <class Option, class Settings>
-CLI::Option* add_flag(CLI::App& command, const Option& option, std::initializer_list<std::string_view> names,
+/// The first of `names` is the main one.
+template <std::movable Settings>
+CLI::Option* add_flag(CLI::App& command, const named_option<Settings>& option, std::span<const std::string_view> names,
                       Settings& into) {
-    using use = detail::named_option::use;
-    std::string flag;
-    std::string all_flags;
-    for (const std::string_view name : names) {
-        if (name.empty()) continue;
-        flag = (option.kind == use::on_by_default ? "--no-" : "--") + std::string{name};
-        std::ranges::replace(flag, '_', '-');
-        all_flags.insert(0, all_flags.empty() ? flag : flag + ',');
-    }
-    const std::string help = std::string{option.help} + (option.kind == use::repeated ? " (repeatable)" : "");
-    const CLI::callback_t set_each = [&option, &into, flag](const CLI::results_t& given) {
-        for (const std::string& value : given) option.set(into, value, flag);
+    const bool turns_off = option.kind == option_use::on_by_default;
+    const bool is_repeated = option.kind == option_use::repeated;
+    std::string flags;
+    for (const std::string_view name : names) flags += (flags.empty() ? "" : ",") + flag_named(name, turns_off);
+    const std::string help = std::string{option.help} + (is_repeated ? " (repeatable)" : "");
+    const CLI::callback_t set_each = [&option, &into,
+                                      main = flag_named(names.front(), turns_off)](const CLI::results_t& given) {
+        for (const std::string& value : given) option.set(into, value, main);
         return true;
     };
-    if (option.placeholder.empty()) {
+    if (option.placeholder.empty())
         return command.add_flag_callback(
-            all_flags, [&option, set_each] { set_each({option.kind == use::on_by_default ? "false" : "true"}); }, help);
-    }
-    return command.add_option(all_flags, set_each, help)
+            flags, [turns_off, set_each] { set_each({turns_off ? "false" : "true"}); }, help);
+    return command.add_option(flags, set_each, help)
         ->type_name(std::string{option.placeholder})
-        ->multi_option_policy(option.kind == use::repeated ? CLI::MultiOptionPolicy::TakeAll
-                                                           : CLI::MultiOptionPolicy::Throw);
+        ->multi_option_policy(is_repeated ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw);
 }
 
-void add_reading_flags(CLI::App& command, std::span<const detail::named_option> options, request& into) {
-    for (const detail::named_option& option : options)
-        add_flag(command, option, {option.alias, option.name}, into)->group("Reading");
+void add_reading_flags(CLI::App& command, std::span<const named_read_option> options, read_settings& into) {
+    for (const named_read_option& option : options) {
+        std::vector names{flag_name_of(option_group::reading, option.name)};
+        if (names.front() != option.name) names.push_back(option.name);
+        add_flag(command, option, names, into)->group("Reading");
+    }
 }
 
-void add_writing_flags(CLI::App& command, request& into) {
-    command
-        .add_option("-o,--output", into.output, "A file, which appears whole or not at all, or - for standard output")
-        ->required()
-        ->type_name("OUT")
-        ->group("Writing");
-    for (const detail::named_write_option& option : detail::named_write_options())
-        add_flag(command, option, {option.alias.empty() ? option.name : option.alias}, into.writing)->group("Writing");
+void add_writing_flags(CLI::App& command, const char* output_help, request& into) {
+    command.add_option("-o,--output", into.output, output_help)->required()->type_name("OUT")->group("Writing");
+    for (const named_write_option& option : named_write_options()) {
+        const std::array names{flag_name_of(option_group::writing, option.name)};
+        add_flag(command, option, names, into.writing)->group("Writing");
+    }
     command.add_flag("--out-header")
         ->description("Write names although --no-header is given")
         ->excludes("--no-out-header")
         ->group("Writing");
+}
+
+void add_subcommand(CLI::App& app, const subcommand& added, request& into) {
+    CLI::App& command = *app.add_subcommand(added.name, added.help)->callback([&] { into.what = &added; });
+    command.add_option("FILE", into.files, "Files, folders or patterns, compressed or not, or - for standard input")
+        ->required()
+        ->type_name("");
+    for (const named_option<request>& option : added.own_flags) add_flag(command, option, {&option.name, 1}, into);
+    if (added.output_help != nullptr) add_writing_flags(command, added.output_help, into);
+    add_reading_flags(command, named_read_options(), into);
+    command.add_option("--trace", into.trace_file, "Write a timeline of the workers here, for Perfetto")
+        ->type_name("FILE");
+    if (!added.reads_types) return;
+    add_reading_flags(command, named_table_options(), into);
+    command.add_option("--rejects", into.rejects_file, "Write the rejects here, as JSON Lines")
+        ->type_name("FILE")
+        ->group("Reading");
+}
+
+/// CLI11 would say only that a subcommand is required.
+void refuse_unknown_subcommand(std::string_view given) {
+    std::vector<std::string_view> names;
+    std::string listed;
+    for (const subcommand* each : subcommands) {
+        names.emplace_back(each->name);
+        listed += (listed.empty() ? "" : ", ") + std::string{each->name};
+    }
+    if (given.starts_with('-') || std::ranges::find(names, given) != names.end()) return;
+    const std::string meant{nearest_name(given, names)};
+    throw usage_error{"there is no subcommand \"" + escape_for_terminal(given, 60) + "\"; " +
+                      (meant.empty() ? "choose one of " + listed : "did you mean " + meant + '?')};
 }
 
 /// CLI11 takes "[a,b]" for a list, and it may be a file's name. A NUL, which no argument holds, hides the bracket.
@@ -80,39 +109,15 @@ void keep_brackets(CLI::App& app, std::vector<std::string>& arguments) {
 } // namespace
 
 std::optional<request> parse_arguments(std::vector<std::string> arguments) {
+    if (!arguments.empty()) refuse_unknown_subcommand(arguments.front());
     request parsed;
-    parsed.options.messages_name_flags = true;
-    parsed.writing.messages_name_flags = true;
     CLI::App app{"Reads and converts CSV, other delimited text and JSON Lines, fast and without silent loss.",
                  "millrace"};
     app.allow_windows_style_options(false); // A path may start with a slash.
     app.set_version_flag("--version", "millrace " MILLRACE_VERSION);
     app.footer(examples);
     app.require_subcommand(1);
-
-    const auto add_command = [&](const char* name, request::command what, const char* help) {
-        CLI::App* command = app.add_subcommand(name, help)->callback([&parsed, what] { parsed.what = what; });
-        command
-            ->add_option("FILE", parsed.files, "Files, folders or patterns, compressed or not, or - for standard input")
-            ->required()
-            ->type_name("");
-        if (what == request::command::convert) add_writing_flags(*command, parsed);
-        add_reading_flags(*command, detail::named_read_options(), parsed);
-        command->add_option("--trace", parsed.trace_file, "Write a timeline of the workers here, for Perfetto")
-            ->type_name("FILE");
-        if (what == request::command::records) return command;
-        add_reading_flags(*command, detail::named_table_options(), parsed);
-        command->add_option("--rejects", parsed.rejects_file, "Write the rejects here, as JSON Lines")
-            ->type_name("FILE")
-            ->group("Reading");
-        return command;
-    };
-    add_command("stats", request::command::stats, "Each column's type, nulls, min, max and sum")
-        ->add_flag("--json", parsed.json, "Print one JSON object");
-    add_command("schema", request::command::schema, "The columns and their types, as --schema takes them");
-    add_command("rows", request::command::rows, "Typed rows, one JSON object a line");
-    add_command("records", request::command::records, "Raw records, one JSON array of strings a line");
-    const CLI::App* convert = add_command("convert", request::command::convert, "Write the rows as CSV or JSON Lines");
+    for (const subcommand* each : subcommands) add_subcommand(app, *each, parsed);
 
     try {
         keep_brackets(app, arguments);
@@ -122,9 +127,11 @@ std::optional<request> parse_arguments(std::vector<std::string> arguments) {
         app.exit(asked);
         return std::nullopt;
     } catch (const CLI::ParseError& wrong) {
-        throw usage_error{detail::printable(wrong.what()) + "; see millrace --help, or millrace COMMAND --help"};
+        throw usage_error{escape_for_terminal(wrong.what()) + "; see millrace --help, or millrace COMMAND --help"};
     }
-    if (!parsed.options.header && convert->count("--out-header") == 0) parsed.writing.header = false;
+    const CLI::App& given = *app.get_subcommand(parsed.what->name);
+    if (parsed.what->output_help != nullptr && given.count("--no-header") != 0 && given.count("--out-header") == 0)
+        parsed.writing.header = false;
     return parsed;
 }
 

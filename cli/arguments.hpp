@@ -1,13 +1,13 @@
 #pragma once
 
-#include <millrace/parse/detail/named_write_options.hpp>
+#include <millrace/parse/named_options.hpp>
 
 namespace millrace::cli {
 
-struct request : detail::read_settings {
-    enum class command : std::uint8_t { stats, rows, records, schema, convert };
+struct subcommand;
 
-    command what = command::stats;
+struct request : read_settings {
+    const subcommand* what = nullptr;
     std::vector<std::string> files;
     std::string rejects_file;
     std::string trace_file;

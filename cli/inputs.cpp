@@ -28,7 +28,7 @@ source inputs::as_one() const {
     std::vector<source> all;
     all.reserve(parts_.size());
     for (const part& each : parts_) all.push_back(each.from);
-    return all.size() == 1 ? all.front() : detail::joined_sources(std::move(all));
+    return all.size() == 1 ? all.front() : source::joined(std::move(all));
 }
 
 bool inputs::include(const std::filesystem::path& path, context& on) {
@@ -38,9 +38,8 @@ bool inputs::include(const std::filesystem::path& path, context& on) {
             listed.push_back(each);
             continue;
         }
-        const detail::inflate_limits limits{unlimited, unlimited, true};
-        for (const source& member : on.block_on(detail::open_source(each.from, limits)).members)
-            listed.push_back({member, path_from_utf8(detail::source_name(member))});
+        for (const source& member : on.block_on(list_files(each.from)))
+            listed.push_back({member, path_from_utf8(member.name())});
     }
     parts_ = std::move(listed);
     return std::ranges::any_of(parts_, [&](const part& each) { return are_same_file(each.path, path); });

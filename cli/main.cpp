@@ -1,7 +1,22 @@
-#include "commands.hpp"
-#include "terminal.hpp"
+#include "flag_wording.hpp"
+#include "reading.hpp"
+#include "subcommands.hpp"
 
 #include <cstdio>
+
+namespace millrace::cli {
+namespace {
+
+void run(const request& asked) {
+    static const flag_wording flags;
+    option_wording::use(flags);
+    reading input{asked};
+    asked.what->run(input, asked);
+    input.end_trace();
+}
+
+} // namespace
+} // namespace millrace::cli
 
 int main(int argc, char** argv) {
     const auto fail = [](const char* message, int status) {

@@ -1,20 +1,24 @@
 #include "reading.hpp"
 
-#include "json.hpp"
+#include "subcommands.hpp"
 
-#include <millrace/detail/printable.hpp>
+#include <millrace/parse/text/escape.hpp>
 
 namespace millrace::cli {
 namespace {
 
-bool prints_as_it_reads(const request& asked) noexcept {
-    return asked.what != request::command::stats && asked.what != request::command::schema && asked.output == "-";
+std::string as_json_line(const reject& bad) {
+    return "{\"line\":" + std::to_string(bad.line) +
+           ",\"field\":" + (bad.field != 0 ? std::to_string(bad.field) : "null") +
+           ",\"kind\":" + json_string(to_string(bad.kind)) + ",\"raw\":" + json_string(bad.raw) +
+           ",\"message\":" + json_string(bad.message) + ",\"path\":" + json_string(bad.path) + "}\n";
 }
 
 } // namespace
 
 reading::reading(const request& asked)
-    : options_{asked.options}, inputs_{asked.files}, status_{prints_as_it_reads(asked)}, context_{asked.runtime} {
+    : options_{asked.options}, inputs_{asked.files}, status_{asked.what->streams && asked.output == "-"},
+      context_{asked.runtime} {
     options_.on_progress = [this](const progress& now) {
         bytes_done_ = now.bytes_done;
         status_.show(now);
@@ -45,7 +49,7 @@ void reading::doubt_output(const std::string& name) {
     std::error_code missing;
     if (!std::filesystem::is_regular_file(path, missing) || !inputs_.include(path, context_) || inputs_.count() == 1)
         return;
-    say(detail::printable(name) +
+    say(escape_for_terminal(name) +
         ": the output is also one of the inputs, so its old rows are read too; if they are from an earlier run, "
         "remove it first");
 }
@@ -62,7 +66,7 @@ void reading::take_rejects(std::span<const reject> rejects) {
     reject_count_ += rejects.size();
     if (!rejects_) return;
     std::string lines;
-    for (const reject& bad : rejects) append_json_line(lines, bad);
+    for (const reject& bad : rejects) lines += as_json_line(bad);
     rejects_->write(lines);
 }
 

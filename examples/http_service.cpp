@@ -7,9 +7,6 @@
 // Millrace owns the sockets, and Boost.Beast only parses what it is handed. The parse pulls the body as it
 // needs it, so an upload of any size takes bounded memory. A `Schema` header gives column types.
 
-#include "json.hpp"
-#include "statistics.hpp"
-
 #include <millrace/millrace.hpp>
 
 #include <boost/beast/core/flat_buffer.hpp>
@@ -26,7 +23,7 @@ namespace {
 
 namespace http = boost::beast::http;
 namespace mr = millrace;
-using mr::cli::statistics;
+using mr::statistics;
 
 constexpr std::size_t receive_bytes = std::size_t{64} * 1024;
 
@@ -58,9 +55,7 @@ std::string response(const std::string& status, const std::string& type, const s
 }
 
 std::string refusal(const std::string& status, const mr::error& cause, const std::string& more = "") {
-    std::string body = "{\"error\":";
-    mr::cli::append_json_string(body, cause.what());
-    return response(status, "application/json", body + more + "}\n");
+    return response(status, "application/json", "{\"error\":" + mr::json_string(cause.what()) + more + "}\n");
 }
 
 class connection {

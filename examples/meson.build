@@ -16,4 +16,4 @@ test('frame_loop', executable('frame_loop', 'frame_loop.cpp', dependencies: mill
 executable('hot_reload', 'hot_reload.cpp', dependencies: millrace_dep, override_options: built_quickly)
 executable('ingest', 'ingest.cpp', dependencies: millrace_dep, override_options: built_quickly)
 executable('one_billion_rows', 'one_billion_rows.cpp', dependencies: millrace_dep)
-executable('http_service', 'http_service.cpp', dependencies: [statistics_dep, millrace_dep], override_options: built_quickly)
+executable('http_service', 'http_service.cpp', dependencies: millrace_dep, override_options: built_quickly)

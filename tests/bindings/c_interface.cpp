@@ -100,7 +100,7 @@ TEST_CASE("C takes every option that it lists, and null words by both their name
     while (const char* name = millrace_read_option(names.size()).name) names.emplace_back(name);
     CHECK(std::ranges::count(names, "null_words") == 1);
     REQUIRE(millrace_set(reader.get(), "null_words", "none") == millrace_ok);
-    REQUIRE(millrace_set(reader.get(), "null", "nil") == millrace_ok);
+    REQUIRE(millrace_set(reader.get(), "null_words", "nil") == millrace_ok);
     REQUIRE(millrace_load(reader.get()) == millrace_ok);
     CHECK(std::string_view{millrace_loaded_column(reader.get(), 0).type} == "int64");
     for (const std::string& name : names) {

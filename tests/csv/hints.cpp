@@ -1,6 +1,6 @@
 #include "support/support.hpp"
 
-#include <millrace/parse/detail/named_options.hpp>
+#include <millrace/parse/named_options.hpp>
 
 using test::mentions;
 
@@ -23,8 +23,8 @@ TEST_CASE("a text that looks like another grammar gets a hint, which works") {
     const auto before = test::table_of(test::text(given.text));
     CHECK(std::ranges::any_of(before.notices, [&](const std::string& notice) { return mentions(notice, hint); }));
 
-    mr::detail::read_settings settings;
-    mr::detail::find_read_option(given.option).set(settings, given.value, given.option);
+    mr::read_settings settings;
+    mr::find_read_option(given.option).set(settings, given.value, given.option);
     const auto after = test::table_of(test::text(given.text), settings.options);
     CHECK(after.types == given.types);
     CHECK(after.notices.empty());

@@ -1,12 +1,12 @@
 #include "support/support.hpp"
 
-#include <millrace/parse/detail/named_options.hpp>
+#include <millrace/parse/named_options.hpp>
 
 namespace {
 
 mr::table_options options_by_name(std::initializer_list<std::pair<const char*, const char*>> given) {
-    mr::detail::read_settings settings;
-    for (const auto& [name, text] : given) mr::detail::find_read_option(name).set(settings, text, name);
+    mr::read_settings settings;
+    for (const auto& [name, text] : given) mr::find_read_option(name).set(settings, text, name);
     return settings.options;
 }
 
@@ -24,7 +24,7 @@ TEST_CASE("a mark is unset, a character or a text") {
 }
 
 TEST_CASE("options are set by name or alias") {
-    const mr::table_options options = options_by_name({{"null", "NA"},
+    const mr::table_options options = options_by_name({{"null_words", "NA"},
                                                        {"null_words", "-"},
                                                        {"delimiter", "→"},
                                                        {"dialect", "mysql"},
@@ -41,7 +41,7 @@ TEST_CASE("options are set by name or alias") {
 
 TEST_CASE("a wrong option name suggests the right one") {
     const auto message = [](const char* name) {
-        return test::message_of<mr::usage_error>([&] { mr::detail::find_read_option(name); });
+        return test::message_of<mr::usage_error>([&] { mr::find_read_option(name); });
     };
     CHECK(test::mentions(message("delimeter"), "did you mean delimiter?"));
     CHECK(test::mentions(message("Skip-Rows"), "did you mean skip_rows?"));

@@ -168,7 +168,7 @@ TEST_CASE("no later input is opened in borrowed memory once the generator is dro
     {
         const std::string bytes = test::repeat("1,2\n", 10);
         const std::vector<mr::source> parts(50, mr::source::borrow(bytes));
-        auto blocks = mr::read_records(mr::detail::joined_sources(parts));
+        auto blocks = mr::read_records(mr::source::joined(parts));
         for (int turn = 0; turn < taken; ++turn) {
             test::settle(driven);
             REQUIRE(driven.block_on(blocks.next()));

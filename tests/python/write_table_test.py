@@ -100,7 +100,7 @@ class WriteTable(PackageTest):
 
     def test_mistakes_and_notices_are_told(self):
         out = self.folder / "out.csv"
-        self.assertRaisesRegex(TypeError, "did you mean .delimiter", millrace.write_table, pa.table(ROWS), out, sep=";")
+        self.assertRaisesRegex(TypeError, "did you mean delimiter", millrace.write_table, pa.table(ROWS), out, sep=";")
         self.assertRaisesRegex(TypeError, "data first", millrace.write_table, str(out), "elsewhere.csv")
         self.assertRaises(FileNotFoundError, millrace.write_table, pa.table(ROWS), self.folder / "no/out.csv")
         with self.notices() as told:

@@ -110,6 +110,17 @@ class Output(CommandTest):
         self.assertEqual(done.stdout, b'{"k":1,"v":"2024-03-01T09:00:00.250000Z"}\n')
         self.assertRegex(done.messages, r"input.csv: line 3: .* 1 field")
 
+    def test_an_unknown_subcommand_gets_the_nearest_or_a_list(self):
+        for wrong, advice in (("stat", "did you mean stats?"), ("Covert", "did you mean convert?"), ("trips\x1b.csv", "choose one of stats, ")):
+            messages = self.run_command(wrong, "trips.csv", status=2).messages
+            self.assertIn(advice, messages)
+            self.assertNotIn("\x1b", messages)
+
+    def test_advice_names_flags_and_leaves_the_users_text_alone(self):
+        messages = self.run_command("rows", self.file("max_columns,set ragged\n1,skip_rows\n"), "--schema", "set ragged:int64", status=1).messages
+        self.assertRegex(messages, r'\("set ragged"\): "skip_rows" .* use --on-error')
+        self.assertIn("--out-null is for CSV", self.run_command("convert", self.file("a\n1\n"), "-o", "-", "--to", "jsonl", "--out-null", "x", status=2).messages)
+
     def test_exit_status(self):
         path = self.file("")
         self.assertEqual(self.printed("stats", "--json", path), [{"rows": 0, "columns": []}])

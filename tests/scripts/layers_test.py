@@ -1,4 +1,5 @@
 """The check that the build makes of the includes in parse/src."""
+import re
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,15 @@ class Layers(unittest.TestCase):
     def test_the_interface_and_the_registry_are_allowed(self):
         self.assertFalse(self.is_refused("flow/a.cpp", '"formats/format.hpp"'))
         self.assertFalse(self.is_refused("formats/formats.cpp", '"formats/csv/csv_format.hpp"'))
+
+    def test_the_command_and_the_examples_use_only_public_names(self):
+        sources = [path for folder in ("cli", "examples", "python/native") for path in (CHECK.parents[1] / folder).glob("*.?pp")]
+        self.assertGreater(len(sources), 20)
+        for path in sources:
+            text = path.read_text(encoding="utf-8")
+            with self.subTest(path.name):
+                self.assertEqual(re.findall(r".*\bdetail(?:/|::).*", text), [])
+                self.assertEqual([name for name in re.findall(r'#include "(.*)"', text) if "/" in name or not path.with_name(name).exists()], [])
 
 
 unittest.main()

@@ -50,7 +50,7 @@ bool fails_with(std::string_view part, Body body) {
     return mentions(message, part);
 }
 
-inline constexpr mr::detail::inflate_limits roomy_limits{std::uint64_t{1} << 27U, std::uint64_t{1} << 40U, false};
+inline constexpr mr::detail::inflate_limits roomy_limits{std::uint64_t{1} << 27U, std::uint64_t{1} << 40U};
 
 /// Adds the bytes of a source to `bytes`, so that what came before a failure can be seen.
 inline mr::task<void> drain_source(mr::source from, mr::detail::inflate_limits limits, std::size_t step,

@@ -52,7 +52,7 @@ TEST_CASE("a list keeps its order, and a folder stands for its files") {
     CHECK(names_in(folder, folder.at("in")) == listed_names{"in/9.csv", "in/10.csv"});
     const mr::source list = mr::source::files({folder.at("z.csv"), folder.at("in"), folder.at("z.csv")});
     CHECK(names_in(folder, list) == listed_names{"z.csv", "in/9.csv", "in/10.csv", "z.csv"});
-    CHECK(names_in(folder, mr::detail::joined_sources({mr::source::glob(folder.at("*/1*")), list})).size() == 5);
+    CHECK(names_in(folder, mr::source::joined({mr::source::glob(folder.at("*/1*")), list})).size() == 5);
     CHECK(test::content_of(mr::source::glob(folder.at("z*"))) == "z.csv");
     CHECK_THROWS_AS(test::content_of(list), mr::usage_error);
     CHECK_THROWS_AS(test::content_of(mr::source::files({})), mr::usage_error);

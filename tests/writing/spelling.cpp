@@ -1,6 +1,6 @@
 #include "writing/written.hpp"
 
-#include <millrace/parse/detail/named_write_options.hpp>
+#include <millrace/parse/named_options.hpp>
 
 #include <cmath>
 
@@ -11,7 +11,7 @@ namespace {
 
 mr::write_options writing_with(std::initializer_list<std::pair<const char*, const char*>> settings) {
     mr::write_options options;
-    for (const auto& [name, value] : settings) mr::detail::find_write_option(name).set(options, value, name);
+    for (const auto& [name, value] : settings) mr::find_write_option(name).set(options, value, name);
     return options;
 }
 
@@ -70,7 +70,7 @@ TEST_CASE("options whose text would not read back are refused") {
     CHECK(test::mentions(refusal({{"line_end", ";"}}), "crlf"));
     CHECK(test::mentions(refusal({{"level", "3"}}), "not compressed"));
     CHECK(test::mentions(refusal({{"format", "jsonl"}, {"quote_all", "true"}}), "is for CSV"));
-    CHECK(test::mentions(refusal({{"na_rep", ""}}), "did you mean \"null_word\""));
+    CHECK(test::mentions(refusal({{"na_rep", ""}}), "did you mean null_word?"));
     CHECK_THROWS_AS(write_text({one_row("a:int64,a:int64", 1, 2)}, test::as_jsonl()), mr::usage_error);
 }
 

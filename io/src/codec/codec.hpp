@@ -2,6 +2,7 @@
 
 #include <millrace/io/compression.hpp>
 #include <millrace/io/detail/input.hpp>
+#include <millrace/io/option_wording.hpp>
 
 #include <memory>
 
@@ -73,7 +74,7 @@ inline std::string rebuild_advice(const std::string& name) { return "rebuild wit
 /// The fault of a stream that needs more memory than the limit.
 inline std::string window_fault(const inflate_limits& limits) {
     return "needs a window of more than " + std::to_string(limits.window_bytes) + " bytes; raise " +
-           (limits.names_flags ? "--max-zstd-window-bytes" : "max_zstd_window_bytes") + " to read it";
+           option_wording::current().name(option_group::reading, "max_zstd_window_bytes") + " to read it";
 }
 
 /// The little-endian number in up to eight bytes.

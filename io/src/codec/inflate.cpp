@@ -101,7 +101,8 @@ std::unique_ptr<input> inflated(std::unique_ptr<input> stored, const codec_forma
 
 void refuse_inflated_size(std::string_view path, const inflate_limits& limits) {
     refuse_content(path, "the input inflates to more than " + std::to_string(limits.inflated_bytes) + " bytes; raise " +
-                             (limits.names_flags ? "--max-inflated-bytes" : "max_inflated_bytes") + " to read it");
+                             option_wording::current().name(option_group::reading, "max_inflated_bytes") +
+                             " to read it");
 }
 
 void refuse_unsupported(std::string_view path, const std::string& format) {

@@ -13,7 +13,7 @@ namespace millrace::detail {
 namespace {
 
 constexpr std::size_t append_step_bytes = std::size_t{1} << 20U;
-constexpr inflate_limits append_limits{std::uint64_t{1} << 27U, std::numeric_limits<std::uint64_t>::max(), false,
+constexpr inflate_limits append_limits{std::uint64_t{1} << 27U, std::numeric_limits<std::uint64_t>::max(),
                                        std::size_t{16} << 20U};
 
 /// A small addition is held, and added in place by one write at the commit, so that it costs the same

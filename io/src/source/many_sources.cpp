@@ -80,16 +80,22 @@ task<std::unique_ptr<input>> list_state::open(inflate_limits /*limits*/) {
     throw usage_error{"a list of files has no bytes of its own"};
 }
 
-source joined_sources(std::vector<source> parts) { return source_access::make<joined_state>(std::move(parts)); }
-
 } // namespace detail
 
+source source::joined(std::vector<source> parts) { return source_access::make<detail::joined_state>(std::move(parts)); }
+
 source source::files(std::vector<std::filesystem::path> paths) {
-    return detail::joined_sources(std::vector<source>(paths.begin(), paths.end()));
+    return joined(std::vector<source>(paths.begin(), paths.end()));
 }
 
 source source::glob(const std::filesystem::path& pattern) {
     return source_access::make<detail::glob_state>(detail::utf8_of(pattern));
+}
+
+task<std::vector<source>> list_files(source from) {
+    constexpr std::uint64_t no_limit = std::numeric_limits<std::uint64_t>::max(); // Nothing is inflated.
+    detail::joined_state all{{std::move(from)}};
+    co_return co_await all.members({no_limit, no_limit});
 }
 
 } // namespace millrace

@@ -6,6 +6,7 @@ io_sources += files(
   'listing.cpp',
   'many_sources.cpp',
   'memory_source.cpp',
+  'option_wording.cpp',
   'ranged_source.cpp',
   'rotation.cpp',
   'source.cpp',

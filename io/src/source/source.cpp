@@ -53,7 +53,7 @@ task<opened_source> open_source(source from, inflate_limits limits) {
     }
     auto stored = co_await open_unless_folder(from, limits);
     if (!stored) {
-        source folder = joined_sources({from});
+        source folder = source::joined({from});
         co_return co_await open_source(std::move(folder), limits);
     }
     auto bytes = co_await peeked_input::peek(std::move(stored));

@@ -7,6 +7,7 @@
 #include <millrace/io/context.hpp>
 #include <millrace/io/descriptor.hpp>
 #include <millrace/io/file.hpp>
+#include <millrace/io/option_wording.hpp>
 #include <millrace/io/serve.hpp>
 #include <millrace/io/signal_set.hpp>
 #include <millrace/io/sink.hpp>
@@ -18,6 +19,7 @@
 #include <millrace/io/unix.hpp>
 #include <millrace/parse/memory/buffer.hpp>
 #include <millrace/parse/memory/jagged_array.hpp>
+#include <millrace/parse/named_options.hpp>
 #include <millrace/parse/read/fold.hpp>
 #include <millrace/parse/read/line_reader.hpp>
 #include <millrace/parse/read/loader.hpp>
@@ -29,11 +31,14 @@
 #include <millrace/parse/table/arrow.hpp>
 #include <millrace/parse/table/batch_builder.hpp>
 #include <millrace/parse/table/from_arrow.hpp>
+#include <millrace/parse/table/statistics.hpp>
 #include <millrace/parse/text/base64.hpp>
+#include <millrace/parse/text/escape.hpp>
 #include <millrace/parse/text/natural_less.hpp>
 #include <millrace/parse/text/parse_as.hpp>
 #include <millrace/parse/text/split.hpp>
 #include <millrace/parse/text/strip.hpp>
+#include <millrace/parse/write/write_records.hpp>
 #include <millrace/parse/write/write_rows.hpp>
 #include <millrace/parse/write/write_table.hpp>
 #include <millrace/runtime/arena.hpp>

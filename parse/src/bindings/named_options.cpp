@@ -64,7 +64,7 @@ void add_column_format(table_options& into, const std::string& text) {
 }
 
 // clang-format off
-constexpr named_option for_every_reader[] = {
+constexpr named_read_option for_every_reader[] = {
     {"format", takes::choice, format_names, "Default: by the name, or else by the first line",
      [](auto& to, auto& text) { choose(to.options.format, format_names, text); }},
     {"dialect", takes::choice, dialect_names, "Read a database's text dump",
@@ -103,7 +103,7 @@ constexpr named_option for_every_reader[] = {
      [](auto& to, auto& text) { to.options.max_inflated_bytes = as_bytes(text); }},
 };
 
-constexpr named_option for_tables[] = {
+constexpr named_read_option for_tables[] = {
     {"schema", takes::types, "NAME:TYPE,...", "Types of some or all columns",
      [](auto& to, auto& text) { add_types(to.options.schema, text); }, use::repeated},
     {"columns", takes::names, "NAME,...", "Read only these",
@@ -139,7 +139,7 @@ constexpr named_option for_tables[] = {
     {"column_formats", takes::formats, "NAME=FORMAT", "The spelling of dates in one column",
      [](auto& to, auto& text) { add_column_format(to.options, text); }, use::repeated},
     {"null_words", takes::words, "WORD", "Another spelling of null",
-     [](auto& to, auto& text) { to.options.null_words.push_back(text); }, use::repeated, "null"},
+     [](auto& to, auto& text) { to.options.null_words.push_back(text); }, use::repeated},
     {"on_error", takes::choice, policy_names, "What to do with a bad row",
      [](auto& to, auto& text) { choose(to.options.on_error, policy_names, text); }},
     {"max_errors", takes::count, "N", "Fail after this many rejects (default: 1000000)",
@@ -152,12 +152,11 @@ constexpr named_option for_tables[] = {
 // clang-format on
 
 } // namespace
-
-void named_option::set(read_settings& settings, const std::string& text, std::string_view shown_as) const {
-    assign_or_explain(assign, settings, text, shown_as);
-}
-
-std::span<const named_option> named_read_options() noexcept { return for_every_reader; }
-std::span<const named_option> named_table_options() noexcept { return for_tables; }
-
 } // namespace millrace::detail
+
+namespace millrace {
+
+std::span<const named_read_option> named_read_options() noexcept { return detail::for_every_reader; }
+std::span<const named_read_option> named_table_options() noexcept { return detail::for_tables; }
+
+} // namespace millrace

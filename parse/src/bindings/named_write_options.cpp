@@ -1,8 +1,6 @@
 #include "bindings/option_values.hpp"
 #include "text/ascii.hpp"
 
-#include <millrace/parse/detail/named_write_options.hpp>
-
 #include <array>
 
 namespace millrace::detail {
@@ -24,21 +22,21 @@ std::string as_line_end(const std::string& text) {
 // clang-format off
 constexpr auto for_writers = std::to_array<named_write_option>({
     {"format", takes::choice, format_names, "Default: by the output's name, or else csv",
-     [](auto& to, auto& text) { choose(to.format, format_names, text); }, use::once, "to"},
+     [](auto& to, auto& text) { choose(to.format, format_names, text); }},
     {"compression", takes::choice, compression_names, "Default: by the output's name",
      [](auto& to, auto& text) { choose(to.compression, compression_names, text); }},
     {"level", takes::count, "N", "Of the compression (default: a fast one)",
      [](auto& to, auto& text) { to.level = as_level(text); }},
     {"delimiter", takes::text, "TEXT", "Default: a comma; tab for .tsv; ; with a decimal comma",
-     [](auto& to, auto& text) { to.delimiter = as_mark(text); }, use::once, "out_delimiter"},
+     [](auto& to, auto& text) { to.delimiter = as_mark(text); }},
     {"header", takes::truth, "", "Write no names",
-     [](auto& to, auto& text) { to.header = as_truth(text); }, use::on_by_default, "out_header"},
+     [](auto& to, auto& text) { to.header = as_truth(text); }, use::on_by_default},
     {"quote_all", takes::truth, "", "Quote every field but a null",
      [](auto& to, auto& text) { to.quote_all = as_truth(text); }, use::off_by_default},
     {"null_word", takes::text, "WORD", "How a null is written (default: as nothing)",
-     [](auto& to, auto& text) { to.null_word = text; }, use::once, "out_null"},
+     [](auto& to, auto& text) { to.null_word = text; }},
     {"decimal", takes::text, ".|,", "The decimal mark that is written",
-     [](auto& to, auto& text) { to.decimal = as_character(text); }, use::once, "out_decimal"},
+     [](auto& to, auto& text) { to.decimal = as_character(text); }},
     {"line_end", takes::text, "lf|crlf", "Default: lf",
      [](auto& to, auto& text) { to.line_end = as_line_end(text); }},
     {"for_spreadsheet", takes::truth, "", "Add a BOM, CRLF, and ' before text that would run",
@@ -48,41 +46,13 @@ constexpr auto for_writers = std::to_array<named_write_option>({
     {"sync", takes::truth, "", "Do not wait until the data is on the device",
      [](auto& to, auto& text) { to.sync = as_truth(text); }, use::on_by_default},
 });
-
-/// What pandas, Polars and DuckDB call these options.
-constexpr auto foreign_write_names = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"sep", "delimiter"},     {"separator", "delimiter"},  {"include_header", "header"},    {"mode", "append"},
-    {"na_rep", "null_word"},  {"null_value", "null_word"}, {"nullstr", "null_word"},        {"null", "null_word"},
-    {"quoting", "quote_all"}, {"quote_style", "quote_all"}, {"line_terminator", "line_end"}, {"compression_level", "level"},
-});
 // clang-format on
 
 } // namespace
-
-void named_write_option::set(write_options& options, const std::string& text, std::string_view shown_as) const {
-    assign_or_explain(assign, options, text, shown_as);
-}
-
-std::span<const named_write_option> named_write_options() noexcept { return for_writers; }
-
-std::string_view suggest_write_option(std::string_view wrong, std::span<const std::string_view> others) {
-    std::vector<std::string_view> candidates{others.begin(), others.end()};
-    for (const named_write_option& option : for_writers) candidates.push_back(option.name);
-    for (const auto& [foreign, ours] : foreign_write_names) candidates.push_back(foreign);
-    const std::string_view nearest = nearest_name(wrong, candidates);
-    for (const auto& [foreign, ours] : foreign_write_names) {
-        if (foreign == nearest) return ours;
-    }
-    return nearest;
-}
-
-const named_write_option& find_write_option(std::string_view name) {
-    for (const named_write_option& option : for_writers) {
-        if (option.name == name || (!name.empty() && option.alias == name)) return option;
-    }
-    const std::string_view meant = suggest_write_option(name);
-    throw usage_error{concat("there is no writing option ", in_quotes(name),
-                             meant.empty() ? "" : concat("; did you mean ", in_quotes(meant), '?'))};
-}
-
 } // namespace millrace::detail
+
+namespace millrace {
+
+std::span<const named_write_option> named_write_options() noexcept { return detail::for_writers; }
+
+} // namespace millrace

@@ -2,20 +2,15 @@
 
 #include "text/messages.hpp"
 
-#include <millrace/parse/detail/named_options.hpp>
+#include <millrace/parse/named_options.hpp>
 #include <millrace/parse/text/parse_as.hpp>
 #include <millrace/parse/text/split.hpp>
 
 // What the tables of reading and of writing options make their values with.
 namespace millrace::detail {
 
-using use = named_option::use;
-using takes = named_option::value;
-
-/// Its text says what the option takes.
-struct wrong_value : std::invalid_argument {
-    using std::invalid_argument::invalid_argument;
-};
+using use = option_use;
+using takes = option_value;
 
 inline char as_character(const std::string& text) {
     if (text == "tab" || text == "\\t") return '\t';
@@ -42,16 +37,6 @@ void choose(Enum& into, std::string_view names, const std::string& text) {
     const auto found = std::ranges::find(choices, text);
     if (found == choices.end()) throw wrong_value{concat("one of ", names)};
     into = static_cast<Enum>(std::ranges::distance(choices.begin(), found));
-}
-
-template <class Settings>
-void assign_or_explain(void (*assign)(Settings&, const std::string&), Settings& settings, const std::string& text,
-                       std::string_view shown_as) {
-    try {
-        assign(settings, text);
-    } catch (const wrong_value& wanted) {
-        throw usage_error{concat(shown_as, " takes ", wanted.what(), ", not ", in_quotes(text))};
-    }
 }
 
 } // namespace millrace::detail

@@ -4,7 +4,7 @@
 #include "bindings/kept_failure.hpp"
 
 #include <millrace/millrace.h>
-#include <millrace/parse/detail/named_options.hpp>
+#include <millrace/parse/named_options.hpp>
 #include <millrace/parse/read/read_table.hpp>
 #include <millrace/parse/write/options.hpp>
 
@@ -74,7 +74,7 @@ struct millrace_reader {
     std::vector<std::filesystem::path> paths; ///< Those among the inputs.
     bool borrows_memory = false;
     bool has_been_read = false;
-    millrace::detail::read_settings settings;
+    millrace::read_settings settings;
     millrace::write_options output;
     std::shared_ptr<millrace::detail::caller_link> caller = std::make_shared<millrace::detail::caller_link>();
 

@@ -111,7 +111,7 @@ millrace_reader* millrace_open_inputs(const millrace_input* inputs, size_t count
     std::vector<millrace::source> parts;
     for (const millrace_input& input : std::span{inputs, count})
         parts.push_back(millrace::detail::source_of_input(*reader, input));
-    reader->from = count == 1 ? parts.front() : millrace::detail::joined_sources(std::move(parts));
+    reader->from = count == 1 ? parts.front() : millrace::source::joined(std::move(parts));
     return reader.release();
 } catch (const std::exception&) {
     return nullptr;

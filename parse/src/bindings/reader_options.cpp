@@ -2,8 +2,6 @@
 
 #include "bindings/reader.hpp"
 
-#include <millrace/parse/detail/named_write_options.hpp>
-
 namespace {
 
 template <class Option>
@@ -17,7 +15,7 @@ millrace_option described_for_c(const Option& option) noexcept {
 } // namespace
 
 millrace_option millrace_read_option(size_t index) {
-    for (const auto known : {millrace::detail::named_read_options(), millrace::detail::named_table_options()}) {
+    for (const auto known : {millrace::named_read_options(), millrace::named_table_options()}) {
         if (index < known.size()) return described_for_c(known[index]);
         index -= known.size();
     }
@@ -26,19 +24,19 @@ millrace_option millrace_read_option(size_t index) {
 
 int millrace_set(millrace_reader* reader, const char* option, const char* value) {
     return reader->guarded([&] {
-        millrace::detail::find_read_option(option).set(reader->settings, value, option);
+        millrace::find_read_option(option).set(reader->settings, value, option);
         return millrace_ok;
     });
 }
 
 millrace_option millrace_write_option(size_t index) {
-    const auto known = millrace::detail::named_write_options();
+    const auto known = millrace::named_write_options();
     return index < known.size() ? described_for_c(known[index]) : millrace_option{};
 }
 
 int millrace_set_output(millrace_reader* reader, const char* option, const char* value) {
     return reader->guarded([&] {
-        millrace::detail::find_write_option(option).set(reader->output, value, option);
+        millrace::find_write_option(option).set(reader->output, value, option);
         return millrace_ok;
     });
 }

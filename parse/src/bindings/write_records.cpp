@@ -1,38 +1,38 @@
 #include "flow/write/write_flow.hpp"
 #include "formats/encoder_values.hpp"
 
-#include <millrace/parse/detail/write_records.hpp>
+#include <millrace/parse/write/write_records.hpp>
 
 namespace millrace::detail {
 namespace {
 
 class record_pieces final : public piece_source {
 public:
-    record_pieces(async_generator<record_block>& blocks, bool is_utf8) noexcept : blocks_{blocks}, is_utf8_{is_utf8} {}
+    explicit record_pieces(async_generator<record_block>& blocks) noexcept : blocks_{blocks} {}
 
     async_generator<write_piece> pieces(const output& /*to*/) override {
         while (const std::optional<record_block> block = co_await blocks_.next()) co_yield piece_of(*block);
     }
 
 private:
-    [[nodiscard]] write_piece piece_of(const record_block& records) const {
+    static write_piece piece_of(const record_block& records) {
         constexpr std::size_t usual_bytes = std::size_t{1} << 18U;
-        return {usual_bytes, [records, is_utf8 = is_utf8_](encoded_text& out) {
-                    encode_as_json_arrays(records, is_utf8, out.text);
-                }};
+        return {usual_bytes, [records](encoded_text& out) { encode_as_json_arrays(records, out.text); }};
     }
 
     async_generator<record_block>& blocks_;
-    bool is_utf8_;
 };
 
 } // namespace
+} // namespace millrace::detail
 
-task<void> write_records(sink to, async_generator<record_block> blocks, bool is_utf8) {
+namespace millrace {
+
+task<void> write_records(sink to, async_generator<record_block> blocks) {
     write_options options;
     options.sync = false;
-    record_pieces pieces{blocks, is_utf8};
-    co_await write_and_close(write_pieces(std::move(to), options, pieces), blocks);
+    detail::record_pieces pieces{blocks};
+    co_await detail::write_and_close(detail::write_pieces(std::move(to), options, pieces), blocks);
 }
 
-} // namespace millrace::detail
+} // namespace millrace

@@ -35,11 +35,6 @@ struct encoder_request {
     const write_options& options;
     reporter report;       ///< Its input_name is the output's.
     std::string extension; ///< Of the output's name, in lower case and before any compression: ".tsv".
-
-    /// "null_word", or "--out-null" for a command's user.
-    [[nodiscard]] std::string option(const std::string& name, const std::string& flag) const {
-        return report.option(report.names_flags ? flag : name);
-    }
 };
 
 /// Turns batches of one schema into text. Any number of threads may use it at once.

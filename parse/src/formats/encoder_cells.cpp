@@ -1,9 +1,8 @@
 #include "formats/encoder_cells.hpp"
 
+#include "formats/encoder_values.hpp"
 #include "values/print/numbers.hpp"
 #include "values/values.hpp"
-
-#include <millrace/parse/detail/json_printing.hpp>
 
 #include <bit>
 

@@ -3,8 +3,6 @@
 #include "formats/encoder_cells.hpp"
 #include "text/utf8.hpp"
 
-#include <millrace/parse/detail/json_printing.hpp>
-
 namespace millrace::detail {
 namespace {
 
@@ -37,19 +35,23 @@ std::string as_json(data_type type, const void* value) {
 }
 
 // Each record's fields are laid side by side first, as the kernel takes them.
-void encode_as_json_arrays(const record_block& records, bool is_utf8, printed_text& out) {
+void encode_as_json_arrays(const record_block& records, printed_text& out) {
     printed_text fields;
     printed_text strings;
     std::vector<std::int32_t> offsets;
     std::vector<printed_cell> cells;
     for (const record each : records) {
-        fields.clear();
+        const auto lay_out = [&](auto text_of) {
+            fields.clear();
+            offsets.assign(1, 0);
+            for (const slice text : each) {
+                fields.append(text_of(text));
+                offsets.push_back(static_cast<std::int32_t>(fields.size()));
+            }
+        };
+        lay_out(std::identity{});
+        if (!are_all_utf8({fields.data(), fields.size()}, offsets)) lay_out(with_bad_bytes_spelled);
         strings.clear();
-        offsets.assign(1, 0);
-        for (const slice text : each) {
-            is_utf8 ? fields.append(text) : fields.append(with_bad_bytes_spelled(text));
-            offsets.push_back(static_cast<std::int32_t>(fields.size()));
-        }
         cells.resize(each.size());
         print_json_strings({offsets.data(), fields.data(), fields.size() + padding}, cells, strings);
         print_json_array(cells, strings, out);

@@ -31,7 +31,7 @@ const table_format* choose_format(const table_options& options, std::string_view
     const std::optional<json_start> found = find_json_start(options, start);
     if (!found) return nullptr;
     if (*found == json_start::other_layout) {
-        const reporter report{path.empty() ? "the input" : printable(path), options.messages_name_flags};
+        const reporter report{path.empty() ? "the input" : printable(path)};
         throw usage_error{concat(report.input_name, " looks like JSON, but its first line is not a whole object; ",
                                  "if it is JSON, ", report.set("format", "jsonl"), "; otherwise, ",
                                  report.set("format", "csv"))};
@@ -45,7 +45,7 @@ std::unique_ptr<encoder> make_encoder(const encoder_request& asked) {
     if (chosen == format::automatic && take_any_suffix(extension, {".parquet", ".pq", ".arrow", ".feather", ".ipc",
                                                                    ".orc", ".avro", ".xlsx", ".xls", ".ods", ".xml"})) {
         throw usage_error{concat(asked.report.input_name, ": only CSV and JSON Lines can be written, not ",
-                                 asked.extension, "; choose another name, or set ", asked.option("format", "to"))};
+                                 asked.extension, "; choose another name, or set ", asked.report.option("format"))};
     }
     const bool is_json = chosen == format::jsonl || (chosen == format::automatic && has_json_name(extension));
     return is_json ? make_jsonl_encoder(asked) : make_csv_encoder(asked);

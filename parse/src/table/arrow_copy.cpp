@@ -152,17 +152,13 @@ std::size_t copy_from_arrow(const arrow_layout& layout, const ArrowArray& array,
     return bytes;
 }
 
-// If all the bytes are valid together, then so is each string that does not start inside a character.
 void require_utf8(const column& copied) {
     const column_layout& layout = column_access::layout(copied);
     for (const column& child : std::span{layout.children, layout.described->children.size()}) require_utf8(child);
     if (layout.described->type.id != type_id::string) return;
     const std::span offsets{static_cast<const std::int32_t*>(layout.values), layout.size + 1};
     const std::string_view all{layout.bytes, static_cast<std::size_t>(offsets.back())};
-    const auto splits_character = [&](std::int32_t offset) {
-        return offset != offsets.back() && (static_cast<unsigned char>(all[offset]) & 0xC0U) == 0x80;
-    };
-    if (find_invalid_utf8(all) == std::string_view::npos && std::ranges::none_of(offsets, splits_character)) return;
+    if (are_all_utf8(all, offsets)) return;
     for (const slice text : copied.strings()) {
         if (find_invalid_utf8(text) == std::string_view::npos) continue;
         throw usage_error{concat("cannot take column ", in_quotes(copied.name()), " from Arrow: ", in_quotes(text),

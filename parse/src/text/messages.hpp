@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/detail/printable.hpp>
+#include <millrace/io/option_wording.hpp>
 #include <millrace/parse/parse_error.hpp>
 
 #include <algorithm>
@@ -38,33 +39,33 @@ struct place {
 /// Words the messages about one input.
 struct reporter {
     std::string input_name;
-    bool names_flags = false;
+    option_group group = option_group::reading;
     std::shared_ptr<const std::string> input_path = nullptr;
 
+    // These four take the name of an option's member, and word it as the program has chosen: see option_wording.
+
     /// "skip_rows", or "--skip-rows" for a command's user.
-    [[nodiscard]] std::string option(std::string name) const {
-        if (!names_flags) return name;
-        std::ranges::replace(name, '_', '-');
-        return "--" + name;
+    [[nodiscard]] std::string option(std::string_view name) const {
+        return option_wording::current().name(group, name);
     }
 
     /// "set skip_rows to 2", or "use --skip-rows 2".
-    [[nodiscard]] std::string set(const std::string& name, std::string_view value) const {
-        return names_flags ? concat("use ", option(name), ' ', value) : concat("set ", name, " to ", value);
+    [[nodiscard]] std::string set(std::string_view name, std::string_view value) const {
+        return option_wording::current().set(group, name, value);
     }
 
     /// "set ragged", or "use --ragged".
-    [[nodiscard]] std::string enable(const std::string& name) const {
-        return (names_flags ? "use " : "set ") + option(name);
+    [[nodiscard]] std::string enable(std::string_view name) const {
+        return option_wording::current().turn(group, name, true);
+    }
+
+    /// "set header to false", or "use --no-header".
+    [[nodiscard]] std::string disable(std::string_view name) const {
+        return option_wording::current().turn(group, name, false);
     }
 
     /// A value in single quotes, as a shell reads it.
-    static std::string literal(std::string_view value) {
-        std::string text = "'";
-        for (const char each : printable(value))
-            text += each == '\'' ? std::string_view{"'\\''"} : std::string_view{&each, 1};
-        return text + "'";
-    }
+    static std::string literal(std::string_view value) { return option_wording::literal(value); }
 
     [[nodiscard]] std::string at(place where, std::string_view what, std::string_view column = {}) const {
         return concat(input_name, ": line ", where.line, where.field != 0 ? concat(", field ", where.field) : "",

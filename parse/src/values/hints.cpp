@@ -41,13 +41,14 @@ std::string set_marks(const number_marks& marks, const column_hints& hints) {
 
 /// The table's one format may be taken, and a column's own comes before it.
 std::string set_format(std::span<const value_rule> readings, bool has_own, const column_hints& hints) {
-    const bool by_column = has_own || !hints.syntax.date_format.empty();
-    const std::string prefix = by_column && hints.report.names_flags ? concat(hints.name, '=') : "";
-    std::string formats;
-    for (const value_rule& reading : readings)
-        add_clause(formats, " or ", reporter::literal(prefix + reading.time_format));
-    if (!by_column || hints.report.names_flags) return hints.report.set("date_format", formats);
-    return hints.report.set(concat("column_formats[", reporter::literal(hints.name), ']'), formats);
+    std::vector<std::string> formats;
+    std::string literals;
+    for (const value_rule& candidate : readings) {
+        formats.push_back(candidate.time_format);
+        add_clause(literals, " or ", reporter::literal(candidate.time_format));
+    }
+    if (!has_own && hints.syntax.date_format.empty()) return hints.report.set("date_format", literals);
+    return option_wording::current().set_for_column("column_formats", hints.name, formats);
 }
 
 /// Also gives `syntax` the options that it names.

@@ -29,7 +29,7 @@ std::vector<std::string> currencies_in(std::string_view list) {
 value_syntax syntax_of(const table_options& options) {
     if (options.decimal != '.' && options.decimal != ',') throw usage_error{"the decimal mark must be '.' or ','"};
     if (options.thousands == std::string(1, options.decimal)) {
-        const reporter report{{}, options.messages_name_flags};
+        const reporter report{};
         throw usage_error{concat("the thousands mark must differ from the decimal mark; to have ",
                                  in_quotes(options.thousands), " between thousands, also ",
                                  report.set("decimal", options.decimal == '.' ? "','" : "'.'"))};

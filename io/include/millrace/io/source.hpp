@@ -42,6 +42,9 @@ public:
     /// Many files as one, in the order given.
     static source files(std::vector<std::filesystem::path> paths);
 
+    /// Sources of any kind as one, in the order given.
+    static source joined(std::vector<source> parts);
+
     /// The files that match, in natural order: `*`, `?` and `[a-z]` within a name, and `**` for any
     /// depth of folders. No match is an io_error, once a reader starts.
     static source glob(const std::filesystem::path& pattern);
@@ -103,6 +106,9 @@ public:
             std::make_shared<state>(detail::accept(std::forward<Reader>(reader)), size)}};
     }
 
+    /// What messages and path_column call it. For a file that is its path, in UTF-8.
+    [[nodiscard]] const std::string& name() const noexcept { return state_->name; }
+
 private:
     friend struct source_access;
     explicit source(std::shared_ptr<detail::source_state> state) noexcept : state_{std::move(state)} {}
@@ -116,6 +122,15 @@ private:
 
     std::shared_ptr<detail::source_state> state_;
 };
+
+/// The single inputs that a source stands for now, in the order in which they would be read: the files of a folder or a
+/// pattern, and the members of an archive whose name ends in .zip.
+///
+/// Resumes:  on any worker of the awaiting task's executor.
+/// Lifetime: the task owns its copy of the source.
+/// Cancel:   ends the listing.
+/// Throws:   io_error if a folder cannot be listed or nothing matches; cancelled.
+MILLRACE_API task<std::vector<source>> list_files(source from);
 
 namespace detail {
 
@@ -133,9 +148,6 @@ MILLRACE_API task<opened_source> open_source(source from, inflate_limits limits)
 
 /// The same for a member, or for a reader that takes one input. Throws usage_error for several files.
 MILLRACE_API task<std::unique_ptr<input>> open_input(source from, inflate_limits limits);
-
-/// One source that stands for all of `parts`, in their order.
-MILLRACE_API source joined_sources(std::vector<source> parts);
 
 /// Gives a new stream, ranged or memory source the name that messages and path_column show.
 MILLRACE_API source named_source(source fresh, std::string name);

@@ -40,7 +40,7 @@ window_limits budget::window() const noexcept {
 }
 
 inflate_limits budget::input_limits() const noexcept {
-    return {options_.max_zstd_window_bytes, options_.max_inflated_bytes, options_.messages_name_flags,
+    return {options_.max_zstd_window_bytes, options_.max_inflated_bytes,
             total_bytes_ / ahead_share / most_open_inputs()};
 }
 

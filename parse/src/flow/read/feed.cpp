@@ -4,9 +4,7 @@
 
 namespace millrace::detail {
 
-feed::feed(const read_options& options) : transcoder_{options.encoding, options.max_record_bytes, report_} {
-    report_.names_flags = options.messages_name_flags;
-}
+feed::feed(const read_options& options) : transcoder_{options.encoding, options.max_record_bytes, report_} {}
 
 void feed::attach(std::unique_ptr<input> bytes, std::size_t chunk_bytes) {
     chunk_bytes_ = chunk_bytes;

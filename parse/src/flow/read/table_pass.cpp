@@ -205,8 +205,7 @@ void table_pass::require_named_columns() const {
     for (const std::string& name : options_.columns) require(name, "columns");
     if (!options_.columns.empty()) return;
     for (const field& given : options_.schema) require(given.name, "schema");
-    for (const auto& each : options_.column_formats)
-        require(each.first, report.names_flags ? "date_format" : "column_formats");
+    for (const auto& each : options_.column_formats) require(each.first, "column_formats");
 }
 
 std::optional<table_product> table_pass::finish() {

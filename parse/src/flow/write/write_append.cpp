@@ -6,7 +6,7 @@ namespace millrace::detail {
 
 task<std::string> existing_line_end(const output& to, bool may_be_cr) {
     const read_options defaults;
-    const inflate_limits limits{defaults.max_zstd_window_bytes, defaults.max_inflated_bytes, false};
+    const inflate_limits limits{defaults.max_zstd_window_bytes, defaults.max_inflated_bytes};
     const source existing{to.existing};
     const std::unique_ptr<input> text = co_await open_input(existing, limits);
     std::string step(std::size_t{1} << 16U, '\0');
@@ -29,7 +29,6 @@ task<std::string> existing_line_end(const output& to, bool may_be_cr) {
 
 task<bool> check_existing_rows(const output& to, const encoder& rows, const reporter& report) {
     read_options options = rows.first_record_options();
-    options.messages_name_flags = report.names_flags;
     if (to.last_byte == '\n') options.max_rows = 1; // Only a file that was cut short is worth reading to its end.
     async_generator<record_block> blocks = read_records(to.existing, std::move(options));
     std::vector<std::string> first;

@@ -122,7 +122,7 @@ compression compression_for(const sink& to, const write_options& options) {
     const compression packing =
         options.compression == compression::automatic ? compression_of(sink_name(to)) : options.compression;
     if (packing == compression::none && options.level) {
-        const reporter report{printable(sink_name(to)), options.messages_name_flags};
+        const reporter report{printable(sink_name(to)), option_group::writing};
         throw usage_error{concat(report.option("level"), " is for compression, and ", report.input_name,
                                  " is not compressed; name it .gz or .zst, or set ", report.option("compression"))};
     }

@@ -34,8 +34,7 @@ std::size_t estimate_bytes(const row_range& range) {
 class batch_pieces final : public piece_source {
 public:
     batch_pieces(async_generator<batch>& batches, const sink& to, write_options options)
-        : batches_{batches}, options_{std::move(options)},
-          report_{printable(sink_name(to)), options_.messages_name_flags},
+        : batches_{batches}, options_{std::move(options)}, report_{printable(sink_name(to)), option_group::writing},
           extension_{lower_case_extension(sink_name(to))} {
         if (const std::string& end = options_.line_end; !end.empty() && end != "\n" && end != "\r\n")
             throw usage_error{concat(report_.option("line_end"), " must be LF or CRLF, not ", in_quotes(end))};

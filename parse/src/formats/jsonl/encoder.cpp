@@ -69,16 +69,16 @@ private:
 
 std::unique_ptr<encoder> make_jsonl_encoder(const encoder_request& asked) {
     const write_options& options = asked.options;
-    const auto refuse = [&](bool given, const std::string& name, const std::string& flag) {
+    const auto refuse = [&](bool given, const std::string& name) {
         if (!given) return;
-        throw usage_error{concat(asked.option(name, flag), " is for CSV, and ", asked.report.input_name,
+        throw usage_error{concat(asked.report.option(name), " is for CSV, and ", asked.report.input_name,
                                  " is written as JSON Lines")};
     };
-    refuse(options.delimiter.has_value(), "delimiter", "out_delimiter");
-    refuse(options.decimal != '.', "decimal", "out_decimal");
-    refuse(!options.null_word.empty(), "null_word", "out_null");
-    refuse(options.quote_all, "quote_all", "quote_all");
-    refuse(options.for_spreadsheet, "for_spreadsheet", "for_spreadsheet");
+    refuse(options.delimiter.has_value(), "delimiter");
+    refuse(options.decimal != '.', "decimal");
+    refuse(!options.null_word.empty(), "null_word");
+    refuse(options.quote_all, "quote_all");
+    refuse(options.for_spreadsheet, "for_spreadsheet");
     refuse_repeated_keys({asked.columns.begin(), asked.columns.end()}, asked.report);
     return std::make_unique<jsonl_encoder>(asked);
 }

@@ -181,8 +181,7 @@ private:
 
     void apply_formats() {
         for (const auto& [name, format] : options_.column_formats) {
-            column_shape* const target =
-                resolve(reading_.findings, name, request_.report.names_flags ? "date_format" : "column_formats");
+            column_shape* const target = resolve(reading_.findings, name, "column_formats");
             if (target == nullptr) continue;
             const bool has_clock = format.find("%H") != std::string::npos || format.find("%I") != std::string::npos;
             if (target->rule.inferred)

@@ -59,7 +59,6 @@ protected:
 struct inflate_limits {
     std::uint64_t window_bytes;
     std::uint64_t inflated_bytes;
-    bool names_flags; ///< Messages name the limits as the command's flags.
     /// What one input may hold of ranges that it has fetched, or members that it has inflated, ahead of its reader.
     std::size_t ahead_bytes = std::size_t{64} << 20U;
 };

@@ -84,8 +84,6 @@ struct read_options {
     detail::plain_function<void(const progress&)> on_progress;
     /// Told whatever was skipped, renamed, widened or left as text.
     detail::plain_function<void(const std::string&)> on_notice;
-    /// Messages name options as the command's flags: --skip-rows for skip_rows.
-    bool messages_name_flags = false;
 };
 
 /// What a typed read does with a bad row.

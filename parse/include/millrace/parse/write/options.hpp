@@ -40,8 +40,6 @@ struct write_options {
 
     /// Told once of each thing that would not read back as it is. It never runs beside the generator.
     detail::plain_function<void(const std::string&)> on_notice;
-    /// Messages name options as the command's flags.
-    bool messages_name_flags = false;
 };
 
 } // namespace millrace

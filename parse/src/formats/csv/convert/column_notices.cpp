@@ -208,8 +208,7 @@ private:
                                   hints_.to_give(rule), " and ", report_.set("on_error", "null"));
         // A long text is a remark, and a value in another spelling is no word for null either.
         if (odd.size() > 60 || !readings_of(odd, syntax_).empty() || printable(odd) != odd) return drop;
-        return concat("if that means no value, ",
-                      report_.set(report_.names_flags ? "null" : "null_words", reporter::literal(odd)), "; otherwise, ",
+        return concat("if that means no value, ", report_.set("null_words", reporter::literal(odd)), "; otherwise, ",
                       drop);
     }
 

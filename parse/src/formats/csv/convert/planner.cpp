@@ -132,8 +132,7 @@ private:
         }
         for (const auto& [name, format] : options_.column_formats) {
             if (is_absent(name)) continue;
-            all[position_of(index, name, records_.report().names_flags ? "date_format" : "column_formats")]
-                .time_format = format;
+            all[position_of(index, name, "column_formats")].time_format = format;
         }
         for (const std::string& name : options_.required) require(name, index, all);
         std::vector<column_plan>& selected = out_.plan.columns;

@@ -177,8 +177,7 @@ table_header read_header(sample& records, const table_options& options) {
 }
 
 std::string doubt_about_header(const table_header& header, const reporter& report) {
-    return concat("took ", in_quotes(header.raw), " as the header; if it is data, ",
-                  report.names_flags ? "use --no-header" : "set header to false");
+    return concat("took ", in_quotes(header.raw), " as the header; if it is data, ", report.disable("header"));
 }
 
 bool first_rows_settle_plan(sample& records, const table_options& options) {

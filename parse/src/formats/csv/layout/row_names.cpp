@@ -89,8 +89,7 @@ private:
                            concat("the row ", in_quotes(records_.raw(1)), " has ", width_,
                                   " fields, but the header on line ", header_line, " has ", width_ - 1,
                                   "; quote values that hold a comma or, if the header lacks a name, ",
-                                  report.set("skip_rows", concat(header_line)), " and ",
-                                  report.names_flags ? "use --no-header" : "set header to false"));
+                                  report.set("skip_rows", concat(header_line)), " and ", report.disable("header")));
     }
 
     sample& records_;

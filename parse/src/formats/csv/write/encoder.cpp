@@ -60,7 +60,7 @@ public:
             notice.empty() && rules_.null_word.empty() && has_row_of_nulls(range)) {
             notice = concat(report_.input_name, ": a row is all null, which in CSV is an empty row, and readers skip ",
                             "those; to read it back, ", report_.enable("keep_empty_rows"), ", or write it with ",
-                            report_.option(report_.names_flags ? "out_null" : "null_word"));
+                            report_.option("null_word"));
         }
     }
 
@@ -92,11 +92,9 @@ public:
 private:
     // A point among decimal commas would be read as a mark of thousands.
     [[nodiscard]] std::string delimiter_advice(std::string_view first_line) const {
-        std::string advice = concat("; if it has another delimiter, name that with ",
-                                    report_.option(report_.names_flags ? "out_delimiter" : "delimiter"));
+        std::string advice = concat("; if it has another delimiter, name that with ", report_.option("delimiter"));
         if (rules_.decimal == ',' || first_line.find_first_of(";\t|") == std::string_view::npos) return advice;
-        return concat(advice, ", and if its numbers have a decimal comma, ",
-                      report_.set(report_.names_flags ? "out_decimal" : "decimal", "','"));
+        return concat(advice, ", and if its numbers have a decimal comma, ", report_.set("decimal", "','"));
     }
 
     void print(std::size_t index, const column_tile& tile, printed_text& text, encoded_text& out) const {
@@ -146,7 +144,7 @@ private:
                 continue;
             notice = concat(report_.input_name, ": column ", in_quotes(tile.values.described->name), " has the value ",
                             rules_.null_word, ", which will be read back as null; choose another ",
-                            report_.option(report_.names_flags ? "out_null" : "null_word"));
+                            report_.option("null_word"));
         }
     }
 

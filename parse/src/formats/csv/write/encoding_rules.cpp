@@ -23,7 +23,7 @@ std::string settle_delimiter(const encoder_request& asked) {
     }
     const std::string_view given = asked.options.delimiter.text();
     if (given.empty() || given == "whitespace" || !can_stand_bare(given)) {
-        throw usage_error{concat(asked.option("delimiter", "out_delimiter"), " cannot be ", in_quotes(given),
+        throw usage_error{concat(asked.report.option("delimiter"), " cannot be ", in_quotes(given),
                                  "; it is one or more characters, and no quote or line end")};
     }
     return std::string{given};
@@ -32,7 +32,7 @@ std::string settle_delimiter(const encoder_request& asked) {
 std::string settle_null_word(const encoder_request& asked, std::string_view delimiter) {
     const std::string& word = asked.options.null_word;
     if (!can_stand_bare(word) || word.find(delimiter.front()) != std::string::npos || strip(word) != word) {
-        throw usage_error{concat(asked.option("null_word", "out_null"), " cannot be ", in_quotes(word),
+        throw usage_error{concat(asked.report.option("null_word"), " cannot be ", in_quotes(word),
                                  ", which would need quotes, and is then text")};
     }
     return word;
@@ -40,7 +40,7 @@ std::string settle_null_word(const encoder_request& asked, std::string_view deli
 
 char settle_decimal(const encoder_request& asked) {
     if (asked.options.decimal != '.' && asked.options.decimal != ',')
-        throw usage_error{concat(asked.option("decimal", "out_decimal"), " must be '.' or ','")};
+        throw usage_error{concat(asked.report.option("decimal"), " must be '.' or ','")};
     return asked.options.decimal;
 }
 

@@ -1,18 +1,17 @@
-#include "statistics.hpp"
+#include "reports/column_figures.hpp"
 
-#include <millrace/parse/detail/json_printing.hpp>
+#include "formats/encoder_values.hpp"
 
 #include <cmath>
 #include <limits>
 
-namespace millrace::cli {
+namespace millrace::detail {
 namespace {
-
-__extension__ using wide = __int128;
 
 template <class T>
 auto comparable(T value) noexcept {
     if constexpr (std::same_as<T, decimal>) {
+        using wide = column_figures::wide;
         return wide{value.high} * (wide{1} << 64U) + value.low;
     } else if constexpr (std::floating_point<T>) {
         return static_cast<double>(value) + 0.0; // Makes -0 and 0 one value, so that order cannot matter.
@@ -28,7 +27,7 @@ std::string sum_as_json(const exact_sum& sum, data_type type) {
     case type_id::float32:
     case type_id::float64: {
         const double rounded = sum.as_double();
-        return detail::as_json(type_id::float64, &rounded);
+        return as_json(type_id::float64, &rounded);
     }
     case type_id::boolean:
     case type_id::int32:
@@ -41,14 +40,14 @@ std::string sum_as_json(const exact_sum& sum, data_type type) {
 
 } // namespace
 
-void statistics::column_state::include(const extreme& lowest, const extreme& highest) {
+void column_figures::include(const extreme& lowest, const extreme& highest) {
     if (lowest.index() == 0) return;
     if (min.index() == 0 || lowest < min) min = lowest;
     if (max < highest) max = highest;
 }
 
 template <class T>
-void statistics::column_state::add_values(const column& values) {
+void column_figures::add_values(const column& values) {
     using number = decltype(comparable(T{}));
     const std::span<const T> all = values.raw_values<T>();
     const bool has_nulls = values.null_count() != 0;
@@ -77,18 +76,18 @@ void statistics::column_state::add_values(const column& values) {
     }
 }
 
-void statistics::column_state::add_truths(const column& values) {
+void column_figures::add_bools(const column& values) {
     sum.make_room(false);
     for (std::size_t row = 0; row < values.size(); ++row) {
-        if (const auto truth = values.get<bool>(row)) {
-            const std::int64_t value = *truth ? 1 : 0;
+        if (const auto is_true = values.get<bool>(row)) {
+            const std::int64_t value = *is_true ? 1 : 0;
             include(wide{value}, wide{value});
             sum.add(value);
         }
     }
 }
 
-void statistics::column_state::add_strings(const column& values) {
+void column_figures::add_strings(const column& values) {
     const string_cells cells = values.strings();
     std::optional<std::pair<std::string_view, std::string_view>> range;
     for (std::size_t row = 0; row < cells.size(); ++row) {
@@ -99,10 +98,10 @@ void statistics::column_state::add_strings(const column& values) {
     if (range) include(std::string{range->first}, std::string{range->second});
 }
 
-void statistics::column_state::add(const column& values) {
+void column_figures::add(const column& values) {
     nulls += values.null_count();
     switch (values.type().id) {
-    case type_id::boolean: add_truths(values); break;
+    case type_id::boolean: add_bools(values); break;
     case type_id::int32:
     case type_id::date: add_values<std::int32_t>(values); break;
     case type_id::int64:
@@ -125,39 +124,20 @@ void statistics::column_state::add(const column& values) {
     }
 }
 
-void statistics::column_state::add(const column_state& later) {
+void column_figures::add(const column_figures& later) {
     nulls += later.nulls;
     include(later.min, later.max);
     sum.add(later.sum);
     for (std::size_t index = 0; index < later.children.size(); ++index) children[index].add(later.children[index]);
 }
 
-void statistics::add(const batch& rows) {
-    if (columns_.empty()) {
-        described_ = rows;
-        columns_.resize(rows.column_count());
-    }
-    rows_ += rows.row_count();
-    for (std::size_t index = 0; index < columns_.size(); ++index) columns_[index].add(rows.column(index));
-}
-
-void statistics::add(statistics&& later) {
-    const std::uint64_t rows = rows_ + later.rows_;
-    if (columns_.empty()) {
-        *this = std::move(later);
-    } else {
-        for (std::size_t index = 0; index < later.columns_.size(); ++index) columns_[index].add(later.columns_[index]);
-    }
-    rows_ = rows;
-}
-
-std::string statistics::extreme_as_json(const extreme& value, data_type type) {
+std::string column_figures::extreme_as_json(const extreme& value, data_type type) {
     if (value.index() == 0) return "null";
     const wide whole = std::holds_alternative<wide>(value) ? std::get<wide>(value) : 0;
-    const auto printed = [type](auto stored) { return detail::as_json(type, &stored); };
+    const auto printed = [type](auto stored) { return as_json(type, &stored); };
     switch (type.id) {
     case type_id::boolean: return whole != 0 ? "true" : "false";
-    case type_id::string: return detail::as_json(std::get<std::string>(value));
+    case type_id::string: return as_json(std::get<std::string>(value));
     case type_id::float32: return printed(static_cast<float>(std::get<double>(value)));
     case type_id::float64: return printed(std::get<double>(value));
     case type_id::int32:
@@ -168,35 +148,20 @@ std::string statistics::extreme_as_json(const extreme& value, data_type type) {
     }
 }
 
-void statistics::column_state::summarise(const field& described, const std::string& path,
-                                         std::vector<column_summary>& into) const {
+void column_figures::summarise(const field& described, const std::string& path,
+                               std::vector<column_summary>& into) const {
     const data_type type = described.type;
-    into.push_back({path, described.type_name(), nulls, extreme_as_json(min, type), extreme_as_json(max, type),
-                    sum_as_json(sum, type)});
+    column_summary& summary = into.emplace_back();
+    summary.name = path;
+    summary.type = described.type_name();
+    summary.nulls = nulls;
+    summary.min = extreme_as_json(min, type);
+    summary.max = extreme_as_json(max, type);
+    summary.sum = sum_as_json(sum, type);
     for (std::size_t index = 0; index < children.size(); ++index) {
         const field& child = described.children[index];
         children[index].summarise(child, path + (type.id == type_id::list ? "[]" : '.' + child.name), into);
     }
 }
 
-std::vector<column_summary> statistics::summaries() const {
-    std::vector<column_summary> all;
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-        const field& described = described_.schema()[index];
-        columns_[index].summarise(described, described.name, all);
-    }
-    return all;
-}
-
-std::string statistics::to_json() const {
-    std::string json = "{\"rows\":" + std::to_string(rows_) + ",\"columns\":[";
-    for (const column_summary& each : summaries()) {
-        json += json.back() == '[' ? "{\"name\":" : ",{\"name\":";
-        json += detail::as_json(each.name) + ",\"type\":" + detail::as_json(each.type) +
-                ",\"nulls\":" + std::to_string(each.nulls) + ",\"min\":" + each.min + ",\"max\":" + each.max +
-                ",\"sum\":" + each.sum + '}';
-    }
-    return json + "]}";
-}
-
-} // namespace millrace::cli
+} // namespace millrace::detail

@@ -1,10 +1,10 @@
-#include "exact_sum.hpp"
+#include "reports/exact_sum.hpp"
 
 #include <cmath>
 
 #include <boost/multiprecision/cpp_int.hpp>
 
-namespace millrace::cli {
+namespace millrace::detail {
 
 using big_integer =
     boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
@@ -45,4 +45,4 @@ double exact_sum::as_double() const {
     return std::ldexp(static_cast<double>(leading), static_cast<int>(dropped) - 1074) * (sum < 0 ? -1 : 1);
 }
 
-} // namespace millrace::cli
+} // namespace millrace::detail

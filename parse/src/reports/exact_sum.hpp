@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace millrace::cli {
+namespace millrace::detail {
 
 /// A sum without rounding, so it does not depend on the order of the additions.
 /// One object takes either integers and decimals, or floats.
@@ -58,4 +58,4 @@ private:
     double not_finite_ = 0;
 };
 
-} // namespace millrace::cli
+} // namespace millrace::detail

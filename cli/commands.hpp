@@ -1,9 +1,0 @@
-#pragma once
-
-#include "arguments.hpp"
-
-namespace millrace::cli {
-
-void run(const request& asked);
-
-} // namespace millrace::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "arguments.hpp"
+
+#include <array>
+
+namespace millrace::cli {
+
+class reading;
+
+/// One subcommand. Each is defined in a file of its own name.
+struct subcommand {
+    const char* name;
+    const char* help;
+    void (*run)(reading& input, const request& asked);
+    /// Whether it takes the flags of typed reads.
+    bool reads_types = true;
+    /// Whether data goes to standard output while the input is read, unless --output names a file.
+    bool streams = false;
+    /// The help of --output. A subcommand that has one needs that flag, and takes the flags of writing.
+    const char* output_help = nullptr;
+    /// The flags that no other subcommand has.
+    std::span<const named_option<request>> own_flags = {};
+};
+
+extern const subcommand stats_command;
+extern const subcommand schema_command;
+extern const subcommand rows_command;
+extern const subcommand records_command;
+extern const subcommand convert_command;
+
+/// In the order of --help.
+inline constexpr std::array subcommands{
+    &stats_command, //
+    &schema_command, &rows_command, &records_command, &convert_command,
+};
+
+} // namespace millrace::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <millrace/export.hpp>
+
+#include <string>
+#include <string_view>
+
+// Users' text, made safe for the place where it is shown.
+namespace millrace {
+
+/// For a terminal or a message: control characters, marks that reverse the writing direction and bytes that are not
+/// UTF-8 become escapes such as \n and \xE9. Longer text than `most_characters` is cut, and ends in "...".
+MILLRACE_API std::string escape_for_terminal(std::string_view text, std::size_t most_characters = std::string::npos);
+
+/// A JSON string, with its quotes, as the writers print it. It is safe on a terminal too.
+/// A byte that is not UTF-8 becomes text such as \xE9.
+MILLRACE_API std::string json_string(std::string_view text);
+
+} // namespace millrace
