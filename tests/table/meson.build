@@ -1,1 +1,1 @@
-suites += {'table': files('from_arrow.cpp', 'interop.cpp', 'statistics.cpp', 'tables.cpp', 'types.cpp')}
+suites += {'table': files('categories.cpp', 'from_arrow.cpp', 'interop.cpp', 'statistics.cpp', 'tables.cpp', 'types.cpp')}

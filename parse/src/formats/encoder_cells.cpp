@@ -66,7 +66,11 @@ row_pattern json_printer::object_pattern(std::span<const field> members, std::st
 bool json_printer::print(const column_tile& tile, printed_text& text) const {
     bool finite = true;
     switch (tile.type().id) {
-    case type_id::string: print_json_strings(tile.strings(), tile.cells, text); break;
+    case type_id::string:
+    case type_id::category:
+        tile.print_strings(
+            [&](string_run strings, std::span<printed_cell> cells) { print_json_strings(strings, cells, text); });
+        break;
     case type_id::json: print_json_values(tile, text); break;
     case type_id::list: finite = print_lists(tile, text); break;
     case type_id::structure: finite = print_objects(tile, text); break;

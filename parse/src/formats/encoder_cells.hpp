@@ -23,6 +23,17 @@ struct column_tile {
         return {offsets(), values.bytes, static_cast<std::size_t>(last_offset)};
     }
 
+    /// Calls `print(strings, cells)` for all the rows of a string column at once, or for each row of a category.
+    template <std::invocable<string_run, std::span<printed_cell>> Print>
+    void print_strings(const Print& print) const {
+        if (type().id != type_id::category) return print(strings(), cells);
+        const auto [starts, count] = values.categories;
+        const std::int32_t* const codes = offsets();
+        for (std::size_t row = 0; row < cells.size(); ++row)
+            print(string_run{starts + codes[row], values.bytes, static_cast<std::size_t>(starts[count])},
+                  cells.subspan(row, 1));
+    }
+
     /// For a type of fixed width, or bool. Returns whether all the values were finite.
     bool print_plain(printed_text& text) const;
     /// Gives each null this text in place of what was printed for it.

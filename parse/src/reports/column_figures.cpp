@@ -111,7 +111,8 @@ void column_figures::add(const column& values) {
     case type_id::float32: add_values<float>(values); break;
     case type_id::float64: add_values<double>(values); break;
     case type_id::decimal: add_values<decimal>(values); break;
-    case type_id::string: add_strings(values); break;
+    case type_id::string:
+    case type_id::category: add_strings(values); break;
     case type_id::json: break;
     case type_id::list:
         children.resize(1);
@@ -137,7 +138,8 @@ std::string column_figures::extreme_as_json(const extreme& value, data_type type
     const auto printed = [type](auto stored) { return as_json(type, &stored); };
     switch (type.id) {
     case type_id::boolean: return whole != 0 ? "true" : "false";
-    case type_id::string: return as_json(std::get<std::string>(value));
+    case type_id::string:
+    case type_id::category: return as_json(std::get<std::string>(value));
     case type_id::float32: return printed(static_cast<float>(std::get<double>(value)));
     case type_id::float64: return printed(std::get<double>(value));
     case type_id::int32:

@@ -28,10 +28,14 @@ struct exported_children {
         for (Exported& each : children) {
             if (each.release != nullptr) each.release(&each);
         }
+        if (dictionary.release != nullptr) dictionary.release(&dictionary);
     }
+
+    Exported* dictionary_if_any() noexcept { return dictionary.release != nullptr ? &dictionary : nullptr; }
 
     std::vector<Exported> children;
     std::vector<Exported*> pointers;
+    Exported dictionary{};
 };
 
 struct schema_owner : exported_children<ArrowSchema> {
@@ -48,7 +52,7 @@ struct array_owner : exported_children<ArrowArray> {
 };
 
 std::string arrow_format(data_type type) {
-    constexpr std::array formats{"b", "i", "l", "f", "g", "d:", "tdD", "ts", "u", "L", "ttu", "+l", "+s", "u"};
+    constexpr std::array formats{"b", "i", "l", "f", "g", "d:", "tdD", "ts", "u", "L", "ttu", "+l", "+s", "u", "i"};
     const std::string format = formats[static_cast<std::size_t>(type.id)];
     if (type.id == type_id::timestamp) return format + (type.nanoseconds ? "n:" : "u:") + (type.utc ? "UTC" : "");
     return type.id == type_id::decimal ? detail::concat(format, type.precision, ',', type.scale) : format;
@@ -76,7 +80,7 @@ ArrowSchema hand_over(std::unique_ptr<schema_owner> owner, std::int64_t flags) n
             flags,
             std::ssize(kept.children),
             kept.pointers.data(),
-            nullptr,
+            kept.dictionary_if_any(),
             release_as<schema_owner>,
             &kept};
 }
@@ -91,7 +95,7 @@ ArrowArray hand_over(std::unique_ptr<array_owner> owner, std::size_t rows, std::
             std::ssize(kept.children),
             kept.buffers.data(),
             kept.pointers.data(),
-            nullptr,
+            kept.dictionary_if_any(),
             release_as<array_owner>,
             &kept};
 }
@@ -101,6 +105,7 @@ ArrowSchema export_field(const std::string& name, data_type type, std::span<cons
     owner->format = arrow_format(type);
     owner->name = name;
     if (type.id == type_id::json) owner->metadata = json_extension();
+    if (type.id == type_id::category) owner->dictionary = export_field("", type_id::string, {}, ARROW_FLAG_NULLABLE);
     for (std::size_t index = 0; index < children.size(); ++index) {
         const field& child = children[index];
         owner->children[index] = export_field(child.name, child.type, child.children, ARROW_FLAG_NULLABLE);
@@ -110,12 +115,20 @@ ArrowSchema export_field(const std::string& name, data_type type, std::span<cons
 
 ArrowSchema export_schema(const schema& columns) { return export_field("", type_id::structure, columns, 0); }
 
+ArrowArray export_categories(const batch& rows, const detail::column_layout& layout) {
+    auto owner = std::make_unique<array_owner>(0);
+    owner->rows = rows;
+    owner->buffers = {nullptr, layout.categories.offsets, layout.bytes};
+    return hand_over(std::move(owner), layout.categories.count, 0, 3);
+}
+
 ArrowArray export_column(const batch& rows, const column& values) {
     const detail::column_layout& layout = column_access::layout(values);
     const type_id type = layout.described->type.id;
     auto owner = std::make_unique<array_owner>(layout.described->children.size());
     owner->rows = rows;
     owner->buffers = {layout.null_count != 0 ? layout.validity : nullptr, layout.values, layout.bytes};
+    if (type == type_id::category) owner->dictionary = export_categories(rows, layout);
     for (std::size_t index = 0; index < owner->children.size(); ++index)
         owner->children[index] = export_column(rows, layout.children[index]);
     const std::int64_t buffers_after_validity = detail::is_text(type) ? 2 : type == type_id::structure ? 0 : 1;

@@ -155,8 +155,10 @@ std::size_t copy_from_arrow(const arrow_layout& layout, const ArrowArray& array,
 void require_utf8(const column& copied) {
     const column_layout& layout = column_access::layout(copied);
     for (const column& child : std::span{layout.children, layout.described->children.size()}) require_utf8(child);
-    if (layout.described->type.id != type_id::string) return;
-    const std::span offsets{static_cast<const std::int32_t*>(layout.values), layout.size + 1};
+    if (!holds_strings(layout.described->type.id)) return;
+    const std::span offsets = layout.described->type.id == type_id::category
+                                  ? std::span{layout.categories.offsets, layout.categories.count + 1}
+                                  : std::span{static_cast<const std::int32_t*>(layout.values), layout.size + 1};
     const std::string_view all{layout.bytes, static_cast<std::size_t>(offsets.back())};
     if (are_all_utf8(all, offsets)) return;
     for (const slice text : copied.strings()) {

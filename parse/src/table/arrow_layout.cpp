@@ -94,7 +94,7 @@ arrow_layout::arrow_layout(const ArrowSchema& given, std::size_t depth)
         children.push_back(arrow_layout{*this});
         children.emplace_back(*given.dictionary, depth + 1).name = name;
         held = kind::dictionary;
-        type = children.back().type;
+        type = children.back().type.id == type_id::string ? type_id::category : children.back().type;
     } else if (is_nested(type.id)) {
         if (type.id == type_id::list && given.n_children != 1) refuse("a list must have one child");
         for (std::int64_t index = 0; index < given.n_children; ++index)
@@ -171,6 +171,7 @@ bool arrow_layout::read_nested_format(std::string_view format) {
 }
 
 field arrow_layout::described() const {
+    if (type.id == type_id::category) return {name, type};
     if (held == kind::dictionary) return children.back().described();
     field whole{name, type};
     for (const arrow_layout& child : children) whole.children.push_back(child.described());

@@ -22,12 +22,22 @@ struct batch_data {
     std::size_t rows = 0;
     generation lifetime;
 
+    /// Lets `memory` own `more` too.
+    void keep(std::shared_ptr<const void> more);
+
     /// Keeps the first `count` rows, with their members and items, and counts their nulls.
     void set_rows(std::size_t count) noexcept;
 };
 
 /// Whether the column has offsets into bytes.
 constexpr bool is_text(type_id type) noexcept { return type == type_id::string || type == type_id::json; }
+
+/// The text in a row of a string, category or json column. The row is not null.
+inline std::string_view text_at(const column_layout& column, std::size_t row) noexcept {
+    const std::int32_t* ends = static_cast<const std::int32_t*>(column.values) + row;
+    if (column.described->type.id == type_id::category) ends = column.categories.offsets + *ends;
+    return {column.bytes + ends[0], static_cast<std::size_t>(ends[1] - ends[0])};
+}
 
 constexpr bool is_nested(type_id type) noexcept { return type == type_id::list || type == type_id::structure; }
 

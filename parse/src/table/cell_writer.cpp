@@ -131,7 +131,7 @@ void cell_writer::add(time_of_day value) const {
 }
 
 void cell_writer::add(std::string_view text) const {
-    if (type() == type_id::string) {
+    if (holds_strings(type())) {
         if (find_invalid_utf8(text) != std::string_view::npos) refuse(in_quotes(text) + ": it is not valid UTF-8");
         column_->add_text(text);
     } else if (type() == type_id::json) {

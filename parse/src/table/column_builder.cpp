@@ -23,7 +23,8 @@ void move_to_larger(pooled_bytes& storage, std::size_t used_bytes, std::size_t w
 } // namespace
 
 column_builder::column_builder(const field& described)
-    : described_{&described}, type_{described.type.id}, width_{entry_bytes(type_)} {
+    : described_{&described}, type_{holds_strings(described.type.id) ? type_id::string : described.type.id},
+      width_{entry_bytes(type_)} {
     if (type_ != type_id::structure && described.children.size() != (type_ == type_id::list ? 1 : 0)) {
         throw usage_error{concat("the field ", in_quotes(described.name), " has the wrong number of children: ",
                                  "a list has one, for its items, and only a struct has others")};
@@ -83,6 +84,11 @@ void column_builder::add_rows(const column& from, std::size_t first, std::size_t
     if (count == 0) return;
     if (count > capacity_ - size_) grow(count);
     const column_layout& source = column_access::layout(from);
+    if (described_->type.id == type_id::category) {
+        for (std::size_t row = first; row < first + count; ++row)
+            bit_at(source.validity, row) ? add_text(text_at(source, row)) : add_nulls(1);
+        return;
+    }
     if (has_offsets()) {
         const std::int32_t* const ends = static_cast<const std::int32_t*>(source.values) + first;
         const auto start = static_cast<std::size_t>(ends[0]);

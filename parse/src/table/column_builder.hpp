@@ -41,7 +41,7 @@ public:
         values_.data()[row] = static_cast<char>(value);
     }
 
-    /// For strings and JSON. Throws std::length_error when the column would pass 2 GiB.
+    /// For strings, categories and JSON. Throws std::length_error when the column would pass 2 GiB.
     void add_text(std::string_view text) { end_text(std::ranges::copy(text, text_room(text.size())).out); }
     /// Or in two steps: write at most `bytes` bytes here, and then say where they end.
     char* text_room(std::size_t bytes) {
@@ -100,7 +100,7 @@ private:
     std::vector<std::uint64_t> validity_; ///< Bits past the last row are set, so only a null touches it.
     std::vector<column_builder> children_;
     const field* described_;
-    type_id type_;
+    type_id type_;      ///< A category is built as a string, and gets its codes when the batch is finished.
     std::size_t width_; ///< Of an entry in values_.
 };
 

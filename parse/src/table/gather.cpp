@@ -28,10 +28,7 @@ void gather_values(const column_layout& from, std::span<const std::size_t> rows,
 }
 
 void gather_texts(const column_layout& from, std::span<const std::size_t> rows, column_builder& into) {
-    const auto* const offsets = static_cast<const std::int32_t*>(from.values);
-    gather_each(from, rows, into, [&](std::size_t row) {
-        into.add_text({from.bytes + offsets[row], static_cast<std::size_t>(offsets[row + 1] - offsets[row])});
-    });
+    gather_each(from, rows, into, [&](std::size_t row) { into.add_text(text_at(from, row)); });
 }
 
 void gather_runs(const column& from, std::span<const std::size_t> rows, column_builder& into) {
@@ -48,7 +45,7 @@ void gather_runs(const column& from, std::span<const std::size_t> rows, column_b
 void gather(const column& from, std::span<const std::size_t> rows, column_builder& into) {
     const column_layout& layout = column_access::layout(from);
     const type_id type = layout.described->type.id;
-    if (is_text(type)) {
+    if (is_text(type) || type == type_id::category) {
         gather_texts(layout, rows, into);
     } else if (value_bytes(type) == sizeof(std::int64_t)) {
         gather_values<std::int64_t>(layout, rows, into);

@@ -6,6 +6,7 @@ parse_sources += files(
   'batch.cpp',
   'batch_builder.cpp',
   'batch_parts.cpp',
+  'category_coder.cpp',
   'cell_writer.cpp',
   'column_builder.cpp',
   'from_arrow.cpp',

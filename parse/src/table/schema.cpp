@@ -13,9 +13,9 @@ namespace {
 
 using detail::concat;
 
-constexpr std::array<std::string_view, 14> type_names{"bool",    "int32", "int64",     "float32", "float64",
+constexpr std::array<std::string_view, 15> type_names{"bool",    "int32", "int64",     "float32", "float64",
                                                       "decimal", "date",  "timestamp", "string",  "uint64",
-                                                      "time",    "list",  "struct",    "json"};
+                                                      "time",    "list",  "struct",    "json",    "category"};
 
 /// Types are handled by recursion, here and wherever they go.
 constexpr std::size_t deepest_schema = 256;
@@ -62,7 +62,7 @@ data_type flat_type_named(std::string_view text) {
     throw usage_error{concat("schema: ", detail::in_quotes(text),
                              " is not a type; the types are bool, int32, int64, uint64, float32, float64, ",
                              "decimal(P,S) with P from 1 to 38, date, time, timestamp, timestamp(utc), timestamp(ns), ",
-                             "timestamp(ns,utc), string, json, list<TYPE> and struct<NAME:TYPE,...>")};
+                             "timestamp(ns,utc), string, category, json, list<TYPE> and struct<NAME:TYPE,...>")};
 }
 
 /// The id, if `text` starts with "list<" or "struct<".

@@ -1,5 +1,7 @@
 #include "table/table_builder.hpp"
 
+#include "table/category_coder.hpp"
+
 namespace millrace::detail {
 namespace {
 
@@ -31,8 +33,15 @@ char* place_bits(char*& memory, std::span<const char> truths) noexcept {
 } // namespace
 
 struct table_builder::extent {
+    struct coded_column {
+        category_coder coder;
+        pooled_bytes codes;
+    };
+
     std::size_t bytes = batch_slack_bytes;
     std::size_t nested_columns = 0;
+    std::vector<coded_column> categories; ///< In the order in which the columns are visited.
+    std::size_t placed_categories = 0;
 };
 
 table_builder::table_builder(std::shared_ptr<const schema> described) : described_{std::move(described)} {
@@ -44,6 +53,18 @@ void table_builder::truncate(std::size_t rows) noexcept {
     for (column_builder& each : columns_) each.truncate(rows);
 }
 
+void table_builder::code_categories(column_builder& texts, extent& total) {
+    auto& [coder, codes] = total.categories.emplace_back();
+    codes = pooled_bytes{texts.size_ * sizeof(std::int32_t)};
+    texts.text_room(category_coder::slack_bytes);
+    for (std::size_t row = 0; row < texts.size_; ++row) {
+        const std::int32_t* const ends = texts.offsets() + row;
+        const std::string_view text{texts.text_.data() + ends[0], static_cast<std::size_t>(ends[1] - ends[0])};
+        codes.data<std::int32_t>()[row] = bit_at(texts.validity_.data(), row) ? coder.code_of(text) : 0;
+    }
+    total.bytes += buffer_bytes(coder.dictionary_bytes());
+}
+
 void table_builder::complete(std::span<column_builder> columns, std::size_t rows, extent& total) {
     for (column_builder& each : columns) {
         if (each.capacity_ == 0) each.grow(rows); // Even no rows have an offset.
@@ -52,17 +73,27 @@ void table_builder::complete(std::span<column_builder> columns, std::size_t rows
         const std::size_t entries = each.has_offsets() ? rows + 1 : rows;
         total.bytes += bitmap_bytes;
         total.bytes += each.type_ == type_id::boolean ? bitmap_bytes : buffer_bytes(entries * each.width_);
-        total.bytes += is_text(each.type_) ? buffer_bytes(each.used_) : 0;
+        if (each.described_->type.id == type_id::category) {
+            code_categories(each, total);
+        } else if (is_text(each.type_)) {
+            total.bytes += buffer_bytes(each.used_);
+        }
         total.nested_columns += each.children_.size();
         complete(each.children_, each.type_ == type_id::list ? each.used_ : rows, total);
     }
 }
 
-column table_builder::copy_out(const column_builder& from, char*& memory, batch_data& batch) {
+column table_builder::copy_out(const column_builder& from, char*& memory, batch_data& batch, extent& total) {
     const std::size_t rows = from.size_;
     column_layout layout{.described = from.described_, .borrowed = batch.lifetime.current()};
     layout.validity =
         reinterpret_cast<std::uint64_t*>(place_buffer(memory, from.validity_.data(), bitmap_words(rows) * 8));
+    if (from.described_->type.id == type_id::category) {
+        const auto& [coder, codes] = total.categories[total.placed_categories++];
+        layout.values = place_buffer(memory, codes.data(), rows * sizeof(std::int32_t));
+        coder.place(std::exchange(memory, memory + buffer_bytes(coder.dictionary_bytes())), layout);
+        return column{layout};
+    }
     if (from.type_ == type_id::boolean) {
         layout.values = place_bits(memory, {from.values_.data(), rows});
     } else {
@@ -73,7 +104,7 @@ column table_builder::copy_out(const column_builder& from, char*& memory, batch_
     layout.children = batch.nested.data() + batch.nested.size();
     batch.nested.resize(batch.nested.size() + from.children_.size(), column{layout});
     for (std::size_t child = 0; child < from.children_.size(); ++child)
-        layout.children[child] = copy_out(from.children_[child], memory, batch);
+        layout.children[child] = copy_out(from.children_[child], memory, batch, total);
     return column{layout};
 }
 
@@ -87,7 +118,7 @@ std::shared_ptr<batch_data> table_builder::finish(std::size_t rows, column_arena
     batch->nested.reserve(total.nested_columns);
     batch->columns.reserve(columns_.size());
     char* memory = batch->memory.get();
-    for (const column_builder& each : columns_) batch->columns.push_back(copy_out(each, memory, *batch));
+    for (const column_builder& each : columns_) batch->columns.push_back(copy_out(each, memory, *batch, total));
     batch->set_rows(rows);
     truncate(0);
     return batch;

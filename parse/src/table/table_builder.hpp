@@ -24,7 +24,8 @@ public:
 private:
     struct extent;
     static void complete(std::span<column_builder> columns, std::size_t rows, extent& total);
-    static column copy_out(const column_builder& from, char*& memory, batch_data& batch);
+    static void code_categories(column_builder& texts, extent& total);
+    static column copy_out(const column_builder& from, char*& memory, batch_data& batch, extent& total);
 
     std::shared_ptr<const schema> described_;
     std::vector<column_builder> columns_;

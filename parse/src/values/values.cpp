@@ -53,7 +53,8 @@ std::size_t value_bytes(type_id type) noexcept {
 
 bool convert_value(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value) {
     switch (rule.type.id) {
-    case type_id::string: return true;
+    case type_id::string:
+    case type_id::category: return true;
     case type_id::boolean: return store(parse_bool(text, rule.inferred), value);
     case type_id::date:
     case type_id::timestamp: return convert_time(text, rule, syntax, value);

@@ -32,10 +32,9 @@ std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t col
         sinks.table.truncate(row);
         misfits.push_back(row);
     }
-    const auto both = std::make_shared<std::pair<std::shared_ptr<char>, std::shared_ptr<batch_data>>>(
-        batch.memory, sinks.table.finish(rows, arena));
-    batch.columns[column] = both->second->columns.front();
-    batch.memory = {both, both->first.get()};
+    const std::shared_ptr<const batch_data> built = sinks.table.finish(rows, arena);
+    batch.columns[column] = built->columns.front();
+    batch.keep(built);
     return misfits;
 }
 

@@ -12,7 +12,8 @@ json_sink::role role_for(const column_shape& shape, bool widens) noexcept {
     switch (shape.rule.type.id) {
     case type_id::int64: return role::int64;
     case type_id::float64: return role::float64;
-    case type_id::string: return role::string;
+    case type_id::string:
+    case type_id::category: return role::string;
     case type_id::boolean: return role::boolean;
     case type_id::structure: return role::structure;
     case type_id::list: return role::list;

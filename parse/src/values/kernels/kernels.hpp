@@ -5,6 +5,7 @@
 
 #include <array>
 #include <span>
+#include <string_view>
 
 namespace millrace::detail {
 
@@ -51,6 +52,19 @@ struct string_rules {
     bool doubled;
     bool trims;
     std::uint64_t odd_lengths; ///< Bit n: a cell of n bytes could be a null word. Bit 63 is for longer ones too.
+
+    /// Takes the quotes off a raw cell, and says whether that is all that read_field() would do to it.
+    [[nodiscard]] bool unwrap_in_place(std::string_view& cell) const noexcept {
+        if (cell.empty() || (odd_lengths >> std::min<std::size_t>(cell.size(), 63) & 1U) != 0) return false;
+        if (cell.front() == '"' && quotes) {
+            if (cell.back() != '"') return false;
+            cell = cell.substr(1, cell.size() - 2);
+            return !doubled || cell.find('"') == std::string_view::npos;
+        }
+        const unsigned char highest_blank = trims ? ' ' : 0;
+        return static_cast<unsigned char>(cell.front()) > highest_blank &&
+               static_cast<unsigned char>(cell.back()) > highest_blank;
+    }
 };
 
 /// Copies cells from number `from`, and gives the number of the first that it leaves to read_field().

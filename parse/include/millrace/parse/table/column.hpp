@@ -4,6 +4,7 @@
 #include <millrace/parse/memory/slice.hpp>
 #include <millrace/parse/table/schema.hpp>
 
+#include <array>
 #include <span>
 
 namespace millrace {
@@ -12,17 +13,30 @@ class column;
 
 namespace detail {
 
+/// Where the distinct texts of a category column lie in its bytes.
+struct category_offsets {
+    /// A null has the code zero, so even a column with no texts has the offsets of an empty one.
+    static constexpr std::array<std::int32_t, 2> of_no_text{};
+
+    const std::int32_t* offsets = of_no_text.data();
+    std::size_t count = 0;
+};
+
 /// A column in Arrow's layout.
 struct column_layout {
     const field* described = nullptr;
     std::size_t size = 0;
     std::size_t null_count = 0;
     std::uint64_t* validity = nullptr; ///< One bit a row, set unless the value is null.
-    void* values = nullptr;            ///< Bits for bool, and size + 1 offsets for strings, JSON and lists.
-    char* bytes = nullptr;             ///< Of strings and JSON.
-    column* children = nullptr;        ///< One for each child of `described`.
+    void* values = nullptr;     ///< Bits for bool, codes for a category, and size + 1 offsets for text and lists.
+    char* bytes = nullptr;      ///< Of strings, JSON and a category's distinct texts.
+    column* children = nullptr; ///< One for each child of `described`.
     stamp borrowed;
+    category_offsets categories{};
 };
+
+/// Whether the cells are any text. A category is read and written exactly as a string is.
+constexpr bool holds_strings(type_id type) noexcept { return type == type_id::string || type == type_id::category; }
 
 inline bool bit_at(const void* words, std::size_t index) noexcept {
     return (static_cast<const std::uint64_t*>(words)[index / 64] >> (index % 64) & 1U) != 0;
@@ -55,7 +69,7 @@ constexpr bool reads_as(data_type held, data_type wanted) noexcept {
     if (held.id == wanted.id) return held.nanoseconds == wanted.nanoseconds;
     if (held.id == type_id::timestamp || held.id == type_id::time) return wanted.id == type_id::int64;
     if (held.id == type_id::date) return wanted.id == type_id::int32;
-    return held.id == type_id::json && wanted.id == type_id::string;
+    return (held.id == type_id::json || held.id == type_id::category) && wanted.id == type_id::string;
 }
 
 } // namespace detail
@@ -71,28 +85,40 @@ concept fixed_width_value =
 template <class T>
 concept cell_value = fixed_width_value<T> || std::same_as<T, bool> || detail::text_value<T>;
 
-/// The cells of a string or json column as checked slices. A null is empty.
+/// The cells of a string, category or json column as checked slices. A null is empty.
 class string_cells {
 public:
     string_cells() noexcept = default;
     explicit string_cells(const detail::column_layout& column) noexcept
         : offsets_{static_cast<const std::int32_t*>(column.values)}, bytes_{column.bytes}, size_{column.size},
-          stamp_{column.borrowed} {}
+          stamp_{column.borrowed} {
+        if (column.described->type.id != type_id::category) return;
+        codes_ = std::exchange(offsets_, column.categories.offsets);
+        validity_ = column.validity;
+    }
 
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
     slice operator[](std::size_t row) const {
         stamp_.check();
         detail::check_index(row, size_);
+        if (codes_ != nullptr) {
+            if (!detail::bit_at(validity_, row)) return {bytes_, 0, stamp_};
+            row = static_cast<std::size_t>(codes_[row]);
+        }
         return {bytes_ + offsets_[row], static_cast<std::size_t>(offsets_[row + 1] - offsets_[row]), stamp_};
     }
     [[nodiscard]] detail::index_iterator<string_cells> begin() const noexcept;
     [[nodiscard]] detail::index_iterator<string_cells> end() const noexcept;
 
 private:
+    friend class column;
+
     const std::int32_t* offsets_ = nullptr;
     const char* bytes_ = nullptr;
     std::size_t size_ = 0;
     detail::stamp stamp_;
+    const std::int32_t* codes_ = nullptr; ///< Null unless the cells are the rows of a category.
+    const std::uint64_t* validity_ = nullptr;
 };
 
 inline detail::index_iterator<string_cells> string_cells::begin() const noexcept { return {*this, 0}; }
@@ -101,7 +127,7 @@ inline detail::index_iterator<string_cells> string_cells::end() const noexcept {
 /// One column of a batch. It borrows from the batch: a copy that outlives it throws stale_slice.
 /// Asking for the wrong type throws usage_error, and a row past the end std::out_of_range.
 /// Dates can also be read as std::int32_t, times and timestamps as std::int64_t in their own unit,
-/// and JSON as text. A timestamp(ns) column is read as timestamp_ns, never as timestamp.
+/// and JSON and categories as text. A timestamp(ns) column is read as timestamp_ns, never as timestamp.
 class MILLRACE_API column {
 public:
     explicit column(const detail::column_layout& layout) noexcept : layout_{layout} {}
@@ -135,6 +161,21 @@ public:
     [[nodiscard]] string_cells strings() const {
         require(type_id::string);
         return string_cells{layout_};
+    }
+
+    /// Of a category column: for each row, the position of its text in categories(). A null has zero.
+    [[nodiscard]] std::span<const std::int32_t> codes() const {
+        require(type_id::category);
+        return {static_cast<const std::int32_t*>(layout_.values), size()};
+    }
+    /// The distinct texts of a category column in this batch, in the order of their first rows. Each batch has its
+    /// own, so a code means nothing in another batch.
+    [[nodiscard]] string_cells categories() const {
+        require(type_id::category);
+        string_cells texts{layout_};
+        texts.codes_ = nullptr;
+        texts.size_ = layout_.categories.count;
+        return texts;
     }
 
     /// One value, or nothing for a null.

@@ -74,7 +74,7 @@ template <class Bound>
 field field_for_member(const Bound& bound, const schema& given);
 
 /// The field for a value of type T. `given` is the user's field of that name, if any: it has what C++ types
-/// do not say, which is a decimal's digits, a timestamp's zone, and whether text is JSON.
+/// do not say, which is a decimal's digits, a timestamp's zone, and whether text is JSON or a category.
 template <class T, class... Nested>
 field field_for(std::string name, const field* given, const std::tuple<Nested...>& nested) {
     if constexpr (is_optional_member<T>) {
@@ -92,7 +92,7 @@ field field_for(std::string name, const field* given, const std::tuple<Nested...
     } else {
         constexpr data_type type = data_type_of<T>();
         const bool refines = given != nullptr && reads_as(given->type, type) &&
-                             (given->type.id == type.id || given->type.id == type_id::json);
+                             (given->type.id == type.id || type.id == type_id::string);
         if (!refines && type.id == type_id::decimal)
             throw usage_error{"the member for \"" + name +
                               "\" is a decimal; give its precision and scale in the schema"};

@@ -27,6 +27,7 @@ enum class type_id : std::uint8_t {
     list,
     structure, ///< "struct" in a schema string.
     json,      ///< The text of a JSON value of any kind.
+    category,  ///< Text, stored as a code for each row and one copy of each distinct text in a batch.
 };
 
 /// Days since 1970, in 32 bits as Arrow has them.

@@ -33,6 +33,9 @@ column_writer::column_writer(const table_plan& plan, const csv_grammar& grammar,
       string_rules_{make_string_rules(plan, grammar, text.progress().seen)} {
     value_kernels_.reserve(plan.columns.size());
     for (const column_plan& rule : plan.columns) value_kernels_.emplace_back(rule, plan.syntax, string_rules_.quotes);
+    coders_.reserve(plan.columns.size());
+    for (const column_plan& rule : plan.columns)
+        coders_.push_back(rule.type.id == type_id::category ? std::make_unique<category_coder>() : nullptr);
 }
 
 std::size_t column_writer::text_bytes(std::uint32_t field) const noexcept {
@@ -53,6 +56,7 @@ void column_writer::lay_out(batch_data& batch, column_arena& arena) const {
             rule.type.id == type_id::boolean ? bitmap_bytes : aligned(rows_.size() * value_bytes(rule.type.id));
         // The string kernels write whole vectors, past the last cell's end.
         if (rule.type.id == type_id::string) bytes = offsets_bytes + aligned(text_bytes(rule.field)) + padding;
+        if (rule.type.id == type_id::category) bytes = offsets_bytes;
         starts.push_back(starts.back() + bitmap_bytes + bytes);
     }
     batch.memory = arena.allocate(starts.back());
@@ -123,6 +127,44 @@ void column_writer::write_strings(const cells& tile, const column_layout& out, s
     prefetch_output(sink.bytes + sink.offsets[tile.count], std::min(written, most_prefetched_bytes));
 }
 
+void column_writer::write_codes(const cells& tile, std::size_t column, const column_layout& out,
+                                std::size_t first_row) {
+    category_coder& coder = *coders_[column];
+    std::int32_t* const codes = static_cast<std::int32_t*>(out.values) + first_row;
+    const string_rules rules = string_rules_;
+    std::uint64_t nulls = 0;
+    for (std::size_t row = 0; row < tile.count; ++row) {
+        const std::uint32_t* const end = tile.ends + tile.rows[row];
+        std::string_view text{tile.text + end[-1] + 1, tile.text + end[0]};
+        if (!rules.unwrap_in_place(text)) [[unlikely]] {
+            const cell_text read = cell(tile, row);
+            if (read.null) {
+                nulls |= std::uint64_t{1} << row;
+                codes[row] = 0;
+                continue;
+            }
+            padded_.assign(read.text).append(category_coder::slack_bytes, '\0');
+            text = {padded_.data(), read.text.size()};
+        }
+        codes[row] = coder.code_of(text);
+    }
+    out.validity[first_row / tile_rows] = ~nulls;
+}
+
+void column_writer::add_categories(batch_data& batch, column_arena& arena) const {
+    std::size_t bytes = 0;
+    for (const auto& coder : coders_) bytes += coder ? aligned(coder->dictionary_bytes()) : 0;
+    if (bytes == 0) return;
+    const std::shared_ptr<char> memory = arena.allocate(bytes + padding);
+    batch.keep(memory);
+    char* next = memory.get();
+    for (std::size_t column = 0; column < coders_.size(); ++column) {
+        if (!coders_[column]) continue;
+        coders_[column]->place(next, column_access::layout(batch.columns[column]));
+        next += aligned(coders_[column]->dictionary_bytes());
+    }
+}
+
 void column_writer::write_json(batch_data& batch, std::size_t column, column_arena& arena,
                                std::vector<misfit>& misfits) {
     const column_plan& rule = plan_.columns[column];
@@ -158,6 +200,8 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
             std::uint64_t bad = 0;
             if (rule.type.id == type_id::string) {
                 write_strings(tile, out, first_row);
+            } else if (rule.type.id == type_id::category) {
+                write_codes(tile, column, out, first_row);
             } else {
                 bad = write_values(tile, column, out, first_row);
             }
@@ -171,6 +215,7 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
     for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
         if (is_written_as_json(plan_.columns[column].type.id)) write_json(*batch, column, arena, misfits);
     }
+    add_categories(*batch, arena);
     return batch;
 }
 

@@ -3,6 +3,7 @@
 #include "formats/csv/convert/table_plan.hpp"
 #include "memory/column_arena.hpp"
 #include "table/batch_data.hpp"
+#include "table/category_coder.hpp"
 #include "values/kernels/kernels.hpp"
 
 namespace millrace::detail {
@@ -30,6 +31,8 @@ private:
     cell_text cell(const cells& tile, std::size_t row);
     std::uint64_t write_values(const cells& tile, std::size_t column, const column_layout& out, std::size_t first_row);
     void write_strings(const cells& tile, const column_layout& out, std::size_t first_row);
+    void write_codes(const cells& tile, std::size_t column, const column_layout& out, std::size_t first_row);
+    void add_categories(batch_data& batch, column_arena& arena) const;
     /// For a list, struct or json column. It goes through all the rows, not tile by tile.
     void write_json(batch_data& batch, std::size_t column, column_arena& arena, std::vector<misfit>& misfits);
 
@@ -40,7 +43,9 @@ private:
     const kernel_set& kernels_ = active_kernels();
     string_rules string_rules_;
     std::vector<column_kernel> value_kernels_;
+    std::vector<std::unique_ptr<category_coder>> coders_; ///< By column. Null but for a category.
     std::string scratch_;
+    std::string padded_;
 };
 
 } // namespace millrace::detail

@@ -50,7 +50,7 @@ private:
             if ((!skipped.empty() && skipped.back() == row) || (is_text_now && !rule.required)) continue;
             cell_text cell =
                 read_cell(block_.cell(chosen_.rows()[row] + rule.field), rules_.grammar, plan_.syntax, scratch_);
-            if (rule.type.id != type_id::string)
+            if (!holds_strings(rule.type.id))
                 cell = as_value(cell, rules_.grammar, plan_.syntax, rule.quoted_empty_is_null);
             const std::string_view text = cell.text;
             const place where = chosen_.place_of(row, rule.field);

@@ -169,7 +169,7 @@ private:
     void doubt_header() {
         std::size_t typed = 0;
         for (const column_plan& column : out_.plan.columns) {
-            if (column.type.id == type_id::string) continue;
+            if (holds_strings(column.type.id)) continue;
             if (!column.inferred || !header_->looks_like_value[column.field]) return;
             ++typed;
         }

@@ -99,9 +99,11 @@ private:
 
     void print(std::size_t index, const column_tile& tile, printed_text& text, encoded_text& out) const {
         const type_id type = tile.type().id;
-        if (type == type_id::string) {
+        if (holds_strings(type)) {
             std::string_view formula;
-            rules_.texts.print(tile.strings(), tile.cells, text, formula);
+            tile.print_strings([&](string_run strings, std::span<printed_cell> cells) {
+                rules_.texts.print(strings, cells, text, formula);
+            });
             note_formula(formula, *tile.values.described, out);
         } else if (type == type_id::json || is_nested(type)) {
             json_[index].print(tile, text);
