@@ -11,6 +11,8 @@ LAYERS = ["memory", "simd", "text", "values", "table", "formats", "reports", "fl
 # The one file that may name the formats, to choose among them.
 REGISTRY = "formats/formats.cpp"
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+# These only count, so every layer may use them.
+COUNTS = re.compile(r"detail/(tally|memory_account)")
 WAITS = re.compile(r"coroutine$|fstream$|millrace/(io|runtime)/|millrace/millrace\.hpp")
 
 
@@ -29,7 +31,7 @@ def objection(file: str, included: str) -> Optional[str]:
         return f"{own}/ lies below {other}/"
     if format_of(included) not in (None, format_of(file)) and file != REGISTRY:
         return "a format is seen only through formats/format.hpp"
-    if own in ("memory", "simd", "values", "formats", "reports") and WAITS.match(included) and "detail/tally" not in included:
+    if own in ("memory", "simd", "values", "formats", "reports") and WAITS.match(included) and not COUNTS.search(included):
         return f"{own}/ has no I/O and no coroutines"
     return None
 

@@ -37,7 +37,8 @@ context::context(context_options options, std::string_view&& chosen)
     : executor{{.threads = options.threads,
                 .spin = options.spin,
                 .blocking_threads = options.blocking_threads,
-                .strict_conflicts = options.strict_conflicts},
+                .strict_conflicts = options.strict_conflicts,
+                .memory_bytes = options.memory_bytes},
                [&](std::size_t workers) { return make_backend(options.backend, workers, chosen); }},
       backend_name_{chosen} {}
 

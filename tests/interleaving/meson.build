@@ -9,7 +9,7 @@ explored_sources = [runtime_sources, files('../../io/src/source/input.cpp')]
 foreach name : [
   'flow/read/budget', 'flow/read/byte_range', 'flow/read/feed', 'flow/read/stored_lines', 'flow/read/transcoder', 'formats/preview',
   'loader/file_registry', 'loader/runners', 'loader/shared_files',
-  'memory/mapped_memory', 'memory/pooled_bytes', 'memory/thread_shard',
+  'memory/charging', 'memory/mapped_memory', 'memory/pooled_bytes', 'memory/thread_shard',
   'text/decoder_iconv', 'text/encoding', 'text/text_buffer',
 ]
   explored_sources += files('../../parse/src' / name + '.cpp')

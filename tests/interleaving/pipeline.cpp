@@ -1,4 +1,5 @@
 #include "flow/read/pipeline.hpp"
+#include "flow/read/memory_wait.hpp"
 #include "interleaving/harness.hpp"
 
 // The real pipeline, feed and window, over inputs in memory and a format that only checks its turns.
@@ -7,6 +8,10 @@ namespace millrace::detail {
 
 const table_format* choose_format(const table_options& /*options*/, std::string_view /*path*/, preview& /*start*/) {
     return nullptr; // No stage here asks.
+}
+
+task<bool> wait_for_memory(memory_account& /*account*/, std::size_t /*bytes*/) {
+    co_return false; // These texts are far too short to need it.
 }
 
 namespace {

@@ -112,7 +112,8 @@ TEST_CASE("misuse is an error, never a hang") {
 }
 
 TEST_CASE("the tightest cgroup quota wins, rounded up") {
-    const test::temporary_file membership{GENERATE("0::/pod/box\n", "5:cpuset:/other\n4:cpu,cpuacct:/pod/box\n")};
+    const test::temporary_file membership{
+        GENERATE("0::/pod/box\n", "5:cpuset:/other\n4:cpu,cpuacct:/pod/box\n3:memory:/pod\n")};
     const std::filesystem::path mount = membership.path.string() + ".d";
     const auto write = [&](const char* name, const char* content) {
         create_directories((mount / name).parent_path());
@@ -126,6 +127,12 @@ TEST_CASE("the tightest cgroup quota wins, rounded up") {
     write("cpu,cpuacct/pod/cpu.cfs_quota_us", "250000");
     write("cpu,cpuacct/pod/cpu.cfs_period_us", "100000");
     CHECK(mr::detail::cgroup_cpu_limit(membership.path, mount) == 3U);
+
+    write("pod/box/memory.max", "max");
+    CHECK_FALSE(mr::detail::cgroup_memory_limit(membership.path, mount).has_value());
+    write("pod/memory.max", "268435456");
+    write("memory/pod/memory.limit_in_bytes", "268435456");
+    CHECK(mr::detail::cgroup_memory_limit(membership.path, mount) == 268'435'456U);
     remove_all(mount);
 }
 

@@ -22,6 +22,8 @@ public:
 
     /// The fault that ends the read after this block's records. A plan that finds an earlier one replaces it.
     std::exception_ptr failure;
+    /// The size of its records, once it has been stitched. A long record makes it larger than its chunk.
+    std::size_t text_bytes = 0;
 };
 
 /// Finds the records of one input.

@@ -1,5 +1,6 @@
 #include "memory/column_arena.hpp"
 
+#include "memory/charging.hpp"
 #include "memory/mapped_memory.hpp"
 #include "memory/pooled_bytes.hpp"
 
@@ -24,6 +25,7 @@ std::shared_ptr<char> column_arena::allocate(std::size_t bytes) {
     bytes = (bytes + alignment - 1) / alignment * alignment;
     total_bytes_ += bytes;
     if (purpose_ == use::streaming) {
+        const charging nobody; // The window charges a batch until it is delivered.
         const auto piece = std::make_shared<pooled_bytes>(bytes);
         return {piece, piece->data()};
     }

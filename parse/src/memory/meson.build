@@ -1,4 +1,5 @@
 parse_sources += files(
+  'charging.cpp',
   'column_arena.cpp',
   'generation.cpp',
   'mapped_memory.cpp',

@@ -36,6 +36,8 @@ public:
     void drop_back(std::size_t bytes) noexcept { end_ -= static_cast<std::uint32_t>(bytes); }
     void clear(char byte_before) noexcept;
 
+    void stop_charging() noexcept { bytes_.stop_charging(); }
+
 private:
     pooled_bytes bytes_;
     std::uint32_t begin_ = 0;

@@ -37,6 +37,7 @@ executor_counters executor::counters() const noexcept {
     total.queued_normal += owner.injected(priority::normal).size();
     total.queued_background += owner.injected(priority::background).size();
     total.queued_blocking = owner.blocking().queued();
+    total.charged_bytes = owner.memory()->used_bytes();
     total.bytes_read = io_total(owner, detail::io_tally::bytes_read);
     total.bytes_written = io_total(owner, detail::io_tally::bytes_written);
 

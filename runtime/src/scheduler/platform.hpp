@@ -17,6 +17,13 @@ std::size_t usable_cpu_count();
 std::optional<std::size_t> cgroup_cpu_limit(const std::filesystem::path& membership,
                                             const std::filesystem::path& mount);
 
+/// The memory that this process may use, by the machine's size, its cgroups and its limit on address space.
+std::uint64_t usable_memory_bytes();
+
+/// The same as cgroup_cpu_limit, for the limit on memory.
+std::optional<std::size_t> cgroup_memory_limit(const std::filesystem::path& membership,
+                                               const std::filesystem::path& mount);
+
 /// The steady clock, up to one of the system's ticks late. It is a few times cheaper to read.
 std::int64_t coarse_now_ns() noexcept;
 

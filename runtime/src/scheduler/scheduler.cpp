@@ -51,7 +51,9 @@ std::size_t resolve_worker_count(const executor_options& options) {
 scheduler::scheduler(const executor_options& options, std::unique_ptr<driver> io)
     : driver_{std::move(io)}, idle_{*driver_, (resolve_worker_count(options) + 1) / 2}, spin_{options.spin},
       caller_driven_{options.threads == caller_driven}, jobs_{resolve_worker_count(options)},
-      errors_{std::make_shared<error_sink>()}, accesses_{options.strict_conflicts},
+      errors_{std::make_shared<error_sink>()},
+      memory_{std::make_shared<memory_budget>(options.memory_bytes, resolve_worker_count(options))},
+      accesses_{options.strict_conflicts},
       blocking_{caller_driven_ ? 0 : std::max<std::size_t>(options.blocking_threads, 1)} {
     const std::size_t count = resolve_worker_count(options);
     for (std::size_t index = 0; index < count; ++index) workers_.push_back(std::make_unique<worker>(*this, index));

@@ -4,6 +4,7 @@
 #include "diagnostics/stall_watch.hpp"
 #include "jobs/access_table.hpp"
 #include "jobs/job_registry.hpp"
+#include "memory/memory_budget.hpp"
 #include "scheduler/blocking_pool.hpp"
 #include "scheduler/frame_depot.hpp"
 #include "scheduler/idle_set.hpp"
@@ -36,6 +37,7 @@ public:
     access_table& accesses() noexcept { return accesses_; }
     blocking_pool& blocking() noexcept { return blocking_; }
     [[nodiscard]] const std::shared_ptr<error_sink>& errors() const noexcept { return errors_; }
+    [[nodiscard]] const std::shared_ptr<memory_budget>& memory() const noexcept { return memory_; }
     [[nodiscard]] std::size_t worker_count() const noexcept { return workers_.size(); }
     [[nodiscard]] worker& worker_at(std::size_t index) const noexcept { return *workers_[index]; }
     [[nodiscard]] std::chrono::microseconds spin_time() const noexcept { return spin_; }
@@ -80,6 +82,7 @@ private:
     std::atomic<bool> driven_{false};
     std::mutex shutdown_mutex_;
     std::shared_ptr<error_sink> errors_;
+    std::shared_ptr<memory_budget> memory_;
     access_table accesses_;
     blocking_pool blocking_;
     stall_watch stalls_{*this};

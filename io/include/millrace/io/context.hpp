@@ -19,6 +19,7 @@ struct context_options {
     std::chrono::microseconds spin = executor_options{}.spin;
     std::size_t blocking_threads = executor_options{}.blocking_threads;
     bool strict_conflicts = executor_options{}.strict_conflicts;
+    std::size_t memory_bytes = executor_options{}.memory_bytes;
 };
 
 /// An executor whose tasks can do I/O. Several may coexist.

@@ -19,10 +19,14 @@ constexpr std::size_t lanes_for_distant_inputs = 16;
 
 } // namespace
 
-budget::budget(const read_options& options, std::size_t workers) noexcept
-    : options_{options}, lanes_{workers},
+budget::budget(const read_options& options, std::size_t workers, std::shared_ptr<memory_account> account) noexcept
+    : options_{options}, account_{std::move(account)}, lanes_{workers},
       total_bytes_{options.memory_bytes != 0 ? options.memory_bytes
                                              : std::max(least_default_bytes, workers * default_bytes_a_worker)} {}
+
+std::size_t budget::available_bytes() const noexcept {
+    return std::min(total_bytes_, account_->scarce_bytes().value_or(total_bytes_));
+}
 
 void budget::expect_many(bool distant) noexcept {
     many_ = true;
@@ -41,11 +45,11 @@ window_limits budget::window() const noexcept {
 
 inflate_limits budget::input_limits() const noexcept {
     return {options_.max_zstd_window_bytes, options_.max_inflated_bytes,
-            total_bytes_ / ahead_share / most_open_inputs()};
+            available_bytes() / ahead_share / most_open_inputs()};
 }
 
 std::size_t budget::chunk_bytes(memory_needs needs, std::optional<std::uint64_t> text_bytes) const noexcept {
-    const std::size_t affordable = std::max<std::size_t>(window().bytes / needs.growth, 1);
+    const std::size_t affordable = std::max<std::size_t>(std::min(window().bytes, available_bytes()) / needs.growth, 1);
     if (options_.chunk_bytes != 0) return std::min({options_.chunk_bytes, affordable, largest_chunk_bytes});
 
     // A wide table needs enough rows in a batch to pay for each column's bookkeeping, but every lane needs chunks.
@@ -56,6 +60,14 @@ std::size_t budget::chunk_bytes(memory_needs needs, std::optional<std::uint64_t>
 
     const std::size_t reservations = (many_ ? 4 : 2) * lanes_;
     return std::min(wanted, std::max(affordable / reservations, std::min(affordable, smallest_useful_chunk_bytes)));
+}
+
+std::size_t budget::most_block_bytes(std::size_t text_bytes) const noexcept {
+    // One record may exceed the budget. "1," in a list becomes eight bytes, in a buffer that grows by doubling.
+    constexpr std::size_t most_honest_growth = 16;
+    constexpr std::size_t always_allowed_bytes = std::size_t{32} << 20U;
+    const std::size_t own_bytes = options_.memory_bytes != 0 ? total_bytes_ : account_->limit_bytes() / 4;
+    return std::max({own_bytes, always_allowed_bytes, text_bytes * most_honest_growth});
 }
 
 } // namespace millrace::detail

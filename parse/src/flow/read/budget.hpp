@@ -7,12 +7,12 @@
 
 namespace millrace::detail {
 
-/// Shares `memory_bytes` out. While a chunk is worked on, the most that it can grow to is reserved, and
-/// chunks are made small enough that every lane can hold such a reservation. Once it is converted, it is
-/// charged what it really holds.
+/// Shares out one read's `memory_bytes`, or less while its executor's budget is scarce. While a chunk is worked on, the
+/// most that it can grow to is reserved, and chunks are made small enough that every lane can hold such a reservation.
+/// Once it is converted, it is charged what it really holds.
 class budget {
 public:
-    budget(const read_options& options, std::size_t workers) noexcept;
+    budget(const read_options& options, std::size_t workers, std::shared_ptr<memory_account> account) noexcept;
 
     /// For a source that turns out to be several inputs. Opening a `distant` one is mostly waiting.
     void expect_many(bool distant) noexcept;
@@ -27,11 +27,18 @@ public:
     /// For a text of `text_bytes`, if that is known.
     [[nodiscard]] std::size_t chunk_bytes(memory_needs needs, std::optional<std::uint64_t> text_bytes) const noexcept;
 
+    /// The most that the conversion of a block may allocate. A plan's estimate can be far too low, as when a row
+    /// has many empty items, each of which takes room for every member.
+    [[nodiscard]] std::size_t most_block_bytes(std::size_t text_bytes) const noexcept;
+
     /// What is assumed of an input until it has been planned.
     static constexpr memory_needs unplanned{16, 0};
 
 private:
+    [[nodiscard]] std::size_t available_bytes() const noexcept;
+
     const read_options& options_;
+    std::shared_ptr<memory_account> account_;
     std::size_t lanes_;
     std::size_t total_bytes_;
     bool many_ = false;

@@ -1,10 +1,14 @@
 #include "flow/read/feed.hpp"
 
+#include "flow/read/memory_wait.hpp"
+
+#include <millrace/io/io_error.hpp>
 #include <millrace/runtime/this_task.hpp>
 
 namespace millrace::detail {
 
-feed::feed(const read_options& options) : transcoder_{options.encoding, options.max_record_bytes, report_} {}
+feed::feed(const read_options& options, std::shared_ptr<memory_account> account)
+    : account_{std::move(account)}, transcoder_{options.encoding, options.max_record_bytes, report_} {}
 
 void feed::attach(std::unique_ptr<input> bytes, std::size_t chunk_bytes) {
     chunk_bytes_ = chunk_bytes;
@@ -23,6 +27,7 @@ task<void> feed::skip_byte_order_mark() {
 
 // The room in front is for the start of the record that the chunk finishes.
 text_buffer feed::make_text(std::size_t bytes) const {
+    const charging charged{account_};
     return {std::max(bytes, std::min<std::size_t>(chunk_bytes_, 4096)) / 4, bytes};
 }
 
@@ -31,7 +36,10 @@ task<void> feed::read_more() {
         stored_chunk piece = co_await read(take_claim());
         release();
         decode(piece);
-        start_.add(std::move(piece));
+        {
+            const charging charged{account_};
+            start_.add(std::move(piece));
+        }
         if (start_.rest().text.size() > chunk_bytes_) co_await yield();
     }
 }
@@ -93,6 +101,7 @@ task<stored_chunk> feed::read(claim what) {
     stored_chunk piece;
     piece.last = what.last;
     try {
+        if (!account_->has_room(what.size)) co_await wait_for_room(what.size);
         piece.text = make_text(what.size);
         if (what.kind == claim::from::offset) {
             piece.text.commit(co_await input_->read(what.offset, std::as_writable_bytes(piece.text.room(what.size))));
@@ -113,9 +122,36 @@ task<void> feed::read_in_sequence(stored_chunk& piece, std::size_t size) {
     const std::size_t count = co_await input_->read(offset_, std::as_writable_bytes(piece.text.room(size)));
     piece.text.commit(count);
     offset_ += count;
+    account_->made_progress(count);
     piece.stored_bytes_done = input_->stored_position(offset_);
     piece.last = count == 0 || offset_ == end_;
+    const charging charged{account_};
     transcoder_.take_in_order(piece);
+}
+
+task<void> feed::wait_for_room(std::size_t bytes) const {
+    const bool may_go_on = co_await wait_for_memory(*account_, bytes);
+    if (!may_go_on) std::rethrow_exception(out_of_budget());
+}
+
+parse_error feed::too_large(std::size_t text_bytes, std::size_t most_bytes) const {
+    return {concat(report_.input_name, ": ", text_bytes, " bytes of text would become more than ", most_bytes,
+                   " bytes of columns, since absent values take room too; choose some with ", report_.option("columns"),
+                   ", give a nested column the type json, or raise ", report_.option("memory_bytes")),
+            fault_kind::limit,
+            0,
+            0,
+            0,
+            report_.input_path};
+}
+
+std::exception_ptr feed::out_of_budget() const {
+    return std::make_exception_ptr(
+        io_error{std::make_error_code(std::errc::not_enough_memory),
+                 {},
+                 concat(report_.input_name, ": the read was ended, since it held more than its share of the context's ",
+                        account_->limit_bytes(),
+                        " bytes while other reads needed them; raise the context's memory_bytes to allow more")});
 }
 
 } // namespace millrace::detail

@@ -2,6 +2,7 @@
 
 #include "flow/read/transcoder.hpp"
 #include "formats/format.hpp"
+#include "memory/charging.hpp"
 
 #include <millrace/io/detail/input.hpp>
 
@@ -21,8 +22,8 @@ public:
         bool last = false;
     };
 
-    /// Throws usage_error for an unknown encoding.
-    explicit feed(const read_options& options);
+    /// Its buffers are charged to `account`. Throws usage_error for an unknown encoding.
+    feed(const read_options& options, std::shared_ptr<memory_account> account);
 
     // Before the first claim, from one task:
 
@@ -72,7 +73,17 @@ public:
 
     /// A failed read gives a last chunk that carries the failure.
     task<stored_chunk> read(claim what);
-    void decode(stored_chunk& piece) const { transcoder_.decode(piece); }
+    void decode(stored_chunk& piece) const {
+        const charging charged{account_};
+        transcoder_.decode(piece);
+    }
+
+    /// For a step that found no room in the account. Throws the error below if the read must give up.
+    task<void> wait_for_room(std::size_t bytes) const;
+    /// The error of a block whose columns would be larger than `most_bytes`.
+    [[nodiscard]] parse_error too_large(std::size_t text_bytes, std::size_t most_bytes) const;
+    /// The error of a read that the executor's budget ends.
+    [[nodiscard]] std::exception_ptr out_of_budget() const;
 
     /// After the last read: what waits for the work that the input runs ahead, if it was opened and has not been
     /// closed. That task is made with the input, so closing needs no memory.
@@ -83,6 +94,7 @@ private:
     stored_chunk replay(claim what);
     task<void> read_in_sequence(stored_chunk& piece, std::size_t size);
 
+    std::shared_ptr<memory_account> account_;
     reporter report_;
     transcoder transcoder_;
     std::size_t chunk_bytes_ = 0;

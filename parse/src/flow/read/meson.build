@@ -6,6 +6,7 @@ parse_sources += files(
   'fold.cpp',
   'inputs.cpp',
   'known_columns.cpp',
+  'memory_wait.cpp',
   'parse_file.cpp',
   'read_table.cpp',
   'read_text.cpp',

@@ -30,8 +30,10 @@ class pipeline final : public ordered_window<delivery<Product>> {
 public:
     pipeline(std::unique_ptr<inputs> from, const read_options& options, std::unique_ptr<stage<Product>> steps,
              scheduler& owner, std::shared_ptr<flow_meter> meter)
-        : options_{without_callbacks(options)}, owner_{owner}, meter_{std::move(meter)},
-          budget_{options_, meter_ && meter_->simulated ? meter_->simulated->workers() : worker_count(owner)},
+        : window{{}, std::make_shared<memory_account>(owner)}, options_{without_callbacks(options)}, owner_{owner},
+          meter_{std::move(meter)},
+          budget_{options_, meter_ && meter_->simulated ? meter_->simulated->workers() : worker_count(owner),
+                  this->account()},
           inputs_{std::move(from)}, stage_{std::move(steps)} {}
 
     /// Starts the first lane, which starts as many others as the inputs can use.
@@ -120,6 +122,8 @@ private:
     task<void> plan(input_state& next, stopwatch& watch);
     task<void> read_and_stitch(lane& own);
     task<void> convert(lane& own);
+    void end_if_it_stalls(const feed& text);
+    std::optional<Product> convert_within_limit(input_state& of, text_block& records);
 
     const read_options options_;
     scheduler& owner_;

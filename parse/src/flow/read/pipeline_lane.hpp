@@ -62,7 +62,8 @@ task<void> pipeline<Product>::open(lane& own) {
 template <flow_product Product>
 task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
     watch.restart();
-    feed& text = next.text.emplace(options_); // It may throw, and an input that was open by then would not be closed.
+    // This may throw, and an input that was open by then would not be closed.
+    feed& text = next.text.emplace(options_, this->account());
     std::unique_ptr<input> bytes = co_await inputs_->open(next.place.index, budget_);
     text.attach(std::move(bytes), budget_.chunk_bytes(budget::unplanned, std::nullopt));
     {
@@ -73,6 +74,7 @@ task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
     }
     if (next.place.count > 1 && options_.byte_range)
         throw usage_error{concat("byte_range is a part of one file, and this source has ", next.place.count)};
+    if (text.source().live) end_if_it_stalls(text);
     co_await text.skip_byte_order_mark();
     next.work = co_await stage_->plan(text, next.place);
     if (next.work.plan) {
@@ -110,7 +112,10 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
     const bool is_whole_end = piece.last && !piece.failure;
     own.job->stored_bytes_done =
         is_whole_end ? of.text->source().stored_size.value_or(piece.stored_bytes_done) : piece.stored_bytes_done;
-    own.job->block = of.records->scan(std::move(piece));
+    {
+        const charging charged{this->account()};
+        own.job->block = of.records->scan(std::move(piece));
+    }
     co_await own.watch.lap(phase::scan, what.size);
 
     const std::shared_ptr<relay<chunk_job>> before = std::move(own.job->before);
@@ -118,7 +123,10 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
     std::unique_ptr<chunk_job> left;
     for (chunk_job* turn = own.job.get(); turn != nullptr; turn = left.get()) {
         if (!of.stitching) turn->block.reset();
-        if (of.stitching) of.stitching = of.records->stitch(*turn->block);
+        if (of.stitching) {
+            const charging charged{this->account()};
+            of.stitching = of.records->stitch(*turn->block);
+        }
         turn->what.last = !of.stitching;
         co_await own.watch.lap(phase::stitch, turn->what.size);
         std::unique_ptr<chunk_job> following = std::exchange(turn->after, nullptr)->bring_turn();
@@ -138,14 +146,37 @@ task<void> pipeline<Product>::convert(lane& own) {
     done.made.place = of.place;
     done.made.done = {job->stored_bytes_done, of.text->source().stored_size};
     try {
-        if (job->block) done.made.product = of.work.convert(*job->block);
-        if (job->block) done.failure = job->block->failure;
+        if (job->block) {
+            const std::size_t expected_bytes = job->block->text_bytes * of.growth;
+            if (!this->account()->has_room(expected_bytes)) co_await of.text->wait_for_room(expected_bytes);
+            done.made.product = convert_within_limit(of, *job->block);
+            done.failure = job->block->failure;
+        }
     } catch (...) {
         done.failure = std::current_exception();
     }
     job->block.reset();
     co_await own.watch.lap(phase::convert, job->what.size);
     own.done = std::move(done);
+}
+
+template <flow_product Product>
+void pipeline<Product>::end_if_it_stalls(const feed& text) {
+    this->account()->make_revocable([self = this->weak_from_this(), failure = text.out_of_budget()] {
+        if (const auto alive = self.lock()) alive->abort(failure);
+    });
+}
+
+template <flow_product Product>
+std::optional<Product> pipeline<Product>::convert_within_limit(input_state& of, text_block& records) {
+    const std::size_t most_bytes = budget_.most_block_bytes(records.text_bytes);
+    try {
+        const charging charged{this->account(), most_bytes};
+        return of.work.convert(records);
+    } catch (const memory_refused& refusal) {
+        if (refusal.by_shared_budget) std::rethrow_exception(of.text->out_of_budget());
+        throw of.text->too_large(records.text_bytes, most_bytes);
+    }
 }
 
 } // namespace millrace::detail

@@ -67,11 +67,12 @@ private:
 class point_finder {
 public:
     point_finder(const table_options& options, std::size_t parts)
-        : options_{options}, parts_{parts}, stored_{options}, reading_{options} {}
+        : options_{options}, parts_{parts}, account_{std::make_shared<memory_account>(current_scheduler())},
+          stored_{options, account_}, reading_{options} {}
 
     task<void> find(source from) {
         scheduler& owner = (co_await current_scope{}).owner();
-        stored_.attach(co_await open_input(from, budget{options_, 1}.input_limits()), 4096);
+        stored_.attach(co_await open_input(from, budget{options_, 1, account_}.input_limits()), 4096);
         const std::uint64_t size = stored_.splittable_size();
         co_await stored_.skip_byte_order_mark(); // Which settles the byte order.
         const split_targets targets = co_await choose_targets(size);
@@ -119,6 +120,7 @@ private:
 
     const table_options& options_;
     std::size_t parts_;
+    std::shared_ptr<memory_account> account_;
     feed stored_; ///< For tying lines to stored offsets, where the text is decoded.
     std::vector<stored_lines> walks_;
     reading<split_candidates> reading_;

@@ -18,7 +18,7 @@ window_limits writing_limits(std::size_t workers) noexcept {
 class write_window final : public ordered_window<encoded_text> {
 public:
     write_window(scheduler& owner, compression packing, std::optional<int> level)
-        : ordered_window{writing_limits(worker_count(owner))}, owner_{owner} {
+        : ordered_window{writing_limits(worker_count(owner)), std::make_shared<memory_account>(owner)}, owner_{owner} {
         if (packing != compression::none) compressor_.emplace(packing, level);
     }
 

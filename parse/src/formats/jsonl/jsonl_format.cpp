@@ -20,6 +20,16 @@ std::size_t least_row_bytes(std::span<const column_shape> columns) noexcept {
     return bytes;
 }
 
+/// The most room that one item of any list in these columns takes, even if it is null.
+std::size_t most_item_bytes(std::span<const column_shape> columns) noexcept {
+    std::size_t bytes = 0;
+    for (const column_shape& column : columns) {
+        const std::size_t own = column.rule.type.id == type_id::list ? least_row_bytes(column.children) : 0;
+        bytes = std::max({bytes, own, most_item_bytes(column.children)});
+    }
+    return bytes;
+}
+
 bool may_widen(const column_shape& column) noexcept {
     return is_open(column) && (column.rule.type.id != type_id::json || !column.has_values);
 }
@@ -37,7 +47,8 @@ public:
         // Absent members take room too. Later rows may be much shorter than the sample's.
         const std::size_t row_bytes = 2 * least_row_bytes(reading.columns);
         const std::size_t short_row_bytes = std::max(reading.usual_row_bytes / 4, std::string_view{"{}\n"}.size());
-        return {for_values + row_bytes / short_row_bytes, row_bytes};
+        const std::size_t for_items = 2 * most_item_bytes(reading.columns) / std::string_view{R"({"a":1},)"}.size();
+        return {for_values + row_bytes / short_row_bytes + for_items, row_bytes};
     }
 
     [[nodiscard]] const std::shared_ptr<const schema>& described() const noexcept override { return reading.described; }

@@ -124,6 +124,7 @@ bool json_splitter::stitch(text_block& scanned) {
             text.view().substr(0, text.size() - (ends_well || overflows ? 0 : unfinished_bytes_));
         cut(block, overflows || !reaches_end_ ? whole.size() : before_footer(whole));
     }
+    block.text_bytes = text.size();
     text.room(1).front() = '\0';
     block.ends_input = ends_well && reaches_end_;
     if (overflows || carry_.size() - std::min(carry_.size(), unfinished_bytes_) > syntax_.max_record_bytes) {

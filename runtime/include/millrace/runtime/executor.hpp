@@ -24,6 +24,9 @@ struct executor_options {
     std::size_t blocking_threads = 16;
     /// A declared access lasts until someone has seen its job end, so a missing `after` is caught in every run.
     bool strict_conflicts = false;
+    /// What all the reads and writes may hold together. Zero: 64 MiB for each worker and at least 512 MiB, but at
+    /// most a quarter of the memory that the process may use.
+    std::size_t memory_bytes = 0;
 };
 
 struct executor_counters {
@@ -41,7 +44,8 @@ struct executor_counters {
     std::uint64_t queued_background = 0;
     std::uint64_t queued_blocking = 0; ///< Calls that wait for a thread of the blocking pool.
     std::uint64_t operations_in_flight = 0;
-    std::uint64_t pooled_bytes = 0; ///< Kept for reuse: by this executor, and by the pools of the whole process.
+    std::uint64_t charged_bytes = 0; ///< What reads and writes hold of `memory_bytes`.
+    std::uint64_t pooled_bytes = 0;  ///< Kept for reuse: by this executor, and by the pools of the whole process.
 };
 
 /// A work-stealing pool that runs tasks. Any thread may call its members.

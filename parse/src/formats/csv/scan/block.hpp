@@ -61,6 +61,13 @@ public:
     /// Cheap while the positions asked for stay near each other.
     place locate(std::uint32_t position, std::size_t field = 0) noexcept;
 
+    /// For a block that is handed to the consumer.
+    void stop_charging() noexcept {
+        text.stop_charging();
+        cells().stop_charging();
+        records_.stop_charging();
+    }
+
     indexed_text text;
     std::exception_ptr failure;
 

@@ -39,6 +39,11 @@ public:
     /// For a text that was written and indexed by hand: counts the spare entries, and the text up to the last.
     void commit_entries(std::size_t count, unsigned flags) noexcept;
 
+    void stop_charging() noexcept {
+        text_buffer::stop_charging();
+        index_.stop_charging();
+    }
+
 private:
     void reset(char byte_before) noexcept;
 

@@ -17,6 +17,7 @@ raw_records::raw_records(block& records, const text_rules& rules) {
     if (!rules.grammar.is_simple() || (records.text.progress().seen & seen::irregular) != 0) records.copy_fields(rules);
     if (records.may_have_faults(rules.grammar)) refuse_faults(records, rules);
     owned = std::exchange(records, {});
+    owned.stop_charging();
     records.failure = owned.failure;
     if (owned.records().empty()) return;
     layout = {owned.cells().base(),

@@ -19,6 +19,7 @@ public:
         auto& own = static_cast<csv_block&>(scanned);
         own.records = stitcher_.stitch(std::move(own.scanned));
         own.failure = own.records.failure;
+        own.text_bytes = own.records.text.size();
         return !stitcher_.ended();
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/runtime/detail/memory_account.hpp>
 #include <millrace/runtime/detail/monitor.hpp>
 #include <millrace/runtime/spawn.hpp>
 
@@ -18,7 +19,8 @@ struct window_limits {
 
 /// Work that background jobs, the lanes, do in any order, and that one consumer takes in order.
 /// A slot is claimed with a charge of bytes, filled with a product and the bytes that it really
-/// holds, and freed by its delivery. It must be owned by a std::shared_ptr.
+/// holds, and freed by its delivery. With an account, those bytes count against the executor's budget too, and the
+/// lanes run ahead only while that has room. The window must be owned by a std::shared_ptr.
 ///
 /// P1: products are delivered in the order of their slots.
 /// P2: nothing is delivered after the first failure.
@@ -27,6 +29,7 @@ template <std::movable Product>
 class ordered_window : public std::enable_shared_from_this<ordered_window<Product>> {
     struct slot {
         std::size_t bytes = 0;
+        memory_charge held;
         bool filled = false;
         std::optional<Product> product;
         std::exception_ptr failure;
@@ -37,7 +40,8 @@ public:
     using ticket = typename std::list<slot>::iterator;
     class closing;
 
-    explicit ordered_window(window_limits most = {}) : limits_{most} {}
+    explicit ordered_window(window_limits most = {}, std::shared_ptr<memory_account> account = nullptr)
+        : account_{std::move(account)}, limits_{most} {}
     ordered_window(const ordered_window&) = delete;
     ordered_window& operator=(const ordered_window&) = delete;
     virtual ~ordered_window() = default;
@@ -71,7 +75,9 @@ public:
 
     /// Whether one more slot keeps within the limits, or within a `share`th of them. An empty window always has room.
     [[nodiscard]] bool has_room(std::size_t bytes, std::size_t share = 1) const noexcept {
-        return slots_.empty() || (slots_.size() < limits_.slots / share && bytes_ + bytes <= limits_.bytes / share);
+        if (slots_.empty()) return true;
+        return slots_.size() < limits_.slots / share && bytes_ + bytes <= limits_.bytes / share &&
+               (!account_ || account_->has_room(bytes));
     }
     [[nodiscard]] bool is_first(ticket place) const noexcept { return place == slots_.begin(); }
     [[nodiscard]] bool is_stopped() const noexcept { return stopped_; }
@@ -89,6 +95,7 @@ public:
     void fill(ticket place, std::optional<Product> product, std::size_t bytes = 0,
               std::exception_ptr failure = nullptr) noexcept {
         charge(*place, product ? bytes : 0);
+        place->held = {account_, place->bytes};
         place->filled = true;
         place->product = std::move(product);
         place->failure = std::move(failure);
@@ -124,6 +131,16 @@ public:
         for (const job<void>& lane : running) lane.cancel(); // Outside the lock, which a cancelled wait takes (C2).
     }
 
+    /// Stops, and gives the consumer `failure` in place of all that has not been delivered.
+    void abort(std::exception_ptr failure) noexcept {
+        {
+            const monitor::guard lock{monitor_};
+            lane_failure_ = std::move(failure);
+            aborted_ = true;
+        }
+        stop();
+    }
+
     /// Stops, waits for the lanes even if the awaiter is cancelled, and drops what was not delivered.
     /// It needs no memory, so it cannot fail.
     closing close() noexcept {
@@ -132,6 +149,8 @@ public:
     }
 
 protected:
+    [[nodiscard]] const std::shared_ptr<memory_account>& account() const noexcept { return account_; }
+
     /// The last step of close(). No lane is left.
     virtual void clear() noexcept {
         slots_.clear();
@@ -159,12 +178,13 @@ private:
     void charge(slot& place, std::size_t bytes) noexcept { bytes_ += bytes - std::exchange(place.bytes, bytes); }
 
     bool take(std::optional<Product>& product) {
-        if (slots_.empty() || !slots_.front().filled) {
-            if (slots_.empty() && ended_) return true;
+        if (slots_.empty() || !slots_.front().filled || aborted_) {
+            if (slots_.empty() && ended_ && !aborted_) return true;
             met_failure_ = lane_failure_;
             if (!met_failure_ && lane_dropped_ && launching_ == 0) throw cancelled{}; // Its executor has shut down.
             return met_failure_ != nullptr;
         }
+        if (account_ && slots_.front().bytes != 0) account_->made_progress();
         charge(slots_.front(), 0);
         product = std::move(slots_.front().product);
         met_failure_ = std::move(slots_.front().failure); // P2
@@ -172,6 +192,7 @@ private:
         return true;
     }
 
+    const std::shared_ptr<memory_account> account_;
     monitor monitor_{"room in the window", "the next product of the lanes"}; ///< Guards what follows.
     window_limits limits_;
     std::list<slot> slots_;
@@ -180,6 +201,7 @@ private:
     std::size_t launching_ = 0; ///< A launch that fails drops its lane before it can say why.
     std::vector<job<void>> jobs_;
     bool stopped_ = false;
+    bool aborted_ = false;
     bool ended_ = false;
     bool lane_dropped_ = false;
     std::exception_ptr lane_failure_;

@@ -1,0 +1,1 @@
+runtime_sources += files('memory_account.cpp', 'memory_budget.cpp')
