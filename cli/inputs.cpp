@@ -31,7 +31,7 @@ source inputs::as_one() const {
     return all.size() == 1 ? all.front() : source::joined(std::move(all));
 }
 
-bool inputs::include(const std::filesystem::path& path, context& on) {
+void inputs::list(context& on) {
     std::vector<part> listed;
     for (const part& each : parts_) {
         if (!each.path.empty()) {
@@ -39,10 +39,21 @@ bool inputs::include(const std::filesystem::path& path, context& on) {
             continue;
         }
         for (const source& member : on.block_on(list_files(each.from)))
-            listed.push_back({member, path_from_utf8(member.name())});
+            listed.push_back({member, path_from_utf8(member.name()), true});
     }
     parts_ = std::move(listed);
+}
+
+bool inputs::include(const std::filesystem::path& path, context& on) {
+    list(on);
     return std::ranges::any_of(parts_, [&](const part& each) { return are_same_file(each.path, path); });
+}
+
+void inputs::leave_out(const std::filesystem::path& output, context& on) {
+    list(on);
+    std::erase_if(parts_, [&](const part& each) { return each.was_found && are_same_file(each.path, output); });
+    if (parts_.empty())
+        throw usage_error{"the only file that was found is the output; to convert a file in place, give its name"};
 }
 
 } // namespace millrace::cli

@@ -21,14 +21,20 @@ public:
     /// file which is made there afterwards does not join them.
     bool include(const std::filesystem::path& path, context& on);
 
-    /// After include(), this counts files.
+    /// Drops `output` from what folders and patterns have found, since a second run would find that of the first.
+    void leave_out(const std::filesystem::path& output, context& on);
+
+    /// After either of those, this counts files.
     [[nodiscard]] std::size_t count() const noexcept { return parts_.size(); }
 
 private:
     struct part {
         source from;
         std::filesystem::path path; ///< Empty for a folder or a pattern.
+        bool was_found = false;     ///< In a folder or by a pattern.
     };
+
+    void list(context& on);
 
     std::vector<part> parts_;
     bool can_be_read_again_ = true;

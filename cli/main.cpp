@@ -29,6 +29,9 @@ int main(int argc, char** argv) {
         return 0;
     } catch (const millrace::usage_error& wrong) {
         return fail(wrong.what(), 2);
+    } catch (const millrace::io_error& failure) {
+        if (failure.code() == std::errc::broken_pipe) return millrace::cli::end_for_closed_pipe();
+        return fail(failure.what(), 1);
     } catch (const std::bad_alloc&) {
         return fail("out of memory; lower --memory-bytes or --threads", 1);
     } catch (const std::exception& failure) {

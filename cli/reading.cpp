@@ -29,7 +29,7 @@ reading::reading(const request& asked)
         throw usage_error{"--trace and --rejects name the same file"};
     if (!asked.rejects_file.empty()) rejects_.emplace(side_file("--rejects", asked.rejects_file, asked));
     if (!asked.trace_file.empty()) trace_.emplace(context_, side_file("--trace", asked.trace_file, asked));
-    if (asked.output != "-") doubt_output(asked.output);
+    leave_out_output(asked.output);
 }
 
 std::filesystem::path reading::side_file(const std::string& flag, const std::string& name, const request& asked) {
@@ -43,12 +43,12 @@ std::filesystem::path reading::side_file(const std::string& flag, const std::str
     return path;
 }
 
-// On a second run, a folder or a pattern finds the output of the first.
-void reading::doubt_output(const std::string& name) {
-    const std::filesystem::path path = path_from_utf8(name);
+void reading::leave_out_output(const std::string& name) {
+    const std::filesystem::path path = path_from_utf8(name == "-" ? "/dev/stdout" : name);
     std::error_code missing;
-    if (!std::filesystem::is_regular_file(path, missing) || !inputs_.include(path, context_) || inputs_.count() == 1)
-        return;
+    if (!std::filesystem::is_regular_file(path, missing)) return;
+    inputs_.leave_out(path, context_);
+    if (inputs_.count() == 1 || !inputs_.include(path, context_)) return;
     say(escape_for_terminal(name) +
         ": the output is also one of the inputs, so its old rows are read too; if they are from an earlier run, "
         "remove it first");

@@ -36,7 +36,7 @@ public:
 private:
     /// The path that a flag names for a file of its own.
     std::filesystem::path side_file(const std::string& flag, const std::string& name, const request& asked);
-    void doubt_output(const std::string& name);
+    void leave_out_output(const std::string& name);
     void run_and_count(const std::function<void()>& read);
 
     table_options options_;

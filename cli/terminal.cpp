@@ -48,6 +48,14 @@ std::vector<std::string> start_up(int argc, char** argv) {
 
 #endif
 
+int end_for_closed_pipe() noexcept {
+#ifdef SIGPIPE
+    std::signal(SIGPIPE, SIG_DFL);
+    std::raise(SIGPIPE);
+#endif
+    return 1;
+}
+
 std::filesystem::path path_from_utf8(const std::string& text) { return std::u8string{text.begin(), text.end()}; }
 
 bool are_same_file(const std::filesystem::path& first, const std::filesystem::path& second) {

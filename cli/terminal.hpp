@@ -14,6 +14,10 @@ namespace millrace::cli {
 /// Readies the standard streams, and gives the arguments after the program's name, as UTF-8.
 std::vector<std::string> start_up(int argc, char** argv);
 
+/// Ends the process without a word, as other filters do when their reader has had enough. Where no signal
+/// does that, it gives the exit status.
+int end_for_closed_pipe() noexcept;
+
 std::filesystem::path path_from_utf8(const std::string& text);
 
 /// Also if neither exists yet.

@@ -141,12 +141,18 @@ class Streams(CommandTest):
         os.close(screen)
         os.close(terminal)
 
-    def test_a_full_closed_or_abandoned_stdout_is_an_error(self):
+    def test_a_full_or_closed_stdout_is_an_error(self):
         path = self.file("a,b\n" + "1,2\n" * 100_000)
-        for redirect in (">/dev/full", ">&-", "| true"):
+        for redirect in (">/dev/full", ">&-"):
             done = subprocess.run(["bash", "-o", "pipefail", "-c", f'"$0" rows "$1" {redirect}', *COMMAND, path], capture_output=True, timeout=60)
             self.assertEqual(done.returncode, 1, redirect)
             self.assertIn(b"(standard output): cannot write", done.stderr)
+
+    def test_a_reader_that_has_had_enough_ends_the_command_in_silence(self):
+        path = self.file("a,b\n" + "1,2\n" * 100_000)
+        for command in ("rows", "records", "convert --output -", "convert --output /dev/stdout"):
+            done = subprocess.run(["bash", "-o", "pipefail", "-c", f'"$0" {command} "$1" | true', *COMMAND, path], capture_output=True, timeout=60)
+            self.assertEqual((done.returncode, done.stderr), (128 + 13, b""), command)
 
 
 if __name__ == "__main__":

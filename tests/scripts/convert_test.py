@@ -115,9 +115,19 @@ class Files(CommandTest):
     def test_output_among_several_inputs_gets_a_notice(self):
         only = self.file("n\n1\n")
         self.assertEqual(self.run_command("convert", only, "--output", only).messages, "")
-        merging = ["convert", self.folder, "--output", self.folder / "all.csv"]
-        self.assertEqual(self.run_command(*merging).messages, "")
-        self.assertIn("also one of the inputs", self.run_command(*merging).messages)
+        self.assertIn("also one of the inputs", self.run_command("convert", only, self.file("n\n2\n", "b.csv"), "--output", only).messages)
+
+    def test_a_folder_or_a_pattern_leaves_the_output_out(self):
+        self.file("n\n1\n")
+        out = self.folder / "all.csv"
+        for found in (self.folder, self.folder, self.folder / "*.csv"):
+            self.assertEqual(self.run_command("convert", found, "--output", out).messages, "")
+            self.assertEqual(out.read_text(), "n\n1\n")
+        self.assertIn("is the output", self.run_command("convert", self.folder / "al*", "--output", out, status=2).messages)
+        if not RUNNER:
+            with out.open("ab") as redirected:
+                subprocess.run([*COMMAND, "convert", self.folder, "--no-out-header", "--output", "-"], stdout=redirected, check=True)
+            self.assertEqual(out.read_text(), "n\n1\n1\n")
 
     def test_bad_input_and_bad_usage_leave_the_old_file(self):
         out = self.file("a,b\n", "out.csv")
