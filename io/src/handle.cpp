@@ -30,7 +30,7 @@ file_facts examine(io_handle& opened) {
     if (facts.directory)
         throw io_error{std::make_error_code(std::errc::is_a_directory), opened.path, "is a directory, not a file"};
     opened.regular = facts.regular;
-    if (facts.regular) native::prepare_regular_file(opened, facts.size);
+    if (facts.regular) native::prepare_regular_file(opened, facts.info.size);
     return facts;
 }
 
@@ -85,8 +85,8 @@ task<owned_handle> open_handle(std::filesystem::path path, open_mode mode, file_
     return open_as(std::move(path), mode, false, facts);
 }
 
-task<std::uint64_t> current_size(const io_handle& handle) {
-    const auto ask = [&] { return native::inspect(handle).size; };
+task<file_info> current_status(const io_handle& handle) {
+    const auto ask = [&] { return native::inspect(handle).info; };
     if (handle.is_local()) co_return ask();
     co_return co_await run_blocking(ask);
 }

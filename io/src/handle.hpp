@@ -63,7 +63,7 @@ inline owned_handle share_handle(io_handle& handle) noexcept {
 struct file_facts {
     bool regular = false;
     bool directory = false;
-    std::uint64_t size = 0;
+    file_info info;
 };
 
 /// The first three are those of file_access. The others are for writing alone, with write_next.
@@ -80,8 +80,8 @@ enum class open_mode : std::uint8_t {
 task<owned_handle> open_handle(std::filesystem::path path, file_options options, file_facts& facts);
 task<owned_handle> open_handle(std::filesystem::path path, open_mode mode, file_facts& facts);
 
-/// The size of a file now, as its server has it.
-task<std::uint64_t> current_size(const io_handle& handle);
+/// An open file as it is now, and as its server has it.
+task<file_info> current_status(const io_handle& handle);
 
 /// Reads from where a pipe, terminal or socket stands.
 task<std::size_t> read_next(io_handle& handle, std::span<std::byte> into);

@@ -75,6 +75,17 @@ std::filesystem::file_type type_of(mode_t mode) noexcept {
     }
 }
 
+std::chrono::system_clock::time_point time_of(const timespec& stamp) noexcept {
+    return std::chrono::system_clock::time_point{std::chrono::seconds{stamp.tv_sec} +
+                                                 std::chrono::nanoseconds{stamp.tv_nsec}};
+}
+
+file_info info_of(const struct stat& found) noexcept {
+    return {type_of(found.st_mode), static_cast<std::uint64_t>(found.st_size),
+            time_of(found.st_mtim), found.st_dev,
+            found.st_ino,           time_of(found.st_ctim)};
+}
+
 ssize_t call(io_operation& operation) noexcept {
     io_handle& target = *operation.target;
     const auto offset = static_cast<off_t>(operation.offset);
@@ -132,9 +143,7 @@ file_info status(const std::filesystem::path& path) {
         if (errno == ENOENT || errno == ENOTDIR) return {};
         throw_io_error(last_error(), path, "inspect");
     }
-    const auto age = std::chrono::seconds{found.st_mtim.tv_sec} + std::chrono::nanoseconds{found.st_mtim.tv_nsec};
-    return {type_of(found.st_mode), static_cast<std::uint64_t>(found.st_size),
-            std::chrono::system_clock::time_point{age}, found.st_dev, found.st_ino};
+    return info_of(found);
 }
 
 // A folder that may be written but not read cannot be opened, and some file systems sync no folder.
@@ -149,7 +158,19 @@ void sync_folder(const std::filesystem::path& folder) {
 file_facts inspect(const io_handle& handle) {
     struct stat found{};
     if (::fstat(descriptor(handle), &found) != 0) throw_io_error(last_error(), handle.path, "inspect");
-    return {S_ISREG(found.st_mode), S_ISDIR(found.st_mode), static_cast<std::uint64_t>(found.st_size)};
+    return {S_ISREG(found.st_mode), S_ISDIR(found.st_mode), info_of(found)};
+}
+
+std::size_t read_blocking(const io_handle& file, std::uint64_t offset, std::span<std::byte> into) {
+    std::size_t done = 0;
+    while (done < into.size()) {
+        const ssize_t count =
+            ::pread(descriptor(file), into.data() + done, into.size() - done, static_cast<off_t>(offset + done));
+        if (count == 0) break;
+        if (count < 0 && errno != EINTR) throw_io_error(last_error(), file.path, "read");
+        if (count > 0) done += static_cast<std::size_t>(count);
+    }
+    return done;
 }
 
 void prepare_regular_file(io_handle& handle, std::uint64_t size) noexcept {

@@ -71,6 +71,27 @@ bool call(io_operation& operation, DWORD& count) noexcept {
 
 std::uint64_t joined(DWORD high, DWORD low) noexcept { return std::uint64_t{high} << 32U | low; }
 
+std::chrono::system_clock::time_point time_of(LARGE_INTEGER stamp) noexcept {
+    using ticks = std::chrono::duration<std::int64_t, std::ratio<1, 10'000'000>>;
+    constexpr std::chrono::seconds from_1601_to_1970{11'644'473'600};
+    return std::chrono::system_clock::time_point{ticks{stamp.QuadPart} - from_1601_to_1970};
+}
+
+file_info info_of(HANDLE opened, const std::filesystem::path& path) {
+    BY_HANDLE_FILE_INFORMATION found{};
+    FILE_BASIC_INFO times{};
+    if (!GetFileInformationByHandle(opened, &found) ||
+        !GetFileInformationByHandleEx(opened, FileBasicInfo, &times, sizeof times))
+        throw_io_error(last_error(), path, "inspect");
+    using enum std::filesystem::file_type;
+    return {(found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? directory : regular,
+            joined(found.nFileSizeHigh, found.nFileSizeLow),
+            time_of(times.LastWriteTime),
+            found.dwVolumeSerialNumber,
+            joined(found.nFileIndexHigh, found.nFileIndexLow),
+            time_of(times.ChangeTime)};
+}
+
 } // namespace
 
 std::error_code last_error() noexcept { return {static_cast<int>(GetLastError()), std::system_category()}; }
@@ -111,15 +132,7 @@ file_info status(const std::filesystem::path& path) {
     const std::unique_ptr<void, decltype(&CloseHandle)> closes{opened, CloseHandle};
     if (const DWORD kind = GetFileType(opened); kind != FILE_TYPE_DISK)
         return {.type = kind == FILE_TYPE_PIPE ? fifo : character};
-    BY_HANDLE_FILE_INFORMATION found{};
-    if (!GetFileInformationByHandle(opened, &found)) throw_io_error(last_error(), path, "inspect");
-    using ticks = std::chrono::duration<std::int64_t, std::ratio<1, 10'000'000>>;
-    constexpr std::chrono::seconds from_1601_to_1970{11'644'473'600};
-    const ticks written{joined(found.ftLastWriteTime.dwHighDateTime, found.ftLastWriteTime.dwLowDateTime)};
-    return {(found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? directory : regular,
-            joined(found.nFileSizeHigh, found.nFileSizeLow),
-            std::chrono::system_clock::time_point{written - from_1601_to_1970}, found.dwVolumeSerialNumber,
-            joined(found.nFileIndexHigh, found.nFileIndexLow)};
+    return info_of(opened, path);
 }
 
 // NTFS journals a rename, and has no call that syncs a folder.
@@ -127,10 +140,29 @@ void sync_folder(const std::filesystem::path& /*folder*/) {}
 
 file_facts inspect(const io_handle& handle) {
     if (GetFileType(handle_of(handle)) != FILE_TYPE_DISK) return {};
-    FILE_STANDARD_INFO facts{};
-    if (!GetFileInformationByHandleEx(handle_of(handle), FileStandardInfo, &facts, sizeof facts))
-        throw_io_error(last_error(), handle.path, "inspect");
-    return {!facts.Directory, facts.Directory != 0, static_cast<std::uint64_t>(facts.EndOfFile.QuadPart)};
+    const file_info info = info_of(handle_of(handle), handle.path);
+    const bool is_folder = info.type == std::filesystem::file_type::directory;
+    return {!is_folder, is_folder, info};
+}
+
+// The low bit of the event keeps the completion away from a port that the file has joined.
+std::size_t read_blocking(const io_handle& file, std::uint64_t offset, std::span<std::byte> into) {
+    const std::unique_ptr<void, decltype(&CloseHandle)> event{CreateEventW(nullptr, TRUE, FALSE, nullptr), CloseHandle};
+    if (!event) throw_io_error(last_error(), file.path, "read");
+    std::size_t done = 0;
+    for (DWORD count = 1; count != 0 && done < into.size(); done += count) {
+        OVERLAPPED request{};
+        request.Offset = static_cast<DWORD>(offset + done);
+        request.OffsetHigh = static_cast<DWORD>((offset + done) >> 32U);
+        request.hEvent = reinterpret_cast<HANDLE>(reinterpret_cast<std::uintptr_t>(event.get()) | 1U);
+        const auto size = static_cast<DWORD>(std::min<std::size_t>(into.size() - done, 1U << 30U));
+        if (ReadFile(handle_of(file), into.data() + done, size, &count, &request)) continue;
+        if (GetLastError() == ERROR_IO_PENDING && GetOverlappedResult(handle_of(file), &request, &count, TRUE))
+            continue;
+        if (GetLastError() != ERROR_HANDLE_EOF) throw_io_error(last_error(), file.path, "read");
+        count = 0;
+    }
+    return done;
 }
 
 void prepare_regular_file(io_handle& /*handle*/, std::uint64_t /*size*/) noexcept {}

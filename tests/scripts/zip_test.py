@@ -1,8 +1,10 @@
 """Zip archives, as Python's zipfile writes them."""
+import bz2
 import gzip
 import io
 import unittest
 import zipfile
+from unittest import mock
 
 from support import RUNNER, CommandTest
 
@@ -29,6 +31,11 @@ def zipped(members, method=zipfile.ZIP_DEFLATED, zip64=False, comment=b""):
             with archive.open(name, "w", force_zip64=zip64) as member:
                 member.write(content.encode() if isinstance(content, str) else content)
     return packed.bytes
+
+
+def with_zip64_end(members):
+    with mock.patch.object(zipfile, "ZIP_FILECOUNT_LIMIT", 0):
+        return zipped(members)
 
 
 @unittest.skipIf(RUNNER, "the cross builds have no inflaters")
@@ -63,8 +70,12 @@ class Archives(CommandTest):
                 self.assertRegex(done.messages, "zip.*(corrupt|truncated)", at)
 
     def test_archives_that_were_joined_are_refused(self):
-        for second in (TEXT, "n\n1\n"):
-            self.assertIn("joined", self.refusal(zipped({"a.csv": TEXT}) + zipped({"b.csv": second})))
+        for pack in (zipped, lambda members: zipped(members, comment=b"note"), with_zip64_end):
+            first = pack({"a.csv": TEXT})
+            for whole in (first, first + bytes(512)):
+                self.assertEqual(self.printed("rows", self.file(whole)), ROWS)
+            for second in (pack({"b.csv": TEXT}), pack({"b.csv": "n\n1\n"}), pack({"b.csv": TEXT})[:500]):
+                self.assertIn("joined", self.refusal(first + second))
 
     def test_what_cannot_be_read_is_named(self):
         workbook = zipped({"docProps/app.xml": "<a/>", "xl/workbook.xml": "<b/>"})
@@ -79,6 +90,11 @@ class Archives(CommandTest):
     def test_the_limit_counts_all_files_together(self):
         packed = zipped({"a.csv": TEXT, "b.csv": TEXT})
         self.assertIn("--max-inflated-bytes", self.refusal(packed, "--max-inflated-bytes", 2 * len(TEXT) - 1))
+
+    def test_the_files_of_an_archive_share_the_default_limit(self):
+        bomb = bz2.compress(b"1\n" * 1_000_000)
+        packed = zipped({f"{n}.csv.bz2": bomb for n in range(1000)}, zipfile.ZIP_STORED)
+        self.assertIn("1000 times its size", self.run_command("records", self.file(packed), status=1).messages)
 
 
 if __name__ == "__main__":

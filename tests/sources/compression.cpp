@@ -102,6 +102,33 @@ TEST_CASE("inflating in parallel gives the bytes and the errors of one thread") 
     }
 }
 
+TEST_CASE("BGZF that lacks its closing block is truncated") {
+    mr::context serial{{.threads = 1}};
+    const std::string text = rows_of_digits(GENERATE(100, 400'000));
+    const std::string whole = test::packed(mr::compression::gzip, text);
+    const std::string cut = whole.substr(0, whole.size() - 28);
+    for (mr::context* const context : {&serial, &test::context()}) {
+        for (const std::string& damaged : {cut, cut + std::string(512, '\0'), whole + cut})
+            CHECK(test::mentions(inflated_on(*context, damaged, test::roomy_limits).second, "closing block"));
+        CHECK(inflated_on(*context, whole + std::string(512, '\0'), test::roomy_limits).second.empty());
+    }
+}
+
+TEST_CASE("JSON that is cut in its first line is a truncated stream, and no reason to name a format") {
+    const std::string packed = test::packed(mr::compression::gzip, "{\"a\":\"0123456789 abcdefghij\"}\n");
+    for (std::size_t length = 20; length < packed.size() - 28; ++length) {
+        CAPTURE(length);
+        CHECK(test::mentions(test::table_of(test::text(packed.substr(0, length))).error, "truncated"));
+    }
+}
+
+TEST_CASE("by default an input may inflate to 1 GiB, or to 1,000 times what has been read of it") {
+    mr::detail::inflate_limits limits = test::roomy_limits;
+    limits.inflated_bytes = mr::read_options{}.max_inflated_bytes;
+    CHECK(mr::detail::most_inflated_bytes(limits, 500, 1) == 1U << 30U);
+    CHECK(mr::detail::most_inflated_bytes(limits, 5'000'000, 1) == 5'000'000'000);
+}
+
 TEST_CASE("an inflater that is dropped without being closed lets go of borrowed memory") {
     struct borrower final : mr::detail::input {
         explicit borrower(bool& abandoned) : was_abandoned{abandoned} { size = 1'000'000; }

@@ -1,4 +1,4 @@
-suites += {'sources': files('compression.cpp', 'follow.cpp', 'listing.cpp', 'loader.cpp', 'ranged.cpp', 'sinks.cpp', 'trace.cpp', 'watch.cpp')}
+suites += {'sources': files('compression.cpp', 'follow.cpp', 'listing.cpp', 'loader.cpp', 'ranged.cpp', 'sinks.cpp', 'trace.cpp', 'versions.cpp', 'watch.cpp')}
 scripts += ['trace', 'zip']
 
 if linux and not meson.is_cross_build()

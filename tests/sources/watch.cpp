@@ -51,6 +51,9 @@ TEST_CASE("a watched file is reloaded however it is saved, and no other is") {
     CHECK(world.comes_to(lease, "after a backup"));
     world.folder.write("a.ini", "in place");
     CHECK(world.comes_to(lease, "in place"));
+    const auto modified = last_write_time(world.folder.at("a.ini"));
+    last_write_time(world.folder.write("a.ini", "in peace"), modified);
+    CHECK(world.comes_to(lease, "in peace"));
     CHECK(world.files.status(world.files.add(world.folder.at("b.ini"))).version == 1);
 }
 

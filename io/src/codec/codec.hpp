@@ -22,6 +22,9 @@ public:
 
     /// Whether the stream may end here: a member has been completed and checked.
     [[nodiscard]] virtual bool at_member_end() const noexcept = 0;
+
+    /// Whether the last member promised that a closing one would follow, as a BGZF block that holds text does.
+    [[nodiscard]] virtual bool lacks_closing_member() const noexcept { return false; }
 };
 
 /// Compresses one piece after another, each into members of its own.

@@ -41,9 +41,13 @@ private:
 /// forgets its flags when a header is split between two calls.
 class gzip_codec final : public codec {
 public:
+    explicit gzip_codec(bool refuses_padding) noexcept : refuses_padding_{refuses_padding} {}
+
     std::string inflate(std::span<std::byte>& from, std::span<std::byte>& into) override {
         while (!in_body_) {
             if (from.empty()) return {};
+            if (refuses_padding_ && position_ == 0 && from.front() == std::byte{0})
+                return "is padded with zeros, where gzip stops reading; compress the file anew before adding to it";
             if (!skip_header_byte(static_cast<unsigned>(from.front())))
                 return "is corrupt: a member does not start with a gzip header";
             from = from.subspan(1);
@@ -54,6 +58,7 @@ public:
     }
 
     [[nodiscard]] bool at_member_end() const noexcept override { return !in_body_ && position_ == 0; }
+    [[nodiscard]] bool lacks_closing_member() const noexcept override { return is_bgzf_ && state_.total_out != 0; }
 
 private:
     // RFC 1952: ten fixed bytes, then the optional parts that the flags announce, in this order.
@@ -66,6 +71,7 @@ private:
     bool skip_header_byte(unsigned byte) noexcept {
         if (position_ == 0 && byte == 0) return true; // Tape and block padding after a member.
         const std::size_t at = position_++;
+        note_bgzf_mark(at, byte);
         if (at < 3) return byte == static_cast<unsigned char>("\x1F\x8B\x08"[at]);
         if (at == 3) {
             parts_ = byte & (has_extra | has_name | has_comment | has_checksum);
@@ -90,7 +96,15 @@ private:
         return true;
     }
 
+    // A BGZF block has an extra field that starts with "BC", after the two bytes of that field's length.
+    void note_bgzf_mark(std::size_t at, unsigned byte) noexcept {
+        if (at == 3) is_bgzf_ = (byte & has_extra) != 0;
+        if (at == fixed_bytes + 2) is_bgzf_ = is_bgzf_ && byte == 'B';
+        if (at == fixed_bytes + 3) is_bgzf_ = is_bgzf_ && byte == 'C';
+    }
+
     void start_body() noexcept {
+        is_bgzf_ = is_bgzf_ && position_ > fixed_bytes + 3;
         isal_inflate_init(&state_);
         state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
         in_body_ = true;
@@ -98,6 +112,8 @@ private:
     }
 
     inflate_state state_{};
+    bool refuses_padding_;
+    bool is_bgzf_ = false;
     bool in_body_ = false;
     std::size_t position_ = 0;
     std::size_t skip_ = 0;
@@ -115,7 +131,9 @@ const codec_format gzip_format{
     .lowest_level = 1,
     .usual_level = 1,
     .highest_level = 9,
-    .make_codec = [](inflate_limits) -> std::unique_ptr<codec> { return std::make_unique<gzip_codec>(); },
+    .make_codec = [](inflate_limits limits) -> std::unique_ptr<codec> {
+        return std::make_unique<gzip_codec>(limits.refuses_padding);
+    },
     .make_packer = make_bgzf_packer,
     .packed_bound = bgzf_bound,
     .measure_member = measure_bgzf_block,

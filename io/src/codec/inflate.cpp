@@ -12,6 +12,10 @@
 namespace millrace::detail {
 namespace {
 
+// Deflate cannot pass 1,032 to 1, and real tables stay under 100 to 1 in every format.
+constexpr std::uint64_t always_inflated_bytes = std::uint64_t{1} << 30U;
+constexpr std::uint64_t most_inflation = 1000;
+
 class inflating_input final : public input {
 public:
     inflating_input(std::unique_ptr<input> stored, const codec_format& format, inflate_limits limits)
@@ -28,15 +32,15 @@ public:
     }
 
     task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) override {
-        const std::uint64_t allowed = limits_.inflated_bytes - offset;
-        if (into.size() > allowed) into = into.first(std::max<std::uint64_t>(allowed, 1));
+        if (const std::uint64_t allowed = limit() - offset; into.size() > allowed)
+            into = into.first(std::max<std::uint64_t>(allowed, 1));
         std::size_t count = 0;
         if (parallel_ && !parallel_->has_ended()) {
             count = co_await parallel_->read(into);
             taken_.store(parallel_->stored_position(), std::memory_order_relaxed);
         }
         if (count == 0) count = co_await inflate_serially(into);
-        if (count > allowed) refuse_inflated_size(path, limits_);
+        if (count > limit() - offset) refuse_inflated_size(path, limits_);
         co_return count;
     }
 
@@ -57,10 +61,20 @@ public:
 private:
     static constexpr std::size_t step_bytes = std::size_t{128} << 10U;
 
+    [[nodiscard]] std::uint64_t limit() const noexcept {
+        return most_inflated_bytes(limits_, stored_position(0), archive_members);
+    }
+
+    [[nodiscard]] bool lacks_closing_member() const noexcept {
+        return parallel_ && !has_serial_text_ ? parallel_->lacks_closing_member() : codec_->lacks_closing_member();
+    }
+
     // What was inflated before a fault is handed out first, so that its rows are delivered.
     task<std::size_t> inflate_serially(std::span<std::byte> into) {
         std::span<std::byte> room = into;
         while (fault_.empty()) {
+            has_serial_text_ =
+                has_serial_text_ || std::ranges::any_of(unread_, [](std::byte each) { return each != std::byte{0}; });
             fault_ = codec_->inflate(unread_, room);
             if (room.empty() || !fault_.empty()) break;
             if (!unread_.empty()) continue;
@@ -72,8 +86,13 @@ private:
                 unread_ = std::span{buffer_}.first(count);
                 ended_ = count == 0;
             }
-            if (ended_ && codec_->at_member_end()) break;
-            if (ended_) fault_ = "is truncated: it ends in the middle of a member";
+            if (!ended_) continue;
+            if (!codec_->at_member_end()) {
+                fault_ = "is truncated: it ends in the middle of a member";
+            } else if (lacks_closing_member()) {
+                fault_ = "is truncated: it is BGZF, and its closing block is missing";
+            }
+            break;
         }
         if (room.size() == into.size() && !fault_.empty())
             refuse_content(path, "the " + std::string{format_.name} + " stream " + fault_);
@@ -89,6 +108,7 @@ private:
     std::span<std::byte> unread_;
     std::atomic<std::uint64_t> taken_{0};
     std::string fault_;
+    bool has_serial_text_ = false; ///< Whether `codec_` has been given more than padding.
     bool ended_ = false;
 };
 
@@ -99,8 +119,16 @@ std::unique_ptr<input> inflated(std::unique_ptr<input> stored, const codec_forma
     return std::make_unique<inflating_input>(std::move(stored), format, limits);
 }
 
+std::uint64_t most_inflated_bytes(const inflate_limits& limits, std::uint64_t stored_bytes,
+                                  std::size_t members) noexcept {
+    if (limits.inflated_bytes != 0) return limits.inflated_bytes;
+    return std::max(always_inflated_bytes / members, most_inflation * stored_bytes);
+}
+
 void refuse_inflated_size(std::string_view path, const inflate_limits& limits) {
-    refuse_content(path, "the input inflates to more than " + std::to_string(limits.inflated_bytes) + " bytes; raise " +
+    const std::string limit = limits.inflated_bytes != 0 ? std::to_string(limits.inflated_bytes) + " bytes"
+                                                         : std::to_string(most_inflation) + " times its size";
+    refuse_content(path, "the input inflates to more than " + limit + "; raise " +
                              option_wording::current().name(option_group::reading, "max_inflated_bytes") +
                              " to read it");
 }

@@ -1,5 +1,6 @@
 io_sources += files(
   'bgzf.cpp',
+  'blocking_reader.cpp',
   'bzip2_codec.cpp',
   'compressor.cpp',
   'gzip_codec.cpp',
@@ -9,6 +10,7 @@ io_sources += files(
   'signatures.cpp',
   'xz_codec.cpp',
   'zip_directory.cpp',
+  'zip_end.cpp',
   'zstd_codec.cpp',
 )
 

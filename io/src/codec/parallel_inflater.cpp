@@ -46,6 +46,7 @@ task<void> parallel_inflater::advance() {
     position_ = current_->offset;
     if (current_->text) {
         unread_ = *current_->text;
+        lacks_closing_member_ = current_->inflater->lacks_closing_member();
         co_return;
     }
     has_ended_ = true;

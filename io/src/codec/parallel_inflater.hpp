@@ -36,6 +36,8 @@ public:
     task<std::size_t> read(std::span<std::byte> into);
 
     [[nodiscard]] bool has_ended() const noexcept { return has_ended_; }
+    /// As for a codec, of the last run that was read.
+    [[nodiscard]] bool lacks_closing_member() const noexcept { return lacks_closing_member_; }
     /// The start of the run that is being read; at the end, where to go on.
     [[nodiscard]] std::uint64_t stored_position() const noexcept { return position_; }
 
@@ -63,6 +65,7 @@ private:
     std::uint64_t position_ = 0;
     bool has_started_ = false;
     bool has_ended_ = false;
+    bool lacks_closing_member_ = false;
 };
 
 } // namespace millrace::detail

@@ -1,20 +1,16 @@
 #include "codec/peeked_input.hpp"
 
 #include "codec/signatures.hpp"
+#include "source/file_version.hpp"
 
 #include <algorithm>
 
 namespace millrace::detail {
-namespace {
-
-// Up to this size, copying a file again costs less than a second system call.
-constexpr std::size_t peeked_whole_bytes = std::size_t{16} << 10U;
-
-} // namespace
 
 peeked_input::peeked_input(std::unique_ptr<input> stored) : stored_{std::move(stored)} {
     describe_as(*stored_);
     size = stored_->size;
+    can_read_blocking = stored_->can_read_blocking;
 }
 
 task<std::unique_ptr<peeked_input>> peeked_input::peek(std::unique_ptr<input> stored) {
@@ -24,7 +20,8 @@ task<std::unique_ptr<peeked_input>> peeked_input::peek(std::unique_ptr<input> st
 }
 
 task<void> peeked_input::take_start() {
-    std::string room(size && *size <= peeked_whole_bytes ? *size : signature_bytes, '\0');
+    // Copying a small file again costs less than a second system call.
+    std::string room(size && *size <= file_version::whole_bytes ? *size : signature_bytes, '\0');
     try {
         while (!ended_ && !signature_is_settled(start_)) {
             const auto into = std::as_writable_bytes(std::span{room}).subspan(start_.size());

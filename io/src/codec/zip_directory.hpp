@@ -16,26 +16,25 @@ struct zip_entry {
     bool encrypted = false;
 };
 
-/// The list of files in a zip archive, as libzip reads it. It holds no descriptor, and any number of
-/// tasks may use it at once. Only in a build with zip.
+/// A zip archive as libzip reads it. The directory holds no descriptor, because each call brings the opened
+/// archive along. Any number of tasks may use it at once. It exists only in a build with zip.
 class zip_directory {
 public:
     /// `archive` must have a size.
-    static task<std::shared_ptr<zip_directory>> read(input& archive);
-
-    zip_directory(std::uint64_t archive_bytes, std::string path);
-    zip_directory(const zip_directory&) = delete;
-    zip_directory& operator=(const zip_directory&) = delete;
-    ~zip_directory();
+    static task<zip_directory> read(input& archive);
 
     [[nodiscard]] std::vector<zip_entry> entries() const;
 
-    /// Where the packed bytes of an entry that has any begin.
-    task<std::uint64_t> locate(input& archive, std::uint64_t index);
+    /// The bytes of an entry as they are stored, in sequence.
+    [[nodiscard]] std::unique_ptr<input> packed_bytes(std::unique_ptr<input> archive, const zip_entry& entry,
+                                                      std::string_view label) const;
 
 private:
     class library;
-    std::unique_ptr<library> library_;
+    class packed_input;
+    explicit zip_directory(std::shared_ptr<library> opened) noexcept : library_{std::move(opened)} {}
+
+    std::shared_ptr<library> library_;
 };
 
 } // namespace millrace::detail

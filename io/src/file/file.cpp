@@ -1,4 +1,4 @@
-#include "handle.hpp"
+#include "source/file_version.hpp"
 
 #include <millrace/io/file.hpp>
 
@@ -25,7 +25,8 @@ task<std::size_t> file::write_at(std::uint64_t offset, std::span<const std::byte
 
 task<std::uint64_t> file::size() const {
     if (!handle_) throw usage_error{"this file has been moved from"};
-    co_return co_await detail::current_size(*handle_);
+    const file_info now = co_await detail::current_status(*handle_);
+    co_return now.size;
 }
 
 task<void> file::sync() const { co_await detail::io_operation{detail::io_kind::sync, handle_.get()}; }
@@ -35,9 +36,10 @@ task<std::string> read_file(std::filesystem::path path) {
     const auto handle = co_await detail::open_handle(std::move(path), file_options{}, facts);
     constexpr std::size_t step_bytes = std::size_t{1} << 20U; // Keeps each job short.
     std::string bytes;
-    bytes.reserve(facts.size + 1);
+    bytes.reserve(facts.info.size + 1);
     for (std::size_t done = 0;;) {
-        const std::size_t expected = done <= facts.size ? facts.size + 1 - done : std::max<std::size_t>(done, 4096);
+        const std::size_t expected =
+            done <= facts.info.size ? facts.info.size + 1 - done : std::max<std::size_t>(done, 4096);
         if (done == bytes.size()) bytes.resize(done + std::min(expected, step_bytes));
         const auto into = std::as_writable_bytes(std::span{bytes}).subspan(done);
         std::size_t count = 0;
@@ -50,6 +52,8 @@ task<std::string> read_file(std::filesystem::path path) {
         done += count;
         if (count == 0) {
             bytes.resize(done);
+            if (facts.regular && !handle->size_may_lie)
+                co_await detail::require_one_version(*handle, facts.info, bytes);
             co_return bytes;
         }
     }

@@ -1,4 +1,5 @@
 #include <millrace/detail/printable.hpp>
+#include <millrace/error.hpp>
 #include <millrace/io/detail/input.hpp>
 
 #include <algorithm>
@@ -25,6 +26,10 @@ std::string with_invalid_bytes_escaped(std::string_view text) {
 
 task<void> input::close() { co_return; }
 
+void input::read_blocking(std::uint64_t /*offset*/, std::span<std::byte> /*into*/) {
+    throw usage_error{name + " can be read only by a task"};
+}
+
 void input::call(std::string_view label) {
     const bool is_plain = std::ranges::all_of(label, [](char each) { return each >= ' ' && each <= '~'; });
     name = is_plain ? std::string{label} : printable(label);
@@ -38,6 +43,7 @@ void input::describe_as(const input& other) {
     repeatable = other.repeatable;
     live = other.live;
     compressed = other.compressed;
+    archive_members = other.archive_members;
 }
 
 } // namespace millrace::detail

@@ -1,6 +1,7 @@
 io_sources += files(
   'change_watch.cpp',
   'file_source.cpp',
+  'file_version.cpp',
   'follow_source.cpp',
   'input.cpp',
   'listing.cpp',

@@ -51,6 +51,7 @@ task<opened_source> open_source(source from, inflate_limits limits) {
         opened.members = co_await list->members(limits);
         co_return opened;
     }
+    from = pinned_source(std::move(from), pin::version); // The members of an archive open it again.
     auto stored = co_await open_unless_folder(from, limits);
     if (!stored) {
         source folder = source::joined({from});

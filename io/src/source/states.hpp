@@ -1,5 +1,6 @@
 #pragma once
 
+#include "handle.hpp"
 #include "source/paths.hpp"
 
 #include <millrace/io/source.hpp>
@@ -27,11 +28,25 @@ struct source_access {
 
 namespace detail {
 
+class file_version;
+
 /// Whatever has the path `name`: a file, a pipe or a folder.
 class file_state final : public source_state {
 public:
-    explicit file_state(std::string path) noexcept { name = std::move(path); }
+    explicit file_state(std::string path, pin how = pin::none) noexcept : pin_{how} { name = std::move(path); }
+    /// For a regular file that is open already.
+    explicit file_state(owned_handle opened) : pin_{pin::descriptor}, handle_{std::move(opened)} {
+        name = utf8_of(handle_->path);
+    }
+
     task<std::unique_ptr<input>> open(inflate_limits limits) override;
+    [[nodiscard]] bool is_pinned() const noexcept { return pin_ != pin::none; }
+
+private:
+    pin pin_;
+    // The first opening of a pinned file sets these, and ends before any other begins.
+    owned_handle handle_;
+    std::shared_ptr<file_version> version_;
 };
 
 /// A source that stands for others, and has no bytes of its own.

@@ -11,32 +11,12 @@
 
 #include <millrace/detail/natural_order.hpp>
 
+#include <limits>
+
 #include <isa-l/crc.h>
 
 namespace millrace::detail {
 namespace {
-
-/// The packed bytes of one entry.
-class zip_slice_input final : public input {
-public:
-    zip_slice_input(std::unique_ptr<input> archive, std::uint64_t begin, std::uint64_t length, std::string_view label)
-        : archive_{std::move(archive)}, begin_{begin} {
-        call(label);
-        size = stored_size = length;
-        repeatable = true;
-        archive_->stop_at(begin + length);
-    }
-
-    task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) override {
-        return archive_->read(begin_ + offset, into);
-    }
-    void abandon() noexcept override { archive_->abandon(); }
-    task<void> close() override { return archive_->close(); }
-
-private:
-    std::unique_ptr<input> archive_;
-    std::uint64_t begin_;
-};
 
 /// Holds the text of an entry to the length and the checksum that the archive's list gives.
 class zip_checked_input final : public input {
@@ -96,29 +76,27 @@ const codec_format* zip_method_of(const zip_entry& entry, std::string_view path)
 /// Each member opens the archive for itself, so that one that waits for its turn holds no descriptor.
 class zip_member_state final : public source_state {
 public:
-    zip_member_state(source archive, std::shared_ptr<zip_directory> directory, zip_entry entry)
-        : archive_{std::move(archive)}, directory_{std::move(directory)}, entry_{std::move(entry)} {
+    zip_member_state(source archive, zip_directory directory, zip_entry entry, std::size_t members)
+        : archive_{std::move(archive)}, directory_{std::move(directory)}, entry_{std::move(entry)}, members_{members} {
         name = source_name(archive_) + '/' + std::exchange(entry_.name, {});
     }
 
     task<std::unique_ptr<input>> open(inflate_limits limits) override {
         const codec_format* const method = zip_method_of(entry_, name);
         auto archive = co_await source_access::state(archive_).open(limits);
-        std::uint64_t begin = 0;
-        if (entry_.packed_bytes != 0)
-            begin = co_await close_on_failure(*archive, directory_->locate(*archive, entry_.index));
-        if (entry_.packed_bytes > archive->size.value_or(0) - begin)
-            refuse_content(name, "the zip stream is truncated: it ends in the middle of a member");
-        std::unique_ptr<input> text =
-            std::make_unique<zip_slice_input>(std::move(archive), begin, entry_.packed_bytes, name);
+        std::unique_ptr<input> text = directory_.packed_bytes(std::move(archive), entry_, name);
+        // The lengths in the list have been held to the limit, and the text is held to its length.
+        limits.inflated_bytes = std::numeric_limits<std::uint64_t>::max();
         if (method != nullptr) text = inflated(std::move(text), *method, limits);
+        text->archive_members = members_;
         co_return std::make_unique<zip_checked_input>(std::move(text), entry_);
     }
 
 private:
     source archive_;
-    std::shared_ptr<zip_directory> directory_;
+    zip_directory directory_;
     zip_entry entry_;
+    std::size_t members_;
 };
 
 bool zip_entry_holds_data(std::string_view name) noexcept {
@@ -144,8 +122,8 @@ void refuse_zipped_document(const std::vector<zip_entry>& entries, std::string_v
 } // namespace
 
 task<std::vector<source>> zip_members(source archive, input& bytes, inflate_limits limits) {
-    const auto directory = co_await zip_directory::read(bytes);
-    std::vector<zip_entry> entries = directory->entries();
+    const zip_directory directory = co_await zip_directory::read(bytes);
+    std::vector<zip_entry> entries = directory.entries();
     refuse_zipped_document(entries, bytes.path);
     std::erase_if(entries, [](const zip_entry& each) { return !zip_entry_holds_data(each.name); });
     if (entries.empty()) refuse_content(bytes.path, "the zip archive has no files to read");
@@ -153,13 +131,17 @@ task<std::vector<source>> zip_members(source archive, input& bytes, inflate_limi
         return a.name == b.name ? a.index < b.index : naturally_before(a.name, b.name);
     });
 
-    // Entries may share their packed bytes, so a limit on each alone would bound nothing.
-    std::uint64_t allowed = limits.inflated_bytes;
+    // Entries may be many, and may share their packed bytes, so a limit on each alone would bound nothing.
+    std::uint64_t allowed = most_inflated_bytes(limits, *bytes.size, 1);
+    std::uint64_t unclaimed = *bytes.size;
     std::vector<source> members;
     for (zip_entry& each : entries) {
         if (each.inflated_bytes > allowed) refuse_inflated_size(bytes.path, limits);
+        if (each.packed_bytes > unclaimed)
+            refuse_content(bytes.path, "the zip archive is truncated or corrupt: its files do not fit in it");
         allowed -= each.inflated_bytes;
-        members.push_back(source_access::make<zip_member_state>(archive, directory, std::move(each)));
+        unclaimed -= each.packed_bytes;
+        members.push_back(source_access::make<zip_member_state>(archive, directory, std::move(each), entries.size()));
     }
     co_return members;
 }

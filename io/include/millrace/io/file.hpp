@@ -35,6 +35,8 @@ struct file_info {
     /// Together these tell a file from another that has taken its name.
     std::uint64_t device = 0;
     std::uint64_t inode = 0;
+    /// When its content, name or permissions last changed. Unlike `modified`, no program can set this.
+    std::chrono::system_clock::time_point changed{};
 
     [[nodiscard]] bool exists() const noexcept { return type != std::filesystem::file_type::not_found; }
     bool operator==(const file_info&) const = default;

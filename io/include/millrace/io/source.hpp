@@ -158,6 +158,9 @@ MILLRACE_API const std::string& source_name(const source& from);
 /// Sets how a new ranged source is asked. Zero leaves either number to the size and the budget.
 MILLRACE_API source paced_source(source fresh, std::size_t range_bytes, std::size_t ranges_at_once);
 
+/// A source for the passes of one read, which all get the version of a file that the first pass got.
+MILLRACE_API source pinned_source(source from, pin how);
+
 /// Whether opening it is mostly waiting, so that it pays to open many more at once than there are workers.
 MILLRACE_API bool is_distant(const source& from);
 

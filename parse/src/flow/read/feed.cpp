@@ -46,7 +46,13 @@ task<void> feed::read_more() {
 
 task<const table_format*> feed::find_format(const table_options& options) {
     for (;;) {
-        if (const table_format* const format = choose_format(options, input_->path, start_)) co_return format;
+        try {
+            if (const table_format* const format = choose_format(options, input_->path, start_)) co_return format;
+        } catch (const usage_error&) {
+            // No option would help with a text that a failed read has cut short.
+            if (start_.rest().failure) std::rethrow_exception(start_.rest().failure);
+            throw;
+        }
         co_await read_more();
     }
 }

@@ -2,11 +2,17 @@
 
 #include "flow/read/budget.hpp"
 
-namespace millrace {
+#include <millrace/io/source.hpp>
 
-class source;
+namespace millrace::detail {
 
-namespace detail {
+/// What the passes of one read share, so that each gets the same files, and the same version of every file.
+struct source_files {
+    explicit source_files(source from) : whole{pinned_source(std::move(from), pin::descriptor)} {}
+
+    source whole;
+    std::vector<source> members; ///< Empty unless `whole` stands for others, and has been opened.
+};
 
 /// The inputs that a pipeline reads. How many there are is known once the first has been opened.
 class inputs {
@@ -19,7 +25,6 @@ public:
 };
 
 /// The files that a source stands for, or the source itself.
-std::unique_ptr<inputs> inputs_of(source from);
+std::unique_ptr<inputs> inputs_of(std::shared_ptr<source_files> files);
 
-} // namespace detail
-} // namespace millrace
+} // namespace millrace::detail

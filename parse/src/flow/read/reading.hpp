@@ -20,10 +20,10 @@ public:
         if (pipeline_) pipeline_->stop();
     }
 
-    /// Again only after close().
+    /// Starts a pass. Another must wait for close(), and reads the same source.
     void start(scheduler& owner, source from, std::unique_ptr<stage<Product>> steps) {
-        pipeline_ =
-            std::make_shared<pipeline<Product>>(inputs_of(std::move(from)), options_, std::move(steps), owner, meter_);
+        if (!files_) files_ = std::make_shared<source_files>(std::move(from));
+        pipeline_ = std::make_shared<pipeline<Product>>(inputs_of(files_), options_, std::move(steps), owner, meter_);
         input_ = earlier_bytes_ = 0;
         done_ = {};
         pipeline_->start();
@@ -60,6 +60,7 @@ private:
 
     const read_options& options_;
     std::shared_ptr<flow_meter> meter_;
+    std::shared_ptr<source_files> files_;
     std::shared_ptr<pipeline<Product>> pipeline_;
     std::size_t input_ = 0;
     std::uint64_t earlier_bytes_ = 0;

@@ -24,6 +24,9 @@ public:
     /// Without, they come one at a time, `offset` is the count read so far, and zero means the end.
     virtual task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) = 0;
 
+    /// The same on a thread that may block, for an input that says it `can_read_blocking`.
+    virtual void read_blocking(std::uint64_t offset, std::span<std::byte> into);
+
     /// Says that nothing from `end` on will be wanted, so that it is not fetched ahead.
     virtual void stop_at(std::uint64_t /*end*/) noexcept {}
 
@@ -48,6 +51,8 @@ public:
     bool repeatable = false;                  ///< Whether opening the source again gives the same bytes.
     bool live = false;                        ///< Whether a read may wait for as long as a writer pleases.
     bool compressed = false;
+    bool can_read_blocking = false;
+    std::size_t archive_members = 1; ///< How many inputs come out of the same stored file.
 
 protected:
     /// Sets `name` and `path`.
@@ -58,9 +63,18 @@ protected:
 
 struct inflate_limits {
     std::uint64_t window_bytes;
-    std::uint64_t inflated_bytes;
+    std::uint64_t inflated_bytes; ///< Zero makes the limit follow the stored bytes that have been read.
     /// What one input may hold of ranges that it has fetched, or members that it has inflated, ahead of its reader.
     std::size_t ahead_bytes = std::size_t{64} << 20U;
+    /// Padding after a gzip member is a fault, as it is when more members are to follow.
+    bool refuses_padding = false;
+};
+
+/// What a source keeps of a file from one opening to the next.
+enum class pin : std::uint8_t {
+    none,
+    version,    ///< A file that has been replaced or overwritten meanwhile is an io_error.
+    descriptor, ///< The file also stays open, so replacing it does no harm.
 };
 
 /// What the copies of one source share.

@@ -79,7 +79,8 @@ struct read_options {
     /// At most 1 GiB.
     std::size_t max_record_bytes = std::size_t{16} << 20U;
     std::uint64_t max_zstd_window_bytes = std::uint64_t{128} << 20U;
-    std::uint64_t max_inflated_bytes = unlimited;
+    /// Zero: 1 GiB, or 1,000 times the compressed bytes that have been read if that is more.
+    std::uint64_t max_inflated_bytes = 0;
 
     detail::plain_function<void(const progress&)> on_progress;
     /// Told whatever was skipped, renamed, widened or left as text.
