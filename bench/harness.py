@@ -51,16 +51,26 @@ class Benchmark:
     unit: str = "s"
     rounds: Optional[int] = None
     details: list = field(default_factory=list)
+    warms_up: bool = True
+    # A peer whose first run takes twice as long as the best peer's is not run again, and that run is its figure.
+    drops_slow_peers: bool = False
+
+
+def is_far_behind(contender, contenders, replies):
+    firsts = {each.label: run["value"] for each in contenders if each.role == "peer" for run in replies[each.label][:1] if "value" in run}
+    return contender.label in firsts and firsts[contender.label] > 2 * min(firsts.values())
 
 
 def measure(benchmark, rounds):
     """One warm-up, then `rounds` runs of each contender, interleaved and starting with another each time."""
     contenders = benchmark.contenders()
     replies = {each.label: [] for each in contenders}
-    for turn in range(1 + min(rounds, benchmark.rounds or rounds)):
+    warm_ups = int(benchmark.warms_up)
+    for turn in range(warm_ups + min(rounds, benchmark.rounds or rounds)):
         shift = turn % len(contenders)
         for each in contenders[shift:] + contenders[:shift]:
-            if not any("error" in reply for reply in replies[each.label]):
+            is_dropped = benchmark.drops_slow_peers and is_far_behind(each, contenders, replies)
+            if not is_dropped and not any("error" in reply for reply in replies[each.label]):
                 replies[each.label].append(each.run())
 
     expected = replies[contenders[0].label][0].get("answer")
@@ -73,7 +83,7 @@ def measure(benchmark, rounds):
         elif each.role != "limit" and any(run["answer"] != expected for run in runs):
             result["error"] = "computed another answer"
         else:
-            values = [run["value"] for run in runs[1:]]
+            values = [run["value"] for run in runs[warm_ups:] or runs]
             result.update(median=statistics.median(values), min=min(values), max=max(values))
             result.update({key: runs[0][key] for key in ["version"] if key in runs[0]})
             if benchmark.details:

@@ -1,6 +1,7 @@
 cpp.has_header('libfccp/csv.h', required: true)
 bench = executable(
   'millrace-bench',
+  'breadth.cpp',
   'io.cpp',
   'jobs.cpp',
   'json.cpp',

@@ -127,7 +127,7 @@ def serve():
             loaded = load()
             seconds = time.perf_counter() - start
             if line not in answers:
-                answers[line] = answer_of(as_arrow(loaded))
+                answers[line] = str(len(loaded)) if "rows_only" in request else answer_of(as_arrow(loaded))
             del loaded
             reply = {"value": seconds, "answer": answers[line], "version": sys.modules["pyarrow" if name == "arrow" else name].__version__}
         except Exception as failure:  # A peer that cannot read a table is a result, not a reason to stop.

@@ -44,8 +44,13 @@ def groups(results):
 
 
 def print_summary(results):
+    compared = sorted(filter(lead, results), key=lead)
+    if len(compared) > 1:
+        print("\nThe best peer's time over ours, worst first:")
+        for result in compared:
+            print(f"  {lead(result):6.2f}x {amount(result['contenders'][0]['median'], result['unit']):>10}  {result['name']}")
     for name, members in groups(results).items():
-        leads = [lead(result) for result in members]
+        leads = [lead(result) for result in members if len(result["contenders"]) > 1]
         if len(leads) > 1 and all(leads):
             print(f"{name}: the best peer takes {statistics.geometric_mean(leads):.2f}x as long in the geometric mean, {min(leads):.2f}x at least")
 

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import platform
+import random
 import re
 import shlex
 import subprocess
@@ -57,6 +58,7 @@ def main():
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--megabytes", type=int, default=256, help="the size of each table")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the breadth suite's tables (default: a new one)")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the build folder, which also holds the data")
     parser.add_argument("--out", type=Path, help="where results.json and the charts go (default: BUILD/bench-results)")
     parser.add_argument("--peer", type=ready_peer, action="append", default=[], metavar="NAME=COMMAND", help="also time this program; see docs/performance.md")
@@ -77,7 +79,7 @@ def main():
 
     data.mkdir(parents=True, exist_ok=True)
     out.mkdir(parents=True, exist_ok=True)
-    print(f"{asked.threads} threads. Columns: median, ratio to the first line, spread.", *(f"{key}: {value}" for key, value in machine().items()), sep="\n  ")
+    print(f"{asked.threads} threads, seed {asked.seed}. Columns: median, ratio to the first line, spread.", *(f"{key}: {value}" for key, value in machine().items()), sep="\n  ")
     results = []
     try:
         for benchmark in chosen:
@@ -87,7 +89,7 @@ def main():
         for worker in filter(None, (native, peers, *dict(asked.peer).values())):
             worker.close()
     report.print_summary(results)
-    settings = {key: getattr(asked, key) for key in ("threads", "rounds", "megabytes")}
+    settings = {key: getattr(asked, key) for key in ("threads", "rounds", "megabytes", "seed")}
     (out / "results.json").write_text(json.dumps({"machine": machine(), "settings": settings, "results": results}, indent=1) + "\n")
     for name, members in report.groups(results).items():
         (out / f"{name}.svg").write_text(report.chart(name, members))
