@@ -4,7 +4,7 @@ runtime_includes = include_directories('base/include', 'include')
 runtime_internals = include_directories('src')
 
 runtime_sources = []
-foreach room : ['scheduler', 'jobs', 'waits', 'memory', 'diagnostics']
+foreach room : ['scheduler', 'jobs', 'waits', 'time', 'memory', 'diagnostics']
   subdir('src' / room)
 endforeach
 # What the gdb script reads has its types in every build.

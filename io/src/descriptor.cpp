@@ -1,7 +1,7 @@
 #include "native.hpp"
 
 #include <millrace/io/descriptor.hpp>
-#include <millrace/io/timer.hpp>
+#include <millrace/runtime/timer.hpp>
 
 #include <algorithm>
 

@@ -33,14 +33,12 @@ io_wording wording_of(io_kind kind) noexcept {
     case io_kind::wait_writable: return {"wait", "room to write to"};
     case io_kind::receive: return {"read", "a read from"};
     case io_kind::accept: return {"accept", "a client of"};
-    case io_kind::connect: return {"connect", "a connection to"};
-    default: return {"sleep", "a timer"};
+    case io_kind::connect: break;
     }
+    return {"connect", "a connection to"};
 }
 
-// Timers are left out, or each read under a timeout would count twice.
 void tally_end(io_kind kind, std::size_t bytes) noexcept {
-    if (kind == io_kind::sleep) return;
     tally(io_tally::ended);
     if (kind == io_kind::read_at || kind == io_kind::read_next || kind == io_kind::receive)
         tally(io_tally::bytes_read, bytes);
@@ -68,8 +66,7 @@ void io_operation::begin() {
     backend_ = driver_of(owner()).backend();
     if (backend_ == nullptr)
         throw usage_error{"this task runs on a bare executor, which has no I/O; use a millrace::context"};
-    if (target == nullptr && kind != io_kind::sleep)
-        throw usage_error{"this file or socket has been closed or moved from"};
+    if (target == nullptr) throw usage_error{"this file or socket has been closed or moved from"};
     describe(wording_of(kind).wait);
     // To the system, an offset with every bit set would mean "wherever the file stands".
     if (offset > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) {
@@ -77,7 +74,7 @@ void io_operation::begin() {
     } else {
         backend_->start(*this);
     }
-    if (kind != io_kind::sleep) tally(io_tally::started);
+    tally(io_tally::started);
 }
 
 std::string io_operation::details() const { return target != nullptr ? printable_path(target->path) : std::string{}; }

@@ -17,18 +17,30 @@ inline void explore(unsigned delays, const std::function<void()>& scenario, unsi
     CHECK(test::explore::each_schedule(delays + (deeper ? 1 : 0), seeds, scenario) > seeds + (delays != 0 ? 20 : 0));
 }
 
+/// Its clock jumps to the alarm at any step that the explorer likes, once a worker is parked.
 struct explored_parker final : mr::detail::driver {
     void poll(std::size_t /*worker*/, urgency /*level*/) noexcept override {}
     void park() noexcept override {
-        wait_until([this] { return wake_ups != 0; });
-        --wake_ups;
+        wait_until([this] { return wake_ups != 0 || alarm != mr::detail::never; });
+        if (wake_ups != 0) {
+            --wake_ups;
+        } else {
+            time = std::max(time, std::exchange(alarm, mr::detail::never));
+        }
     }
     void wake() noexcept override {
         test::explore::step();
         ++wake_ups;
     }
+    void set_alarm(mr::detail::instant deadline) noexcept override {
+        test::explore::step();
+        alarm = deadline;
+    }
+    [[nodiscard]] const mr::detail::instant* virtual_time() const noexcept override { return &time; }
 
     std::size_t wake_ups = 0;
+    mr::detail::instant alarm = mr::detail::never;
+    mr::detail::instant time;
 };
 
 struct explored_executor : mr::executor {

@@ -1,8 +1,4 @@
-#include "backend/uring/sleepers.hpp"
 #include "support/backends.hpp"
-
-#include <deque>
-#include <set>
 
 TEST_CASE("no sleep ends early, with a thousand at once") {
     ON_EACH_BACKEND();
@@ -71,28 +67,6 @@ TEST_CASE("a loop of timeouts whose work is ready at once lets the task's siblin
         co_return sibling_ran;
     };
     CHECK(std::get<0>(context->block_on(mr::when_all(loop(), test::call([&] { sibling_ran = true; })))));
-}
-
-TEST_CASE("the heap of sleeps always knows the earliest, whichever are added and removed") {
-    test::random random{GENERATE(range(0U, 4U))};
-    std::deque<mr::detail::io_operation> sleeps;
-    while (sleeps.size() < 200) sleeps.emplace_back(mr::detail::io_kind::sleep, nullptr, nullptr, 0, random.below(150));
-    mr::detail::sleepers heap;
-    std::set<std::pair<std::uint64_t, const mr::detail::io_operation*>> expected;
-    bool agrees = true;
-    for (int step = 0; step < 5000 && agrees; ++step) {
-        auto& sleep = !expected.empty() && random.one_in(5) ? *heap.earliest() : sleeps[random.below(sleeps.size())];
-        const bool was_held = heap.holds(sleep);
-        agrees = was_held == (expected.erase({sleep.offset, &sleep}) == 1);
-        if (was_held) {
-            heap.remove(sleep);
-        } else {
-            heap.add(sleep);
-            expected.emplace(sleep.offset, &sleep);
-        }
-        agrees &= expected.empty() ? heap.earliest() == nullptr : heap.earliest()->offset == expected.begin()->first;
-    }
-    CHECK(agrees);
 }
 
 TEST_CASE("a sleep ends whether the one before it is longer, or shorter and cancelled") {

@@ -83,14 +83,14 @@ TEST_CASE("a dump follows joins, timeouts, generators and groups down to what ea
     CHECK((job.state == mr::task_state::waiting && job.level == mr::priority::background));
     const mr::await_report* const generator = frame_with(job, "relay_values");
     REQUIRE(generator != nullptr);
-    CHECK((generator->line == line && generator->depth == 3 && test::mentions(generator->file, "dumps.cpp")));
+    CHECK((generator->line == line && generator->depth == 2 && test::mentions(generator->file, "dumps.cpp")));
     CHECK(generator[1].waits_for == "a value from a channel");
     CHECK(frame_with(job, "test::value") == nullptr); // It has ended.
     CHECK(frame_with(job, "\"member\"") != nullptr);
     CHECK(frame_with(jobs[2], "\"other\"") != nullptr);
     CHECK(frame_with(jobs[0], "a completion") != nullptr);
     CHECK(frame_with(jobs[0], "declval") == nullptr);
-    CHECK(std::ranges::count_if(job.awaits, [](const auto& each) { return !each.waits_for.empty(); }) == 3);
+    CHECK(std::ranges::count_if(job.awaits, [](const auto& each) { return !each.waits_for.empty(); }) == 2);
 }
 
 TEST_CASE("identical stacks are printed once, with a count") {

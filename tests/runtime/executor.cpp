@@ -160,6 +160,7 @@ TEST_CASE("among many workers, one with background work of its own does not poll
         }
         void park() noexcept override { std::this_thread::sleep_for(1ms); }
         void wake() noexcept override {}
+        void set_alarm(mr::detail::instant /*deadline*/) noexcept override {}
         std::atomic<int>& full_polls;
     };
     struct counted_executor : mr::executor {

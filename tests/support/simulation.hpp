@@ -6,8 +6,8 @@
 
 namespace test {
 
-/// A seeded backend that shortens reads, reorders completions, injects errors, answers cancels late
-/// and ends a sleep whenever it likes. It fills a buffer only when it completes, so AddressSanitizer
+/// A seeded backend that shortens reads, reorders completions, injects errors and answers cancels
+/// late. It fills a buffer only when it completes, so AddressSanitizer
 /// sees one that was freed early.
 class simulated_backend final : public mr::detail::io_backend {
 public:
@@ -25,6 +25,7 @@ public:
     }
     void park() noexcept override { std::this_thread::yield(); }
     void wake() noexcept override {}
+    void set_alarm(mr::detail::instant /*deadline*/) noexcept override {}
 
     std::size_t in_flight() {
         const std::lock_guard guard{mutex_};
@@ -43,8 +44,6 @@ private:
             operation.finish(0, std::make_error_code(std::errc::io_error));
         } else if (operation.cancel_requested && random_.one_in(2)) {
             operation.finish(0, std::make_error_code(std::errc::operation_canceled));
-        } else if (operation.kind == mr::detail::io_kind::sleep) {
-            operation.finish(0);
         } else {
             if (operation.kind == mr::detail::io_kind::read_at && random_.one_in(2))
                 operation.size = 1 + random_.below(operation.size);

@@ -1,10 +1,10 @@
 #include <millrace/io/detail/shortage.hpp>
 #include <millrace/io/io_error.hpp>
 #include <millrace/io/serve.hpp>
-#include <millrace/io/timer.hpp>
 #include <millrace/runtime/detail/monitor.hpp>
 #include <millrace/runtime/spawn.hpp>
 #include <millrace/runtime/this_task.hpp>
+#include <millrace/runtime/timer.hpp>
 
 #include <stop_token>
 

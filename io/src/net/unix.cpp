@@ -1,7 +1,7 @@
 #include "net/sockets.hpp"
 
-#include <millrace/io/timer.hpp>
 #include <millrace/io/unix.hpp>
+#include <millrace/runtime/timer.hpp>
 
 #include <cstddef>
 #include <cstring>

@@ -1,7 +1,7 @@
 #include "native.hpp"
 
 #include <millrace/io/detail/change_watch.hpp>
-#include <millrace/io/timer.hpp>
+#include <millrace/runtime/timer.hpp>
 
 #ifdef __linux__
 #include <algorithm>

@@ -3,8 +3,8 @@
 #include "native.hpp"
 
 #include <millrace/io/detail/shortage.hpp>
-#include <millrace/io/timer.hpp>
 #include <millrace/runtime/run_blocking.hpp>
+#include <millrace/runtime/timer.hpp>
 
 #include <array>
 

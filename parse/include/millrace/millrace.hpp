@@ -13,7 +13,6 @@
 #include <millrace/io/sink.hpp>
 #include <millrace/io/source.hpp>
 #include <millrace/io/tcp.hpp>
-#include <millrace/io/timer.hpp>
 #include <millrace/io/tls.hpp>
 #include <millrace/io/trace.hpp>
 #include <millrace/io/unix.hpp>
@@ -45,6 +44,7 @@
 #include <millrace/runtime/async_generator.hpp>
 #include <millrace/runtime/async_mutex.hpp>
 #include <millrace/runtime/async_semaphore.hpp>
+#include <millrace/runtime/cancellation.hpp>
 #include <millrace/runtime/channel.hpp>
 #include <millrace/runtime/executor.hpp>
 #include <millrace/runtime/parallel.hpp>
@@ -54,6 +54,8 @@
 #include <millrace/runtime/run_blocking.hpp>
 #include <millrace/runtime/task_group.hpp>
 #include <millrace/runtime/this_task.hpp>
+#include <millrace/runtime/ticker.hpp>
+#include <millrace/runtime/timer.hpp>
 #include <millrace/runtime/when_all.hpp>
 #include <millrace/runtime/when_any.hpp>
 #include <millrace/version.h>

@@ -1,8 +1,8 @@
 #include "loader/file_registry.hpp"
 
 #include <millrace/io/detail/change_watch.hpp>
-#include <millrace/io/timer.hpp>
 #include <millrace/runtime/run_blocking.hpp>
+#include <millrace/runtime/timer.hpp>
 #include <millrace/runtime/when_any.hpp>
 
 namespace millrace::detail {

@@ -1,10 +1,9 @@
 #include "diagnostics/dump.hpp"
 #include "jobs/error_sink.hpp"
+#include "scheduler/plain_parker.hpp"
 #include "scheduler/scheduler.hpp"
 
 #include <millrace/runtime/executor.hpp>
-
-#include <condition_variable>
 
 namespace millrace {
 namespace {
@@ -16,39 +15,11 @@ std::function<Signature> unwrapped(detail::plain_function<Signature> function) n
 }
 
 } // namespace
-namespace {
-
-/// The driver of an executor without I/O: a counting semaphore.
-class plain_parker final : public detail::driver {
-public:
-    void poll(std::size_t /*worker*/, urgency /*level*/) noexcept override {}
-
-    void park() noexcept override {
-        std::unique_lock lock{mutex_};
-        woken_.wait(lock, [this] { return wake_ups_ != 0; });
-        --wake_ups_;
-    }
-
-    void wake() noexcept override {
-        {
-            const std::lock_guard guard{mutex_};
-            ++wake_ups_;
-        }
-        woken_.notify_one();
-    }
-
-private:
-    std::mutex mutex_;
-    std::condition_variable woken_;
-    std::size_t wake_ups_ = 0;
-};
-
-} // namespace
 
 executor::executor() : executor{executor_options{}} {}
 
 executor::executor(executor_options options)
-    : executor{options, [](std::size_t) { return std::make_unique<plain_parker>(); }} {}
+    : executor{options, [](std::size_t) { return std::make_unique<detail::plain_parker>(); }} {}
 
 executor::executor(executor_options options,
                    const std::function<std::unique_ptr<detail::driver>(std::size_t)>& make_driver) {

@@ -15,7 +15,14 @@ constexpr std::chrono::microseconds gathering_time{8};
 
 } // namespace
 
-void worker::poll(driver::urgency level) noexcept { owner_.io().poll(index_, level); }
+void worker::poll(driver::urgency level) noexcept {
+    owner_.io().poll(index_, level);
+    if (level == driver::urgency::idle) {
+        owner_.time().poll_all();
+    } else {
+        owner_.time().poll(index_);
+    }
+}
 
 /// Any number names a worker other than this one. There must be one.
 worker& worker::peer(std::size_t number) noexcept {
@@ -94,8 +101,11 @@ promise_base* worker::steal(priority level, std::size_t victims) noexcept {
 promise_base* worker::find_nearby() noexcept {
     poll(driver::urgency::flush);
     const std::size_t start = random_();
-    for (std::size_t step = 0; step != nearby_peers; ++step)
-        owner_.io().poll(peer(start + step).index(), driver::urgency::flush);
+    for (std::size_t step = 0; step != nearby_peers; ++step) {
+        const std::size_t other = peer(start + step).index();
+        owner_.io().poll(other, driver::urgency::flush);
+        owner_.time().poll(other);
+    }
     if (promise_base* task = take_ready(priority::normal)) return task;
     if (promise_base* task = steal(priority::normal, nearby_peers)) return task;
     if (promise_base* task = take_own(priority::background)) return task;

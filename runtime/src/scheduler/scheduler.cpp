@@ -49,7 +49,8 @@ std::size_t resolve_worker_count(const executor_options& options) {
 }
 
 scheduler::scheduler(const executor_options& options, std::unique_ptr<driver> io)
-    : driver_{std::move(io)}, idle_{*driver_, (resolve_worker_count(options) + 1) / 2}, spin_{options.spin},
+    : driver_{std::move(io)}, idle_{*driver_, (resolve_worker_count(options) + 1) / 2},
+      time_{*driver_, idle_, resolve_worker_count(options)}, spin_{options.spin},
       caller_driven_{options.threads == caller_driven}, jobs_{resolve_worker_count(options)},
       errors_{std::make_shared<error_sink>()},
       memory_{std::make_shared<memory_budget>(options.memory_bytes, resolve_worker_count(options))},

@@ -10,6 +10,7 @@
 #include "scheduler/idle_set.hpp"
 #include "scheduler/injector.hpp"
 #include "scheduler/worker.hpp"
+#include "time/timekeeper.hpp"
 
 #include <millrace/runtime/executor.hpp>
 
@@ -30,6 +31,7 @@ public:
 
     [[nodiscard]] driver& io() const noexcept { return *driver_; }
     idle_set& idle() noexcept { return idle_; }
+    timekeeper& time() noexcept { return time_; }
     injector& injected(priority level) noexcept { return injected_[static_cast<std::size_t>(level)]; }
     job_registry& jobs() noexcept { return jobs_; }
     frame_depot& spare_frames() noexcept { return spare_frames_; }
@@ -67,6 +69,7 @@ private:
 
     std::unique_ptr<driver> driver_;
     idle_set idle_;
+    timekeeper time_;
     std::array<injector, 2> injected_;
     std::vector<std::unique_ptr<worker>> workers_;
     std::chrono::microseconds spin_;

@@ -44,7 +44,17 @@ void free_frame_slowly(void* frame, std::size_t bytes) noexcept {
 }
 
 void schedule(promise_base& task) noexcept { enqueue(task, true); }
-void reschedule(promise_base& task) noexcept { enqueue(task, false); }
+
+void reschedule(promise_base& task) noexcept {
+    task.home->start_deadlines();
+    enqueue(task, false);
+}
+
+void start_after_others(promise_base& task) noexcept {
+    static_cast<void>(may_continue_inline());
+    task.doing.set(activity::unstarted);
+    enqueue(task, false);
+}
 
 std::coroutine_handle<> transfer_through_loop(promise_base& task) noexcept {
     if (worker* self = worker::current_of(task.home->owner())) {
@@ -79,14 +89,6 @@ scheduler& current_scheduler() {
     const worker* self = worker::current();
     if (self == nullptr) throw usage_error{"this thread is not running a task; name the executor or context to use"};
     return self->owner();
-}
-
-worker_turn::worker_turn() noexcept
-    : worker_{current_worker()}, number_{worker_ != nullptr ? worker_->turns.value() : 0} {}
-
-bool worker_turn::is_over() const noexcept {
-    return worker_ == nullptr || worker_->turns.value() != number_ ||
-           static_cast<const worker*>(worker_)->running_job_id.value() == 0;
 }
 
 void tally(io_tally what, std::uint64_t amount) noexcept {

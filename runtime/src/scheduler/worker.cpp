@@ -66,8 +66,8 @@ void worker::run_next(promise_base& task) noexcept {
 // The count runs on from task to task, since a loop may spread its waits over the children that it
 // forks. It is random so that no loop can keep in step with the turns at which other queues come first.
 bool worker::may_continue_inline() noexcept {
-    if (inline_waits_left_-- != 0) return true;
-    inline_waits_left_ = 48 + static_cast<unsigned>(random_() % 32);
+    if (inline_waits_left-- != 0) return true;
+    inline_waits_left = 48 + static_cast<unsigned>(random_() % 32);
     return false;
 }
 
@@ -122,10 +122,14 @@ void worker::run_until(const atomic<bool>& finished) noexcept {
         tap->mark(trace_kind::sleep_begins);
         const bool has_slept = owner_.idle().sleep_unless([&] {
             poll(driver::urgency::idle);
-            return owner_.may_have_work() || finished.load(std::memory_order_seq_cst);
+            if (owner_.may_have_work() || finished.load(std::memory_order_seq_cst)) return true;
+            owner_.time().before_park();
+            return false;
         });
         tap->mark(trace_kind::sleep_ends);
-        if (has_slept) parks.add();
+        if (!has_slept) continue;
+        parks.add();
+        owner_.time().after_park();
     }
     busy.stop();
 }

@@ -129,7 +129,6 @@ private:
     std::uint64_t background_due_ = 0;
     decltype(spin_clock::now()) background_began_{};
     decltype(spin_clock::now()) last_steal_{};
-    unsigned inline_waits_left_ = 64;
     unsigned shared_in_a_row_ = 0;
     priority running_level_ = priority::normal;
     bool between_jobs_ = true;

@@ -1,3 +1,4 @@
+#include <millrace/runtime/detail/deadline_scope.hpp>
 #include <millrace/runtime/detail/scope.hpp>
 
 #include <memory>
@@ -5,16 +6,33 @@
 
 namespace millrace::detail {
 
+namespace {
+
+/// Looking this many scopes up takes no lock. Farther than that, linking makes the next look short.
+constexpr unsigned farthest_look = 16;
+
+} // namespace
+
 bool scope::stop_requested() const noexcept {
-    // Looking a few scopes up takes no lock. Farther than that, linking makes the next look short.
-    constexpr unsigned farthest_look = 16;
-    const scope* at = this;
+    auto* const self = const_cast<scope*>(this); // NOLINT(cppcoreguidelines-pro-type-const-cast): none is a constant
+    scope* at = self;
     for (unsigned steps = 0; steps != farthest_look; ++steps, at = at->parent()) {
         if (at->stopped_.load(std::memory_order_acquire)) return true;
         if (at->parent() == nullptr || at->reachable_.load(std::memory_order_acquire)) return false;
+        if (at->kind_ == kind::deadline) static_cast<deadline_scope*>(at)->note_poll();
     }
-    const_cast<scope*>(this)->link_upwards(); // NOLINT(cppcoreguidelines-pro-type-const-cast): no scope is a constant
+    self->link_upwards();
     return stopped_.load(std::memory_order_acquire);
+}
+
+// Linking a scope starts its timer, so there is nothing to start above one that is reachable.
+void scope::start_deadlines() noexcept {
+    scope* at = this;
+    for (unsigned steps = 0; steps != farthest_look; ++steps, at = at->parent()) {
+        if (at->parent() == nullptr || at->reachable_.load(std::memory_order_acquire)) return;
+        if (at->kind_ == kind::deadline) static_cast<deadline_scope*>(at)->start_timer();
+    }
+    link_upwards();
 }
 
 /// Takes the lock and gives true, unless the scope has stopped already.
@@ -96,6 +114,7 @@ void scope::link_upwards() noexcept {
         stopped = top->stopped_.load(std::memory_order_acquire);
         if (stopped || top->parent() == nullptr || top->reachable_.load(std::memory_order_acquire)) break;
         top->link_to_parent();
+        if (top->kind_ == kind::deadline) static_cast<deadline_scope*>(top)->start_timer();
     }
     for (scope* at = this; at != top; at = at->parent()) {
         if (stopped) {

@@ -3,8 +3,6 @@
 #include "file/cache.hpp"
 #include "native.hpp"
 
-#include <chrono>
-
 namespace millrace::detail {
 namespace {
 
@@ -35,7 +33,7 @@ struct attached {
     std::array<net::cancellation_signal, 2> read_and_write;
 };
 
-/// IOCP on Windows. Elsewhere Asio's reactor for sockets, pipes and timers, and the blocking pool for files.
+/// IOCP on Windows. Elsewhere Asio's reactor for sockets and pipes, and the blocking pool for files.
 class asio_backend final : public io_backend {
 public:
     void start(io_operation& operation) override {
@@ -48,12 +46,8 @@ public:
         if (native::transfer_at_once(operation)) return;
         pending_.fetch_add(1, std::memory_order_relaxed);
         try {
-            if (operation.kind == io_kind::sleep) {
-                start_sleep(operation);
-            } else {
-                const std::lock_guard guard{operation.target->attachment_lock};
-                start_on_handle(operation);
-            }
+            const std::lock_guard guard{operation.target->attachment_lock};
+            start_on_handle(operation);
         } catch (const boost::system::system_error& failure) {
             finish(operation, failure.code(), 0);
         } catch (...) {
@@ -64,8 +58,7 @@ public:
 
     void cancel(io_operation& operation) noexcept override {
         if (auto* signal = static_cast<net::cancellation_signal*>(operation.backend_pointer)) {
-            std::unique_lock<spin_lock> lock;
-            if (operation.target != nullptr) lock = std::unique_lock{operation.target->attachment_lock};
+            const std::lock_guard guard{operation.target->attachment_lock};
             signal->emit(net::cancellation_type::terminal);
         }
     }
@@ -75,6 +68,7 @@ public:
     }
     void park() noexcept override { loop_->park(); }
     void wake() noexcept override { loop_->wake(); }
+    void set_alarm(instant deadline) noexcept override { loop_->set_alarm(deadline); }
 
 private:
     /// Copying more than this from the cache would hold a worker for too long.
@@ -141,12 +135,6 @@ private:
             const any_stream protocol{handle.family, handle.family == AF_UNIX ? 0 : IPPROTO_TCP};
             socket.assign(protocol, static_cast<net::detail::socket_type>(handle.native));
         });
-    }
-
-    void start_sleep(io_operation& sleep) {
-        auto& timer = own<net::steady_timer>(sleep);
-        timer.object.expires_at(std::chrono::steady_clock::time_point{std::chrono::nanoseconds{sleep.offset}});
-        timer.object.async_wait(cancellable(sleep, timer.read_and_write[0]));
     }
 
     void start_accept(io_operation& accept) {

@@ -4,15 +4,22 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <memory>
+#include <mutex>
 
 namespace millrace::detail {
 
-/// An io_context that the executor's workers run, with wake-ups that never allocate.
+/// An io_context that the executor's workers run, with wake-ups and an alarm that never allocate.
 class event_loop {
 public:
-    /// Asio would open its reactor at the first wait, when there may be no descriptor left.
-    event_loop() { const net::steady_timer opens_the_reactor{context_}; }
+    /// Asio would open its reactor and allocate its timer queue at the first wait, when neither may be possible.
+    event_loop() {
+        timer_.expires_after(std::chrono::hours{1});
+        timer_.async_wait([](const boost::system::error_code& /*cancelled*/) {});
+        timer_.cancel();
+        context_.poll();
+    }
 
     net::io_context& context() noexcept { return context_; }
 
@@ -25,9 +32,18 @@ public:
     void wake() {
         if (wake_ups_.fetch_add(1, std::memory_order_acq_rel) == 0) post_wake_up();
     }
+    void set_alarm(std::chrono::steady_clock::time_point deadline) {
+        const std::lock_guard guard{alarm_mutex_};
+        alarm_ = deadline;
+        if (std::exchange(timer_is_waiting_, true)) {
+            timer_.cancel(); // Its handler waits again, for the new deadline.
+        } else {
+            wait_for_alarm();
+        }
+    }
 
 private:
-    /// At most one wake-up handler is posted at a time, so one slot holds it.
+    /// At most one wake-up handler and one wait for the alarm exist at a time, so one slot holds each.
     template <class T>
     struct slot_allocator {
         using value_type = T;
@@ -49,20 +65,43 @@ private:
         net::post(context_, net::bind_allocator(slot_allocator<char>{slot_.data()}, [] { saw_wake_up = true; }));
     }
 
-    // A busy worker's poll may run the handler too. It was meant for a sleeper, so it goes back.
+    void wait_for_alarm() {
+        timer_.expires_at(alarm_);
+        timer_.async_wait(net::bind_allocator(slot_allocator<char>{alarm_slot_.data()},
+                                              [this](const boost::system::error_code& /*code*/) { check_alarm(); }));
+    }
+
+    void check_alarm() {
+        const std::lock_guard guard{alarm_mutex_};
+        if (std::chrono::steady_clock::now() < alarm_) {
+            wait_for_alarm();
+        } else {
+            timer_is_waiting_ = false;
+            saw_alarm = true;
+        }
+    }
+
+    // A busy worker's poll may run either handler too. It was meant for a sleeper, so it goes back.
     template <class Run>
     void run(Run handlers, bool sleeping) {
         handlers();
+        if (std::exchange(saw_alarm, false) && !sleeping) wake();
         if (!std::exchange(saw_wake_up, false)) return;
         if (!sleeping || wake_ups_.fetch_sub(1, std::memory_order_acq_rel) > 1) post_wake_up();
     }
 
     static inline thread_local bool saw_wake_up = false;
+    static inline thread_local bool saw_alarm = false;
 
     alignas(std::max_align_t) std::array<std::byte, slot_bytes> slot_{};
+    alignas(std::max_align_t) std::array<std::byte, slot_bytes> alarm_slot_{};
     std::atomic<std::size_t> wake_ups_{0};
     net::io_context context_;
     net::executor_work_guard<net::io_context::executor_type> keep_running_{context_.get_executor()};
+    std::mutex alarm_mutex_; ///< Guards what follows.
+    net::steady_timer timer_{context_};
+    std::chrono::steady_clock::time_point alarm_;
+    bool timer_is_waiting_ = false;
 };
 
 } // namespace millrace::detail

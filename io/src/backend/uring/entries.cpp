@@ -42,8 +42,7 @@ void prepare_entry(io_uring_sqe& entry, io_operation& operation) noexcept {
     case io_kind::send: io_uring_prep_send(&entry, fd, operation.data, size, MSG_NOSIGNAL); break;
     case io_kind::accept: io_uring_prep_accept(&entry, fd, nullptr, nullptr, SOCK_CLOEXEC); break;
     case io_kind::connect: io_uring_prep_connect(&entry, fd, static_cast<const sockaddr*>(operation.data), size); break;
-    case io_kind::write_next: // A ring would raise SIGPIPE, so these go to the blocking pool.
-    case io_kind::sleep: std::terminate();
+    case io_kind::write_next: std::terminate(); // A ring would raise SIGPIPE, so these go to the blocking pool.
     }
     // The kernel's first try runs inside the submit call, where a remote file system may wait for its server.
     if (is_on_file(operation) && !operation.target->is_local()) entry.flags |= IOSQE_ASYNC;

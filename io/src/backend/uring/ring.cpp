@@ -6,8 +6,6 @@
 
 #include <millrace/runtime/detail/driver.hpp>
 
-#include <algorithm>
-#include <chrono>
 #include <cstdio>
 
 namespace millrace::detail {
@@ -23,10 +21,6 @@ namespace {
     const std::error_code failure{code, std::system_category()};
     throw io_error{
         failure, {}, "cannot use io_uring: " + failure.message() + cause + "; use the asio or the automatic backend"};
-}
-
-std::uint64_t steady_nanoseconds() noexcept {
-    return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
 }
 
 // The blocking pool may still have a thread. If not, a stalled worker is better than a failed read.
@@ -93,47 +87,12 @@ void ring::reap() noexcept {
         const int result = completion->res;
         io_uring_cqe_seen(&ring_, completion);
         if (subject == nullptr) continue; // The answer to a cancel; its target reports separately.
-        if (subject == &sleepers_) {
-            --alarms_;
-            wake_sleepers();
-            continue;
-        }
         auto* operation = static_cast<io_operation*>(subject);
         switch (judge_result(*operation, result)) {
         case verdict::finished: finish_with(*operation, result); break;
         case verdict::retry: retries_.push_back(*operation); break;
         case verdict::needs_a_thread: stranded_.push_back(*operation); break;
         }
-    }
-}
-
-void ring::wake_sleepers() noexcept {
-    const std::uint64_t now = steady_nanoseconds();
-    while (io_operation* sleep = sleepers_.earliest()) {
-        if (sleep->offset > now) return;
-        sleepers_.remove(*sleep);
-        sleep->finish(0);
-    }
-}
-
-// A submit may reap, and so end the very alarm that it has set: hence the loop.
-void ring::set_alarm() noexcept {
-    while (const io_operation* sleep = sleepers_.earliest()) {
-        if (alarms_ != 0 && alarm_deadline_ <= sleep->offset) return;
-        alarm_deadline_ = sleep->offset;
-        if (alarms_++ != 0) {
-            io_uring_sqe& removal = next_entry();
-            io_uring_prep_timeout_remove(&removal, reinterpret_cast<std::uintptr_t>(&sleepers_), 0);
-            io_uring_sqe_set_data(&removal, nullptr);
-        }
-        // The wait is relative, because before Linux 7.1 an absolute one ignores a time namespace's offset.
-        constexpr std::uint64_t second = 1'000'000'000;
-        const std::uint64_t left = alarm_deadline_ - std::min(alarm_deadline_, steady_nanoseconds());
-        __kernel_timespec length{static_cast<std::int64_t>(left / second), static_cast<std::int64_t>(left % second)};
-        io_uring_sqe& alarm = next_entry();
-        io_uring_prep_timeout(&alarm, &length, 0, 0);
-        io_uring_sqe_set_data(&alarm, &sleepers_);
-        submit();
     }
 }
 
@@ -152,14 +111,12 @@ void ring::submit_staged() noexcept {
 }
 
 void ring::settle(std::unique_lock<std::mutex> lock) noexcept {
-    set_alarm();
     while (auto* operation = static_cast<io_operation*>(retries_.pop_front())) {
         if (operation->cancel_requested.load(std::memory_order_relaxed)) {
             finish_with(*operation, -ECANCELED);
         } else {
             prepare_entry(next_entry(), *operation);
             submit();
-            set_alarm();
         }
     }
     linked_list<blocking_work> stranded = std::exchange(stranded_, {});
@@ -169,12 +126,6 @@ void ring::settle(std::unique_lock<std::mutex> lock) noexcept {
 
 void ring::start(io_operation& operation) noexcept {
     operation.backend_pointer = this;
-    if (operation.kind == io_kind::sleep) { // Even the shortest suspends, so that a loop of them lets others run.
-        std::unique_lock lock{mutex_};
-        sleepers_.add(operation);
-        settle(std::move(lock));
-        return;
-    }
     operation.blocking_work::next = staged_.load(std::memory_order_relaxed);
     // Pairs with a worker that counts itself asleep and then polls: one of us sees the other.
     while (!staged_.compare_exchange_weak(operation.blocking_work::next, &operation, std::memory_order_seq_cst)) {}
@@ -189,12 +140,6 @@ void ring::start(io_operation& operation) noexcept {
 // we return (X2). So a late cancel never hits another operation at the same address.
 void ring::cancel(io_operation& operation) noexcept {
     std::unique_lock lock{mutex_};
-    if (operation.kind == io_kind::sleep) {
-        if (!sleepers_.holds(operation)) return;
-        sleepers_.remove(operation);
-        finish_with(operation, -ECANCELED);
-        return;
-    }
     submit_staged();
     io_uring_sqe& entry = next_entry();
     io_uring_prep_cancel(&entry, &operation, 0);

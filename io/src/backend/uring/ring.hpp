@@ -1,7 +1,5 @@
 #pragma once
 
-#include "backend/uring/sleepers.hpp"
-
 #include <millrace/io/detail/operation.hpp>
 
 #include <atomic>
@@ -39,9 +37,6 @@ private:
     void submit() noexcept;
     void submit_staged() noexcept;
     void reap() noexcept;
-    void wake_sleepers() noexcept;
-    /// Makes sure that the kernel reports by the earliest deadline.
-    void set_alarm() noexcept;
     /// Deals with what reap() could not finish, and unlocks.
     void settle(std::unique_lock<std::mutex> lock) noexcept;
 
@@ -50,11 +45,6 @@ private:
     std::atomic<blocking_work*> staged_{nullptr}; ///< Newest first.
     linked_list<blocking_work> retries_;
     linked_list<blocking_work> stranded_;
-
-    sleepers sleepers_;
-    /// An alarm outlasts the sleep that it was set for, so later deadlines need no system call.
-    std::uint64_t alarm_deadline_ = 0;
-    unsigned alarms_ = 0; ///< Whose completions are still to come. All but the newest have been removed.
 };
 
 } // namespace millrace::detail

@@ -5,10 +5,12 @@
 
 #include <millrace/runtime/this_task.hpp>
 
+#include <algorithm>
 #include <vector>
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 namespace millrace::detail {
@@ -29,7 +31,9 @@ public:
             rings_.push_back(std::make_unique<ring>(settings.entries));
         watcher_ = adopt(epoll_create1(EPOLL_CLOEXEC), std::move(watcher_));
         wake_ups_ = adopt(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK | EFD_SEMAPHORE), std::move(wake_ups_));
-        watch(wake_descriptor(), nullptr);
+        alarm_ = adopt(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK), std::move(alarm_));
+        watch(descriptor_of(wake_ups_), wake_ups_.get());
+        watch(descriptor_of(alarm_), alarm_.get());
         for (const auto& each : rings_) watch(each->descriptor(), each.get());
     }
 
@@ -56,24 +60,33 @@ public:
 
     void park() noexcept override {
         epoll_event event{};
-        if (epoll_wait(static_cast<int>(watcher_->native), &event, 1, -1) != 1) return;
-        if (event.data.ptr == nullptr) {
-            eventfd_t one = 0;
-            eventfd_read(wake_descriptor(), &one);
+        if (epoll_wait(descriptor_of(watcher_), &event, 1, -1) != 1) return;
+        if (event.data.ptr == wake_ups_.get() || event.data.ptr == alarm_.get()) {
+            eventfd_t count = 0; // Both kinds of descriptor are cleared by reading one of these.
+            eventfd_read(static_cast<int>(static_cast<io_handle*>(event.data.ptr)->native), &count);
         } else {
             // Its holder may have lost its CPU to us. The ring stays readable meanwhile, so we would spin.
             static_cast<ring*>(event.data.ptr)->wait_for_holder();
         }
     }
 
-    void wake() noexcept override { eventfd_write(wake_descriptor(), 1); }
+    void wake() noexcept override { eventfd_write(descriptor_of(wake_ups_), 1); }
+
+    void set_alarm(instant deadline) noexcept override {
+        constexpr std::int64_t second_ns = 1'000'000'000;
+        // A time of zero would turn the alarm off.
+        const std::int64_t ns =
+            std::max<std::int64_t>(std::chrono::nanoseconds{deadline.time_since_epoch()}.count(), 1);
+        const itimerspec once{.it_interval = {}, .it_value = {.tv_sec = ns / second_ns, .tv_nsec = ns % second_ns}};
+        timerfd_settime(descriptor_of(alarm_), TFD_TIMER_ABSTIME, &once, nullptr);
+    }
 
 private:
-    [[nodiscard]] int wake_descriptor() const noexcept { return static_cast<int>(wake_ups_->native); }
+    static int descriptor_of(const owned_handle& handle) noexcept { return static_cast<int>(handle->native); }
 
-    void watch(int descriptor, ring* owner) {
+    void watch(int descriptor, void* owner) {
         epoll_event event{.events = EPOLLIN, .data = {.ptr = owner}};
-        if (epoll_ctl(static_cast<int>(watcher_->native), EPOLL_CTL_ADD, descriptor, &event) != 0) {
+        if (epoll_ctl(descriptor_of(watcher_), EPOLL_CTL_ADD, descriptor, &event) != 0) {
             throw_io_error(native::last_error(), {}, "set up io_uring");
         }
     }
@@ -82,6 +95,7 @@ private:
     std::vector<std::unique_ptr<ring>> rings_;
     owned_handle watcher_ = make_handle({});
     owned_handle wake_ups_ = make_handle({});
+    owned_handle alarm_ = make_handle({});
 };
 
 } // namespace

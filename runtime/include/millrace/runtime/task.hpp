@@ -117,6 +117,13 @@ public:
     MILLRACE_HOT std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> parent) noexcept {
         return work_.promise_->run_for(parent.promise());
     }
+    /// As await_suspend(), but now and then other work runs first, as after a wait that did not block.
+    MILLRACE_HOT std::coroutine_handle<> start_fairly(detail::promise_base& parent) noexcept {
+        if (detail::spend_inline_wait()) return work_.promise_->run_for(parent);
+        work_.promise_->adopt(parent);
+        detail::start_after_others(*work_.promise_);
+        return std::noop_coroutine();
+    }
     MILLRACE_HOT T await_resume() {
         work_.promise_->awaiter->doing.end_wait();
         return work_.promise_->take();

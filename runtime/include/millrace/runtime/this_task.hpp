@@ -55,17 +55,6 @@ MILLRACE_API std::size_t worker_index() noexcept;
 /// The id of the job that the calling thread is running, or zero.
 MILLRACE_API std::uint64_t running_job_id() noexcept;
 
-/// The time from now until the calling task next gives its worker up. Any thread may ask whether it is over.
-class MILLRACE_API worker_turn {
-public:
-    worker_turn() noexcept;
-    [[nodiscard]] bool is_over() const noexcept;
-
-private:
-    const worker_core* worker_;
-    std::uint64_t number_;
-};
-
 } // namespace detail
 
 /// Lets the work that is already waiting run first.

@@ -29,7 +29,6 @@ enum class io_kind : std::uint8_t {
     send,
     accept,  ///< `data` is the io_handle to fill.
     connect, ///< `data` and `size` are the sockaddr.
-    sleep,   ///< `offset` is the deadline, in nanoseconds of the steady clock.
 };
 
 /// One request to a backend. It lives in the awaiting task's frame, so starting it allocates nothing.
@@ -68,7 +67,6 @@ public:
     std::uint32_t submitter = 0; ///< A number for the thread that gave it to a ring.
     /// The backend's own, from start() until the operation is destroyed.
     void* backend_pointer = nullptr;
-    io_operation* first_later = nullptr;
     std::shared_ptr<void> backend_object;
 
 private:

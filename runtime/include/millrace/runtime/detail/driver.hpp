@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/export.hpp>
+#include <millrace/runtime/detail/timer_entry.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -10,7 +11,7 @@ namespace millrace::detail {
 class io_backend;
 class scheduler;
 
-/// All that the executor knows of I/O. Completions reach it through schedule().
+/// All that the executor knows of I/O and of time. Completions reach it through schedule().
 class MILLRACE_API driver {
 public:
     enum class urgency : std::uint8_t {
@@ -30,11 +31,19 @@ public:
     /// Never blocks.
     virtual void poll(std::size_t worker, urgency level) noexcept = 0;
 
-    /// Blocks until there is a completion or a wake-up. It may return for no reason.
+    /// Blocks until there is a completion, a wake-up or an alarm. It may return for no reason.
     virtual void park() noexcept = 0;
 
     /// Ends one park(), now or in the future. Wake-ups add up; none is lost.
     virtual void wake() noexcept = 0;
+
+    /// Ends one park(), now or in the future, once the clock has reached `deadline`. It replaces an alarm that has
+    /// not rung. Calls never overlap. While a worker is parked with no alarm set, the executor has no timer.
+    virtual void set_alarm(instant deadline) noexcept = 0;
+
+    /// Where a simulation keeps its time, which the executor then reads in place of the steady clock. It is asked
+    /// for once. The simulation moves the time forward in poll() or park().
+    [[nodiscard]] virtual const instant* virtual_time() const noexcept { return nullptr; }
 };
 
 MILLRACE_API driver& driver_of(scheduler& owner) noexcept;

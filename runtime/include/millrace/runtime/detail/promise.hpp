@@ -41,6 +41,13 @@ struct promise_base {
     /// Makes this coroutine continue `parent`'s work, and gives the handle to run next.
     /// The parent calls end_wait() when it resumes.
     std::coroutine_handle<> run_for(promise_base& parent) noexcept;
+    /// The same, for a caller that will queue this coroutine.
+    MILLRACE_HOT void adopt(promise_base& parent) noexcept {
+        awaiter = &parent;
+        home = parent.home;
+        doing.set(activity::running);
+        parent.doing.wait_for(*this);
+    }
 };
 
 /// Millrace's awaitables need an executor, so they work inside a task or an async_generator only.
@@ -53,9 +60,20 @@ MILLRACE_API void schedule(promise_base& task) noexcept;
 /// The same, for the task that is suspending right now: no other worker is woken for it.
 MILLRACE_API void reschedule(promise_base& task) noexcept;
 
+/// Queues a task that is about to start, so that other work runs first, and gives the worker a new allowance.
+MILLRACE_API void start_after_others(promise_base& task) noexcept;
+
 /// Whether a wait that is over at once may go on without suspending. It says no now and then,
 /// so that a task whose waits never block still lets others run.
 MILLRACE_API bool may_continue_inline() noexcept;
+
+/// The inline half of may_continue_inline(). If this says no, so will that.
+MILLRACE_HOT bool spend_inline_wait() noexcept {
+    worker_core* const self = current_worker();
+    if (self == nullptr || self->inline_waits_left == 0) return false;
+    --self->inline_waits_left;
+    return true;
+}
 
 /// Has the worker's loop resume `task` next.
 MILLRACE_API std::coroutine_handle<> transfer_through_loop(promise_base& task) noexcept;
@@ -72,10 +90,7 @@ MILLRACE_HOT std::coroutine_handle<> transfer(promise_base& task) noexcept {
 }
 
 MILLRACE_HOT std::coroutine_handle<> promise_base::run_for(promise_base& parent) noexcept {
-    awaiter = &parent;
-    home = parent.home;
-    doing.set(activity::running);
-    parent.doing.wait_for(*this);
+    adopt(parent);
     return transfer(*this);
 }
 

@@ -13,6 +13,7 @@ namespace millrace::detail {
 
 class scheduler;
 class scope;
+struct promise_base;
 
 /// What a wait does when its task is asked to stop.
 enum class on_cancel : std::uint8_t { give_up, keep_waiting };
@@ -54,11 +55,23 @@ public:
     void nest_in(scope& parent) noexcept { nest_in(parent, parent.level_); }
     void nest_in(scope& parent, priority level) noexcept { open(&parent, *parent.job_, level); }
 
+    /// As nest_in(), but no stop of `outer` reaches this scope.
+    void nest_apart_from(scope& outer) noexcept { open(nullptr, *outer.job_, outer.level_); }
+
     /// The outermost scope of a job, whose parent is that of its group, if any.
     void open(scope* parent, job_identity& job, priority level) noexcept {
         link_.from = parent;
         job_ = &job;
         level_ = level;
+    }
+
+    /// Notes that `task` has moved into this scope for one await only, as it does for a timeout.
+    void wrap_wait_of(const promise_base& task) noexcept {
+        wrapped_ = &task;
+        if (kind_ == kind::plain) kind_ = kind::wrapping;
+    }
+    [[nodiscard]] bool wraps_wait_of(const promise_base& task) const noexcept {
+        return kind_ != kind::plain && wrapped_ == &task;
     }
 
     /// Cuts the tie to the parent (C3). Nothing runs in the scope after this, but it may still be stopped.
@@ -82,7 +95,17 @@ public:
 
     [[nodiscard]] std::stop_token token();
 
+    /// Starts the timers of the timeouts that this scope is in. A task that suspends without subscribing calls it.
+    void start_deadlines() noexcept;
+
+protected:
+    struct with_deadline {};
+    /// For a deadline_scope.
+    explicit scope(with_deadline /*tag*/) noexcept : kind_{kind::deadline} { link_.from = nullptr; }
+
 private:
+    enum class kind : std::uint8_t { plain, wrapping, deadline };
+
     [[nodiscard]] scope* parent() const noexcept { return link_.from; }
     void link_to_parent() noexcept;
     void link_upwards() noexcept;
@@ -91,6 +114,7 @@ private:
 
     stop_link link_; ///< Only `from` is set before it joins the parent's hooks.
     stop_link* stopped_through_;
+    const promise_base* wrapped_; ///< Unset in a plain scope.
     job_identity* job_ = nullptr;
     linked_list<stop_hook> hooks_;
     std::stop_source* source_ = nullptr;
@@ -100,6 +124,7 @@ private:
     atomic<bool> reachable_{false}; ///< It and all its ancestors are linked, so any stop arrives by itself.
     bool linked_ = false;           ///< Guarded by the parent's lock.
     bool hooks_called_ = false;
+    kind kind_ = kind::plain;
     spin_lock lock_;
 };
 

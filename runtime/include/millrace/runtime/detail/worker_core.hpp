@@ -50,6 +50,7 @@ struct alignas(cache_line_bytes) worker_core {
     alignas(cache_line_bytes) counter turns;   ///< Tasks taken from a queue.
     const atomic<std::uint64_t>* idle_workers; ///< Zero while none searches or sleeps.
     unsigned transfers = 0;                    ///< Since the worker's loop last resumed a task.
+    unsigned inline_waits_left = 64;           ///< Before a task whose waits never block must let others run.
     frame_pool frames;
 };
 

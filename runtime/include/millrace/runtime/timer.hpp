@@ -1,0 +1,80 @@
+#pragma once
+
+#include <millrace/runtime/detail/deadline_scope.hpp>
+#include <millrace/runtime/detail/external_wait.hpp>
+#include <millrace/runtime/detail/scoped_wait.hpp>
+
+#include <chrono>
+
+namespace millrace {
+namespace detail {
+
+class MILLRACE_API sleep_wait : public external_wait, private timer_entry {
+public:
+    explicit sleep_wait(time_limit limit, const char* purpose = "a timer") noexcept
+        : limit_{limit}, purpose_{purpose} {}
+    sleep_wait(sleep_wait&& not_started) noexcept : sleep_wait{not_started.limit_, not_started.purpose_} {}
+
+    void await_resume();
+
+protected:
+    ~sleep_wait() = default;
+    void set_limit(time_limit limit) noexcept { limit_ = limit; }
+
+private:
+    void begin() override;
+    void abort() noexcept override;
+
+    time_limit limit_;
+    const char* purpose_;
+    bool withdrawn_ = false;
+};
+
+class [[nodiscard]] sleep_operation final : public sleep_wait {
+public:
+    using value_type = void;
+    using sleep_wait::sleep_wait;
+
+    operator task<void>() && { return to_task(std::move(*this)); }
+};
+
+} // namespace detail
+
+/// The time on the clock of the calling task's executor, and outside a task on the steady clock. The two differ
+/// only in a simulation.
+[[nodiscard]] MILLRACE_API std::chrono::steady_clock::time_point now() noexcept;
+
+/// Waits for at least `length`, counted from the await. The operation converts to a task<void>.
+///
+/// Resumes:  on any worker of the awaiting task's executor.
+/// Lifetime: it refers to nothing.
+/// Cancel:   ends the wait at once.
+/// Throws:   cancelled.
+inline detail::sleep_operation sleep_for(std::chrono::duration<double> length) noexcept {
+    return detail::sleep_operation{detail::time_limit{length}};
+}
+
+/// As sleep_for, until now() has reached `deadline`.
+inline detail::sleep_operation sleep_until(std::chrono::steady_clock::time_point deadline) noexcept {
+    return detail::sleep_operation{detail::time_limit{deadline}};
+}
+
+/// Awaits `work`, and cancels it after `limit`. Work that is ready at once never times out. Work that still
+/// succeeds, as a read that won the race does, keeps its value. The operation converts to a task.
+///
+/// Resumes:  where `work` would.
+/// Lifetime: `work` has ended by then.
+/// Cancel:   passes to `work`.
+/// Throws:   timed_out; what `work` threw.
+template <awaitable A>
+detail::scoped_wait<detail::deadline_scope, A> with_timeout(std::chrono::duration<double> limit, A work) {
+    return {detail::time_limit{limit}, std::move(work)};
+}
+
+/// As with_timeout, until now() has reached `deadline`.
+template <awaitable A>
+detail::scoped_wait<detail::deadline_scope, A> with_deadline(std::chrono::steady_clock::time_point deadline, A work) {
+    return {detail::time_limit{deadline}, std::move(work)};
+}
+
+} // namespace millrace
