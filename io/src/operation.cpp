@@ -6,13 +6,7 @@
 
 #include <limits>
 
-namespace millrace {
-
-io_error::io_error(std::error_code code, const std::filesystem::path& path, std::string_view what)
-    : error{(path.empty() ? "" : detail::printable_path(path) + ": ") + std::string{what}}, code_{code},
-      path_{std::make_shared<const std::filesystem::path>(path)} {}
-
-namespace detail {
+namespace millrace::detail {
 namespace {
 
 struct io_wording {
@@ -99,5 +93,4 @@ std::size_t io_operation::await_resume() {
     throw_io_error(failure_, target != nullptr ? target->path : std::filesystem::path{}, wording_of(kind).action);
 }
 
-} // namespace detail
-} // namespace millrace
+} // namespace millrace::detail

@@ -5,7 +5,7 @@ explored_settings = {
   'dependencies': [threads, catch2],
   'override_options': ['optimization=0', 'unity=on', 'unity_size=60'],
 }
-explored_sources = [runtime_sources, files('../../io/src/source/input.cpp')]
+explored_sources = [runtime_sources, files('../../io/src/io_error.cpp', '../../io/src/source/option_wording.cpp', '../../io/src/source/input.cpp')]
 foreach name : [
   'flow/read/budget', 'flow/read/byte_range', 'flow/read/feed', 'flow/read/stored_lines', 'flow/read/transcoder', 'formats/preview',
   'loader/file_registry', 'loader/runners', 'loader/shared_files',

@@ -1,6 +1,6 @@
 #include "flow/read/memory_wait.hpp"
 
-#include <millrace/io/timer.hpp>
+#include <millrace/runtime/timer.hpp>
 
 namespace millrace::detail {
 
@@ -11,7 +11,7 @@ task<bool> wait_for_memory(memory_account& account, std::size_t bytes) {
     const std::unique_ptr<memory_account, void (*)(memory_account*)> waiting{
         &account, [](memory_account* waiter) { waiter->stop_waiting(); }};
     do {
-        const memory_account::verdict answer = account.ask(bytes, std::chrono::steady_clock::now());
+        const memory_account::verdict answer = account.ask(bytes, now());
         if (answer != memory_account::verdict::wait) co_return answer == memory_account::verdict::go_on;
         co_await sleep_for(pause);
     } while (!account.has_room(bytes));
