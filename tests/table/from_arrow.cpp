@@ -124,9 +124,56 @@ TEST_CASE("Arrow's other units are converted, and what no column holds is refuse
     CHECK(as("tss:") == "1970-01-01T00:25:00");
     CHECK(as("tDm") == "PT1.5S");
     CHECK(as("d:10,2,64") == "15.00");
-    for (const char* format : {"ttn", "tdm", "d:3,2,64", "tiD", "w:8"}) {
+    for (const char* format : {"ttn", "tdm", "d:3,2,64", "tiD", "w:-8"}) {
         CAPTURE(format);
         CHECK(test::mentions(test::message_of<mr::usage_error>([&] { as(format); }), "column \"when\""));
+    }
+}
+
+TEST_CASE("Arrow's binary values of a fixed size are text, and a UUID has its dashes") {
+    const std::uint8_t all_but_2 = 0b1011;
+    const foreign_array codes{"w:3", "code", 1, 3, {&all_but_2, "ABCEUR\xFF\xFF\xFFUSD"}};
+    CHECK(imported_from(codes).values == test::rows{{"EUR"}, {"<null>"}, {"USD"}});
+
+    foreign_array ids{
+        "w:16", "id", 0, 1, {nullptr, "\x12\x3E\x45\x67\xE8\x9B\x12\xD3\xA4\x56\x42\x66\x14\x17\x40\x00"}};
+    CHECK(test::mentions(test::message_of<mr::usage_error>([&] { imported_from(ids); }), "not valid UTF-8"));
+    ids.type.metadata = "\1\0\0\0\24\0\0\0ARROW:extension:name\12\0\0\0arrow.uuid";
+    CHECK(imported_from(ids).values == test::rows{{"123e4567-e89b-12d3-a456-426614174000"}});
+}
+
+TEST_CASE("batches from Arrow stay small when long values follow many short ones") {
+    constexpr std::int32_t short_rows = 50'000;
+    constexpr std::int32_t long_rows = 300;
+    constexpr std::int32_t long_bytes = 100'000;
+    const std::string text(long_bytes + 1, 'x');
+    const std::array<std::int32_t, 3> offsets{0, 1, long_bytes + 1};
+    foreign_array words{"u", "item", 0, 2, {nullptr, offsets.data(), text.data()}};
+    std::vector<std::int32_t> picks(short_rows, 0);
+    picks.resize(short_rows + long_rows, 1);
+    const std::int64_t rows = std::ssize(picks);
+
+    foreign_array coded{"i", "s", 0, rows, {nullptr, picks.data()}};
+    coded.type.dictionary = &words.type;
+    coded.values.dictionary = &words.values;
+    const std::vector<std::int32_t> ones(picks.size(), 1);
+    const foreign_array lists{"+vl", "s", 0, rows, {nullptr, picks.data(), ones.data()}, {&words}};
+    std::vector<std::int32_t> views;
+    for (const std::int32_t pick : picks) views.insert(views.end(), {pick == 0 ? 1 : long_bytes, 'x', 0, 0});
+    const std::int64_t text_bytes = std::ssize(text);
+    const foreign_array viewed{"vu", "s", 0, rows, {nullptr, views.data(), text.data(), &text_bytes}};
+
+    for (const foreign_array* each : {&std::as_const(coded), &lists, &viewed}) {
+        CAPTURE(each->type.format);
+        foreign_stream stream{each};
+        auto batches = mr::from_arrow(stream.exported());
+        std::int64_t seen = 0;
+        while (const auto next = test::context().block_on(batches.next())) {
+            const std::int64_t longs_before = std::max<std::int64_t>(seen - short_rows, 0);
+            seen += static_cast<std::int64_t>(next->row_count());
+            CHECK((seen - short_rows - longs_before) * long_bytes < 4'000'000);
+        }
+        CHECK(seen == rows);
     }
 }
 

@@ -14,17 +14,18 @@ public:
     arrow_run(const arrow_layout& layout, const ArrowArray& array, column_builder& into) noexcept
         : layout_{layout}, array_{array}, into_{into} {}
 
-    std::size_t copy(std::int64_t begin, std::int64_t end) {
+    void copy(std::int64_t begin, std::int64_t end) {
         using kind = arrow_layout::kind;
         switch (layout_.held) {
         case kind::texts: return copy_texts(begin, end);
         case kind::text_views: return copy_views(begin, end);
+        case kind::fixed_texts: return copy_fixed_texts(begin, end);
         case kind::lists:
-        case kind::list_views:
         case kind::fixed_lists: return copy_lists(begin, end);
+        case kind::list_views: return copy_list_views(begin, end);
         case kind::structs: return copy_structs(begin, end);
         case kind::dictionary: return copy_from_dictionary(begin, end);
-        default: convert_arrow_values(layout_, buffer(1), begin, end, into_); return 8 * (end - begin);
+        default: return convert_arrow_values(layout_, buffer(1), begin, end, into_);
         }
     }
 
@@ -36,87 +37,105 @@ private:
         return signed_at(buffer(1), layout_.width, row);
     }
 
-    std::size_t add_text(std::string_view text) {
-        if (layout_.type.id == type_id::string) {
-            into_.add_text(text);
-        } else {
-            char* const room = into_.text_room(text.size());
-            if (!is_json_value(text)) layout_.refuse(in_quotes(text) + " is not one JSON value");
-            into_.end_text(copy_compact_json(text, room));
-        }
-        return text.size() + 4;
+    [[nodiscard]] bool is_json() const noexcept { return layout_.type.id == type_id::json; }
+
+    void require_ascending_offsets(std::int64_t begin, std::int64_t end, std::int64_t last) const {
+        bool ascend = offset_at(begin) >= 0 && offset_at(end) <= last;
+        for (std::int64_t row = begin; row < end; ++row) ascend &= offset_at(row) <= offset_at(row + 1);
+        if (!ascend) layout_.refuse("its offsets do not ascend");
     }
 
-    std::size_t copy_texts(std::int64_t begin, std::int64_t end) {
-        const std::int64_t last = buffer(2) != nullptr ? offset_at(array_.offset + array_.length) : 0;
-        std::size_t bytes = 0;
-        for (std::int64_t row = begin, from = offset_at(begin); row < end; ++row) {
-            const std::int64_t until = offset_at(row + 1);
-            if (from < 0 || until < from || until > last) layout_.refuse("its offsets do not ascend");
-            bytes += add_text({buffer(2) + from, static_cast<std::size_t>(until - from)});
-            from = until;
+    void add_text(const char* start, std::int64_t size) {
+        const std::string_view text{start, static_cast<std::size_t>(size)};
+        if (!is_json()) return into_.add_text(text);
+        char* const room = into_.text_room(text.size());
+        if (!is_json_value(text)) layout_.refuse(in_quotes(text) + " is not one JSON value");
+        into_.end_text(copy_compact_json(text, room));
+    }
+
+    void copy_texts(std::int64_t begin, std::int64_t end) {
+        require_ascending_offsets(begin, end, buffer(2) != nullptr ? offset_at(array_.offset + array_.length) : 0);
+        if (is_json()) {
+            for (std::int64_t row = begin; row < end; ++row)
+                add_text(buffer(2) + offset_at(row), offset_at(row + 1) - offset_at(row));
+            return;
         }
-        return bytes;
+        const std::int64_t first = offset_at(begin);
+        const auto bytes = static_cast<std::size_t>(offset_at(end) - first);
+        char* const room = into_.text_room(bytes);
+        std::copy_n(buffer(2) + first, bytes, room);
+        for (std::int64_t row = begin; row < end; ++row) into_.end_text(room + (offset_at(row + 1) - first));
+    }
+
+    void copy_fixed_texts(std::int64_t begin, std::int64_t end) {
+        const auto size = static_cast<std::int64_t>(layout_.width);
+        for (std::int64_t row = begin; row < end; ++row) add_text(buffer(1) + row * size, size);
     }
 
     // A view is its size and then up to 12 bytes, or else 4 bytes, a buffer's number and an offset in that.
     // The last buffer has the sizes of those before it.
-    std::size_t copy_views(std::int64_t begin, std::int64_t end) {
+    void copy_views(std::int64_t begin, std::int64_t end) {
         constexpr std::int64_t longest_inline = 12;
-        std::size_t bytes = 0;
+        const bool is_plain = !is_json();
+        const char* const views = buffer(1);
         for (std::int64_t row = begin; row < end; ++row) {
-            const char* const view = buffer(1) + 16 * row;
+            const char* const view = views + 16 * row;
             const std::int64_t size = signed_at(view, 4, 0);
-            const char* text = view + 4;
             if (size < 0 || size > longest_inline) {
                 const std::int64_t number = signed_at(view, 4, 2);
                 const std::int64_t offset = signed_at(view, 4, 3);
                 if (std::min({size, number, offset}) < 0 || number >= array_.n_buffers - 3 ||
                     offset + size > signed_at(buffer(array_.n_buffers - 1), 8, number))
                     layout_.refuse("a string lies outside its buffers");
-                text = buffer(2 + number) + offset;
+                add_text(buffer(2 + number) + offset, size);
+            } else if (is_plain) { // A copy of a fixed size is two moves, and no call.
+                char* const room = into_.text_room(longest_inline);
+                std::memcpy(room, view + 4, longest_inline);
+                into_.end_text(room + size);
+            } else {
+                add_text(view + 4, size);
             }
-            bytes += add_text({text, static_cast<std::size_t>(size)});
         }
-        return bytes;
     }
 
-    std::size_t copy_lists(std::int64_t begin, std::int64_t end) {
-        const auto fixed = static_cast<std::int64_t>(layout_.width);
-        std::size_t bytes = 0;
+    void copy_items(std::int64_t first, std::int64_t count) {
+        copy_from_arrow(layout_.children.front(), **array_.children, first, count, into_.children().front());
+    }
+
+    // The items of consecutive lists are consecutive too, so they are copied at once.
+    void copy_lists(std::int64_t begin, std::int64_t end) {
+        const bool is_fixed = layout_.held == arrow_layout::kind::fixed_lists;
+        if (!is_fixed) require_ascending_offsets(begin, end, std::numeric_limits<std::int64_t>::max());
+        const auto start_of = [&](std::int64_t row) {
+            return is_fixed ? row * static_cast<std::int64_t>(layout_.width) : offset_at(row);
+        };
+        const std::int64_t first = start_of(begin);
+        const std::size_t items_before = into_.children().front().size();
+        copy_items(first, start_of(end) - first);
+        for (std::int64_t row = begin; row < end; ++row)
+            into_.end_list_at(items_before + static_cast<std::size_t>(start_of(row + 1) - first));
+    }
+
+    void copy_list_views(std::int64_t begin, std::int64_t end) {
         for (std::int64_t row = begin; row < end; ++row) {
-            const bool is_fixed = layout_.held == arrow_layout::kind::fixed_lists;
-            const std::int64_t first = is_fixed ? row * fixed : offset_at(row);
-            std::int64_t count = fixed;
-            if (layout_.held == arrow_layout::kind::list_views) count = signed_at(buffer(2), layout_.width, row);
-            if (layout_.held == arrow_layout::kind::lists) count = offset_at(row + 1) - first;
-            bytes += 4 + copy_from_arrow(layout_.children.front(), **array_.children, first, count,
-                                         into_.children().front());
+            copy_items(offset_at(row), signed_at(buffer(2), layout_.width, row));
             into_.end_list();
         }
-        return bytes;
     }
 
-    std::size_t copy_structs(std::int64_t begin, std::int64_t end) {
-        std::size_t bytes = 0;
+    void copy_structs(std::int64_t begin, std::int64_t end) {
         for (std::size_t index = 0; index < layout_.children.size(); ++index) {
             column_builder& member = into_.children()[index];
             member.pad_to(into_.size());
-            bytes += copy_from_arrow(layout_.children[index], *array_.children[index], begin, end - begin, member);
+            copy_from_arrow(layout_.children[index], *array_.children[index], begin, end - begin, member);
         }
         for (std::int64_t row = begin; row < end; ++row) into_.add_struct();
-        return bytes;
     }
 
-    std::size_t copy_from_dictionary(std::int64_t begin, std::int64_t end) {
-        const arrow_layout& indices = layout_.children.front();
-        const bool is_unsigned = indices.held == arrow_layout::kind::unsigned_integers;
-        std::size_t bytes = 0;
-        for (std::int64_t row = begin; row < end; ++row) {
-            const std::int64_t index = (is_unsigned ? unsigned_at : signed_at)(buffer(1), indices.width, row);
-            bytes += copy_from_arrow(layout_.children.back(), *array_.dictionary, index, 1, into_);
-        }
-        return bytes;
+    void copy_from_dictionary(std::int64_t begin, std::int64_t end) {
+        for (std::int64_t row = begin; row < end; ++row)
+            copy_from_arrow(layout_.children.back(), *array_.dictionary, dictionary_index_at(layout_, array_, row), 1,
+                            into_);
     }
 
     const arrow_layout& layout_;
@@ -126,30 +145,31 @@ private:
 
 } // namespace
 
-std::size_t copy_from_arrow(const arrow_layout& layout, const ArrowArray& array, std::int64_t first, std::int64_t count,
-                            column_builder& into) {
+void copy_from_arrow(const arrow_layout& layout, const ArrowArray& array, std::int64_t first, std::int64_t count,
+                     column_builder& into) {
     if (first < 0 || count < 0 || first > array.length - count)
         layout.refuse("an offset or an index points outside it");
-    if (layout.held == arrow_layout::kind::nulls || count == 0) {
-        into.add_nulls(static_cast<std::size_t>(count));
-        return static_cast<std::size_t>(count);
-    }
+    if (layout.held == arrow_layout::kind::nulls || count == 0) return into.add_nulls(static_cast<std::size_t>(count));
     arrow_run run{layout, array, into};
-    const auto* const validity = array.null_count != 0 ? static_cast<const char*>(array.buffers[0]) : nullptr;
-    const std::int64_t end = array.offset + first + count;
-    if (validity == nullptr) return run.copy(end - count, end);
-    std::size_t bytes = static_cast<std::size_t>(count);
-    for (std::int64_t row = end - count; row < end;) {
-        const std::int64_t begin = row;
-        const bool valid = truth_at(validity, row);
-        while (row < end && truth_at(validity, row) == valid) ++row;
-        if (valid) {
-            bytes += run.copy(begin, row);
+    const char* const validity = validity_of(array);
+    const std::int64_t begin = array.offset + first;
+    const std::int64_t end = begin + count;
+    if (validity == nullptr) return run.copy(begin, end);
+    // Any bytes are a valid number, so one copy can take those under the nulls too.
+    const bool is_copied_whole = layout.held == arrow_layout::kind::same;
+    const std::size_t rows_before = into.size();
+    if (is_copied_whole) run.copy(begin, end);
+    for (std::int64_t row = begin; row < end;) {
+        const std::int64_t run_end = end_of_equal_bits(validity, row, end);
+        if (arrow_bit_at(validity, row)) {
+            if (!is_copied_whole) run.copy(row, run_end);
+        } else if (is_copied_whole) {
+            for (; row < run_end; ++row) into.replace_with_null(rows_before + static_cast<std::size_t>(row - begin));
         } else {
-            into.add_nulls(static_cast<std::size_t>(row - begin));
+            into.add_nulls(static_cast<std::size_t>(run_end - row));
         }
+        row = run_end;
     }
-    return bytes;
 }
 
 void require_utf8(const column& copied) {

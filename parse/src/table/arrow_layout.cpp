@@ -26,7 +26,7 @@ struct arrow_format_row {
 // Binary values are taken as text, which they must then be.
 constexpr auto plain_arrow_formats = std::to_array<arrow_format_row>({
     {"n", type_id::string, arrow_kind::nulls},
-    {"b", type_id::boolean, arrow_kind::truths},
+    {"b", type_id::boolean, arrow_kind::bools},
     {"c", type_id::int32, arrow_kind::signed_integers, 1},
     {"s", type_id::int32, arrow_kind::signed_integers, 2},
     {"i", type_id::int32, arrow_kind::same, 4},
@@ -54,7 +54,7 @@ constexpr auto plain_arrow_formats = std::to_array<arrow_format_row>({
 });
 
 /// Metadata is the number of its pairs, and then each text after its length.
-bool is_marked_as_json(const char* metadata) noexcept {
+std::string_view extension_name_in(const char* metadata) noexcept {
     const auto take_number = [&] {
         std::int32_t number = 0;
         std::memcpy(&number, std::exchange(metadata, metadata + sizeof number), sizeof number);
@@ -66,9 +66,10 @@ bool is_marked_as_json(const char* metadata) noexcept {
     };
     for (std::size_t pairs = metadata != nullptr ? take_number() : 0; pairs != 0; --pairs) {
         const std::string_view key = take_text();
-        if (take_text() == "arrow.json" && key == "ARROW:extension:name") return true;
+        const std::string_view value = take_text();
+        if (key == "ARROW:extension:name") return value;
     }
-    return false;
+    return {};
 }
 
 std::int64_t fewest_buffers(arrow_kind held) noexcept {
@@ -84,9 +85,9 @@ arrow_layout::arrow_layout(const ArrowSchema& given, std::size_t depth)
     if (depth > deepest_arrow_type) refuse(concat("its type nests more than ", deepest_arrow_type, " deep"));
     const std::string_view format = given.format != nullptr ? given.format : "";
     if (!read_plain_format(format) && !read_time_format(format) && !read_decimal_format(format) &&
-        !read_nested_format(format))
+        !read_fixed_size_format(format))
         refuse(concat("no column type holds Arrow's ", in_quotes(format), "; cast it to a string or a number first"));
-    if (type.id == type_id::string && is_marked_as_json(given.metadata)) type = type_id::json;
+    read_extension(extension_name_in(given.metadata));
 
     if (given.dictionary != nullptr) {
         if (format.size() != 1 || std::string_view{"csilCSIL"}.find(format) == std::string_view::npos)
@@ -161,13 +162,27 @@ bool arrow_layout::read_decimal_format(std::string_view arguments) {
     return precision != 0 && scale <= type.precision && (bits == 32 || bits == 64 || bits == 128 || bits == 256);
 }
 
-bool arrow_layout::read_nested_format(std::string_view format) {
-    const auto items = take_prefix(format, "+w:") ? parse_as<std::int32_t>(format) : std::nullopt;
-    if (!items || *items < 0) return false;
-    type = type_id::list;
-    held = kind::fixed_lists;
-    width = static_cast<std::size_t>(*items);
+// "+w:3" is a list of three items, and "w:3" a binary value of three bytes.
+bool arrow_layout::read_fixed_size_format(std::string_view format) {
+    const bool is_list = take_prefix(format, "+");
+    const auto size = take_prefix(format, "w:") ? parse_as<std::int32_t>(format) : std::nullopt;
+    if (!size || *size < 0) return false;
+    type = is_list ? type_id::list : type_id::string;
+    held = is_list ? kind::fixed_lists : kind::fixed_texts;
+    width = static_cast<std::size_t>(*size);
     return true;
+}
+
+// Any other extension type is taken as its storage.
+void arrow_layout::read_extension(std::string_view extension) {
+    if (extension == "arrow.json" && type.id == type_id::string) type = type_id::json;
+    if (extension == "arrow.uuid" && held == kind::fixed_texts && width == 16) held = kind::uuids;
+    if (extension == "arrow.bool8" && held == kind::signed_integers && width == 1) {
+        type = type_id::boolean;
+        held = kind::byte_bools;
+    }
+    if (extension == "pandas.period" || extension == "pandas.interval")
+        refuse(concat("only pandas knows what the stored values of ", extension, " mean; convert them to text first"));
 }
 
 field arrow_layout::described() const {
@@ -182,7 +197,8 @@ field arrow_layout::described() const {
 void arrow_layout::require_shape(const ArrowArray& array) const {
     if (array.length < 0 || array.offset < 0) refuse("its length or offset is negative");
     if (array.n_buffers < fewest_buffers(held) ||
-        (array.length != 0 && fewest_buffers(held) > 1 && array.buffers[1] == nullptr))
+        (array.length != 0 && fewest_buffers(held) > 1 && array.buffers[1] == nullptr &&
+         (held != kind::fixed_texts || width != 0)))
         refuse("it lacks a buffer");
     if (held == kind::dictionary) {
         if (array.dictionary == nullptr) refuse("it lacks its dictionary");

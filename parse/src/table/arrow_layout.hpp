@@ -11,7 +11,8 @@ namespace millrace::detail {
 struct arrow_layout {
     enum class kind : std::uint8_t {
         nulls,
-        truths,
+        bools,
+        byte_bools,
         same, ///< As our column of that type has them.
         signed_integers,
         unsigned_integers,
@@ -21,6 +22,8 @@ struct arrow_layout {
         durations, ///< They become text, as in "PT1.5S".
         texts,
         text_views,
+        fixed_texts,
+        uuids, ///< They become text, with the usual dashes.
         lists,
         list_views,
         fixed_lists,
@@ -49,7 +52,8 @@ private:
     bool read_plain_format(std::string_view format);
     bool read_time_format(std::string_view format);
     bool read_decimal_format(std::string_view arguments);
-    bool read_nested_format(std::string_view format);
+    bool read_fixed_size_format(std::string_view format);
+    void read_extension(std::string_view extension);
 };
 
 } // namespace millrace::detail

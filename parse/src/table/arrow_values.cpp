@@ -52,6 +52,18 @@ std::string iso_duration(std::int64_t ticks, std::uint64_t ticks_a_second) {
     return concat(ticks < 0 ? "-PT" : "PT", magnitude / ticks_a_second, fraction, 'S');
 }
 
+void add_uuid(const char* bytes, column_builder& into) {
+    constexpr std::string_view hex = "0123456789abcdef";
+    char* out = into.text_room(36);
+    for (int at = 0; at < 16; ++at) {
+        if (at == 4 || at == 6 || at == 8 || at == 10) *out++ = '-';
+        const auto byte = static_cast<unsigned char>(bytes[at]);
+        *out++ = hex[byte >> 4U];
+        *out++ = hex[byte & 15U];
+    }
+    into.end_text(out);
+}
+
 } // namespace
 
 void convert_arrow_values(const arrow_layout& layout, const char* values, std::int64_t begin, std::int64_t end,
@@ -69,7 +81,9 @@ void convert_arrow_values(const arrow_layout& layout, const char* values, std::i
     };
     for (std::int64_t row = begin; row < end; ++row) {
         switch (layout.held) {
-        case kind::truths: into.add_bool(truth_at(values, row)); break;
+        case kind::bools: into.add_bool(arrow_bit_at(values, row)); break;
+        case kind::byte_bools: into.add_bool(values[row] != 0); break;
+        case kind::uuids: add_uuid(values + 16 * row, into); break;
         case kind::signed_integers: add(signed_at(values, layout.width, row)); break;
         case kind::unsigned_integers: add(unsigned_at(values, layout.width, row)); break;
         case kind::half_floats: into.add(from_half_float(unaligned_at<std::uint16_t>(values, row))); break;

@@ -56,15 +56,23 @@ public:
     void end_text(const char* end) { end_row_at(static_cast<std::size_t>(end - text_.data())); }
 
     /// Adds a list: the items that were added since the last one.
-    void end_list() {
-        if (children_.front().size_ > most_offset) refuse_size();
-        end_row_at(children_.front().size_);
+    void end_list() { end_list_at(children_.front().size_); }
+    /// The same where the items of several lists were added at once. This one ends before the item `end`.
+    void end_list_at(std::size_t end) {
+        if (end > most_offset) refuse_size();
+        end_row_at(end);
     }
     /// Adds a struct that is not null. Its members may be added before or after, but before any truncate().
     void add_struct() { open_row(); }
 
     /// Adds `count` rows of a column of the same type, from row `first`.
     void add_rows(const column& from, std::size_t first, std::size_t count);
+
+    /// Makes a null of a value of fixed width that has been added.
+    void replace_with_null(std::size_t row) noexcept {
+        std::fill_n(values_.data() + row * width_, width_, char{0});
+        set_null(row);
+    }
 
     /// Keeps at most `rows` rows, and drops all that was added for later or unfinished ones.
     void truncate(std::size_t rows) noexcept;

@@ -6,7 +6,11 @@
 #include <millrace/detail/printable.hpp>
 #include <millrace/io/io_error.hpp>
 #include <millrace/parse/table/from_arrow.hpp>
+#include <millrace/runtime/parallel.hpp>
 #include <millrace/runtime/run_blocking.hpp>
+#include <millrace/runtime/this_task.hpp>
+
+#include <deque>
 
 namespace millrace {
 namespace {
@@ -63,33 +67,63 @@ private:
     arrow_import<ArrowArray> array_;
 };
 
-/// Cuts arrays of any size into batches. A stream of anything but structs is a table of one column.
+/// Cuts arrays of any size into batches, and copies several at once. A stream of anything but structs is a table of one
+/// column.
 class arrow_cutter {
 public:
-    explicit arrow_cutter(arrow_layout layout) : layout_{std::move(layout)}, builder_{describe(layout_)} {}
+    arrow_cutter(arrow_layout layout, std::size_t most_at_once)
+        : layout_{std::move(layout)}, described_{describe(layout_)}, most_at_once_{most_at_once} {}
 
-    /// Copies rows from `first` on, and moves that past them.
-    batch take(const ArrowArray& array, std::int64_t& first) {
-        constexpr std::size_t batch_bytes = std::size_t{1} << 20U;
+    /// Chooses the rows of the next batches, from `first` on, and moves that past them. Returns how many batches.
+    std::size_t cut(const ArrowArray& array, std::int64_t& first) {
         if (first == 0) require_shape(array);
-        std::int64_t rows = 0;
-        // How large a row is shows only as it is copied, so the steps start small.
-        for (std::size_t bytes = 0; bytes < batch_bytes && first + rows < array.length;) {
-            const std::int64_t step = std::min(rows / 2 + 8, array.length - first - rows);
-            bytes += static_cast<std::size_t>(step) + copy(array, first + rows, step);
-            rows += step;
+        std::size_t count = 0;
+        for (; count < most_at_once_ && first < array.length; ++count) {
+            if (count == parts_.size()) parts_.emplace_back(described_);
+            parts_[count].first = first;
+            parts_[count].rows = rows_of_one_batch(array, first);
+            first += parts_[count].rows;
         }
-        first += rows;
-        return finish(static_cast<std::size_t>(rows));
+        return count;
     }
 
-    batch finish(std::size_t rows) {
-        batch made{builder_.finish(rows, arena_)};
-        for (std::size_t index = 0; index < made.column_count(); ++index) detail::require_utf8(made.column(index));
-        return made;
+    /// Any number of threads may each copy another of the batches.
+    void copy(const ArrowArray& array, std::size_t index) {
+        part& chosen = parts_[index];
+        const std::span<detail::column_builder> columns = chosen.builder.columns();
+        if (!is_table()) copy_from_arrow(layout_, array, chosen.first, chosen.rows, columns.front());
+        for (std::size_t at = 0; is_table() && at < columns.size(); ++at)
+            copy_from_arrow(layout_.children[at], *array.children[at], array.offset + chosen.first, chosen.rows,
+                            columns[at]);
+        chosen.finish();
+    }
+
+    batch take(std::size_t index) noexcept { return std::exchange(parts_[index].copied, {}); }
+
+    [[nodiscard]] batch no_rows() const {
+        part empty{described_};
+        empty.finish();
+        return empty.copied;
     }
 
 private:
+    static constexpr std::size_t batch_bytes = std::size_t{1} << 20U;
+
+    struct part {
+        explicit part(std::shared_ptr<const schema> described) : builder{std::move(described)} {}
+
+        void finish() {
+            copied = batch{builder.finish(static_cast<std::size_t>(rows), arena)};
+            for (std::size_t at = 0; at < copied.column_count(); ++at) detail::require_utf8(copied.column(at));
+        }
+
+        std::int64_t first = 0;
+        std::int64_t rows = 0;
+        detail::table_builder builder;
+        detail::column_arena arena{detail::column_arena::use::streaming};
+        batch copied;
+    };
+
     [[nodiscard]] bool is_table() const noexcept { return layout_.held == arrow_layout::kind::structs; }
 
     static std::shared_ptr<const schema> describe(const arrow_layout& layout) {
@@ -102,39 +136,49 @@ private:
 
     void require_shape(const ArrowArray& array) const {
         layout_.require_shape(array);
-        if (is_table() && array.null_count != 0 && array.buffers[0] != nullptr) {
-            for (std::int64_t row = 0; row < array.length; ++row) {
-                if (!detail::truth_at(static_cast<const char*>(array.buffers[0]), array.offset + row))
-                    layout_.refuse("a whole row is null; make the structs a column of a table");
-            }
+        const char* const validity = is_table() && array.length != 0 ? detail::validity_of(array) : nullptr;
+        const std::int64_t end = array.offset + array.length;
+        if (validity != nullptr && (!detail::arrow_bit_at(validity, array.offset) ||
+                                    detail::end_of_equal_bits(validity, array.offset, end) != end))
+            layout_.refuse("a whole row is null; make the structs a column of a table");
+    }
+
+    /// The rows before suggest a number, which is halved until these rows fit too.
+    std::int64_t rows_of_one_batch(const ArrowArray& array, std::int64_t first) noexcept {
+        constexpr std::size_t most_bytes = 2 * batch_bytes;
+        for (std::int64_t rows = std::min(likely_rows_, array.length - first);; rows /= 2) {
+            const std::size_t bytes = estimate_arrow_bytes(layout_, array, first, rows, most_bytes);
+            if (bytes > most_bytes && rows > 1) continue;
+            likely_rows_ = static_cast<std::int64_t>(static_cast<std::size_t>(rows) * batch_bytes / bytes + 1);
+            return rows;
         }
     }
 
-    std::size_t copy(const ArrowArray& array, std::int64_t first, std::int64_t count) {
-        const std::span<detail::column_builder> columns = builder_.columns();
-        if (!is_table()) return copy_from_arrow(layout_, array, first, count, columns.front());
-        std::size_t bytes = 0;
-        for (std::size_t index = 0; index < columns.size(); ++index)
-            bytes += copy_from_arrow(layout_.children[index], *array.children[index], array.offset + first, count,
-                                     columns[index]);
-        return bytes;
-    }
-
     arrow_layout layout_;
-    detail::table_builder builder_;
-    detail::column_arena arena_{detail::column_arena::use::streaming};
+    std::shared_ptr<const schema> described_;
+    std::size_t most_at_once_;
+    std::int64_t likely_rows_ = std::int64_t{1} << 16U;
+    std::deque<part> parts_;
 };
 
 async_generator<batch> import_batches(imported_stream stream) {
+    constexpr std::size_t most_batches_at_once = 16;
     const auto read_layout = [&stream] { return stream.read_layout(); };
     const auto read_array = [&stream] { return stream.read_array(); };
+    const detail::scope& home = co_await detail::current_scope{};
+    const std::size_t workers = worker_count(home.owner());
     arrow_layout layout = co_await run_blocking(read_layout);
-    arrow_cutter cutter{std::move(layout)};
+    arrow_cutter cutter{std::move(layout), std::min(workers, most_batches_at_once)};
     bool has_rows = false;
     while (const ArrowArray* const array = co_await run_blocking(read_array)) {
-        for (std::int64_t first = 0; first != array->length; has_rows = true) co_yield cutter.take(*array, first);
+        const auto copy = [&](std::size_t index) { cutter.copy(*array, index); };
+        for (std::int64_t first = 0; first != array->length; has_rows = true) {
+            const std::size_t count = cutter.cut(*array, first);
+            co_await parallel_for(count, copy);
+            for (std::size_t index = 0; index < count; ++index) co_yield cutter.take(index);
+        }
     }
-    if (!has_rows) co_yield cutter.finish(0);
+    if (!has_rows) co_yield cutter.no_rows();
 }
 
 } // namespace

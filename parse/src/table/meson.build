@@ -2,6 +2,7 @@ parse_sources += files(
   'arrow.cpp',
   'arrow_copy.cpp',
   'arrow_layout.cpp',
+  'arrow_size.cpp',
   'arrow_values.cpp',
   'batch.cpp',
   'batch_builder.cpp',
