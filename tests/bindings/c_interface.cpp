@@ -93,7 +93,18 @@ TEST_CASE("C reads paths and memory as one table, and its rejects name their inp
     CHECK(millrace_loaded_column(reader.get(), 1).name == nullptr);
 }
 
-TEST_CASE("C takes every option that it lists, and null words by both their names") {
+TEST_CASE("C lists the files of a pattern beside its other inputs") {
+    const test::temporary_file file{"n\n1\n"};
+    const std::string pattern = file.path.string() + '*';
+    const std::array inputs{in_memory("first", ""), millrace_input{pattern.c_str(), nullptr, 0, nullptr, nullptr, 0}};
+    const c_reader reader = owning(millrace_open_inputs(inputs.data(), inputs.size()));
+    REQUIRE(millrace_list(reader.get()) == millrace_ok);
+    CHECK(std::string_view{millrace_listed_file(reader.get(), 0)} == "first");
+    CHECK(std::filesystem::equivalent(millrace_listed_file(reader.get(), 1), file.path));
+    CHECK(millrace_listed_file(reader.get(), 2) == nullptr);
+}
+
+TEST_CASE("C takes every option that it lists, and a list one item at a time") {
     const millrace_input input = in_memory("words", "n\n1\nnone\nnil\n");
     const c_reader reader = owning(millrace_open_inputs(&input, 1));
     std::vector<std::string> names;

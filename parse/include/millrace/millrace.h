@@ -103,7 +103,7 @@ MILLRACE_API void millrace_set_range(struct millrace_reader* reader, struct mill
 
 /* Hooks are called on a worker, must not block or use the reader, and are not called after millrace_close. */
 struct millrace_hooks {
-    /* With this, load, next, split and write never block. They give millrace_pending; once `wake` has been
+    /* With this, load, next, split, list and write never block. They give millrace_pending; once `wake` has been
      * called, make the same call again for its result. Making it earlier does no harm. */
     void (*wake)(void* user);
     void (*progress)(void* user, uint64_t bytes_done, uint64_t bytes_total); /* Or MILLRACE_UNKNOWN_SIZE. */
@@ -124,6 +124,11 @@ MILLRACE_API int millrace_next(struct millrace_reader* reader, struct millrace_r
 
 /* Fills `parts + 1` points, as split_points does. */
 MILLRACE_API int millrace_split(struct millrace_reader* reader, size_t parts, struct millrace_split_point* points);
+
+/* Finds the files that the inputs stand for now, as list_files does. millrace_listed_file then gives their names in the
+ * order of reading, from 0, and null past the last. */
+MILLRACE_API int millrace_list(struct millrace_reader* reader);
+MILLRACE_API const char* millrace_listed_file(const struct millrace_reader* reader, size_t index);
 
 /* Makes a stream of the loaded table or, if there is none, of a new read, as by read_batches. */
 MILLRACE_API int millrace_export(struct millrace_reader* reader, struct ArrowArrayStream* stream);

@@ -23,13 +23,14 @@ inline constexpr const char* read_belongs_to_parent =
 
 /// The one call that a reader has under way, and what it leaves. Its job shares it.
 struct reader_call {
-    enum class kind : std::uint8_t { load, next, split, write };
+    enum class kind : std::uint8_t { load, next, split, list, write };
 
     explicit reader_call(kind started) noexcept : which{started} {}
 
     kind which;
     std::optional<table> rows;
     std::vector<split_point> points;
+    std::vector<source> files;
     std::size_t parts = 0; ///< Of a split.
     std::string path;      ///< Of a write.
 };
@@ -88,6 +89,7 @@ struct millrace_reader {
 
     std::optional<millrace::table> loaded;
     std::vector<const millrace::reject*> rejects;
+    std::vector<millrace::source> listed;
     std::string last_text;
     millrace::detail::kept_failure last_failure;
 };
