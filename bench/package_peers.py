@@ -83,7 +83,7 @@ def uploaded(file: str) -> tuple[str, dict[str, Any]]:
 
 def from_store(file: str, at_once: str) -> Result:
     name, access = uploaded(file)
-    millrace._remote.StoredFile.requests_at_once = int(at_once)
+    millrace._stored.StoredFile.requests_at_once = int(at_once)
     return timed(lambda: millrace.read_table(f"s3://{name}", storage_options=access, threads=THREADS).to_arrow(), counted)
 
 

@@ -1,44 +1,52 @@
-"""Reading Python's file objects."""
+"""Reading Python's file objects. One that can seek is whole by its size and its time, and an HTTP response by its length."""
 from __future__ import annotations
 
 import errno
 import io
 import os
-import re
 import selectors
+import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import Any
 
 from ._serving import Served, in_helper_thread
+from ._stored import refuse_change
 from ._types import UNKNOWN_SIZE
+from ._urls import without_secrets
 
 _PATIENCE_SECONDS = 0.05
 
 
-def without_secrets(name: str) -> str:
-    """A web address may hold them in its user and its query."""
-    return re.sub(r"(?<=//)[^/]*@|\?.*", "", name) if re.match("https?://", name, re.I) else name
+def _layers(file: Any) -> Iterator[Any]:
+    """A file, and the files that it reads from."""
+    while file is not None:
+        yield file
+        file = next((inner for name in ("fileobj", "_fp") if (inner := getattr(file, name, None)) is not None), None) or _raw_of(file)
+
+
+def _raw_of(file: Any) -> Any:
+    return file.raw if isinstance(file, io.BufferedReader) else None
 
 
 def name_of(file: Any) -> str:
     """fsspec's files have a path, and those of bz2, lzma and gzip may have only the name of the file beneath."""
-    for name in (getattr(file, "name", None), getattr(file, "path", None)):
-        if name and isinstance(name, (str, bytes, os.PathLike)):
-            return without_secrets(os.fsdecode(name))
-    for beneath in (getattr(file, "fileobj", None), getattr(file, "_fp", None)):
-        if beneath is not None:
-            return name_of(beneath)
+    for layer in _layers(file):
+        for name in (getattr(layer, "name", None), getattr(layer, "path", None), getattr(layer, "url", None)):
+            if name and isinstance(name, (str, bytes, os.PathLike)):
+                return without_secrets(os.fsdecode(name))
     return "(file object)"
 
 
 def can_seek(file: Any) -> bool:
-    try:
-        # A GzipFile says that it can, whatever it reads from.
-        beneath = getattr(file, "fileobj", None)
-        return bool(file.seekable()) and (beneath is None or can_seek(beneath))
-    except AttributeError:
-        return False
+    """A GzipFile says that it can, whatever it reads from, and so does a stream of fsspec's that has no size."""
+    return all(hasattr(layer, "seekable") and layer.seekable() and getattr(layer, "size", 0) is not None for layer in _layers(file))
+
+
+def _facts_on_disk(file: Any) -> os.stat_result | None:
+    bottom = [*_layers(file)][-1]
+    return os.fstat(bottom.fileno()) if isinstance(bottom, io.FileIO) and not bottom.closed else None
 
 
 def _as_bytes(data: object, name: str) -> bytes:
@@ -54,6 +62,7 @@ class SeekableFile(Served):
 
     def __init__(self, file: Any, start: int, lock: threading.Lock) -> None:
         self._file, self._start, self._lock = file, start, lock
+        self._facts = _facts_on_disk(file)
         with lock:
             file.seek(0, os.SEEK_END)
             super().__init__(name_of(file), max(file.tell() - start, 0), requests_at_once=1)
@@ -71,6 +80,12 @@ class SeekableFile(Served):
                 size -= len(part)
         return b"".join(parts)
 
+    def check_unchanged(self) -> None:
+        """A file that has only grown still holds what was read."""
+        before, now = self._facts, _facts_on_disk(self._file)
+        if before and now and now.st_mtime_ns != before.st_mtime_ns and now.st_size <= before.st_size:
+            refuse_change(self.name)
+
     def close(self) -> None:
         """Gives the file back to its owner, unless a read of it has stalled."""
         super().close()
@@ -84,23 +99,54 @@ class StreamFile(Served):
     def __init__(self, file: Any) -> None:
         super().__init__(name_of(file), UNKNOWN_SIZE, requests_at_once=1)
         self._file = file
+        self._is_pipe = isinstance(_raw_of(file) or file, io.FileIO)
+        self._may_hold_bytes = isinstance(file, io.BufferedReader)
 
     def fetch(self, offset: int, size: int) -> Future[bytes]:
         return in_helper_thread(lambda: self._read(size))
 
     def _read(self, size: int) -> bytes:
-        if isinstance(getattr(self._file, "raw", self._file), io.FileIO):
-            self._wait_for_pipe()
+        if self._is_pipe and (held := self._wait_for_pipe(size)):
+            return held
         if self.closed:
             return b""
         try:
-            return _as_bytes(self._file.read1(size), self.name)
+            data = _as_bytes(self._file.read1(size), self.name)
         except (AttributeError, io.UnsupportedOperation):
-            return _as_bytes(self._file.read(size), self.name)
+            data = _as_bytes(self._file.read(size), self.name)
+        if not data:
+            self._require_whole_response()
+        return data
 
-    def _wait_for_pipe(self) -> None:
-        """A read that waited would hold the file's lock, and its owner could not close it after Ctrl-C."""
+    def _wait_for_pipe(self, size: int) -> bytes:
+        """Gives what the file's own buffer holds, or else waits until the pipe has more.
+
+        A read that waited would hold the file's lock, and its owner could not close it after Ctrl-C.
+        """
         with selectors.PollSelector() as waiting:
             waiting.register(self._file, selectors.EVENT_READ)
+            if self._may_hold_bytes and not waiting.select(0):
+                held = self._read_without_waiting(size)
+                self._may_hold_bytes = len(held) == size
+                if held:
+                    return held
             while not self.closed and not waiting.select(_PATIENCE_SECONDS):
                 pass
+        return b""
+
+    def _read_without_waiting(self, size: int) -> bytes:
+        """A BufferedReader has no other way to say whether its buffer is empty."""
+        descriptor = self._file.fileno()
+        was_blocking = os.get_blocking(descriptor)
+        os.set_blocking(descriptor, False)
+        try:
+            return bytes(self._file.read1(size) or b"")
+        finally:
+            os.set_blocking(descriptor, was_blocking)
+
+    def _require_whole_response(self) -> None:
+        """http.client gives a body that stops before its Content-Length as if it had ended, unless it is read at once."""
+        http = sys.modules.get("http.client")
+        for layer in _layers(self._file):
+            if http and isinstance(layer, http.HTTPResponse) and layer.length:
+                raise OSError(errno.EIO, f"{self.name}: the body ended {layer.length} bytes before its Content-Length")

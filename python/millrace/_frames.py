@@ -1,67 +1,84 @@
 """What pandas and pyarrow hold in their own way, made ready for writing."""
 from __future__ import annotations
 
+import sys
 from typing import Any
 
-_NOT_AS_STORED = ("pandas.period", "pandas.interval", "arrow.bool8")
+from ._types import ArrowStream
+
+_NOT_AS_STORED = ("pandas.period", "pandas.interval")
 _ROWS_AT_ONCE = 1 << 16
+_NAME_OF_A_LONE_COLUMN = "column_1"
 
 
-def table_of(frame: Any) -> Any:
-    """Left to itself, pandas goes by the kind of index: it drops any range, and adds all else as a column."""
+def _holds_data(level: Any) -> bool:
+    """Integers without a name are the numbers that pandas gives to rows, and the index of an empty frame may be anything."""
+    return level.name is not None or level.inferred_type not in ("integer", "empty")
+
+
+def _table_of(frame: Any) -> Any:
+    """Left to itself, pyarrow goes by the kind of index: it drops any range, and adds all else as the last columns."""
     import pandas
     import pyarrow
 
-    named = [name for name in frame.index.names if name is not None]
-    for name in named:
-        if name in frame.columns and not frame.index.get_level_values(name).astype(object).equals(pandas.Index(frame[name], dtype=object)):
-            raise ValueError(f"the index and a column are both named {name!r}, and differ; rename the index with rename_axis, or drop it with reset_index(drop=True)")
-    added = [name for name in named if name not in frame.columns]
-    return pyarrow.Table.from_pandas((frame.reset_index(added) if added else frame).reset_index(drop=True))
+    added = []
+    for at in range(frame.index.nlevels):
+        level = frame.index.get_level_values(at)
+        if level.name is not None and level.name in frame.columns:
+            if not level.astype(object).equals(pandas.Index(frame[level.name], dtype=object)):
+                raise ValueError(
+                    f"the index and a column are both named {level.name!r}, and differ; rename the index with rename_axis, or drop it with reset_index(drop=True)"
+                )
+        elif _holds_data(level):
+            added.append(at)
+    if added:
+        kept = frame.droplevel([at for at in range(frame.index.nlevels) if at not in added]) if len(added) < frame.index.nlevels else frame
+        frame = kept.reset_index()
+    return pyarrow.Table.from_pandas(frame.reset_index(drop=True))
 
 
-def _decoded(kind: Any) -> Any:
+def as_arrow(data: Any) -> ArrowStream:
+    """The same rows, with all that an Arrow stream of them would lose: an index, and the name of a lone column."""
+    pandas, pyarrow = sys.modules.get("pandas"), sys.modules.get("pyarrow")
+    if pandas and isinstance(data, pandas.Index):
+        data = data.to_frame(index=False) if data.nlevels > 1 else pandas.Series(data)
+    if pandas and isinstance(data, pandas.Series):
+        data = data.to_frame(_NAME_OF_A_LONE_COLUMN if data.name is None else data.name)
+    if pandas and isinstance(data, pandas.DataFrame):
+        data = _table_of(data)
+    elif pyarrow and isinstance(data, (pyarrow.Array, pyarrow.ChunkedArray)):
+        data = pyarrow.chunked_array(data) if pyarrow.types.is_struct(data.type) else pyarrow.table({_NAME_OF_A_LONE_COLUMN: data})
+    if not hasattr(data, "__arrow_c_stream__"):
+        raise TypeError(f"cannot write {type(data).__name__}, which has no Arrow stream; write_table takes the data first, and then the path")
+    rows: ArrowStream = data
+    return rows
+
+
+def _is_not_as_stored(kind: Any) -> bool:
     import pyarrow
 
-    return kind.value_type if pyarrow.types.is_dictionary(kind) else kind
+    return getattr(kind.value_type if pyarrow.types.is_dictionary(kind) else kind, "extension_name", None) in _NOT_AS_STORED
 
 
-def _extension_in(field: Any) -> str | None:
-    """The first type in it, at any depth, whose storage is not its meaning. One that is not registered is only metadata."""
-    kind = _decoded(field.type)
-    name = getattr(kind, "extension_name", None) or (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
-    if name in _NOT_AS_STORED:
-        return str(name)
-    kind = getattr(kind, "storage_type", kind)
-    return next(filter(None, (_extension_in(kind.field(at)) for at in range(kind.num_fields))), None)
-
-
-def _as_meant(column: Any) -> Any:
+def _as_text(column: Any) -> Any:
     import pyarrow
 
     if pyarrow.types.is_dictionary(column.type):
-        return _as_meant(column.dictionary).take(column.indices)
-    if column.type.extension_name == "arrow.bool8":
-        return column.storage.cast(pyarrow.bool_())
+        return _as_text(column.dictionary).take(column.indices)
     values = column.type.to_pandas_dtype().__from_arrow__(column)
     return pyarrow.array([None if is_null else str(each) for each, is_null in zip(values, values.isna())], pyarrow.string())
 
 
 def without_extensions(rows: Any) -> Any:
-    """The library reads an extension type as its storage: a period would be its ordinal, and a truth value 0 or 1."""
+    """Makes text of the columns of periods and intervals, which the library refuses: only pandas knows what they mean."""
     import pyarrow
 
-    schema, converted = rows.schema, []
-    for at, field in enumerate(rows.schema):
-        if name := _extension_in(field):
-            if getattr(_decoded(field.type), "extension_name", None) != name:
-                raise ValueError(f"cannot write column {field.name!r}, which holds {name} nested or unregistered; convert those values to text first")
-            schema = schema.set(at, pyarrow.field(field.name, pyarrow.bool_() if name == "arrow.bool8" else pyarrow.string()))
-            converted.append(at)
+    converted = {at for at, field in enumerate(rows.schema) if _is_not_as_stored(field.type)}
     if not converted:
         return rows
+    schema = pyarrow.schema(pyarrow.field(field.name, pyarrow.string()) if at in converted else field for at, field in enumerate(rows.schema))
     batches = (
-        pyarrow.record_batch([_as_meant(column) if at in converted else column for at, column in enumerate(batch.columns)], schema=schema)
+        pyarrow.record_batch([_as_text(column) if at in converted else column for at, column in enumerate(batch.columns)], schema=schema)
         for batch in (rows.to_batches(_ROWS_AT_ONCE) if isinstance(rows, pyarrow.Table) else pyarrow.RecordBatchReader.from_stream(rows))
     )
     return pyarrow.RecordBatchReader.from_batches(schema, batches)

@@ -16,8 +16,9 @@ from dask.base import compute
 from dask.delayed import delayed
 
 from ._options import WRITING
-from ._remote import file_system, is_url
+from ._targets import hidden_beside, move
 from ._types import StrPath, WriteOptions
+from ._urls import file_system, local_path
 from ._writing import write_table
 
 _SUFFIXES_IN_A_FOLDER = (".csv", ".jsonl")
@@ -27,7 +28,7 @@ def _write_part(frame: pd.DataFrame, path: str, options: WriteOptions) -> None:
     store, inside = file_system(path, options.get("storage_options"))
     if not store.async_impl:  # An object store has no folders, and would try to make the bucket.
         store.makedirs(posixpath.dirname(inside), exist_ok=True)
-    write_table(frame.reset_index(drop=True), path, **options)
+    write_table(frame, path, **options)
 
 
 def _write_parts(parts: list[Any], names: list[str], options: WriteOptions) -> None:
@@ -56,31 +57,17 @@ def _earlier_parts(store: Any, before: str, after: str) -> set[str]:
     return {f"{before}{digits}{after}" for run in runs.values() for digits in run}
 
 
-def _hidden(path: str, token: str) -> str:
-    """A name beside `path` that a read of the folder leaves out. It keeps the suffixes, which choose the format."""
-    folder, _, name = path.rpartition("/")
-    return f"{folder}/.{token}-{name}"
-
-
 def _remove(store: Any, paths: list[str]) -> None:
     for path in paths:
         with contextlib.suppress(FileNotFoundError):
             store.rm_file(path)
 
 
-def _rename(store: Any, old: str, new: str) -> None:
-    """An object store's `mv` would take brackets in a name for a glob, which `cp_file` does not."""
-    if store.async_impl:
-        store.cp_file(old, new)
-        store.rm_file(old)
-    else:
-        store.mv(old, new)
-
-
 def write_frame(frame: dd.DataFrame, path: StrPath, options: WriteOptions) -> list[str]:
     """The work of millrace.dask.to_csv."""
     WRITING.texts(options)
-    pattern = os.fspath(path) if is_url(os.fspath(path)) else os.path.abspath(path)
+    local = local_path(os.fspath(path))
+    pattern = os.fspath(path) if local is None else os.path.abspath(local)
     is_folder = "*" not in pattern
     if is_folder:
         pattern = f"{pattern.rstrip('/')}/part-*.{'jsonl' if options.get('format') == 'jsonl' else 'csv'}"
@@ -100,9 +87,9 @@ def write_frame(frame: dd.DataFrame, path: StrPath, options: WriteOptions) -> li
     earlier = {each for suffix in (_SUFFIXES_IN_A_FOLDER if is_folder else [after]) for each in _earlier_parts(store, before, suffix)}
     # The earlier parts stay until all the new ones are whole: the frame may be reading them, and the run may fail.
     token, targets = secrets.token_hex(4), numbered(inside)
-    drafts = [_hidden(each, token) for each in targets] if earlier else targets
+    drafts = [hidden_beside(each, token) for each in targets] if earlier else targets
     try:
-        _write_parts(parts, [_hidden(each, token) for each in names] if earlier else names, options)
+        _write_parts(parts, [hidden_beside(each, token) for each in names] if earlier else names, options)
     except BaseException:
         _remove(store, drafts)
         raise
@@ -110,5 +97,5 @@ def write_frame(frame: dd.DataFrame, path: StrPath, options: WriteOptions) -> li
         # From the last to the first, so that whatever an interruption leaves is still a run that the next one replaces.
         _remove(store, sorted(earlier - set(targets), reverse=True))
         for draft, target in zip(drafts, targets):
-            _rename(store, draft, target)
+            move(store, draft, target)
     return names

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from . import ParseError, SplitPoint, read_batches, read_table, split_points
 from ._errors import warn
-from ._remote import StoredFile
+from ._stored import StoredFile
 
 Settings = dict[str, Any]  # Options, which are taken apart and put together by name here.
 _BY_COLUMN = ("schema", "columns", "required", "column_formats")
@@ -150,10 +150,7 @@ class Part:
     byte_range: tuple[SplitPoint, SplitPoint] | None
 
     def __dask_tokenize__(self) -> object:
-        file = self.found.file
-        # A store's own token holds the process and the thread that made it.
-        store = type(file.store).__qualname__, repr(file.store.storage_args), repr(sorted(file.store.storage_options.items()))
-        return store, file.path, file.version, self.byte_range, repr(sorted(self.found.options.items()))
+        return self.found.file.identity, self.byte_range, repr(sorted(self.found.options.items()))
 
 
 def _columns_to_convert(found: Survey, wanted: Collection[str]) -> list[str] | None:

@@ -1,7 +1,6 @@
 """Rows that are read as they are asked for."""
 from __future__ import annotations
 
-import abc
 import errno
 import signal
 import threading
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 from . import _native
 from ._errors import Reject, reject_of
 from ._reading import Reading, Request
-from ._table import Batch, Conversions, Schema, Table
+from ._table import Batch, Conversions, Schema, Table, with_one_dictionary
 from ._types import Input, Options
 
 if TYPE_CHECKING:
@@ -103,7 +102,7 @@ class _Pull:
             return code, str(failure).replace("\0", r"\0").encode(errors="backslashreplace").decode()
 
 
-class Reader(Conversions, metaclass=abc.ABCMeta):
+class Reader(Conversions):
     """Input that is read anew, in bounded memory, for each consumer. A pipe serves only one."""
 
     def __init__(self, path: Input, options: Options) -> None:
@@ -146,7 +145,7 @@ class Reader(Conversions, metaclass=abc.ABCMeta):
         import pyarrow
 
         batches = [pyarrow.record_batch(each) for each in self]
-        return pyarrow.Table.from_batches(batches) if batches else pyarrow.table({})
+        return with_one_dictionary(pyarrow.Table.from_batches(batches)) if batches else pyarrow.table({})
 
     def to_polars(self) -> polars.DataFrame:
         import polars
@@ -202,6 +201,3 @@ class _StreamOf:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._reader._stream(self._pass)
-
-
-Reader.register(Table)

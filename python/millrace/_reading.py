@@ -5,14 +5,12 @@ import asyncio
 import os
 import weakref
 from collections.abc import Callable
-from concurrent.futures import Future
-from functools import partial
 from typing import Any, TypeVar
 
 from . import _native
 from ._errors import ParseError, warn
 from ._options import READING, checked
-from ._serving import Changed, Opened, in_helper_thread
+from ._serving import Changed, Opened, each_at_once
 from ._sources import sources_of
 from ._types import UNKNOWN_SIZE, Options, Progress
 from ._waiting import News
@@ -20,7 +18,6 @@ from ._waiting import News
 T = TypeVar("T")
 # It gives False while it is pending, and True once the read is over.
 Call = Callable[["_native.Handle"], T]
-_CALLS_AT_ONCE = 16
 
 
 class Request:
@@ -103,18 +100,8 @@ class Reading:
     async def _off_the_loop(self, step: Callable[[], T]) -> T:
         return await asyncio.to_thread(step) if self._may_block else step()
 
-    def _each_at_once(self, step: Callable[..., T], items: list[object]) -> list[T]:
-        if len(items) < 2 or not self._may_block:
-            return [step(each) for each in items]
-        calls: list[Future[T]] = []
-        for each in items:
-            if len(calls) >= _CALLS_AT_ONCE:
-                calls[-_CALLS_AT_ONCE].result()
-            calls.append(in_helper_thread(partial(step, each)))
-        return [each.result() for each in calls]
-
     def _open(self) -> list[Opened]:
-        return [each for opened in self._each_at_once(lambda source: source.open(), [*self._request.sources]) for each in opened]
+        return [each for opened in each_at_once(lambda source: source.open(), self._request.sources, self._may_block) for each in opened]
 
     def _start(self, inputs: list[Opened]) -> _native.Handle:
         options = self._request.options
@@ -141,7 +128,7 @@ class Reading:
             self.pass_on_news()
 
     def _check_unchanged(self) -> None:
-        self._each_at_once(lambda each: each.check_unchanged(), [*self._inputs])
+        each_at_once(lambda each: each.check_unchanged(), [*self._inputs], self._may_block)
 
     def _blame_a_change(self) -> None:
         """Bytes of two versions may look like any fault. A check that fails for another reason must not hide the first."""

@@ -8,14 +8,17 @@ import queue
 import selectors
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, TypeVar
 
 from . import _native
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 _IDLE_SECONDS = 2
+_CALLS_AT_ONCE = 16
 
 
 class Opened:
@@ -141,6 +144,18 @@ class _Desk:
 
 def in_helper_thread(call: Callable[[], T]) -> Future[T]:
     return _desk.submit(call)
+
+
+def each_at_once(step: Callable[[Item], T], items: Sequence[Item], is_worthwhile: bool) -> list[T]:
+    """Makes calls that mostly wait on helper threads, several at a time, and gives their results in order."""
+    if len(items) < 2 or not is_worthwhile:
+        return [step(each) for each in items]
+    calls: list[Future[T]] = []
+    for each in items:
+        if len(calls) >= _CALLS_AT_ONCE:
+            calls[-_CALLS_AT_ONCE].result()
+        calls.append(in_helper_thread(partial(step, each)))
+    return [each.result() for each in calls]
 
 
 def _start_afresh() -> None:

@@ -9,8 +9,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 from ._files import SeekableFile, StreamFile, can_seek, name_of
-from ._remote import StoredFile, is_url, stored_files
+from ._listing import open_url
 from ._serving import Opened
+from ._stored import StoredFile
+from ._urls import local_path, without_secrets
 
 
 class Source:
@@ -79,11 +81,11 @@ class _Url(Source):
     may_block = True
 
     def __init__(self, url: str, storage_options: Mapping[str, Any] | None) -> None:
-        self.name = url.partition("?")[0] if url.startswith("http") else url
+        self.name = without_secrets(url)
         self._url, self._storage_options = url, storage_options
 
     def open(self) -> list[Opened]:
-        return [each.open() for each in stored_files(self._url, self._storage_options)]
+        return open_url(self._url, self._storage_options)
 
 
 class _Stored(Source):
@@ -106,8 +108,8 @@ def _source_of(given: object, storage_options: Mapping[str, Any] | None) -> Sour
     if isinstance(given, StoredFile):
         return _Stored(given)
     if isinstance(given, (str, bytes, os.PathLike)):
-        path = os.fsdecode(given)
-        return _Url(path, storage_options) if is_url(path) else _Path(path)
+        name = os.fsdecode(given)
+        return _Url(name, storage_options) if (path := local_path(name)) is None else _Path(path)
     if hasattr(given, "read"):
         return _File(given)
     raise TypeError(f"cannot read from {type(given).__name__}; pass a path, a URL, a binary file, a memoryview or a list of them")

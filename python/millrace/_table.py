@@ -53,6 +53,13 @@ class Schema(Mapping[str, str]):
         return _native.arrow_schema(self._columns)
 
 
+def with_one_dictionary(table: pyarrow.Table) -> pyarrow.Table:
+    """Each batch of a category has a dictionary of its own, and pyarrow can group only by a column that has one."""
+    import pyarrow
+
+    return table.unify_dictionaries() if any(map(pyarrow.types.is_dictionary, table.schema.types)) else table
+
+
 class Conversions:
     """For whatever has an Arrow stream."""
 
@@ -62,7 +69,7 @@ class Conversions:
     def to_arrow(self) -> pyarrow.Table:
         import pyarrow
 
-        return pyarrow.table(self)
+        return with_one_dictionary(pyarrow.table(self))
 
     def to_polars(self) -> polars.DataFrame:
         import polars

@@ -2,24 +2,20 @@
 from __future__ import annotations
 
 import contextlib
-import errno
-import io
 import os
-import posixpath
 import sys
-import tempfile
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._errors import warn
-from ._files import name_of, without_secrets
-from ._frames import table_of, without_extensions
+from ._frames import as_arrow, without_extensions
 from ._options import WRITING
 from ._reader import Reader
-from ._remote import file_system, is_url
 from ._table import Table
+from ._targets import local_draft
 from ._types import ArrowStream, Output, WriteOptions
+from ._urls import local_path
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -30,7 +26,7 @@ _WAITS_AFTER_CANCEL = 3
 
 @contextlib.contextmanager
 def _rows_of(data: Any) -> Iterator[object]:
-    pandas, pyarrow = sys.modules.get("pandas"), sys.modules.get("pyarrow")
+    pyarrow = sys.modules.get("pyarrow")
     if isinstance(data, Table):
         yield data._rows
     elif isinstance(data, Reader):
@@ -40,14 +36,10 @@ def _rows_of(data: Any) -> Iterator[object]:
         except BaseException as failure:
             through.reading.cancel()
             raise (through.failure if isinstance(failure, OSError) and through.failure else failure) from None
-    elif pandas and isinstance(data, pandas.DataFrame):
-        yield without_extensions(table_of(data)).__arrow_c_stream__()
     elif pyarrow and isinstance(data, (pyarrow.Table, pyarrow.RecordBatch, pyarrow.RecordBatchReader)):
         yield without_extensions(data).__arrow_c_stream__()
-    elif hasattr(data, "__arrow_c_stream__"):
-        yield data.__arrow_c_stream__()
     else:
-        raise TypeError(f"cannot write {type(data).__name__}, which has no Arrow stream; write_table takes the data first, and then the path")
+        yield data.__arrow_c_stream__()
 
 
 def _write(data: ArrowStream, path: str, options: WriteOptions) -> None:
@@ -88,37 +80,18 @@ def _stop(writer: _native.Handle, target: bytes) -> None:
                 _native.wait(writer)
 
 
-def _copy(path: str, target: Any) -> None:
-    with open(path, "rb") as text:
-        while part := text.read(1 << 20):
-            taken = target.write(part)
-            while isinstance(target, io.RawIOBase) and taken != len(part):  # Only a raw file may take less.
-                if not taken:
-                    raise BlockingIOError(errno.EAGAIN, f"{name_of(target)} is not in blocking mode, and has no room")
-                part = part[taken:]
-                taken = target.write(part)
-
-
 def write_table(data: ArrowStream, path: Output, **options: Unpack[WriteOptions]) -> None:
     """Writes a table, a frame, a query or a reader, in bounded memory. The name chooses the format and the compression.
 
     A file appears whole, or stays as it was. For a URL or a file object, the text goes through a temporary file.
     """
+    data = as_arrow(data)
     name = os.fsdecode(path) if isinstance(path, (str, bytes, os.PathLike)) else None
-    if name is not None and not is_url(name):
-        return _write(data, name, options)
+    if name is not None and (local := local_path(name)) is not None:
+        return _write(data, local, options)
     if options.get("append"):
         raise ValueError("append takes a local path")
-    target: Any = path
-    if name is None and not hasattr(target, "write"):
-        raise TypeError(f"cannot write to {type(path).__name__}; pass a path, a URL or a binary file")
-    store, inside = (None, name_of(path)) if name is None else file_system(name, options.get("storage_options"))
     # A file object that is named for a compression may well do it itself.
-    defaults: WriteOptions = {"compression": "automatic" if store else "none", "sync": False}
-    with tempfile.TemporaryDirectory() as folder:
-        draft = os.path.join(folder, posixpath.basename(inside))
-        _write_draft(data, draft, inside if name is None else without_secrets(name), {**defaults, **options})
-        if store:
-            store.put_file(draft, inside)
-        else:
-            _copy(draft, target)
+    defaults: WriteOptions = {"compression": "none" if name is None else "automatic", "sync": False}
+    with local_draft(path if name is None else name, options.get("storage_options")) as (draft, shown):
+        _write_draft(data, draft, shown, {**defaults, **options})

@@ -12,9 +12,10 @@ from dask.base import compute
 from dask.delayed import delayed
 
 from . import _parts
+from ._listing import stored_files
 from ._part_files import write_frame
 from ._reading import Request
-from ._remote import StoredFile, stored_files
+from ._stored import StoredFile
 from ._types import Options, StrPath, WriteOptions
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ def read_csv(paths: StrPath | Sequence[StrPath], *, part_bytes: int = 128 << 20,
 
 
 def to_csv(frame: dd.DataFrame, path: StrPath, **options: Unpack[WriteOptions]) -> list[str]:
-    """Has the workers write one file for each partition, without the index, and gives their names.
+    """Has the workers write one file for each partition, as write_table would, and gives their names.
 
     A `*` in `path` stands for the partition's number; a path without one is a folder. The name chooses the
     format and the compression, as in write_table. The files replace all the parts of an earlier run.

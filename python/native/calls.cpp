@@ -54,6 +54,20 @@ PyObject* split(PyObject* /*module*/, PyObject* arguments) {
     return has_ended(*self, millrace_split(self->reader, parts, points));
 }
 
+/// Gives the names, of which there is at least one.
+PyObject* list_files(PyObject* /*module*/, PyObject* capsule) {
+    handle* self = nullptr;
+    if (to_handle(capsule, &self) == 0) return nullptr;
+    if (const int status = millrace_list(self->reader); status != millrace_ok) return has_ended(*self, status);
+    owned names{PyList_New(0)};
+    for (std::size_t index = 0; names; ++index) {
+        const char* const name = millrace_listed_file(self->reader, index);
+        if (name == nullptr) break;
+        if (!append(names, PyUnicode_DecodeFSDefault(name))) return nullptr;
+    }
+    return names.release();
+}
+
 PyObject* write_rows(PyObject* /*module*/, PyObject* arguments) {
     handle* self = nullptr;
     const char* path = nullptr;
@@ -104,6 +118,7 @@ PyMethodDef call_functions[] = {
     {"load", load, METH_O, nullptr},
     {"next", next_batch, METH_O, nullptr},
     {"split", split, METH_VARARGS, nullptr},
+    {"list_files", list_files, METH_O, nullptr},
     {"write", write_rows, METH_VARARGS, nullptr},
     {"wait", wait_for_news, METH_O, nullptr},
     {"watch_interrupts", start_watching, METH_NOARGS, nullptr},

@@ -9,6 +9,16 @@
 namespace native {
 namespace {
 
+/// PyGILState_Check would say yes to every thread once a subinterpreter has existed.
+bool holds_gil() noexcept {
+#if PY_VERSION_HEX >= 0x030D0000
+    const PyThreadState* const running = PyThreadState_GetUnchecked();
+#else
+    const PyThreadState* const running = _PyThreadState_UncheckedGet();
+#endif
+    return running != nullptr && running == PyGILState_GetThisThreadState();
+}
+
 template <class Take>
 int take_from_stream(millrace_reader* rows, Take take) noexcept {
     ArrowArrayStream stream{};
@@ -33,10 +43,9 @@ public:
 
     int get_next(ArrowArray* out) {
         if (code_ != 0) return code_;
-        // Once Python has ended, PyGILState_Check says yes to every thread.
         if (Py_IsInitialized() == 0) return abandoned();
         const auto try_it = [this] { return next_without_python(); };
-        millrace_reader* const batch = PyGILState_Check() != 0 ? without_gil(try_it) : try_it();
+        millrace_reader* const batch = holds_gil() ? without_gil(try_it) : try_it();
         if (batch != nullptr && millrace_loaded_shape(batch).rejects == 0) {
             code_ = export_array(batch, out);
             millrace_close(batch);

@@ -21,11 +21,13 @@ class DaskWriting(PackageTest):
             self.assertEqual((len(names), names[0]), (frame.npartitions, str(self.folder / first)))
             self.assertEqual(pd.concat(map(pd.read_csv, names)).to_dict("list"), {"n": [*range(1, 1000, 2)], "word": [f"w{n}" for n in range(1, 1000, 2)]})
 
+    def test_an_index_that_holds_data_is_written(self):
+        [name] = millrace.dask.to_csv(frame_of([7], 1).assign(k="x").set_index("k"), self.folder)
+        self.assertEqual(pd.read_csv(name).to_dict("list"), {"k": ["x"], "n": [7]})
+
     def test_a_shorter_run_replaces_every_part_of_a_longer_one(self):
         for place, read in (("run[1]", "run[1]"), ("flat/p*.csv.gz", "flat"), ("deep/*/rows.csv", "deep")):
             for root in (str(self.folder), f"memory://{self.folder.name}"):
-                if "[" in place and "://" in root:
-                    continue
                 with self.subTest(f"{root}/{place}"):
                     for rows, partitions in ((range(24), 12), (range(100, 106), 3), (range(200, 204), 2)):
                         millrace.dask.to_csv(frame_of(rows, partitions), f"{root}/{place}")

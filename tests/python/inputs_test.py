@@ -85,6 +85,30 @@ class Inputs(PackageTest):
             with self.notices():
                 self.assertEqual(column(millrace.read_table(file)), [*range(100_000), 0.5])
 
+    def test_rows_in_a_pipes_buffer_come_while_the_pipe_is_silent(self):
+        path, feeder = self.pipe(b"title\n" + numbers(2))
+        with open(path, "rb") as file:
+            file.readline()
+            batches = iter(millrace.read_batches(file, schema="n:int64,word:string"))
+            self.assertEqual(column(next(batches)), [0, 1])
+            feeder.write(b"2,w2\n")
+            feeder.close()
+            self.assertEqual([column(each) for each in batches if len(each)], [[2]])
+            self.assertTrue(os.get_blocking(file.fileno()))
+
+    def test_an_open_file_that_is_overwritten_meanwhile_is_an_error_and_one_that_grows_is_not(self):
+        for mode, is_refused in (("r+b", True), ("ab", False)):
+            path = self.file(TEXT)
+            os.utime(path, (0, 0))
+            with open(path, "rb") as file, open(path, mode, buffering=0) as writer:
+                batches = iter(millrace.read_batches(file, chunk_bytes=4096))
+                count = len(next(batches))
+                writer.write(b"m")
+                if is_refused:
+                    self.assertRaisesRegex(OSError, "changed", list, batches)
+                else:
+                    self.assertEqual(count + sum(map(len, batches)), 100_000)
+
     def test_text_files_and_other_objects_are_refused_with_the_remedy(self):
         self.assertRaisesRegex(TypeError, "binary mode", millrace.read_table, io.StringIO("a\n1\n"))
         self.assertRaisesRegex(TypeError, "cannot read from int", millrace.read_table, 3)

@@ -94,6 +94,11 @@ class Process(PackageTest):
         said, complaints = child.communicate(timeout=600)
         self.assertEqual((said, child.returncode), ("True\n", 0), complaints)
 
+    def test_a_reader_goes_to_pyarrow_after_a_subinterpreter_has_existed(self):
+        module = "_interpreters" if sys.version_info >= (3, 13) else "_xxsubinterpreters"
+        program = f"import {module} as sub, millrace, pyarrow, sys; sub.destroy(sub.create()); print(len(pyarrow.table(millrace.read_batches(sys.argv[1]))))"
+        self.assertEqual(subprocess.check_output([sys.executable, "-c", program, self.file(numbers(3))], timeout=60), b"3\n")
+
     def test_a_thread_reads_several_files_after_the_main_one_has_ended(self):
         said, complaints = self.start(AFTER_MAIN, self.file(numbers(3))).communicate(timeout=60)
         self.assertEqual(said, "60\n", complaints)

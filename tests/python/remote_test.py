@@ -1,15 +1,16 @@
 """URLs, on stores that misbehave on request. s3_test.py has a real one."""
-import functools
 import gzip
-import http.server
 import pickle
 import threading
+from unittest import mock
 
 import pyarrow as pa
 from fsspec import register_implementation
+from fsspec.implementations.local import LocalFileSystem
 from fsspec.implementations.memory import MemoryFileSystem
 
 import millrace
+import millrace.dask
 from samples import PackageTest, column, numbers
 
 TEXT = numbers(300_000)
@@ -18,11 +19,16 @@ TEXT = numbers(300_000)
 class Scripted(MemoryFileSystem):
     protocol = "scripted"
     store, pseudo_dirs = {}, [""]
-    script = None
+    script = unlistable = None
 
     @classmethod
     def _strip_protocol(cls, path):
         return super()._strip_protocol(path.removeprefix("scripted://"))
+
+    def ls(self, path, *more, **how):
+        if path == Scripted.unlistable:
+            raise PermissionError(path)
+        return super().ls(path, *more, **how)
 
     def cat_file(self, path, start=None, end=None, **how):
         return Scripted.script(start, super().cat_file(path, start, end))
@@ -37,7 +43,7 @@ class Remote(PackageTest):
         self.store = Scripted()
         self.store.store.clear()
         self.store.pipe("/table.csv", TEXT)
-        Scripted.script = lambda start, data: data
+        Scripted.script, Scripted.unlistable = lambda start, data: data, None
 
     def check_refused(self, kind, words):
         self.assertRaisesRegex(kind, words, millrace.read_table, "scripted://table.csv")
@@ -96,18 +102,40 @@ class Remote(PackageTest):
         parts = [pickle.loads(pickle.dumps(millrace.read_batches("scripted://table.csv", byte_range=ends))) for ends in zip(points, points[1:])]
         self.assertEqual([n for part in parts for n in column(part)], list(range(300_000)))
 
-    def test_a_web_server_that_knows_no_ranges_and_a_file_url(self):
-        class Quiet(http.server.SimpleHTTPRequestHandler):
-            def log_message(self, *_):
-                pass
+    def test_a_folder_that_cannot_be_listed_is_an_error(self):
+        self.store.pipe({f"/set/day{day}/part.csv": numbers(1, day) for day in (1, 2, 3)})
+        Scripted.unlistable = "/set/day2"
+        for url in ("scripted://set", "scripted://set/*/*.csv", "scripted://set/day*/part.csv", "scripted://set/**"):
+            self.assertRaisesRegex(PermissionError, "day2", millrace.read_table, url)
+        self.assertEqual(column(millrace.read_table("scripted://set/day[13]/*.csv")), [1, 3])
 
-        path = self.file(TEXT)
-        with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=self.folder)) as server:
-            threading.Thread(target=server.serve_forever).start()
-            try:
-                url = f"http://127.0.0.1:{server.server_port}/input.csv"
-                table = millrace.read_table(url + "?token=secret", path_column="file")
-            finally:
-                server.shutdown()
-        self.assertEqual((column(table), column(table, "file")[0]), (list(range(300_000)), url))
-        self.assertEqual(len(millrace.read_table(path.as_uri())), 300_000)
+    def test_a_path_a_file_url_a_store_and_dask_find_the_same_files(self):
+        for number, name in enumerate(["day1/a.csv", "day2/b.csv", "day2/deep/c.csv", "day2/.d.csv", "day2/_SUCCESS", "run1/e.csv", "run[1]/f.csv"]):
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            self.file(numbers(1, number), name)
+        (self.folder / "latest").symlink_to("day2")
+        for pattern, expected in {
+            "": [0, 1, 2, 5, 6], "run[1]": [6], "run[12]": [5], "latest": [1, 2], "l*": [1, 2], "**/*.csv": [0, 1, 2, 5, 6], "day?/*.csv": [0, 1],
+            "day2/.*": [3], "day[^1]/**/[a-c].csv": [1, 2],
+        }.items():
+            path = f"{self.folder}/{pattern}"
+            with self.subTest(pattern):
+                for name in (path, f"file://{path}", f"simplecache::file://{path}"):
+                    self.assertEqual(column(millrace.read_table(name)), expected, name)
+                self.assertEqual(millrace.dask.read_csv(path).n.compute().tolist(), expected)
+
+    def test_a_file_url_is_a_path(self):
+        path = self.file("old", "a b.csv")
+        with open(path) as before:
+            millrace.write_table(pa.table({"n": [1]}), path.as_uri())
+            self.assertEqual(before.read(), "old")
+        millrace.write_table(pa.table({"n": [2]}), path.as_uri(), append=True)
+        self.assertEqual(column(millrace.read_table(path.as_uri())), [1, 2])
+
+    def test_a_store_that_writes_in_place_gets_the_file_under_another_name_first(self):
+        path = self.file("old", "out.csv")
+        with mock.patch.object(LocalFileSystem, "put_file", lambda store, draft, to, **_: open(to, "w").close()):
+            self.assertRaisesRegex(OSError, "kept 0 of 4 bytes", millrace.write_table, pa.table({"n": [1]}), f"dir://out.csv::file://{self.folder}")
+        self.assertEqual([(each.name, each.read_text()) for each in self.folder.iterdir()], [("out.csv", "old")])
+        millrace.write_table(pa.table({"n": [1]}), f"dir://out.csv::file://{self.folder}")
+        self.assertEqual((list(self.folder.iterdir()), path.read_text()), ([path], "n\n1\n"))

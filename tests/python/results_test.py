@@ -22,7 +22,6 @@ class Results(PackageTest):
         self.assertEqual(pa.schema(table.schema), pa.schema([("n", pa.int64()), ("a\x1b[b", pa.date32())]))
         self.assertEqual(repr(table), "millrace.Table: 2 rows, 2 columns\n  n: int64\n  'a\\x1b[b': date")
         self.assertEqual(millrace.read_table(self.folder / "input.csv", schema=table.schema).schema, table.schema)
-        self.assertIsInstance(table, millrace.Reader)
 
     def test_batches_come_in_order_and_each_is_a_table(self):
         for read in (millrace.read_table, millrace.read_batches):
@@ -51,6 +50,12 @@ class Results(PackageTest):
         path = self.file(f'{{"u":{{"id":{big}}},"ids":[{big},null],"items":[{{"id":{big}}},{{}}]}}\n{{}}\n', "ids.jsonl")
         first = millrace.read_table(path).to_pandas().iloc[0]
         self.assertEqual((first["u"], list(first["ids"]), list(first["items"])), ({"id": big}, [big, None], [{"id": big}, {"id": None}]))
+
+    def test_pyarrow_groups_by_a_category_of_many_batches(self):
+        path = self.file("k\n" + "a\n" * 5000 + "b\n" * 3000)
+        for read in (millrace.read_table, millrace.read_batches):
+            counts = read(path, schema="k:category", chunk_bytes=4096).to_arrow().group_by("k").aggregate([("k", "count")])
+            self.assertEqual(dict(zip(*counts.to_pydict().values())), {"a": 5000, "b": 3000})
 
     def test_empty_input_converts(self):
         for read in (millrace.read_table, millrace.read_batches):

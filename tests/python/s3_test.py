@@ -11,7 +11,7 @@ from distributed import Client, as_completed
 
 import millrace
 import millrace.dask
-from millrace import _remote
+from millrace import _objects
 from object_store import BUCKET, HOST, free_ports, program, s3_server, storage_options
 from samples import PackageTest, column, numbers
 
@@ -47,7 +47,7 @@ class ObjectStore(PackageTest):
             self.store.pipe(f"{BUCKET}/sales/{path.name}", path.read_bytes())
             path.unlink()
 
-        with self.cluster() as (client, workers), mock.patch.object(_remote._Ranges, "fetch") as clients_fetch:
+        with self.cluster() as (client, workers), mock.patch.object(_objects._Ranges, "fetch") as clients_fetch:
             clients_fetch.side_effect = AssertionError("the client has read an object")
             frame = millrace.dask.read_csv(f"s3://{BUCKET}/sales/day*", part_bytes=200_000, storage_options=self.access)
             self.assertGreater(frame.npartitions, 20)
@@ -71,6 +71,15 @@ class ObjectStore(PackageTest):
         self.assertEqual(column(millrace.read_table(url, storage_options=self.access)), list(range(300_000)))
         self.assertEqual(len(asyncio.run(millrace.read_table_async(url, storage_options=self.access))), 300_000)
         self.assertRaises(FileNotFoundError, millrace.read_table, url + ".missing", storage_options=self.access)
+
+    def test_globs_and_folders_find_their_objects_and_a_second_run_replaces_the_first(self):
+        self.store.pipe({f"{BUCKET}/set/{name}": numbers(1, n) for n, name in enumerate(["a/1.csv", "a/_SUCCESS", "a/deep/2.csv", "b[1]/3.csv", "c.csv"])})
+        for pattern, expected in {"": [0, 2, 3, 4], "*/*.csv": [0, 3], "a*": [0, 2], "**/2.csv": [2], "b[1]": [3], "*.csv": [4]}.items():
+            self.assertEqual(column(millrace.read_table(f"s3://{BUCKET}/set/{pattern}", storage_options=self.access)), expected, pattern)
+        frame = millrace.dask.read_csv(f"s3://{BUCKET}/set", storage_options=self.access)
+        for written in (frame, frame.partitions[2:]):
+            millrace.dask.to_csv(written, f"s3://{BUCKET}/runs", storage_options=self.access)
+        self.assertEqual(column(millrace.read_table(f"s3://{BUCKET}/runs", storage_options=self.access)), [3, 4])
 
     def test_an_object_that_is_replaced_meanwhile_is_an_error(self):
         self.store.pipe(f"{BUCKET}/replaced.csv", numbers(300_000))

@@ -8,6 +8,7 @@ import re
 import signal
 import subprocess
 import sys
+import uuid
 
 import duckdb
 import fsspec
@@ -31,12 +32,31 @@ class WriteTable(PackageTest):
                 millrace.write_table(data, self.folder / "out.csv", sync=False)
                 self.assertEqual((self.folder / "out.csv").read_bytes(), TEXT)
 
-    def test_a_pandas_index_is_written_first_if_it_has_a_name_of_its_own(self):
+    def test_a_pandas_index_is_written_first_unless_it_only_numbers_the_rows(self):
         frame = pd.DataFrame({"a": [5, 9]})
         for data, text in (
             (frame.rename_axis("id"), b"id,a\n0,5\n1,9\n"),
             (frame.set_axis(pd.MultiIndex.from_tuples([(1, "x"), (7, "y")], names=[None, "id"])), b"id,a\nx,5\ny,9\n"),
             (frame.set_index("a", drop=False), b"a\n5\n9\n"),
+            (frame.set_axis(["x", "y"]), b"index,a\nx,5\ny,9\n"),
+            (frame.set_axis(pd.period_range("2024-01", periods=2, freq="M")), b"index,a\n2024-01,5\n2024-02,9\n"),
+            (frame.set_axis(pd.date_range("2024-01-01", periods=2)), b"index,a\n2024-01-01T00:00:00,5\n2024-01-02T00:00:00,9\n"),
+            (frame.set_axis(pd.MultiIndex.from_tuples([("x", 0.5), ("y", 1.5)])), b"level_0,level_1,a\nx,0.5,5\ny,1.5,9\n"),
+            (frame.set_axis(["x", "y"]).rename(columns={"a": "index"}), b"level_0,index\nx,5\ny,9\n"),
+            (frame[frame.a > 9], b"a\n"),
+        ):
+            millrace.write_table(data, memory := io.BytesIO())
+            self.assertEqual(memory.getvalue(), text)
+
+    def test_a_lone_column_keeps_its_name_its_index_and_its_meaning(self):
+        months = pd.Series(pd.period_range("2024-01", periods=1, freq="M"), name="month")
+        for data, text in (
+            (months, b"month\n2024-01\n"),
+            (pd.Index(months), b"month\n2024-01\n"),
+            (pa.table(months.to_frame())["month"], b"column_1\n2024-01\n"),
+            (pd.Series({"x": 1}), b"index,column_1\nx,1\n"),
+            (pd.Series(["x", "x"], name="k").value_counts(), b"k,count\nx,2\n"),
+            (pl.Series("weight", [1]), b"weight\n1\n"),
         ):
             millrace.write_table(data, memory := io.BytesIO())
             self.assertEqual(memory.getvalue(), text)
@@ -59,13 +79,16 @@ class WriteTable(PackageTest):
             millrace.write_table(data, memory := io.BytesIO())
             self.assertEqual(memory.getvalue().decode(), frame.to_csv())
 
-    def test_bool8_is_written_as_truth_values_and_what_cannot_be_converted_is_refused(self):
+    def test_bool8_and_uuids_are_written_as_they_are_meant_and_what_cannot_be_converted_is_refused(self):
         flags = pa.ExtensionArray.from_storage(pa.bool8(), pa.array([2, 0, None], pa.int8()))
         millrace.write_table(pa.table({"flag": flags}).to_reader(), memory := io.BytesIO(), format="jsonl")
         self.assertEqual(memory.getvalue(), b'{"flag":true}\n{"flag":false}\n{"flag":null}\n')
+        millrace.write_table(pa.table({"id": pa.array([uuid.UUID(int=2**127 + 10).bytes], pa.uuid())}), memory := io.BytesIO())
+        self.assertEqual(memory.getvalue().decode(), f"id\n{uuid.UUID(int=2**127 + 10)}\n")
+        months = pa.array(pd.period_range("2024-01", periods=3, freq="M").array)
         unregistered = pa.schema([pa.field("a", pa.int64(), metadata={"ARROW:extension:name": "pandas.period"})])
-        for data in (pa.table({"a": pa.ListArray.from_arrays([0, 3], flags)}), pa.table({"a": [648]}, unregistered)):
-            self.assertRaisesRegex(ValueError, "column 'a'.*text first", millrace.write_table, data, io.BytesIO())
+        for data in (pa.table({"a": pa.ListArray.from_arrays([0, 3], months)}), pa.table({"a": [648]}, unregistered)):
+            self.assertRaisesRegex(ValueError, "pandas.period.*text first", millrace.write_table, data, io.BytesIO())
 
     def test_urls_and_file_objects_take_it_too(self):
         millrace.write_table(pa.table(ROWS), "memory://written/out.csv.gz")
@@ -97,6 +120,11 @@ class WriteTable(PackageTest):
 
         millrace.write_table(pa.table(ROWS), Narrow())
         self.assertEqual(b"".join(taken), TEXT)
+
+    def test_a_file_object_that_fails_only_when_it_is_flushed_is_an_error(self):
+        full = open("/dev/full", "wb")
+        self.addCleanup(full.raw.close)
+        self.assertRaisesRegex(OSError, "No space", millrace.write_table, pa.table(ROWS), full)
 
     def test_mistakes_and_notices_are_told(self):
         out = self.folder / "out.csv"

@@ -1,0 +1,124 @@
+"""Reading an object of one of fsspec's stores. Its size and its version, before and after, prove that it is whole."""
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import threading
+from collections.abc import Hashable, Mapping
+from concurrent.futures import Future
+from typing import Any
+
+from ._files import SeekableFile, StreamFile
+from ._serving import Opened, Served, in_helper_thread
+from ._stored import StoredFile, Version, refuse_change
+from ._urls import keeping_secrets, without_secrets
+
+# What the stores call the version of an object, the surest first.
+SURE_KEYS = ("ETag", "etag", "generation", "mtime")
+_VERSION_KEYS = (*SURE_KEYS, "Content-MD5", "Digest", "LastModified", "Last-Modified", "last_modified", "modified", "created")
+
+
+def version_in(facts: Mapping[str, Any]) -> Version:
+    return facts.get("size"), next((str(facts[key]).strip('"') for key in _VERSION_KEYS if facts.get(key)), "")
+
+
+def origin_of(store: Any) -> Any:
+    """The store behind a cache such as `filecache::`. Only that one knows which files there are, and their versions."""
+    return origin_of(store.fs) if hasattr(type(store), "hash_name") else store
+
+
+class StoredObject(StoredFile):
+    def __init__(self, store: Any, path: str, version: Version) -> None:
+        super().__init__(path, without_secrets(str(store.unstrip_protocol(path))), version)
+        self.store = store
+
+    @property
+    def identity(self) -> Hashable:
+        # A store's own token holds the process and the thread that made it.
+        store = type(self.store).__qualname__, repr(self.store.storage_args), repr(sorted(self.store.storage_options.items()))
+        return store, self.path, self.version
+
+    def check_unchanged(self) -> None:
+        origin_of(self.store).invalidate_cache(self.path)
+        try:
+            with keeping_secrets(self.name):
+                now = version_in(origin_of(self.store).info(self.path))
+        except FileNotFoundError:
+            now = None
+        if now != self.version:
+            refuse_change(self.name)
+
+    def open(self) -> Opened:
+        with keeping_secrets(self.name):
+            if origin_of(self.store) is not self.store:
+                return _CachedCopy(self)
+            return _Ranges(self, self.size) if self.size is not None else _Download(self)
+
+
+class _CachedCopy(SeekableFile):
+    """The file of a cache, which fetches what it lacks."""
+
+    def __init__(self, file: StoredObject) -> None:
+        try:
+            copy = file.store.open(file.path, "rb")
+        except BaseException:
+            # fsspec keeps a download that was cut short, and would give it to the next read.
+            with contextlib.suppress(FileNotFoundError):
+                os.remove(os.path.join(file.store.storage[-1], file.store.hash_name(file.path)))
+            raise
+        super().__init__(copy, 0, threading.Lock())
+        self.name, self._stored = file.name, file
+
+    def check_unchanged(self) -> None:
+        if not getattr(type(self._stored.store), "local_file", False):  # It fetches blocks as they are read.
+            self._stored.check_unchanged()
+
+    def close(self) -> None:
+        super().close()
+        self._file.close()
+
+
+class _Download(StreamFile):
+    """For a store that does not tell the size."""
+
+    def __init__(self, file: StoredObject) -> None:
+        super().__init__(file.store.open(file.path, "rb", block_size=0))
+        self.name, self._stored = file.name, file
+
+    def _read(self, size: int) -> bytes:
+        with keeping_secrets(self.name):
+            return super()._read(size)
+
+    def check_unchanged(self) -> None:
+        self._stored.check_unchanged()
+
+    def close(self) -> None:
+        super().close()
+        self._file.close()
+
+
+class _Ranges(Served):
+    def __init__(self, file: StoredObject, size: int) -> None:
+        # A store that is built on another's file object, as an archive is, cannot be read by two threads.
+        super().__init__(file.name, size, 1 if hasattr(file.store, "fo") else file.requests_at_once)
+        self._file = file
+
+    def fetch(self, offset: int, size: int) -> Future[bytes]:
+        store = self._file.store
+        if store.async_impl:
+            return asyncio.run_coroutine_threadsafe(self._fetch_on_loop(offset, size), store.loop)
+        return in_helper_thread(lambda: self._fetch_here(offset, size))
+
+    def _fetch_here(self, offset: int, size: int) -> bytes:
+        with keeping_secrets(self.name):
+            data: bytes = self._file.store.cat_file(self._file.path, start=offset, end=offset + size)
+            return data
+
+    async def _fetch_on_loop(self, offset: int, size: int) -> bytes:
+        with keeping_secrets(self.name):
+            data: bytes = await self._file.store._cat_file(self._file.path, start=offset, end=offset + size)
+            return data
+
+    def check_unchanged(self) -> None:
+        self._file.check_unchanged()

@@ -1,0 +1,67 @@
+"""One version of one file, which another process can open too."""
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Hashable
+from pathlib import Path
+from typing import NoReturn
+
+from ._serving import Changed, Opened
+
+# The size, if it is known, and whatever else changes with the content.
+Version = tuple[int | None, str]
+
+
+def refuse_change(name: str) -> NoReturn:
+    raise Changed(errno.ESTALE, f"{name} changed while it was being read; read it again when its writer has finished")
+
+
+class StoredFile:
+    # Zero: as many ranges as the budget holds.
+    requests_at_once = 0
+
+    def __init__(self, path: str, name: str, version: Version) -> None:
+        """`name` is for messages and path_column, so it holds no secret."""
+        self.path, self.name, self.version = path, name, version
+
+    @property
+    def size(self) -> int | None:
+        return self.version[0]
+
+    @property
+    def identity(self) -> Hashable:
+        """It is the same in every process, and changes with the file."""
+        return self.path, self.version
+
+    def open(self) -> Opened:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+
+def _version_on_disk(path: str) -> Version:
+    """A member of an archive goes by the archive's time, and has no size."""
+    holder = next((each for each in (Path(path), *Path(path).parents) if each.is_file()), Path(path))
+    facts = holder.stat()
+    return facts.st_size if holder == Path(path) else None, f"{facts.st_size} {facts.st_mtime_ns}"
+
+
+class LocalFile(StoredFile, Opened):
+    def __init__(self, path: str) -> None:
+        super().__init__(path, path, _version_on_disk(path))
+
+    def open(self) -> Opened:
+        return self
+
+    def described(self) -> tuple[object, ...]:
+        return (os.fsencode(self.path),)
+
+    def check_unchanged(self) -> None:
+        try:
+            is_same = _version_on_disk(self.path) == self.version
+        except FileNotFoundError:
+            is_same = False
+        if not is_same:
+            refuse_change(self.name)
