@@ -1,1 +1,1 @@
-suites += {'text': files('encodings.cpp', 'memory.cpp', 'readers.cpp', 'toolkit.cpp')}
+suites += {'text': files('encodings.cpp', 'memory.cpp', 'page_choice.cpp', 'readers.cpp', 'toolkit.cpp')}

@@ -13,11 +13,6 @@ std::shared_ptr<char> from_heap(std::size_t bytes) {
     return {static_cast<char*>(::operator new(bytes)), [](char* memory) { ::operator delete(memory); }};
 }
 
-std::shared_ptr<char> make_slab(std::size_t bytes) {
-    return {static_cast<char*>(take_mapped(bytes, mapping::slab)),
-            [bytes](char* unused) { return_mapped(unused, bytes, mapping::slab); }};
-}
-
 } // namespace
 
 std::shared_ptr<char> column_arena::allocate(std::size_t bytes) {
@@ -29,15 +24,9 @@ std::shared_ptr<char> column_arena::allocate(std::size_t bytes) {
         const auto piece = std::make_shared<pooled_bytes>(bytes);
         return {piece, piece->data()};
     }
-    if (total_bytes_ < huge_page_bytes / 2) return from_heap(bytes); // A small table must not cost a huge page.
-    if (bytes > slab_bytes_ - used_bytes_) {
-        const std::size_t wanted = mapped_size(bytes, mapping::slab);
-        slab_ = make_slab(wanted);
-        slab_bytes_ = wanted;
-        used_bytes_ = 0;
-    }
-    used_bytes_ += bytes;
-    return {slab_, slab_.get() + (used_bytes_ - bytes)};
+    if (total_bytes_ < huge_page_bytes / 2) return from_heap(bytes); // A small table must not hold a whole slab.
+    if (bytes > slab_.room()) slab_ = table_slab{bytes};
+    return slab_.cut(bytes);
 }
 
 } // namespace millrace::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "memory/table_slab.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,7 +13,7 @@ class alignas(64) column_arena {
 public:
     enum class use : std::uint8_t {
         streaming, ///< Batches come and go: pieces are recycled.
-        keeping,   ///< A table keeps them all: pieces are cut from huge pages, which fault 512 times less.
+        keeping,   ///< A table keeps them all: pieces are cut from slabs, whose pages come many at a time.
     };
 
     explicit column_arena(use purpose) noexcept : purpose_{purpose} {}
@@ -25,9 +27,7 @@ public:
 private:
     use purpose_;
     std::size_t total_bytes_ = 0;
-    std::shared_ptr<char> slab_;
-    std::size_t slab_bytes_ = 0;
-    std::size_t used_bytes_ = 0;
+    table_slab slab_;
 };
 
 } // namespace millrace::detail

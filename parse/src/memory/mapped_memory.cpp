@@ -36,7 +36,6 @@ void* map_piece(std::size_t bytes, mapping kind) {
     char* const aligned = static_cast<char*>(mapped) + skipped;
     if (skipped != 0) munmap(mapped, skipped);
     munmap(aligned + bytes, slack - skipped);
-    madvise(aligned, bytes, MADV_HUGEPAGE); // Only advice: without huge pages the slab still works.
     return aligned;
 }
 
@@ -165,12 +164,12 @@ std::size_t mapped_size(std::size_t at_least, mapping kind) noexcept {
                                       : (at_least + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
 }
 
-void* take_mapped(std::size_t bytes, mapping kind) {
+mapped_piece take_mapped(std::size_t bytes, mapping kind) {
     void* piece = nullptr;
     if (is_cached(bytes, kind)) piece = kind == mapping::slab ? spare_slabs.take(bytes) : spare_buffers.take(bytes);
-    if (piece == nullptr) return map_piece(bytes, kind);
+    if (piece == nullptr) return {map_piece(bytes, kind), true};
     unpoison(piece, bytes);
-    return piece;
+    return {piece, false};
 }
 
 void return_mapped(void* piece, std::size_t bytes, mapping kind) noexcept {

@@ -11,7 +11,12 @@ inline constexpr std::size_t slab_bytes = 8 * huge_page_bytes;
 
 enum class mapping : bool {
     buffer, ///< Of ordinary pages. It comes back soon, and stays resident.
-    slab,   ///< Of huge pages, for a table. The kernel takes a spare one back whenever it needs it.
+    slab,   ///< For a table, and aligned for huge pages. The kernel takes a spare one back whenever it needs it.
+};
+
+struct mapped_piece {
+    void* start;
+    bool is_fresh; ///< It has never been used, so none of its pages is resident.
 };
 
 /// The size to ask for, so that the piece can be cached.
@@ -20,7 +25,7 @@ std::size_t mapped_size(std::size_t at_least, mapping kind) noexcept;
 /// Uninitialised memory from the one cache of mapped pieces. A fresh page must be zeroed and, in a virtual
 /// machine, often faulted in twice, which can cost as much as parsing. The cache is bounded, and what it
 /// cannot keep goes back to the kernel. It has no lock, so a forked child can use it.
-void* take_mapped(std::size_t bytes, mapping kind);
+mapped_piece take_mapped(std::size_t bytes, mapping kind);
 void return_mapped(void* piece, std::size_t bytes, mapping kind) noexcept;
 
 } // namespace millrace::detail

@@ -3,6 +3,8 @@ parse_sources += files(
   'column_arena.cpp',
   'generation.cpp',
   'mapped_memory.cpp',
+  'page_choice.cpp',
   'pooled_bytes.cpp',
+  'table_slab.cpp',
   'thread_shard.cpp',
 )
