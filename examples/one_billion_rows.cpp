@@ -1,5 +1,6 @@
 // The One Billion Row Challenge: from lines such as "Hamburg;12.0", each station's lowest, mean and
-// highest temperature. Each worker folds batches into a map of its own.
+// highest temperature. The station is read as a category, so a batch is summed by its codes, and each worker
+// looks a name up only once a batch, in a map of its own.
 //
 //     one_billion_rows FILE
 
@@ -10,6 +11,7 @@
 #include <iostream>
 #include <map>
 #include <unordered_map>
+#include <vector>
 
 namespace mr = millrace;
 
@@ -34,13 +36,18 @@ struct text_hash : std::hash<std::string_view> {
 using stations = std::unordered_map<std::string, summary, text_hash, std::equal_to<>>;
 
 void add_rows(stations& seen, const mr::batch& rows) {
-    const mr::string_cells names = rows.column(0).strings();
-    const auto degrees = rows.column(1).values<double>();
-    for (std::size_t row = 0; row < rows.row_count(); ++row) {
-        auto found = seen.find(names[row].view());
-        if (found == seen.end()) found = seen.emplace(names[row].view(), summary{}).first;
-        const std::int64_t tenths = std::llrint(degrees[row] * 10);
-        found->second.add({tenths, tenths, tenths, 1});
+    const mr::string_cells names = rows.column(0).categories();
+    const std::span<const std::int32_t> codes = rows.column(0).codes();
+    const std::span<const mr::decimal> degrees = rows.column(1).values<mr::decimal>();
+    std::vector<summary> by_code(names.size());
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+        const auto tenths = static_cast<std::int64_t>(degrees[row].low);
+        by_code[static_cast<std::size_t>(codes[row])].add({tenths, tenths, tenths, 1});
+    }
+    for (std::size_t code = 0; code < names.size(); ++code) {
+        auto found = seen.find(names[code].view());
+        if (found == seen.end()) found = seen.emplace(names[code].view(), summary{}).first;
+        found->second.add(by_code[code]);
     }
 }
 
@@ -56,8 +63,8 @@ int main(int argc, char** argv) try {
     options.header = false;
     options.delimiter = ';';
     options.quoting = mr::quoting::none;
-    options.schema = mr::schema::from_string("station:string,degrees:float64");
-    options.required = {"degrees"};
+    options.schema = mr::schema::from_string("station:category,degrees:decimal(9,1)");
+    options.required = {"station", "degrees"};
 
     mr::context context;
     const stations none;

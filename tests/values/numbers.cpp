@@ -157,3 +157,57 @@ TEST_CASE("the published number tables give their exact bits, through parse_as a
     check_column(cells, "float32", floats);
     check_column(cells, "float64", doubles);
 }
+
+TEST_CASE("decimal columns have the digits of their text, at every precision and scale") {
+    __extension__ using wide = __int128;
+    const auto [precision, scale] =
+        GENERATE(table<std::size_t, std::size_t>({{18, 2}, {5, 0}, {4, 4}, {16, 15}, {38, 6}, {38, 20}}));
+    test::random random{precision + scale};
+    std::vector<std::string> cells{".", "-.", "-", "1.2.3", "..", "1..", "-0", ".0"};
+    while (cells.size() < 1200) {
+        const std::size_t longest = std::array<std::size_t, 3>{4, 15, 34}[cells.size() / 130 % 3];
+        cells.push_back(random.pick({"", "-"}) + random.digits(random.below(longest)) +
+                        (random.one_in(6) ? "" : '.' + random.digits(random.below(scale + 2))));
+    }
+    damage_some(cells, random, {".", "x", "/", ":"});
+
+    std::vector<std::optional<mr::decimal>> expected;
+    for (const std::string& cell : cells) {
+        const std::string number = cell.substr(cell.starts_with('-') ? 1 : 0);
+        const std::size_t point = std::min(number.find('.'), number.size());
+        const std::string fraction = number.substr(std::min(point + 1, number.size()));
+        const bool is_number =
+            point + fraction.size() != 0 &&
+            (number.substr(0, point) + fraction).find_first_not_of("0123456789") == std::string::npos;
+        std::string digits = number.substr(0, point) + (fraction + std::string(scale, '0')).substr(0, scale);
+        digits.erase(0, digits.find_first_not_of('0'));
+        expected.emplace_back();
+        if (!is_number || digits.size() > precision || fraction.find_first_not_of('0', scale) != std::string::npos)
+            continue;
+        wide value = 0;
+        for (const char digit : digits) value = value * 10 + (cell.starts_with('-') ? '0' - digit : digit - '0');
+        expected.back() = {static_cast<std::uint64_t>(value), static_cast<std::int64_t>(value >> 64U)};
+    }
+    check_column(cells, "decimal(" + std::to_string(precision) + ',' + std::to_string(scale) + ')', expected);
+}
+
+TEST_CASE("bool columns take their words in any letter case, and nothing that only resembles them") {
+    const std::vector<std::pair<std::string, std::optional<bool>>> words{
+        {"true", true},    {"TRUE", true}, {"tRue", true}, {"false", false}, {"False", false},
+        {"1", true},       {"0", false},   {"T", true},    {"f", false},     {"yes", true},
+        {"N", false},      {"", {}},       {"tru", {}},    {"truee", {}},    {"fals", {}},
+        {"falsehood", {}}, {"10", {}},     {"\x11", {}},   {"\x10", {}},     {"4rue", {}}};
+    test::random random{8};
+    std::vector<std::string> cells;
+    std::vector<std::optional<bool>> expected;
+    while (cells.size() < 500) {
+        const auto& [word, value] = words[random.below(words.size())];
+        cells.push_back(word);
+        expected.push_back(value);
+    }
+    check_column(cells, "bool", expected);
+
+    mr::table_options options;
+    options.null_words = {"f"};
+    check_column<bool>({"t", "f", "F"}, "bool", {true, std::nullopt, false}, options);
+}

@@ -55,7 +55,7 @@ bool lay_out(std::string_view format, bool may_have_clock, time_layout& layout) 
 } // namespace
 
 column_kernel::column_kernel(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept
-    : decimal_{rule.decimal(syntax)}, kernel_{choose(rule, syntax, may_be_quoted ? 1 : 0)} {}
+    : type_{rule.type}, decimal_{rule.decimal(syntax)}, kernel_{choose(rule, syntax, may_be_quoted ? 1 : 0)} {}
 
 value_kernel* column_kernel::choose(const value_rule& rule, const value_syntax& syntax, std::size_t quoted) noexcept {
     const auto may_be_number = [](const std::string& word) { return std::ranges::any_of(word, is_digit); };
@@ -65,6 +65,7 @@ value_kernel* column_kernel::choose(const value_rule& rule, const value_syntax& 
     times_.takes_offsets = !rule.inferred || rule.type.utc;
     times_.nanoseconds = rule.type.nanoseconds;
     switch (rule.type.id) {
+    case type_id::decimal: return kernels.fixed_point[quoted];
     case type_id::int32: return kernels.int32[quoted];
     case type_id::int64: return kernels.int64[quoted];
     case type_id::uint64: return kernels.uint64[quoted];

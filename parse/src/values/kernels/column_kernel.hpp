@@ -15,12 +15,15 @@ public:
     cell_masks operator()(cells tile, void* values) const {
         tile.decimal = decimal_;
         tile.times = &times_;
+        tile.precision = type_.precision;
+        tile.scale = type_.scale;
         return kernel_(tile, values);
     }
 
 private:
     value_kernel* choose(const value_rule& rule, const value_syntax& syntax, std::size_t quoted) noexcept;
 
+    data_type type_;
     char decimal_;
     time_layout times_;
     value_kernel* kernel_;

@@ -5,6 +5,8 @@
 #include "text/float_scaling.hpp"
 #include "values/calendar.hpp"
 
+#include <millrace/parse/table/schema.hpp>
+
 #include <algorithm>
 
 #include <fast_float/fast_float.h>
@@ -32,7 +34,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "values/kernels/floats-inl.hpp"
 #include "values/kernels/decimals-inl.hpp"
 #include "values/kernels/float_tiles-inl.hpp"
+#include "values/kernels/fixed_point-inl.hpp"
+#include "values/kernels/bools-inl.hpp"
 #include "values/kernels/times-inl.hpp"
+#include "values/kernels/time_tiles-inl.hpp"
 #include "values/kernels/time_formats-inl.hpp"
 #include "values/kernels/strings-inl.hpp"
 // clang-format on
@@ -47,6 +52,9 @@ constexpr kernel_set kernels{
     .timestamp = {convert_times<std::int64_t, false>, convert_times<std::int64_t, true>},
     .formatted_date = {convert_formatted_times<std::int32_t, false>, convert_formatted_times<std::int32_t, true>},
     .formatted_timestamp = {convert_formatted_times<std::int64_t, false>, convert_formatted_times<std::int64_t, true>},
+    .fixed_point = {convert_fixed_points<false>, convert_fixed_points<true>},
+    .inferred_bool = {convert_bools<false, false>, convert_bools<false, true>},
+    .given_bool = {convert_bools<true, false>, convert_bools<true, true>},
     .strings = copy_strings,
 };
 
@@ -64,7 +72,7 @@ std::size_t copy_none(const cells& /*column*/, std::size_t from, const string_ru
 }
 
 constexpr std::array<value_kernel*, 2> none{leave_all_cells, leave_all_cells};
-constexpr kernel_set no_kernels{none, none, none, none, none, none, none, none, none, copy_none};
+constexpr kernel_set no_kernels{none, none, none, none, none, none, none, none, none, none, none, none, copy_none};
 
 } // namespace
 

@@ -20,6 +20,8 @@ struct cells {
     std::size_t count;
     char decimal = '.';
     const time_layout* times = &any_iso_time;
+    std::uint8_t precision = 0; ///< With `scale`: of a decimal column.
+    std::uint8_t scale = 0;
 };
 
 /// One bit for each cell that the tile has.
@@ -73,7 +75,8 @@ using string_kernel = std::size_t(const cells& column, std::size_t from, const s
 /// The kernels for one instruction set. The arrays are indexed by whether cells may be quoted.
 struct kernel_set {
     std::array<value_kernel*, 2> int32, int64, uint64, float32, float64, date, timestamp;
-    std::array<value_kernel*, 2> formatted_date, formatted_timestamp;
+    std::array<value_kernel*, 2> formatted_date, formatted_timestamp, fixed_point;
+    std::array<value_kernel*, 2> inferred_bool, given_bool; ///< Their values are the bits of one word.
     string_kernel* strings;
 };
 

@@ -169,7 +169,7 @@ HWY_INLINE cell_masks retry_cells(const cells& column, cell_masks masks, T* valu
         const cell at = cell_at<MayBeQuoted>(column.text, column.ends, column.rows[row]);
         if (at.empty) {
             masks.empty |= std::uint64_t{1} << row;
-            values[row] = 0;
+            values[row] = {};
         }
         if (at.empty || Parse::read(at.begin, at.end, column, values[row])) masks.odd ^= std::uint64_t{1} << row;
     }

@@ -41,7 +41,7 @@ std::optional<parse_error> sample::fault(std::size_t row) {
 std::uint64_t sample::odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows,
                                 std::uint32_t field) const {
     std::array<std::uint32_t, tile_rows> entries;
-    std::array<std::uint64_t, tile_rows> ignored;
+    std::array<value_slot, tile_rows> ignored;
     for (std::size_t at = 0; at < rows.size(); ++at) {
         if (field >= width(rows[at])) return ~std::uint64_t{0};
         entries[at] = rows_[rows[at]].first;
