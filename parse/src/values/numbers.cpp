@@ -3,8 +3,12 @@
 #include "text/ascii.hpp"
 
 #include <millrace/parse/text/parse_as.hpp>
+#include <millrace/parse/text/strip.hpp>
 
+#include <array>
 #include <bit>
+#include <charconv>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -17,10 +21,9 @@ std::string_view without_sign(std::string_view number) noexcept {
 
 /// Whether a number would lose something that its text says: leading zeros, or the plus of a phone number.
 bool is_code(std::string_view number, const value_rule& rule) noexcept {
-    constexpr std::size_t fewest_phone_digits = 7;
     const std::string_view digits = without_sign(number);
     if (digits.size() > 1 && digits[0] == '0' && is_digit(digits[1])) return true;
-    return number.starts_with('+') && !rule.plus_is_sign && digits.size() >= fewest_phone_digits && is_integer(number);
+    return !rule.plus_is_sign && may_be_phone_number(number);
 }
 
 bool float_would_round(std::string_view number) noexcept {
@@ -29,6 +32,36 @@ bool float_would_round(std::string_view number) noexcept {
     if (!magnitude) return true;
     const auto bits = static_cast<std::uint64_t>(*magnitude);
     return 64 - std::countl_zero(bits) - std::countr_zero(bits) > std::numeric_limits<double>::digits;
+}
+
+/// Whether a number with a point has more than 17 significant digits, which are not those of `value` itself.
+bool has_more_digits(std::string_view number, double value) noexcept {
+    constexpr std::size_t most_rounded_digits = 17;
+    const std::size_t point = number.find('.');
+    const std::size_t first = number.find_first_not_of("0.");
+    if (point == std::string_view::npos || first == std::string_view::npos) return false;
+    const std::size_t last = number.find_last_not_of("0.");
+    if (last - first + (first < point && point < last ? 0 : 1) <= most_rounded_digits) return false;
+
+    std::array<char, 1400> own{}; // A double has at most 309 digits before its point, and 1,074 after it.
+    const std::size_t places = last > point ? last - point : 0;
+    if (places > 1074) return true;
+    const auto printed = std::to_chars(own.data(), own.data() + own.size(), std::abs(value), std::chars_format::fixed,
+                                       static_cast<int>(places));
+    return strip_left({own.data(), printed.ptr}, "0") != strip_left(number.substr(0, std::max(last + 1, point)), "0");
+}
+
+/// A double for an inferred column, unless it would say something else than the text does.
+std::optional<double> parse_faithful_double(std::string_view number) noexcept {
+    const std::optional<double> value = parse_as<double>(number);
+    if (!value || float_would_round(number)) return std::nullopt;
+    number = without_sign(number);
+    if (!is_digit(number.front()) && number.front() != '.') return value; // inf and nan.
+    if (std::isinf(*value)) return std::nullopt;
+    if (*value != 0 && number.size() <= 18) return value;
+    const std::string_view digits = number.substr(0, number.find_first_of("eE"));
+    if (*value == 0 && digits.find_first_not_of("0.") != std::string_view::npos) return std::nullopt;
+    return digits.size() == number.size() && has_more_digits(number, *value) ? std::nullopt : value;
 }
 
 std::optional<decimal> parse_decimal(std::string_view number, data_type type) noexcept {
@@ -74,16 +107,22 @@ bool convert_plain_number(std::string_view text, const value_rule& rule, value_s
     case type_id::int64: return store(parse_whole<std::int64_t>(text, rule.inferred), value);
     case type_id::uint64: return store(parse_whole<std::uint64_t>(text, rule.inferred), value);
     case type_id::float32: return store(parse_as<float>(text), value);
-    case type_id::float64: return !(rule.inferred && float_would_round(text)) && store(parse_as<double>(text), value);
+    case type_id::float64: return store(rule.inferred ? parse_faithful_double(text) : parse_as<double>(text), value);
     default: return store(parse_decimal(text, rule.type), value);
     }
 }
 
 } // namespace
 
+bool may_be_phone_number(std::string_view number) noexcept {
+    constexpr std::size_t fewest_digits = 7;
+    return number.starts_with('+') && number.size() > fewest_digits && is_integer(number);
+}
+
 bool convert_number(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value) {
     if (!may_be_number(text, syntax)) return false;
     if (rule.decimal(syntax) == '.' && convert_plain_number(text, rule, value)) return true;
+    if ((currency_of(text, syntax) & ~rule.currencies) != 0) return false;
     std::string plain;
     return respell(text, rule, syntax, plain) && convert_plain_number(plain, rule, value);
 }

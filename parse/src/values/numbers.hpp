@@ -16,6 +16,12 @@ bool may_be_number(std::string_view text, const value_syntax& syntax) noexcept;
 /// False if `text` breaks the column's spelling. What it appends need not be a number.
 bool respell(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain);
 
+/// One bit for the currency that a number has, or zero. It is always zero unless the options name several.
+std::uint32_t currency_of(std::string_view text, const value_syntax& syntax) noexcept;
+
+/// Whether a plain number is a plus and seven digits or more.
+bool may_be_phone_number(std::string_view number) noexcept;
+
 /// Puts a value in its slot, if there is one.
 template <class T>
 bool store(const std::optional<T>& parsed, value_slot& value) noexcept {

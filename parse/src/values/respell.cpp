@@ -2,6 +2,8 @@
 #include "text/ascii.hpp"
 #include "values/numbers.hpp"
 
+#include <millrace/parse/text/strip.hpp>
+
 #include <array>
 
 namespace millrace::detail {
@@ -31,7 +33,7 @@ public:
     }
 
     char sign = 0;
-    bool currency = false;
+    std::string_view currency;
     bool percent = false;
 
 private:
@@ -56,15 +58,16 @@ private:
     }
 
     bool take_unit(std::string_view& text, const value_syntax& syntax) noexcept {
-        if (currency || percent) return false;
-        currency = std::ranges::any_of(syntax.currencies, [&](const std::string& unit) {
+        if (!currency.empty() || percent) return false;
+        const auto found = std::ranges::find_if(syntax.currencies, [&](const std::string& unit) {
             // The point of Rs.750 ends an abbreviation, and that of $.75 does not.
             const bool is_cut_short = to_lower(unit.back()) >= 'a' && to_lower(unit.back()) <= 'z' &&
                                       text.starts_with(unit) && text.substr(unit.size()).starts_with('.');
             return !is_cut_short && take_affix(text, unit);
         });
-        percent = !currency && syntax.percent && take_affix(text, "%");
-        return currency || percent;
+        if (found != syntax.currencies.end()) currency = *found;
+        percent = currency.empty() && syntax.percent && take_affix(text, "%");
+        return !currency.empty() || percent;
     }
 };
 
@@ -117,14 +120,23 @@ bool may_be_number(std::string_view text, const value_syntax& syntax) noexcept {
     return first == '+' || first == '-' || first == '.' || first == ',' || first == minus_signs.back()[0];
 }
 
+std::uint32_t currency_of(std::string_view text, const value_syntax& syntax) noexcept {
+    if (syntax.currencies.size() < 2) return 0;
+    const std::string_view sign = strip_right(number_dress{text, syntax}.currency, ".");
+    if (sign.empty()) return 0;
+    const auto is_same = [&](std::string_view other) { return strip_right(other, ".") == sign; }; // Rs and Rs.
+    const std::ptrdiff_t place = std::ranges::find_if(syntax.currencies, is_same) - syntax.currencies.begin();
+    return 1U << std::min<std::ptrdiff_t>(place, 31);
+}
+
 bool respell(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain) {
     const number_dress dress{text, syntax};
-    if (text.empty() && dress.currency && dress.sign == '-') { // A spreadsheet's accounting format for zero.
+    if (text.empty() && !dress.currency.empty() && dress.sign == '-') { // A spreadsheet's accounting format for zero.
         plain += '0';
         return true;
     }
-    const bool may_be_phone_number = !dress.currency && text.find(',') == std::string_view::npos;
-    if (dress.sign == '-' || (dress.sign == '+' && may_be_phone_number)) plain += dress.sign;
+    const bool keeps_plus = dress.currency.empty() && text.find(',') == std::string_view::npos;
+    if (dress.sign == '-' || (dress.sign == '+' && keeps_plus)) plain += dress.sign;
     const std::size_t start = plain.size();
     const std::string_view thousands = rule.thousands(syntax);
     if (!take_whole_part(text, thousands, !rule.marks || thousands == ",", plain)) return false;
@@ -134,7 +146,7 @@ bool respell(std::string_view text, const value_rule& rule, const value_syntax& 
     if (has_point) plain.append(".").append(take_digits(text));
     if (plain.size() == start + (has_point ? 1 : 0)) { // No digit: inf or nan, at best.
         plain += text;
-        return !dress.currency && !dress.percent && !text.empty() && to_lower(text[0]) >= 'a';
+        return dress.currency.empty() && !dress.percent && !text.empty() && to_lower(text[0]) >= 'a';
     }
     if (dress.percent) take_hundredths(plain, start, point);
     if (!take_exponent(text, has_point, rule, syntax, plain)) return false;

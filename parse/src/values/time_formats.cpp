@@ -12,7 +12,7 @@ namespace {
 
 // Where day and month could change places, both orders are here, so that neither wins unopposed.
 // Nobody writes the day between the year and the month. %b takes whole names too.
-constexpr std::array day_formats{
+constexpr std::array<std::string_view, 42> day_formats{
     "%d/%m/%Y",     "%m/%d/%Y",       "%d.%m.%Y",      "%m.%d.%Y",    "%d-%m-%Y",    "%m-%d-%Y",   "%d. %m. %Y",
     "%d.%m.%Y.",    "%Y-%m-%d",       "%Y/%m/%d",      "%Y.%m.%d",    "%Y.%m.%d.",   "%Y. %m. %d", "%Y. %m. %d.",
     "%Y年%m月%d日", "%Y년 %m월 %d일", "%d %b %Y",      "%d-%b-%Y",    "%d/%b/%Y",    "%d%b%Y",     "%d. %b %Y",
@@ -68,12 +68,26 @@ void check_time_format(std::string_view format) {
                " must have a year (%Y or %y), and may have only %m %b %B %d %a %A %H %M %S %f %z %%, and %I with %p")};
 }
 
+std::span<const std::string_view> common_day_formats() noexcept { return day_formats; }
+
+bool may_be_day(std::string_view text) noexcept {
+    if (text.size() < 6 || text.size() > 64) return false;
+    const auto digits = static_cast<std::size_t>(std::ranges::count_if(text, is_digit));
+    return digits >= 3 && text.size() - digits >= 2;
+}
+
+std::optional<std::string> clock_after(std::string_view text, std::string_view day) {
+    if (is_digit(text.front()) != (day[1] != 'a' && day[1] != 'b')) return std::nullopt;
+    const std::optional<std::string_view> rest = text_after(text, day);
+    return rest ? clock_format_of(*rest) : std::nullopt;
+}
+
 std::vector<std::string> formats_shaped_like(std::string_view text) {
     std::vector<std::string> formats;
     if (text.size() < 6 || text.size() > 64 || std::ranges::count_if(text, is_digit) < 3) return formats;
-    for (const char* day : day_formats) {
+    for (const std::string_view day : day_formats) {
         const std::optional<std::string_view> rest = text_after(text, day);
-        if (const auto clock = rest ? clock_format_of(*rest) : std::nullopt) formats.push_back(day + *clock);
+        if (const auto clock = rest ? clock_format_of(*rest) : std::nullopt) formats.push_back(concat(day, *clock));
     }
     return formats;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +10,16 @@ namespace millrace::detail {
 
 /// Throws usage_error unless parse_time knows each directive and the format has a year.
 void check_time_format(std::string_view format);
+
+/// The formats of days that are in common use.
+std::span<const std::string_view> common_day_formats() noexcept;
+
+/// False for most texts that none of those formats reads.
+bool may_be_day(std::string_view text) noexcept;
+
+/// If `text` starts in the format `day`, the format of the rest: ", 9:05:30 PM" gives ", %I:%M:%S %p". The day need
+/// not exist.
+std::optional<std::string> clock_after(std::string_view text, std::string_view day);
 
 /// The formats in common use that `text` has the shape of. Its day need not exist in them.
 std::vector<std::string> formats_shaped_like(std::string_view text);

@@ -19,7 +19,8 @@ public:
         const char mark = rest_.starts_with('/') ? '/' : '-';
         if (!take(rest_, mark) || !number(month_, 1, 2) || !take(rest_, mark) || !number(day_, 1, 2)) return false;
         if (rest_.empty()) return true;
-        has_clock_ = take(rest_, 'T') || take(rest_, 't') || take(rest_, ' ');
+        has_t_ = take(rest_, 'T') || take(rest_, 't');
+        has_clock_ = has_t_ || take(rest_, ' ');
         if (!has_clock_ || !clock()) return false;
         if (rest_.empty()) return true;
         take(rest_, ' ');
@@ -42,6 +43,7 @@ public:
             // Where no mark parts two numbers, only their width does.
             fewest_digits_ = is_digits && (follows_digits || starts_with_digits(format.substr(2))) ? 2 : 1;
             follows_digits = is_digits;
+            has_t_ = has_t_ || format[0] == 'T';
             if (!(is_directive ? directive(format[1]) : format[0] == ' ' ? blank() : take(rest_, format[0])))
                 return false;
             format.remove_prefix(is_directive ? 2 : 1);
@@ -58,7 +60,7 @@ public:
         const std::int32_t days = days_since_epoch(year_, month_, day_);
         if (weekday_ && *weekday_ != weekday_of(days)) return std::nullopt;
         const std::int64_t seconds = (std::int64_t{hour} * 60 + minute_ - offset_minutes_) * 60 + second_;
-        return parsed_time{days * seconds_a_day + seconds, nanosecond_, has_clock_, has_offset_};
+        return parsed_time{days * seconds_a_day + seconds, nanosecond_, has_clock_, has_offset_, may_be_range_};
     }
 
 private:
@@ -75,7 +77,8 @@ private:
 
     bool clock() noexcept {
         if (!number(hour_, 1, 2) || !take(rest_, ':') || !number(minute_, 2, 2)) return false;
-        if (!take(rest_, ':')) return true;
+        has_seconds_ = take(rest_, ':');
+        if (!has_seconds_) return true;
         return number(second_, 2, 2) && (!(take(rest_, '.') || take(rest_, ',')) || fraction());
     }
 
@@ -122,6 +125,7 @@ private:
     bool offset() noexcept {
         has_offset_ = true;
         if (word("Z") || word("UTC")) return true;
+        may_be_range_ = !has_seconds_ && !has_t_;
         const bool west = take(rest_, '-');
         unsigned hours = 0;
         unsigned minutes = 0;
@@ -166,7 +170,7 @@ private:
         case 'I': twelve_hours_ = true; return number(hour_, fewest_digits_, 2) && hour_ >= 1 && hour_ <= 12;
         case 'p': afternoon_ = word("pm"); return afternoon_ || word("am");
         case 'M': return number(minute_, 2, 2);
-        case 'S': return number(second_, 2, 2);
+        case 'S': has_seconds_ = true; return number(second_, 2, 2);
         case 'f': return fraction();
         case 'z': has_offset_ = true; return word("GMT") || offset();
         default: return take(rest_, letter);
@@ -179,6 +183,7 @@ private:
     std::optional<unsigned> weekday_;
     int nanosecond_ = 0, offset_minutes_ = 0;
     bool has_clock_ = false, has_offset_ = false, twelve_hours_ = false, afternoon_ = false;
+    bool has_t_ = false, has_seconds_ = false, may_be_range_ = false;
 };
 
 } // namespace

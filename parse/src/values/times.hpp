@@ -11,6 +11,7 @@ struct parsed_time {
     std::int32_t nanosecond = 0;
     bool has_clock = false;
     bool has_offset = false;
+    bool may_be_range = false; ///< As in "2024-01-05 14:00-18:00": after a blank, an offset follows the minutes.
 
     // Each gives nothing where the time would have to be rounded, or is out of range.
     [[nodiscard]] std::optional<std::int32_t> in_days() const noexcept;

@@ -20,8 +20,9 @@ bool convert_time(std::string_view text, const value_rule& rule, const value_syn
     const std::optional<parsed_time> time =
         rule.time_format.empty() ? parse_iso_time(text) : parse_time(text, rule.time_format, needed);
     if (!time) return false;
+    if (rule.inferred && time->may_be_range && (rule.time_format.empty() || rule.format_is_proven)) return false;
     if (rule.type.id == type_id::date) return !(rule.inferred && time->has_clock) && store(time->in_days(), value);
-    if (rule.inferred && time->has_offset != rule.type.utc) return false;
+    if ((rule.inferred || rule.checks_offsets) && time->has_offset != rule.type.utc) return false;
     return store(rule.type.nanoseconds ? time->in_nanoseconds() : time->in_microseconds(), value);
 }
 
@@ -34,6 +35,14 @@ bool convert_time_of_day(std::string_view text, value_slot& value) noexcept {
 
 bool value_syntax::is_null_word(std::string_view text) const noexcept {
     return std::ranges::find(null_words, text) != null_words.end();
+}
+
+bool value_syntax::means_no_value(std::string_view text, bool type_is_given) const noexcept {
+    if (!proves && !type_is_given) return false;
+    if (text.size() > 4) return text.starts_with("0000-00-00") && text.find_first_not_of("0-: T.") == text.npos;
+    if (text.empty() || is_digit(text.front())) return false;
+    const auto is = [&](std::string_view word) { return equal_but_for_case(text, word); };
+    return is("na") || is("n/a") || is("#n/a") || is("null") || text == "\\N";
 }
 
 std::size_t value_bytes(type_id type) noexcept {

@@ -19,11 +19,19 @@ struct value_syntax {
     std::vector<std::string> null_words{};
     std::vector<std::string> currencies{}; ///< The longest first.
     bool percent = false;
-    std::string date_format{}; ///< For each column that it fits.
-    bool proves = true;        ///< A column may prove a spelling of its own.
+    std::string date_format{};  ///< For each column that it fits.
+    bool proves = true;         ///< A column may prove a spelling of its own.
+    bool infers = true;         ///< Otherwise a column without a given type is text.
+    bool names_decimal = false; ///< `decimal` was chosen, and is not just the default.
 
     [[nodiscard]] bool is_null_word(std::string_view text) const noexcept;
+
+    /// Whether the text is null in a column that is not text: NA, NULL, 0000-00-00 and the like.
+    [[nodiscard]] bool means_no_value(std::string_view text, bool type_is_given) const noexcept;
 };
+
+/// Numbers as JSON and C write them, whatever the options say.
+inline const value_syntax plain_syntax{};
 
 /// Throws usage_error for marks and date formats that cannot work.
 value_syntax syntax_of(const table_options& options);
@@ -45,6 +53,8 @@ struct value_rule {
     bool format_is_proven = false;       ///< It comes from the values, and not from an option.
     std::optional<number_marks> marks{}; ///< Proven by the values. They replace the table's.
     bool plus_is_sign = false;           ///< Some values are negative, so "+4400000001" is no phone number.
+    bool checks_offsets = false;    ///< A given timestamp refuses offsets, or local times, as an inferred one does.
+    std::uint32_t currencies = ~0U; ///< Those that a value may have, as from currency_of().
 
     [[nodiscard]] char decimal(const value_syntax& syntax) const noexcept {
         return marks ? marks->decimal : syntax.decimal;
@@ -60,6 +70,14 @@ struct value_rule {
 struct alignas(8) value_slot {
     char bytes[16]; // NOLINT(modernize-avoid-c-arrays)
 };
+
+constexpr bool is_number(type_id type) noexcept {
+    return type == type_id::int32 || type == type_id::int64 || type == type_id::uint64 || type == type_id::float32 ||
+           type == type_id::float64 || type == type_id::decimal;
+}
+constexpr bool is_day_or_timestamp(type_id type) noexcept {
+    return type == type_id::date || type == type_id::timestamp;
+}
 
 /// The bytes that one value takes in a column. Zero for bool, string and nested types.
 std::size_t value_bytes(type_id type) noexcept;

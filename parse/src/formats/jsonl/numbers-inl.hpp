@@ -120,7 +120,7 @@ HWY_INLINE const char* read_real(const char* at, double& value) {
         const std::uint64_t significand = high * sixteen_digits + fold_around_point(end, fraction, digits);
         // The Eisel-Lemire step. A negative power is its way to say that it cannot decide.
         const auto rounded = fast_float::compute_float<fast_float::binary_format<double>>(-fraction, significand);
-        if (HWY_UNLIKELY(high >= 1000 || rounded.power2 < 0)) return read_rare_real(at, value);
+        if (HWY_UNLIKELY(high >= 10 || rounded.power2 < 0)) return read_rare_real(at, value);
         fast_float::to_float(false, rounded, magnitude);
     }
     value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | negative << 63U);

@@ -61,8 +61,9 @@ value_kernel* column_kernel::choose(const value_rule& rule, const value_syntax& 
     const auto may_be_number = [](const std::string& word) { return std::ranges::any_of(word, is_digit); };
     if (std::ranges::any_of(syntax.null_words, may_be_number)) return leave_all_cells;
     const kernel_set& kernels = active_kernels();
-    times_.takes_local = !rule.inferred || !rule.type.utc;
-    times_.takes_offsets = !rule.inferred || rule.type.utc;
+    const bool takes_both = !rule.inferred && !rule.checks_offsets;
+    times_.takes_local = takes_both || !rule.type.utc;
+    times_.takes_offsets = takes_both || rule.type.utc;
     times_.nanoseconds = rule.type.nanoseconds;
     switch (rule.type.id) {
     case type_id::decimal: return kernels.fixed_point[quoted];

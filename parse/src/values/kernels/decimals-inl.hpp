@@ -184,7 +184,18 @@ private:
         const doubles above = hn::MulAdd(digits, unit, hn::Add(correction, nudge));
         const doubles below = hn::MulAdd(digits, unit, hn::Sub(correction, nudge));
         faults = hn::Or(hn::Or(faults, non_digits_in(second, third)), hn::BitCast(long_tag{}, hn::Xor(above, below)));
+        if constexpr (std::is_same_v<T, double>) faults = hn::Or(faults, may_pass_17_digits(digits, row));
         return above;
+    }
+
+    /// The reference judges a cell with more than 17 significant digits, where digits * 10^fraction_length reaches
+    /// 10^25. The high half of a double is its binary logarithm, in units of 2^-20 and too low by at most 0.0861.
+    HWY_INLINE longs may_pass_17_digits(doubles digits, std::size_t row) const {
+        constexpr std::uint32_t log_of_ten = 3'483'295;
+        constexpr std::uint64_t limit = (1023U << 20U) + 26 * (log_of_ten - 1) - 90'400;
+        const longs places = hn::Add(load_longs(fraction_length_, row), each_long(1));
+        const longs log_of_scale = hn::MulEven(hn::BitCast(int_tag{}, places), each_int(log_of_ten));
+        return where_less(each_long(limit), hn::Add(hn::ShiftRight<32>(hn::BitCast(long_tag{}, digits)), log_of_scale));
     }
 
     cell_words heads_; ///< After the first pass of convert_long(): the whole part, spoilt if it has a fault.

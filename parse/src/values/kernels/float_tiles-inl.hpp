@@ -70,12 +70,14 @@ struct long_floats {
     windows last;
     windows before_last;
     per_cell<std::uint32_t> exponent; ///< First its four bytes; then its value plus `bias`.
+    per_cell<std::uint32_t> lacks_exponent;
     static constexpr std::uint32_t bias = 256;
 
     HWY_INLINE void operator()(std::size_t pair, std::size_t parity, cell at) {
         const auto tail = bytes_at<std::uint32_t>(at.end - 4);
         const bool has_exponent = at.end - at.begin > 4 && (tail & 0xDFU) == 'E';
         exponent[2 * pair + parity] = has_exponent ? tail : bytes_at<std::uint32_t>("e+00");
+        lacks_exponent[2 * pair + parity] = has_exponent ? 0 : 1;
         at.end -= has_exponent ? 4 : 0;
         heads.take<MayBeQuoted>(2 * pair + parity, at);
         last.take(pair, parity, at.end);
@@ -171,8 +173,11 @@ struct long_floats {
             const doubles characters = to_doubles(length);
             const auto too_long = hn::Gt(characters, hn::IfThenElse(hn::Eq(to_doubles(mark), hn::Zero(tag)),
                                                                     hn::Set(tag, 15), hn::Set(tag, 31)));
+            // More than 17 digits without an exponent are for the reference to judge.
+            const auto is_plain = hn::RebindMask(tag, hn::Eq(load_longs(lacks_exponent, row), hn::Set(long_tag{}, 1)));
+            const doubles too_high = hn::IfThenElse(is_plain, hn::Set(tag, 10), hn::Set(tag, 1000));
             const auto odd = hn::Or(hn::Or(unsure, too_long),
-                                    hn::Or(hn::Ge(top, hn::Set(tag, 1000)), hn::Ne(to_doubles(excess), hn::Zero(tag))));
+                                    hn::Or(hn::Ge(top, too_high), hn::Ne(to_doubles(excess), hn::Zero(tag))));
             masks.odd |= bits(tag, odd) << row;
         }
         return masks;

@@ -1,4 +1,4 @@
-// One decimal number of up to 19 significant digits, correctly rounded. The reference is
+// One decimal number of up to 17 significant digits, or 19 before an exponent, correctly rounded. The reference is
 // convert_value(). Included by kernels.cpp for each target.
 
 /// 10 to the n, as far as T holds it exactly.
@@ -60,7 +60,8 @@ private:
         std::uint32_t marks = marks_in(end, end - begin);
         if (marks == 0 && end - begin > 15) return false; // The reference checks whether it is exact.
         std::int64_t exponent = 0;
-        if (marks != 0 && end[-1 - std::countl_zero(marks)] != decimal) {
+        const bool has_exponent = marks != 0 && end[-1 - std::countl_zero(marks)] != decimal;
+        if (has_exponent) {
             const char* const whole_end = end;
             if (!take_exponent(end, marks, exponent) || end <= begin) return false;
             marks <<= whole_end - end;
@@ -80,13 +81,14 @@ private:
             return true;
         }
         const std::uint64_t high = fold_digits(join_digits(end - 16, after_mark - 16, digits - 16));
-        if (high >= 1000) return false;
+        if (high >= (has_exponent ? 1000U : 10U)) return false; // The reference judges more than 17 digits.
         significand += high * ten_to_16;
         // The Eisel-Lemire step. A negative power is its way to say that it cannot decide.
         const fast_float::adjusted_mantissa rounded =
             fast_float::compute_float<fast_float::binary_format<T>>(exponent, significand);
         fast_float::to_float(false, rounded, value);
+        const bool is_in_range = value != std::numeric_limits<T>::infinity() && (value != 0 || significand == 0);
         value = with_sign(value, negative);
-        return rounded.power2 >= 0;
+        return rounded.power2 >= 0 && is_in_range;
     }
 };
