@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Iterator, Optional
 
-LAYERS = ["memory", "simd", "text", "values", "table", "formats", "reports", "flow", "loader", "bindings"]
+LAYERS = ["memory", "simd", "text", "values", "table", "infer", "formats", "reports", "flow", "loader", "bindings"]
 # The one file that may name the formats, to choose among them.
 REGISTRY = "formats/formats.cpp"
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
@@ -31,7 +31,7 @@ def objection(file: str, included: str) -> Optional[str]:
         return f"{own}/ lies below {other}/"
     if format_of(included) not in (None, format_of(file)) and file != REGISTRY:
         return "a format is seen only through formats/format.hpp"
-    if own in ("memory", "simd", "values", "formats", "reports") and WAITS.match(included) and not COUNTS.search(included):
+    if own in ("memory", "simd", "values", "infer", "formats", "reports") and WAITS.match(included) and not COUNTS.search(included):
         return f"{own}/ has no I/O and no coroutines"
     return None
 

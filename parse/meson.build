@@ -14,7 +14,7 @@ endif
 
 parse_sources = []
 kernel_sources = []
-foreach folder : ['memory', 'simd', 'text', 'values', 'values/print', 'table', 'formats', 'reports', 'flow', 'loader', 'bindings']
+foreach folder : ['memory', 'simd', 'text', 'values', 'values/print', 'table', 'infer', 'formats', 'reports', 'flow', 'loader', 'bindings']
   subdir('src' / folder)
 endforeach
 

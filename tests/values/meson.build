@@ -1,2 +1,2 @@
-suites += {'values': files('inference.cpp', 'instruction_sets.cpp', 'numbers.cpp', 'times.cpp', 'values.cpp')}
+suites += {'values': files('evidence.cpp', 'inference.cpp', 'instruction_sets.cpp', 'numbers.cpp', 'times.cpp', 'values.cpp')}
 scripts += 'hints'

@@ -20,9 +20,9 @@ bool commas_are_in_numbers(std::string_view text) noexcept {
 }
 
 /// Compared in order: agreement of the rows, then not being a decimal comma, then more columns.
-using evidence = std::tuple<std::size_t, bool, std::size_t>;
+using delimiter_weight = std::tuple<std::size_t, bool, std::size_t>;
 
-evidence weigh(const text_prefix& prefix, const text_rules& rules, char decimal) {
+delimiter_weight weigh(const text_prefix& prefix, const text_rules& rules, char decimal) {
     sample records{prefix, rules};
     const char delimiter = rules.grammar.delimiter;
     if (records.size() == 0) return {1, true, 0}; // One long or broken record, which holds this delimiter.
@@ -67,14 +67,14 @@ char find_delimiter(const text_prefix& prefix, text_rules rules, char decimal) {
     if (rules.grammar.quoting != quoting::none) rules.grammar.quoting = quoting::standard;
     rules.footer_records = 0;
     rules.invalid = invalid_text::passes;
-    evidence strongest{};
+    delimiter_weight strongest{};
     for (const char candidate : {',', '\t', ';', '|'}) {
         if (!can_delimit(rules.grammar, candidate) || prefix.text.find(candidate) == std::string_view::npos) continue;
         const bool is_alone = std::ranges::none_of(
             std::string_view{"\t;|"}, [&](char other) { return prefix.text.find(other) != std::string_view::npos; });
         if (is_alone && best == ',') return best;
         rules.grammar.delimiter = candidate;
-        if (const evidence found = weigh(prefix, rules, decimal); found > strongest) {
+        if (const delimiter_weight found = weigh(prefix, rules, decimal); found > strongest) {
             strongest = found;
             best = candidate;
         }
