@@ -36,6 +36,13 @@ CLI::Option* add_flag(CLI::App& command, const named_option<Settings>& option, s
         for (const std::string& value : given) option.set(into, value, main);
         return true;
     };
+    if (option.kind == option_use::unset_by_default) {
+        CLI::Option* const off =
+            command.add_flag_callback(flag_named(names.front(), true), [set_each] { set_each({"false"}); });
+        return command.add_flag_callback(
+                          flags, [set_each] { set_each({"true"}); }, help)
+            ->excludes(off->group("Reading"));
+    }
     if (option.placeholder.empty())
         return command.add_flag_callback(
             flags, [turns_off, set_each] { set_each({turns_off ? "false" : "true"}); }, help);

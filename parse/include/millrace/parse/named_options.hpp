@@ -20,8 +20,9 @@ struct read_settings {
 enum class option_use : std::uint8_t {
     once,
     repeated,
-    on_by_default, ///< This and the next take true or false.
+    on_by_default, ///< This and the next two take true or false.
     off_by_default,
+    unset_by_default,
 };
 
 /// What an option's text stands for, so that a binding can make the text from a value of its own language.

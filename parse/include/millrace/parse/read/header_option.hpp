@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+namespace millrace {
+
+/// Whether a table has a header: true, false, or unset, which leaves that to the file.
+///
+/// Unlike a std::optional<bool>, it converts to its value, so `if (options.header)` asks whether a header is allowed.
+class header_option {
+public:
+    constexpr header_option() noexcept = default;
+    constexpr header_option(bool has_header) noexcept : value_{has_header} {}
+    constexpr header_option(std::nullopt_t /*unset*/) noexcept {}
+
+    /// False only if it was set to false.
+    constexpr operator bool() const noexcept { return value_or(true); }
+
+    [[nodiscard]] constexpr bool has_value() const noexcept { return value_.has_value(); }
+    [[nodiscard]] constexpr bool value_or(bool otherwise) const noexcept { return value_.value_or(otherwise); }
+    constexpr void reset() noexcept { value_.reset(); }
+
+    constexpr bool operator==(std::nullopt_t /*unset*/) const noexcept { return !has_value(); }
+
+private:
+    std::optional<bool> value_;
+};
+
+} // namespace millrace
