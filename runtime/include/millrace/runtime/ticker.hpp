@@ -9,7 +9,7 @@ namespace millrace {
 /// Ticks once in each period, counted from its construction, so it does not drift. One task may wait at a time.
 class MILLRACE_API ticker {
 public:
-    class [[nodiscard]] MILLRACE_API next_operation final : public detail::sleep_wait {
+    class [[nodiscard]] next_operation final : public detail::sleep_wait {
     public:
         using value_type = std::size_t;
 
