@@ -25,6 +25,7 @@ constexpr std::string_view dialect_names = "standard|postgres|mysql";
 constexpr std::string_view infer_names = "proven|plain";
 constexpr std::string_view quoting_names = "standard|strict|lenient|none";
 constexpr std::string_view backend_names = "auto|uring|asio";
+constexpr std::string_view unknown_column_names = "ignore|fail";
 constexpr std::string_view policy_names = "fail|skip|null";
 
 /// Names are separated as in a schema: by commas, and in double quotes if they hold one.
@@ -110,6 +111,8 @@ constexpr named_read_option for_tables[] = {
      [](auto& to, auto& text) { add_names(to.options.columns, text); }, use::repeated},
     {"required", takes::names, "NAME,...", "A null in these is a bad value",
      [](auto& to, auto& text) { add_names(to.options.required, text); }, use::repeated},
+    {"unknown_columns", takes::choice, unknown_column_names, "fail: refuse a column or key that was not named",
+     [](auto& to, auto& text) { choose(to.options.unknown_columns, unknown_column_names, text); }},
     {"path_column", takes::text, "NAME", "Add a column with each row's file",
      [](auto& to, auto& text) { to.options.path_column = text; }},
     {"header", takes::truth, "", "The first row is data",

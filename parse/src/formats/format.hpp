@@ -6,6 +6,7 @@
 
 #include "formats/preview.hpp"
 #include "formats/shape.hpp"
+#include "formats/value_address.hpp"
 #include "memory/column_arena.hpp"
 #include "table/batch_data.hpp"
 
@@ -106,6 +107,7 @@ struct decoded_block {
     std::vector<widening> widenings;      ///< In file order. If there are any, the batch is only counted.
     std::vector<remark> remarks;
     std::size_t blank_rows = 0;
+    value_rejecter reject_value; ///< It borrows the block of text.
 };
 
 /// A plan that gives typed columns.

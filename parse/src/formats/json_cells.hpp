@@ -16,11 +16,15 @@ constexpr bool is_written_as_json(type_id type) noexcept { return is_nested(type
 /// The text of the cell in a row, or nothing for a null. It need last only until the next call.
 using cell_reader = std::function<std::optional<std::string_view>(std::size_t row)>;
 
+struct json_cell_rules {
+    const value_syntax& syntax;
+    std::span<const std::string> required; ///< The paths below the column at which a null is a bad value.
+    bool refuses_unknown_keys = false;
+};
+
 /// Replaces a list, struct or json column of `batch` by one made from cells that each hold a JSON value, as
-/// those of a CSV file do. Gives the rows that hold none of its type, or a null at one of the `required` paths
-/// below the column. Those are left null.
+/// those of a CSV file do. Gives the rows that hold no value of its type, or break the rules. Those are left null.
 std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t column, std::size_t rows,
-                                              const cell_reader& cell, const value_syntax& spelling,
-                                              std::span<const std::string> required, column_arena& arena);
+                                              const cell_reader& cell, const json_cell_rules& rules, column_arena& arena);
 
 } // namespace millrace::detail

@@ -13,6 +13,8 @@ struct column_access {
 
 namespace detail {
 
+class row_vector;
+
 struct batch_data {
     std::shared_ptr<const schema> described;
     std::shared_ptr<char> memory;
@@ -21,6 +23,7 @@ struct batch_data {
     std::vector<reject> rejects;
     std::size_t rows = 0;
     generation lifetime;
+    std::shared_ptr<row_vector> structs; ///< What a row_maker has made in place of the columns.
 
     /// Lets `memory` own `more` too.
     void keep(std::shared_ptr<const void> more);

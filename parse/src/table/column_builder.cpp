@@ -126,6 +126,7 @@ void column_builder::truncate(std::size_t rows) noexcept {
         validity_[rows / 64] |= ~std::uint64_t{0} << (rows % 64);
         for (std::size_t word = rows / 64 + 1; word <= size_ / 64; ++word) validity_[word] = ~std::uint64_t{0};
         if (has_offsets()) used_ = static_cast<std::size_t>(offsets()[rows]);
+        while (!stated_nulls_.empty() && stated_nulls_.back() >= rows) stated_nulls_.pop_back();
         size_ = rows;
     }
     for (column_builder& child : children_) child.truncate(type_ == type_id::list ? used_ : size_);

@@ -28,6 +28,11 @@ public:
         if (size_ < rows) add_nulls(rows - size_);
     }
     void add_nulls(std::size_t count);
+    /// Adds a null that the input spelled out. Any other null stands for an absent key.
+    void add_stated_null() {
+        add_nulls(1);
+        stated_nulls_.push_back(size_ - 1);
+    }
 
     template <fixed_width_value T>
     void add(T value) {
@@ -106,6 +111,7 @@ private:
     std::size_t text_capacity_ = 0;
     pooled_bytes text_;
     std::vector<std::uint64_t> validity_; ///< Bits past the last row are set, so only a null touches it.
+    std::vector<std::size_t> stated_nulls_; ///< Their rows, in order.
     std::vector<column_builder> children_;
     const field* described_;
     type_id type_;      ///< A category is built as a string, and gets its codes when the batch is finished.

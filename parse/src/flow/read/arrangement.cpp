@@ -34,6 +34,7 @@ column_layout nulls_of(const field& described, std::size_t rows, stamp borrowed,
     char* const zeros = memory.added.get();
     column_layout layout{&described, rows,  rows,    reinterpret_cast<std::uint64_t*>(zeros),
                          zeros,      zeros, nullptr, borrowed};
+    layout.present = layout.validity;
     if (described.children.empty()) return layout;
     std::vector<column>& children = memory.nested.emplace_back();
     for (const field& child : described.children)

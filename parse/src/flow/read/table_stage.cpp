@@ -1,5 +1,7 @@
 #include "flow/read/table_stage.hpp"
 
+#include "formats/row_maker.hpp"
+
 namespace millrace::detail {
 namespace {
 
@@ -104,6 +106,7 @@ task<input_work<table_product>> table_stage::plan(feed& text, input_place place)
     input_work<table_product> work;
     if (how_.kind != pass_kind::headers) work.plan = opened->plan;
     work.added_growth = order ? order->growth(stored.path) : 0;
+    if (whole_options_.row_maker) work.added_growth += whole_options_.row_maker->growth();
     work.convert = [this, &decoder = *opened->plan, order, &stored](text_block& records) {
         return convert(records, decoder, order.get(), stored.path);
     };
@@ -120,6 +123,9 @@ std::optional<table_product> table_stage::convert(text_block& records, const bat
     if (order != nullptr) order->apply(*made.batch, path, arena);
 
     made.bytes = arena.allocated_bytes() - bytes_before + made.batch->columns.size() * sizeof(column);
+    if (whole_options_.row_maker && how_.kind == pass_kind::delivering)
+        made.bytes += whole_options_.row_maker->make(made, records);
+    made.reject_value = nullptr;
     for (const reject& bad : made.batch->rejects) made.bytes += bytes_of(bad);
     const bool has_content = made.batch->rows != 0 || !made.batch->rejects.empty();
     if (how_.into != nullptr && how_.kind == pass_kind::delivering && has_content)

@@ -6,15 +6,15 @@
 namespace millrace::detail {
 
 std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t column, std::size_t rows,
-                                              const cell_reader& cell, const value_syntax& spelling,
-                                              std::span<const std::string> required, column_arena& arena) {
+                                              const cell_reader& cell, const json_cell_rules& rules, column_arena& arena) {
     const field& described = (*batch.described)[column];
     json_reading reading;
-    reading.spelling = spelling;
+    reading.spelling = rules.syntax;
+    reading.refuses_unknown_keys = rules.refuses_unknown_keys;
     reading.described = std::make_shared<const schema>(std::vector{described});
     reading.columns.push_back(given_shape(described));
     reading.sources.push_back({key_path{}}); // No key leads to the value: it is the whole text.
-    for (const std::string& path : required) {
+    for (const std::string& path : rules.required) {
         for (const path_step step : follow_path(reading.columns, described.name + path)) {
             if (step.is_needed) reading.required.insert(step.shape);
         }
@@ -35,6 +35,7 @@ std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t col
     const std::shared_ptr<const batch_data> built = sinks.table.finish(rows, arena);
     batch.columns[column] = built->columns.front();
     batch.keep(built);
+    column_access::layout(batch.columns[column]).present = nullptr; // Every row has a cell.
     return misfits;
 }
 

@@ -1,6 +1,7 @@
 #include "formats/jsonl/decoder.hpp"
 
 #include "formats/jsonl/faults.hpp"
+#include "formats/jsonl/value_finder.hpp"
 #include "formats/jsonl/walker.hpp"
 #include "table/rejects.hpp"
 
@@ -10,12 +11,13 @@ namespace {
 class json_block_decoder {
 public:
     json_block_decoder(json_block& block, sink_tree& sinks)
-        : report_{*block.report}, sinks_{sinks}, reading_{sinks.reading}, records_{block, reading_.syntax},
+        : block_{block}, report_{*block.report}, sinks_{sinks}, reading_{sinks.reading}, records_{block, reading_.syntax},
           writer_{sinks} {}
 
     decoded_block run(column_arena& arena) {
         row_walker& walk = active_row_walker();
         for (record_cursor::found next{}; (next = records_.next()) != record_cursor::found::nothing;) {
+            const std::size_t rows_before = rows_;
             if (next == record_cursor::found::blank_line) {
                 ++(reading_.keeps_empty_rows && sinks_.required_columns.empty() ? rows_ : out_.blank_rows);
             } else if (records_.accept(walk(sinks_, records_.record_start(), rows_))) {
@@ -23,9 +25,11 @@ public:
             } else {
                 take_unusual_row();
             }
+            if (rows_ == rows_before) passed_.push_back(rows_);
         }
         out_.batch = sinks_.table.finish(rows_, arena);
         out_.batch->rejects = std::move(rejects_);
+        out_.reject_value = make_json_rejecter(block_, reading_, std::move(passed_));
         return std::move(out_);
     }
 
@@ -128,6 +132,7 @@ private:
                                   std::string{parser_.raw(value).substr(0, most_shown_bytes)}});
     }
 
+    json_block& block_;
     const reporter& report_;
     sink_tree& sinks_;
     const json_reading& reading_;
@@ -135,6 +140,7 @@ private:
     json_parser parser_;
     row_writer writer_;
     std::size_t rows_ = 0;
+    std::vector<std::size_t> passed_; ///< As make_json_rejecter takes them.
     std::vector<reject> rejects_;
     std::vector<misfit> faults_;
     std::unordered_map<std::string, census> censuses_; ///< Of the columns that had misfits.

@@ -1,5 +1,6 @@
 #include "formats/jsonl/faults.hpp"
 
+#include "formats/column_names.hpp"
 #include "formats/jsonl/advice.hpp"
 #include "values/hints.hpp"
 
@@ -18,7 +19,9 @@ parse_error explain_json_misfit(const row_writer::misfit& found, const json_pars
     };
     if (found.why == cause::unknown_key) {
         const json_token& key = found.value[-1];
-        path += concat(sink.column != nullptr ? "." : "", parsed.content(key, scratch));
+        path += concat(sink.column != nullptr || sink.parent != nullptr ? "." : "", parsed.content(key, scratch));
+        if (!sink.is_open)
+            return records.error(fault_kind::header, parsed.raw(key).data(), about_unknown("key", path, report));
         return records.error(fault_kind::inferred_type, parsed.raw(key).data(),
                              concat("the first rows have no key ", in_quotes(path), advice()));
     }

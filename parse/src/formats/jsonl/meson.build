@@ -14,5 +14,6 @@ parse_sources += files(
   'shapes.cpp',
   'sinks.cpp',
   'splitter.cpp',
+  'value_finder.cpp',
 )
 kernel_sources += files('brackets.cpp', 'walker.cpp')

@@ -1,5 +1,6 @@
 #include "formats/jsonl/reading.hpp"
 
+#include "formats/column_names.hpp"
 #include "table/column_builder.hpp"
 #include "text/ascii.hpp"
 
@@ -14,8 +15,10 @@ public:
 
     void run() {
         limit_columns();
-        if (!options_.columns.empty()) {
-            for (const std::string& name : options_.columns) select(name);
+        const std::vector<std::string> allowed = allowed_columns(options_);
+        reading_.refuses_unknown_keys = !allowed.empty();
+        if (const auto& chosen = allowed.empty() ? options_.columns : allowed; !chosen.empty()) {
+            for (const std::string& name : chosen) select(name);
         } else if (has_data_for_row_keys()) {
             reading_.findings.push_back(inferred_shape(std::string{whole_row_name}, type_id::json));
             reading_.sources.push_back({key_path{}});

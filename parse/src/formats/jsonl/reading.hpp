@@ -36,6 +36,7 @@ struct json_reading {
     bool widens = false;
     bool lacks_named_path = false; ///< An option names one that only another input can have.
     bool keeps_empty_rows = false;
+    bool refuses_unknown_keys = false;
 };
 
 /// Fills in all but the syntax. Throws parse_error and usage_error.

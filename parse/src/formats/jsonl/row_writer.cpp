@@ -41,7 +41,7 @@ void row_writer::write_value(json_sink& sink, const json_token& value, std::size
         const bool is_null = value.kind == json_kind::null;
         if (is_null && sink.is_required) note(misfit::cause::missing, sink, value);
         if (!is_null && !write_cell(sink, value, row)) note(misfit::cause::wrong_type, sink, value);
-        sink.column->pad_to(row + 1);
+        if (sink.column->size() == row) sink.column->add_stated_null();
         if (is_outermost) column_ = nullptr;
     }
 }

@@ -22,6 +22,13 @@ json_sink::role role_for(const column_shape& shape, bool widens) noexcept {
     }
 }
 
+/// Under a fork, a key that one branch lacks may be known to another, so no key is refused there.
+void refuse_unknown_keys(json_sink& sink) noexcept {
+    if (sink.does == json_sink::role::fork) return;
+    sink.refuses_unknown_keys = true;
+    for (json_sink* member : sink.members) refuse_unknown_keys(*member);
+}
+
 } // namespace
 
 sink_tree::sink_tree(const json_reading& plan) : reading{plan}, table{plan.described} {
@@ -41,6 +48,7 @@ sink_tree::sink_tree(const json_reading& plan) : reading{plan}, table{plan.descr
     for (const rival_keys& each : reading.rivals)
         branch(fork_for(each.keys), json_sink::role::rival).shape = &reading.columns[each.column];
     straighten(root_);
+    if (reading.refuses_unknown_keys) refuse_unknown_keys(*root_);
 }
 
 json_sink& sink_tree::add(json_sink::role does, const json_sink* parent, std::string_view key) {
@@ -102,7 +110,7 @@ void sink_tree::straighten(json_sink*& sink) {
 
 json_sink* sink_tree::find(json_sink& object, std::string_view key) {
     if (const auto found = object.by_key.find(key); found != object.by_key.end()) return found->second;
-    if (object.is_open) return nullptr;
+    if (object.is_open || object.refuses_unknown_keys) return nullptr;
     // An unwanted key gets a sink too, which remembers what follows it. There may be no end of them.
     constexpr std::size_t most_unwanted = 128;
     if (object.by_key.size() < object.members.size() + most_unwanted && key.size() < key_guess::most_bytes) {
@@ -118,7 +126,7 @@ bool sink_tree::convert(const json_sink& sink, json_kind kind, std::string_view 
     const bool is_string = kind == json_kind::string;
     if (is_string) text = strip(text, " \t");
     if (is_string && (text.empty() || reading.spelling.is_null_word(text))) {
-        if (!sink.is_required) sink.column->add_nulls(1);
+        if (!sink.is_required) sink.column->add_stated_null();
         return !sink.is_required;
     }
     value_slot value{};

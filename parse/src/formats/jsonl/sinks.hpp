@@ -47,6 +47,7 @@ struct json_sink {
     role does = role::skipped;
     bool is_required = false;
     bool is_open = false; ///< A key that it does not know is a misfit, and not just unwanted.
+    bool refuses_unknown_keys = false; ///< A key that it does not know is a fault, by unknown_columns.
     column_builder* column = nullptr;
     std::vector<json_sink*> members; ///< Or the one for a list's items.
     std::vector<const json_sink*> required_members;
@@ -70,7 +71,7 @@ public:
 
     [[nodiscard]] json_sink& root() noexcept { return *root_; }
 
-    /// The sink for a key of `object`. Null if that is open, and lacks it.
+    /// The sink for a key of `object`. Null if `object` lacks the key, and is open or refuses unknown keys.
     json_sink* find(json_sink& object, std::string_view key);
 
     /// Adds a value that is written as a number, a word or a string to a column whose type was given.

@@ -154,7 +154,7 @@ private:
     }
 
     HWY_NOINLINE const char* unusual_value(json_sink& sink, const char* at, std::size_t row) {
-        if (is_word(at, "null")) return sink.is_required ? nullptr : (sink.column->add_nulls(1), at + 4);
+        if (is_word(at, "null")) return sink.is_required ? nullptr : (sink.column->add_stated_null(), at + 4);
         if (const char* const start = blanks_.skip(at); start != at) return any_value(sink, start, row);
         if (sink.does == role::json || (sink.does == role::string && !sink.is_open)) return raw_value(sink, at);
         if (sink.does == role::empty_object) return is_word(at, "{}") ? raw_value(sink, at) : nullptr;

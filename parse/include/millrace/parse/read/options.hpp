@@ -9,11 +9,15 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace millrace {
+namespace detail {
+class row_maker;
+} // namespace detail
 
 inline constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
 
@@ -100,6 +104,12 @@ enum class infer : std::uint8_t {
     plain,  ///< Only ISO dates and plain numbers.
 };
 
+/// What a typed read does with a column or key that `columns` does not name or, without `columns`, the schema.
+enum class unknown_columns : std::uint8_t {
+    ignore,
+    fail, ///< A header that has such a column is an error. A row that has such a key follows on_error.
+};
+
 struct table_options : read_options {
     table_options() {} // NOLINT(modernize-use-equals-default)
 
@@ -109,6 +119,7 @@ struct table_options : read_options {
     std::vector<std::string> columns;
     /// The columns in which a null is a bad value. With on_error::null, its row is left out.
     std::vector<std::string> required;
+    millrace::unknown_columns unknown_columns = millrace::unknown_columns::ignore;
     /// Adds a column of this name with each row's file.
     std::string path_column;
     bool header = true;
@@ -146,6 +157,9 @@ struct table_options : read_options {
     /// Has read_batches and fold check the inferred types against the whole input first, as read_table
     /// does. That costs a pass, and has no effect on a pipe.
     bool infer_from_all_rows = false;
+
+    /// Not an option: the functions that read structs set this.
+    std::shared_ptr<const detail::row_maker> row_maker;
 };
 
 } // namespace millrace

@@ -33,6 +33,8 @@ struct column_layout {
     column* children = nullptr; ///< One for each child of `described`.
     stamp borrowed;
     category_offsets categories{};
+    /// One bit a row, clear where the input had no key or no column for the value. Null if it always had one.
+    const std::uint64_t* present = nullptr;
 };
 
 /// Whether the cells are any text. A category is read and written exactly as a string is.

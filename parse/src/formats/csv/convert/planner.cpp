@@ -1,5 +1,6 @@
 #include "formats/csv/convert/planner.hpp"
 
+#include "formats/column_names.hpp"
 #include "formats/csv/convert/infer.hpp"
 #include "formats/csv/convert/known_types.hpp"
 #include "formats/csv/convert/name_index.hpp"
@@ -23,6 +24,7 @@ public:
         table_plan& plan = out_.plan;
         plan.syntax = records_.syntax();
         plan.ragged = options_.ragged;
+        plan.refuses_unknown_keys = options_.unknown_columns == unknown_columns::fail;
         plan.policy = options_.on_error;
         plan.widens = request_.widens;
         plan.shares_marks = request_.like_first;
@@ -115,13 +117,14 @@ private:
 
     void type_columns() {
         const name_index index{header_->names};
+        check_column_names(index.all, options_, header_->start, records_.report());
         std::vector<column_plan> all(header_->names.size());
         for (std::size_t field = 0; field < all.size(); ++field) {
             all[field].field = static_cast<std::uint32_t>(field);
             all[field].inferred = true;
         }
         std::vector<const field*> given_fields(all.size());
-        const auto is_absent = [&](const std::string& name) { return request_.one_of_many && !index.find(name); };
+        const auto is_absent = [&](const std::string& name) { return (request_.one_of_many || options_.row_maker) && !index.find(name); };
         for (const field& given : options_.schema) {
             if (is_absent(given.name)) continue;
             column_plan& column = all[position_of(index, given.name, "schema")];

@@ -56,6 +56,12 @@ parse_error wrong_field_count(const table_plan& plan, const row_rules& shape, st
                                plan.policy == on_error::fail ? ", or " + report.set("on_error", "skip") : ""));
 }
 
+place place_of_field(block& text, record_span record, std::size_t field) noexcept {
+    return text.locate(field < record.count ? text.field_begin(record.first + field)
+                                            : text.text.ends()[record.first + record.count - 1],
+                       field + 1);
+}
+
 } // namespace
 
 bool repeats_header(std::string_view record, std::string_view header) noexcept {
@@ -154,10 +160,7 @@ bool row_chooser::refuse_value(std::size_t row, const parse_error& fault) {
 }
 
 place row_chooser::place_of(std::size_t row, std::size_t field) noexcept {
-    const record_span record = block_.records()[row_records_[row]];
-    return block_.locate(field < record.count ? block_.field_begin(record.first + field)
-                                              : block_.text.ends()[record.first + record.count - 1],
-                         field + 1);
+    return place_of_field(block_, block_.records()[row_records_[row]], field);
 }
 
 void row_chooser::keep_rows(std::size_t count) {
@@ -212,6 +215,13 @@ void row_chooser::report_to(decoded_block& out) {
         out.batch->rejects.push_back(std::move(each.said));
         out.reject_rows.push_back(rows_before(each.record));
     }
+    out.reject_value = [&text = block_, &plan = plan_, &report = rules_.report,
+                        records = std::move(row_records_)](const value_address& value, std::string_view what) {
+        const record_span record = text.records()[records[value.row]];
+        const std::optional<std::size_t> column = plan.described->find(value.column);
+        const place where = column ? place_of_field(text, record, plan.columns[*column].field) : text.locate(text.field_begin(record.first));
+        return reject{report.error(fault_kind::value, where, what, value.path()), text.raw(record.first, record.count)};
+    };
 }
 
 } // namespace millrace::detail

@@ -34,7 +34,7 @@ public:
     /// `skipped` is in order.
     void leave_out(std::span<const std::size_t> skipped);
 
-    /// Adds the rejects, the remarks and the count of blank rows.
+    /// Adds the rejects, the remarks, the count of blank rows and the means to reject more values. Call it last.
     void report_to(decoded_block& out);
 
 private:

@@ -26,6 +26,7 @@ struct table_plan {
     std::size_t width = 0; ///< The fields of a row, selected or not.
     value_syntax syntax;
     bool ragged = false;
+    bool refuses_unknown_keys = false; ///< In the cells that hold JSON.
     on_error policy = on_error::fail;
     /// The input can be read again, so a misfit in an inferred column is a reason to widen, not a fault.
     bool widens = false;
