@@ -1,4 +1,4 @@
-#include "jsonl/support.hpp"
+#include "structs/support.hpp"
 
 namespace {
 
@@ -50,10 +50,10 @@ TEST_CASE("read_rows fills vectors and nested structs") {
 
 TEST_CASE("read_rows refuses a null that a nested member cannot hold") {
     const auto [members, path] = GENERATE(table<const char*, const char*>({
-        {R"("by":{"name":"Ada"})", R"("by.id")"},
-        {R"("lines":[{"price":null}])", R"("lines[].price")"},
-        {R"("lines":[null])", R"("lines[]")"},
-        {R"("marks":[[null]])", R"("marks[][]")"},
+        {R"("by":{"id":null})", R"("by.id")"},
+        {R"("lines":[{"price":null}])", R"("lines[0].price")"},
+        {R"("lines":[null])", R"("lines[0]")"},
+        {R"("marks":[[null]])", R"("marks[0][0]")"},
     }));
     const std::string input = std::string{"{\"id\":1,"} + members + '}';
     CHECK(test::mentions(test::message_of<mr::parse_error>([&] { read_orders(input); }), path));
@@ -66,6 +66,6 @@ TEST_CASE("the cells of CSV fill and refuse nested members in the same way") {
     CHECK(read_orders(csv(R"("{""id"":7}")", "[[true]]")) ==
           std::vector<order>{{1, buyer{7, ""}, {{2, {}}}, {{true}}, "Graz"}});
     CHECK(read_orders(csv("", "")) == std::vector<order>{{1, {}, {{2, {}}}, {}, "Graz"}});
-    CHECK_THROWS_AS(read_orders(csv("{}", "[]")), mr::parse_error);
+    CHECK_THROWS_AS(read_orders(csv(R"("{""id"":null}")", "[]")), mr::parse_error);
     CHECK_THROWS_AS(read_orders(csv("", "[[null]]")), mr::parse_error);
 }

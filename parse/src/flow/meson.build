@@ -1,2 +1,3 @@
 subdir('read')
+subdir('rows')
 subdir('write')

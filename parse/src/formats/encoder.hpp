@@ -58,6 +58,9 @@ public:
     [[nodiscard]] virtual std::string objection_to(std::span<const std::string> first_record) const = 0;
 };
 
+/// In formats.cpp: whether an output of this name, or with this extension, is written as JSON Lines.
+bool writes_json(format chosen, std::string_view name) noexcept;
+
 /// In formats.cpp: of the format that the options or the extension say. Throws usage_error.
 std::unique_ptr<encoder> make_encoder(const encoder_request& asked);
 

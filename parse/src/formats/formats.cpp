@@ -39,6 +39,10 @@ const table_format* choose_format(const table_options& options, std::string_view
     return *found == json_start::object ? &jsonl_format() : &csv_format();
 }
 
+bool writes_json(format chosen, std::string_view name) noexcept {
+    return chosen == format::jsonl || (chosen == format::automatic && has_json_name(name));
+}
+
 std::unique_ptr<encoder> make_encoder(const encoder_request& asked) {
     const format chosen = asked.options.format;
     std::string_view extension = asked.extension;
@@ -47,8 +51,7 @@ std::unique_ptr<encoder> make_encoder(const encoder_request& asked) {
         throw usage_error{concat(asked.report.input_name, ": only CSV and JSON Lines can be written, not ",
                                  asked.extension, "; choose another name, or set ", asked.report.option("format"))};
     }
-    const bool is_json = chosen == format::jsonl || (chosen == format::automatic && has_json_name(extension));
-    return is_json ? make_jsonl_encoder(asked) : make_csv_encoder(asked);
+    return writes_json(chosen, extension) ? make_jsonl_encoder(asked) : make_csv_encoder(asked);
 }
 
 std::unique_ptr<planner<record_plan>> plan_lines(const read_options& options, const reporter& report) {

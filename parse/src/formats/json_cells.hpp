@@ -25,6 +25,7 @@ struct json_cell_rules {
 /// Replaces a list, struct or json column of `batch` by one made from cells that each hold a JSON value, as
 /// those of a CSV file do. Gives the rows that hold no value of its type, or break the rules. Those are left null.
 std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t column, std::size_t rows,
-                                              const cell_reader& cell, const json_cell_rules& rules, column_arena& arena);
+                                              const cell_reader& cell, const json_cell_rules& rules,
+                                              column_arena& arena);
 
 } // namespace millrace::detail

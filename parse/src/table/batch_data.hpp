@@ -11,6 +11,11 @@ struct column_access {
     static const detail::column_layout& layout(const column& of) noexcept { return of.layout_; }
 };
 
+struct batch_access {
+    /// The batch is not default-constructed.
+    static const detail::batch_data& data(const batch& of) noexcept { return *of.data_; }
+};
+
 namespace detail {
 
 class row_vector;

@@ -110,7 +110,7 @@ private:
     std::size_t used_ = 0; ///< The last offset.
     std::size_t text_capacity_ = 0;
     pooled_bytes text_;
-    std::vector<std::uint64_t> validity_; ///< Bits past the last row are set, so only a null touches it.
+    std::vector<std::uint64_t> validity_;   ///< Bits past the last row are set, so only a null touches it.
     std::vector<std::size_t> stated_nulls_; ///< Their rows, in order.
     std::vector<column_builder> children_;
     const field* described_;

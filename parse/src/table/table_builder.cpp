@@ -33,7 +33,8 @@ char* place_bits(char*& memory, std::span<const char> truths) noexcept {
 /// A row is present if it has a value, or a null that was spelled out.
 const std::uint64_t* place_presence(char*& memory, const column_layout& column, std::size_t rows,
                                     std::span<const std::size_t> stated_nulls) noexcept {
-    auto* const present = reinterpret_cast<std::uint64_t*>(place_buffer(memory, column.validity, bitmap_words(rows) * 8));
+    auto* const present =
+        reinterpret_cast<std::uint64_t*>(place_buffer(memory, column.validity, bitmap_words(rows) * 8));
     for (const std::size_t row : stated_nulls) present[row / 64] |= std::uint64_t{1} << (row % 64);
     return present;
 }
@@ -96,7 +97,8 @@ column table_builder::copy_out(const column_builder& from, char*& memory, batch_
     column_layout layout{.described = from.described_, .borrowed = batch.lifetime.current()};
     layout.validity =
         reinterpret_cast<std::uint64_t*>(place_buffer(memory, from.validity_.data(), bitmap_words(rows) * 8));
-    layout.present = from.stated_nulls_.empty() ? layout.validity : place_presence(memory, layout, rows, from.stated_nulls_);
+    layout.present =
+        from.stated_nulls_.empty() ? layout.validity : place_presence(memory, layout, rows, from.stated_nulls_);
     if (from.described_->type.id == type_id::category) {
         const auto& [coder, codes] = total.categories[total.placed_categories++];
         layout.values = place_buffer(memory, codes.data(), rows * sizeof(std::int32_t));

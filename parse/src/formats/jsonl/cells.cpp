@@ -6,7 +6,8 @@
 namespace millrace::detail {
 
 std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t column, std::size_t rows,
-                                              const cell_reader& cell, const json_cell_rules& rules, column_arena& arena) {
+                                              const cell_reader& cell, const json_cell_rules& rules,
+                                              column_arena& arena) {
     const field& described = (*batch.described)[column];
     json_reading reading;
     reading.spelling = rules.syntax;

@@ -11,8 +11,8 @@ namespace {
 class json_block_decoder {
 public:
     json_block_decoder(json_block& block, sink_tree& sinks)
-        : block_{block}, report_{*block.report}, sinks_{sinks}, reading_{sinks.reading}, records_{block, reading_.syntax},
-          writer_{sinks} {}
+        : block_{block}, report_{*block.report}, sinks_{sinks}, reading_{sinks.reading},
+          records_{block, reading_.syntax}, writer_{sinks} {}
 
     decoded_block run(column_arena& arena) {
         row_walker& walk = active_row_walker();

@@ -46,7 +46,7 @@ struct json_sink {
     key_guesses after;
     role does = role::skipped;
     bool is_required = false;
-    bool is_open = false; ///< A key that it does not know is a misfit, and not just unwanted.
+    bool is_open = false;              ///< A key that it does not know is a misfit, and not just unwanted.
     bool refuses_unknown_keys = false; ///< A key that it does not know is a fault, by unknown_columns.
     column_builder* column = nullptr;
     std::vector<json_sink*> members; ///< Or the one for a list's items.

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <millrace/parse/table/column_member.hpp>
+#include <millrace/parse/table/column.hpp>
 
 #include <ranges>
+#include <tuple>
 
 namespace millrace::detail {
 
@@ -45,6 +46,11 @@ private:
 };
 
 template <class T>
+inline constexpr bool is_optional_cell = false;
+template <class T>
+inline constexpr bool is_optional_cell<std::optional<T>> = true;
+
+template <class T>
 concept null_value = std::same_as<T, std::nullopt_t> || std::same_as<T, std::nullptr_t>;
 
 template <class T>
@@ -57,7 +63,7 @@ template <class T>
 consteval bool is_cell_source() {
     if constexpr (single_value<T>) {
         return true;
-    } else if constexpr (is_optional_member<T>) {
+    } else if constexpr (is_optional_cell<T>) {
         return is_cell_source<typename T::value_type>();
     } else if constexpr (std::ranges::input_range<const T>) {
         return is_cell_source<std::ranges::range_value_t<const T>>();
@@ -92,25 +98,20 @@ void write_single_value(cell_writer to, const T& value) {
     }
 }
 
-/// `nested` are the column_members of the struct that is inside all the optionals and ranges, if there is one.
-template <class T, class... Nested>
-void write_cell(cell_writer to, const T& value, const std::tuple<Nested...>& nested) {
-    std::size_t index = 0;
-    if constexpr (is_optional_member<T>) {
-        value ? write_cell(to, *value, nested) : to.add_null();
-    } else if constexpr (sizeof...(Nested) != 0 && !is_list_member<T>) {
-        to.begin_struct(sizeof...(Nested));
-        std::apply([&](const auto&... each) { (write_cell(to.member(index++), value.*each.member, each.nested), ...); },
-                   nested);
+template <class T>
+void write_cell(cell_writer to, const T& value) {
+    if constexpr (is_optional_cell<T>) {
+        value ? write_cell(to, *value) : to.add_null();
     } else if constexpr (single_value<T>) {
         write_single_value(to, value);
     } else if constexpr (std::ranges::input_range<const T>) {
         const cell_writer items = to.items();
-        for (const std::ranges::range_value_t<const T>& item : value) write_cell(items, item, nested);
+        for (const std::ranges::range_value_t<const T>& item : value) write_cell(items, item);
         to.end_list();
     } else {
+        std::size_t index = 0;
         to.begin_struct(std::tuple_size_v<T>);
-        std::apply([&](const auto&... each) { (write_cell(to.member(index++), each, nested), ...); }, value);
+        std::apply([&](const auto&... each) { (write_cell(to.member(index++), each), ...); }, value);
     }
 }
 

@@ -79,6 +79,8 @@ public:
     }
 
 private:
+    friend struct batch_access;
+
     [[nodiscard]] batch copy_rows(std::span<const std::size_t> ascending) const;
     void require_one_a_row(std::size_t truths) const;
 

@@ -38,13 +38,13 @@ public:
     /// Fills the next column, for a schema that is known only at run time. The last one ends the row.
     template <cell_source T>
     void add(const T& value) {
-        fill_cell(value, std::tuple{});
-    }
-
-    /// The same from a member of a struct.
-    template <class Row, member_of_row<Row> Bound>
-    void add(const Row& row, const Bound& bound) {
-        fill_cell(row.*bound.member, bound.nested);
+        try {
+            detail::write_cell(open_cell(), value);
+        } catch (...) {
+            drop_row();
+            throw;
+        }
+        close_cell();
     }
 
     /// Takes the rows so far, and starts afresh. Throws usage_error in the middle of a row.
@@ -52,17 +52,6 @@ public:
 
 private:
     struct state;
-
-    template <class T, class Nested>
-    void fill_cell(const T& value, const Nested& nested) {
-        try {
-            detail::write_cell(open_cell(), value, nested);
-        } catch (...) {
-            drop_row();
-            throw;
-        }
-        close_cell();
-    }
 
     [[nodiscard]] state& live() const;
     void begin_row(std::size_t values) const;

@@ -1,120 +1,98 @@
 #pragma once
 
-#include <millrace/parse/table/column.hpp>
-
-#include <optional>
-#include <string>
-#include <tuple>
-#include <vector>
+#include <millrace/parse/detail/member_types.hpp>
 
 namespace millrace {
-namespace detail {
 
+/// A type that a member can have without a list of its own members. docs/structs.md lists them.
 template <class Member>
-inline constexpr bool is_optional_member = false;
-template <class T>
-inline constexpr bool is_optional_member<std::optional<T>> = true;
+concept row_member = detail::kind_of_member<detail::innermost_t<Member>>() != detail::member_kind::refused;
 
-template <class Member>
-inline constexpr bool is_list_member = false;
-template <class T>
-inline constexpr bool is_list_member<std::vector<T>> = true;
-
-/// What is inside all the optionals and vectors.
-template <class Member>
-struct cell_of {
-    using type = Member;
-};
-template <class T>
-struct cell_of<std::optional<T>> : cell_of<T> {};
-template <class T>
-struct cell_of<std::vector<T>> : cell_of<T> {};
-
-template <class T>
-concept owning_cell = fixed_width_value<T> || std::same_as<T, bool> || std::same_as<T, std::string> ||
-                      std::same_as<T, long long> || std::same_as<T, unsigned long long>;
-
-/// The cell_value that a column holds for such a cell.
-template <class T>
-using stored_cell = std::conditional_t<std::same_as<T, long long>, std::int64_t,
-                                       std::conditional_t<std::same_as<T, unsigned long long>, std::uint64_t, T>>;
-
-} // namespace detail
-
-/// A cell's value that owns its bytes, inside any std::optionals and std::vectors. A std::string_view would dangle.
-template <class Member>
-concept row_member = detail::owning_cell<typename detail::cell_of<Member>::type>;
-
-/// A struct, inside any std::optionals and std::vectors, whose members the column_members `Nested` are.
-template <class Member, class... Nested>
-concept nested_row_member = sizeof...(Nested) > 0 &&
-                            std::default_initializable<typename detail::cell_of<Member>::type> &&
-                            (std::derived_from<typename detail::cell_of<Member>::type, typename Nested::row_type> &&
-                             ...);
-
-/// Which column goes with which member: `mr::column_member{"fare", &trip::fare}`. A struct, or a vector of them,
-/// is followed by its own members: `mr::column_member{"user", &event::user, mr::column_member{"id", &user::id}}`.
-template <class Row, class Member, class... Nested>
-    requires(row_member<Member> && sizeof...(Nested) == 0) || nested_row_member<Member, Nested...>
-struct column_member {
+/// The members of a struct, each with the name of its column. members() makes one.
+template <class Row>
+class row_shape {
+public:
     using row_type = Row;
-    using member_type = Member;
 
-    column_member(std::string column_name, Member Row::* target, Nested... members) noexcept
-        : name{std::move(column_name)}, member{target}, nested{std::move(members)...} {}
+    explicit row_shape(detail::member_list list) noexcept : list_{std::move(list)} {}
 
-    std::string name;
-    Member Row::* member;
-    std::tuple<Nested...> nested;
+    [[nodiscard]] const detail::member_list& list() const noexcept { return list_; }
+
+private:
+    detail::member_list list_;
 };
+
+/// A column_member or a row_shape, of Row or of one of its bases.
+template <class Bound, class Row>
+concept member_of_row =
+    std::derived_from<Bound, row_shape<typename Bound::row_type>> && std::derived_from<Row, typename Bound::row_type>;
+
+/// A struct, inside any containers, whose members `Nested` are.
+template <class Member, class... Nested>
+concept nested_row_member = sizeof...(Nested) > 0 && std::default_initializable<detail::innermost_t<Member>> &&
+                            (member_of_row<Nested, detail::innermost_t<Member>> && ...);
 
 namespace detail {
 
-template <class Bound>
-field field_for_member(const Bound& bound, const schema& given);
-
-/// The field for a value of type T. `given` is the user's field of that name, if any: it has what C++ types
-/// do not say, which is a decimal's digits, a timestamp's zone, and whether text is JSON or a category.
-template <class T, class... Nested>
-field field_for(std::string name, const field* given, const std::tuple<Nested...>& nested) {
-    if constexpr (is_optional_member<T>) {
-        return field_for<typename T::value_type>(std::move(name), given, nested);
-    } else if constexpr (is_list_member<T>) {
-        const bool is_list = given != nullptr && given->type.id == type_id::list && !given->children.empty();
-        std::vector<field> items{
-            field_for<typename T::value_type>("item", is_list ? given->children.data() : nullptr, nested)};
-        return {std::move(name), type_id::list, std::move(items)};
-    } else if constexpr (sizeof...(Nested) != 0) {
-        const schema known{given != nullptr ? given->children : std::vector<field>{}};
-        std::vector<field> members;
-        std::apply([&](const auto&... each) { (members.push_back(field_for_member(each, known)), ...); }, nested);
-        return {std::move(name), type_id::structure, std::move(members)};
+/// With no members given, those that Boost.Describe knows.
+template <class Row, class... Bound>
+member_list list_members(const Bound&... bound) {
+    if constexpr (sizeof...(Bound) != 0) {
+        member_list all;
+        (all.add(bound.list(), offset_of_base<Row, typename Bound::row_type>()), ...);
+        return all;
     } else {
-        constexpr data_type type = data_type_of<T>();
-        const bool refines = given != nullptr && reads_as(given->type, type) &&
-                             (given->type.id == type.id || type.id == type_id::string);
-        if (!refines && type.id == type_id::decimal)
-            throw usage_error{"the member for \"" + name +
-                              "\" is a decimal; give its precision and scale in the schema"};
-        return {std::move(name), refines ? given->type : type};
+        static_assert(described_struct<Row>, "list this struct's column_members, or describe it with Boost.Describe "
+                                             "and include <millrace/describe.hpp>");
+        if constexpr (described_struct<Row>) return description<Row>::members();
     }
 }
 
-template <class Bound>
-field field_for_member(const Bound& bound, const schema& given) {
-    const std::optional<std::size_t> at = given.find(bound.name);
-    return field_for<typename Bound::member_type>(bound.name, at ? &given[*at] : nullptr, bound.nested);
-}
+template <class First, class... Others>
+struct most_derived {
+    using type = First;
+};
+template <class First, class Second, class... Others>
+struct most_derived<First, Second, Others...>
+    : most_derived<std::conditional_t<std::derived_from<Second, First>, Second, First>, Others...> {};
 
-template <class Bound, class Row>
-inline constexpr bool binds_member_of = false;
-template <class Row, class Base, class Member, class... Nested>
-inline constexpr bool binds_member_of<column_member<Base, Member, Nested...>, Row> = std::derived_from<Row, Base>;
+/// The struct that members() describes: `Named` if it is given.
+template <class Named, class... Bound>
+using shaped_row =
+    std::conditional_t<std::is_void_v<Named>, typename most_derived<typename Bound::row_type...>::type, Named>;
 
 } // namespace detail
 
-/// A column_member of Row or of one of its bases.
-template <class Bound, class Row>
-concept member_of_row = detail::binds_member_of<Bound, Row>;
+/// Which column goes with which member: `mr::column_member{"fare", &trip::fare}`. A struct, or a container of them,
+/// is followed by its own members: `mr::column_member{"user", &event::user, mr::column_member{"id", &user::id}}`.
+template <class Row>
+class column_member : public row_shape<Row> {
+public:
+    template <row_member Member>
+    column_member(std::string_view name, Member Row::* member)
+        : row_shape<Row>{{name, detail::offset_of(member), detail::member_type_of<Member>, {}}} {}
+
+    template <class Member, class... Nested>
+        requires nested_row_member<Member, Nested...>
+    column_member(std::string_view name, Member Row::* member, const Nested&... nested)
+        : row_shape<Row>{{name, detail::offset_of(member), detail::member_type_of<Member>,
+                          detail::list_members<detail::innermost_t<Member>>(nested...)}} {}
+
+    // The deprecation makes the compiler quote the caller's line, with the member's name. A static_assert does not.
+    template <class Member>
+        requires(!row_member<Member>)
+    [[deprecated]] column_member(std::string_view /*name*/, Member Row::* /*member*/) : row_shape<Row>{{}} {
+        static_assert(sizeof(Member) == 0, MILLRACE_REFUSED_MEMBER);
+    }
+};
+
+/// Gives several column_members, or shapes, one name. Every function that takes column_members takes the result in
+/// their place. `Row` needs naming only if the members come from unrelated bases of it.
+template <class Row = void, class... Bound>
+    requires(sizeof...(Bound) > 0) && (member_of_row<Bound, detail::shaped_row<Row, Bound...>> && ...)
+row_shape<detail::shaped_row<Row, Bound...>> members(const Bound&... bound) {
+    using row = detail::shaped_row<Row, Bound...>;
+    return row_shape<row>{detail::list_members<row>(bound...)};
+}
 
 } // namespace millrace

@@ -2,6 +2,7 @@
 
 #include <millrace/export.hpp>
 #include <millrace/parse/detail/words.hpp>
+#include <millrace/parse/table/schema.hpp>
 
 #include <bit>
 #include <charconv>
@@ -17,6 +18,10 @@ namespace detail {
 MILLRACE_API bool parse_value(std::string_view text, bool& value) noexcept;
 MILLRACE_API bool parse_value(std::string_view text, float& value) noexcept;
 MILLRACE_API bool parse_value(std::string_view text, double& value) noexcept;
+
+MILLRACE_API bool parse_value(std::string_view text, std::string_view format, date& value);
+MILLRACE_API bool parse_value(std::string_view text, std::string_view format, timestamp& value);
+MILLRACE_API bool parse_value(std::string_view text, std::string_view format, timestamp_ns& value);
 
 /// from_chars takes no plus sign.
 constexpr std::string_view without_plus(std::string_view text) noexcept {
@@ -57,6 +62,18 @@ template <parsable T>
 [[nodiscard]] std::optional<T> parse_as(std::string_view text) noexcept {
     T value{};
     return detail::parse_value(text, value) ? std::optional{value} : std::nullopt;
+}
+
+template <class T>
+concept parsable_time = std::same_as<T, date> || std::same_as<T, timestamp> || std::same_as<T, timestamp_ns>;
+
+/// The date or time that the whole of `text` spells, as the readers parse it, or nothing. `format` is as for the option
+/// date_format, and ISO 8601 if it is empty. A time with an offset is converted to UTC, and a value that T would have
+/// to round is refused. Throws usage_error for a format that cannot work.
+template <parsable_time T>
+[[nodiscard]] std::optional<T> parse_as(std::string_view text, std::string_view format = {}) {
+    T value{};
+    return detail::parse_value(text, format, value) ? std::optional{value} : std::nullopt;
 }
 
 /// The T whose bits the hex digits spell, after an optional 0x: "3F800000" is 1.0f and "FF" is the

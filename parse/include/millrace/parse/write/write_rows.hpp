@@ -1,64 +1,117 @@
 #pragma once
 
-#include <millrace/parse/table/batch_builder.hpp>
+#include <millrace/parse/table/column_member.hpp>
 #include <millrace/parse/write/write_table.hpp>
+#include <millrace/runtime/moved.hpp>
 
 #include <ranges>
 
 namespace millrace {
 
-/// A range of structs, with one or more column_members for them.
+/// A range of structs, or moved(range), with their column_members. Described structs need none.
 template <class Rows, class... Bound>
-concept bound_rows = std::ranges::input_range<Rows> && std::ranges::viewable_range<Rows> && sizeof...(Bound) > 0 &&
-                     (member_of_row<Bound, std::ranges::range_value_t<Rows>> && ...);
+concept bound_rows = std::ranges::input_range<detail::argument_t<Rows>> &&
+                     (member_of_row<Bound, std::ranges::range_value_t<detail::argument_t<Rows>>> && ...);
 
 namespace detail {
 
-template <std::ranges::view Rows, class... Bound>
-async_generator<batch> batches_of_rows(Rows rows, schema types, Bound... bound) {
-    constexpr std::size_t batch_bytes = std::size_t{1} << 17U;
-    std::vector<field> fields;
-    (fields.push_back(field_for_member(bound, types)), ...);
-    batch_builder builder{schema{std::move(fields)}};
-    for (const std::ranges::range_value_t<Rows>& row : rows) {
-        (builder.add(row, bound), ...);
-        if (builder.byte_count() >= batch_bytes) co_yield builder.finish();
+/// Goes through a range of the user's structs, for the library, which does not know their type.
+class MILLRACE_API row_cursor {
+public:
+    virtual ~row_cursor() = default;
+
+    /// The next row, or null at the end.
+    virtual const void* next() = 0;
+    /// Whether a row stays where it is after the next call of next(), so that a worker can read it later.
+    [[nodiscard]] virtual bool keeps_rows() const noexcept = 0;
+};
+
+/// `Rows` is a reference if the range is the caller's.
+template <class Rows>
+class typed_row_cursor final : public row_cursor {
+public:
+    explicit typed_row_cursor(Rows&& rows) : rows_{std::forward<Rows>(rows)} {}
+
+    const void* next() override {
+        if (at_) {
+            ++*at_;
+        } else {
+            at_.emplace(std::ranges::begin(rows_));
+        }
+        if (*at_ == std::ranges::end(rows_)) return nullptr;
+        if constexpr (gives_references) {
+            return std::addressof(**at_);
+        } else {
+            return std::addressof(made_.emplace(**at_));
+        }
     }
-    co_yield builder.finish();
+    [[nodiscard]] bool keeps_rows() const noexcept override {
+        return gives_references && std::ranges::forward_range<Rows>;
+    }
+
+private:
+    using row = std::ranges::range_value_t<Rows>;
+    static constexpr bool gives_references =
+        std::same_as<const std::remove_reference_t<std::ranges::range_reference_t<Rows>>, const row> &&
+        std::is_lvalue_reference_v<std::ranges::range_reference_t<Rows>>;
+
+    Rows rows_;
+    std::optional<std::ranges::iterator_t<Rows>> at_;
+    std::optional<std::conditional_t<gives_references, bool, row>> made_;
+};
+
+/// A temporary view that owns something and can be copied holds a lambda with captures, which was a temporary too.
+template <class Rows>
+concept hazardous_view = miscompiles_await_temporaries && std::ranges::view<Rows> && std::copyable<Rows> &&
+                         !std::is_trivially_destructible_v<Rows>;
+
+template <class Rows>
+std::unique_ptr<row_cursor> cursor_for(Rows&& rows) {
+    if constexpr (std::is_lvalue_reference_v<Rows> && std::ranges::range<Rows>) {
+        return std::unique_ptr<row_cursor>{new typed_row_cursor<Rows>{rows}};
+    } else {
+        static_assert(!hazardous_view<Rows>, "g++ 12 corrupts memory when a co_await expression holds a temporary "
+                                             "lambda that owns something: name it first, or name the view");
+        return std::unique_ptr<row_cursor>{new typed_row_cursor<argument_t<Rows>>{accept(std::forward<Rows>(rows))}};
+    }
 }
+
+MILLRACE_API task<void> write_all_rows(sink to, std::unique_ptr<row_cursor> rows, write_options options, schema types,
+                                       member_list members);
 
 } // namespace detail
 
-/// The reverse of read_rows: each member is a column. `types` has what a C++ type does not say, by name: a
-/// decimal's digits, a timestamp's zone, and which text is JSON.
+/// The reverse of read_rows: each member is a column, and in JSON a name such as "user.id" is written nested. `types`
+/// has what a C++ type does not say, by name: a decimal's digits, a timestamp without a zone, and which text is JSON.
 ///
-/// Lifetime: a named range must outlive the await, and a temporary one is kept. Otherwise as write_batches.
+/// Lifetime: a named range must outlive the await, and a temporary one is kept.
+/// Throws:   usage_error, with the row and the member, for a value that cannot be written, such as a string that is
+///           not UTF-8. Otherwise as write_batches.
 template <class Rows, class... Bound>
     requires bound_rows<Rows, Bound...>
-task<void> write_rows(sink to, Rows&& rows, write_options options, schema types, Bound... members) {
-    return write_batches(
-        std::move(to),
-        detail::batches_of_rows(std::views::all(std::forward<Rows>(rows)), std::move(types), std::move(members)...),
-        std::move(options));
+task<void> write_rows(sink to, Rows&& rows, write_options options, schema types, const Bound&... members) {
+    return detail::write_all_rows(
+        std::move(to), detail::cursor_for(std::forward<Rows>(rows)), std::move(options), std::move(types),
+        detail::list_members<std::ranges::range_value_t<detail::argument_t<Rows>>>(members...));
 }
 
 template <class Rows, class... Bound>
     requires bound_rows<Rows, Bound...>
-task<void> write_rows(sink to, Rows&& rows, write_options options, Bound... members) {
-    return write_rows(std::move(to), std::forward<Rows>(rows), std::move(options), schema{}, std::move(members)...);
+task<void> write_rows(sink to, Rows&& rows, write_options options, const Bound&... members) {
+    return write_rows(std::move(to), std::forward<Rows>(rows), std::move(options), schema{}, members...);
 }
 
 template <class Rows, class... Bound>
     requires bound_rows<Rows, Bound...>
-task<void> write_rows(sink to, Rows&& rows, Bound... members) {
-    return write_rows(std::move(to), std::forward<Rows>(rows), write_options{}, schema{}, std::move(members)...);
+task<void> write_rows(sink to, Rows&& rows, const Bound&... members) {
+    return write_rows(std::move(to), std::forward<Rows>(rows), write_options{}, schema{}, members...);
 }
 
 /// With the options first, where read_rows has them.
 template <class Rows, class... Bound>
     requires bound_rows<Rows, Bound...>
-task<void> write_rows(sink to, write_options options, Rows&& rows, Bound... members) {
-    return write_rows(std::move(to), std::forward<Rows>(rows), std::move(options), schema{}, std::move(members)...);
+task<void> write_rows(sink to, write_options options, Rows&& rows, const Bound&... members) {
+    return write_rows(std::move(to), std::forward<Rows>(rows), std::move(options), schema{}, members...);
 }
 
 } // namespace millrace

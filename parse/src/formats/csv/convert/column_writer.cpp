@@ -173,8 +173,8 @@ void column_writer::write_json(batch_data& batch, std::size_t column, column_are
         const cell_text read = as_value(cell(all, row), grammar_, plan_.syntax, true);
         return read.null ? std::nullopt : std::optional{read.text};
     };
-    const std::vector<std::size_t> bad =
-        fill_from_json_cells(batch, column, rows_.size(), text_of, {plan_.syntax, rule.required_paths, plan_.refuses_unknown_keys}, arena);
+    const std::vector<std::size_t> bad = fill_from_json_cells(
+        batch, column, rows_.size(), text_of, {plan_.syntax, rule.required_paths, plan_.refuses_unknown_keys}, arena);
     if (!rule.required) {
         for (const std::size_t row : bad) misfits.push_back({row, column});
         return;

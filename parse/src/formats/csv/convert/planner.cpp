@@ -124,7 +124,9 @@ private:
             all[field].inferred = true;
         }
         std::vector<const field*> given_fields(all.size());
-        const auto is_absent = [&](const std::string& name) { return (request_.one_of_many || options_.row_maker) && !index.find(name); };
+        const auto is_absent = [&](const std::string& name) {
+            return (request_.one_of_many || options_.row_maker) && !index.find(name);
+        };
         for (const field& given : options_.schema) {
             if (is_absent(given.name)) continue;
             column_plan& column = all[position_of(index, given.name, "schema")];

@@ -219,7 +219,8 @@ void row_chooser::report_to(decoded_block& out) {
                         records = std::move(row_records_)](const value_address& value, std::string_view what) {
         const record_span record = text.records()[records[value.row]];
         const std::optional<std::size_t> column = plan.described->find(value.column);
-        const place where = column ? place_of_field(text, record, plan.columns[*column].field) : text.locate(text.field_begin(record.first));
+        const place where = column ? place_of_field(text, record, plan.columns[*column].field)
+                                   : text.locate(text.field_begin(record.first));
         return reject{report.error(fault_kind::value, where, what, value.path()), text.raw(record.first, record.count)};
     };
 }

@@ -1,0 +1,16 @@
+parse_sources += files(
+  'discard_pages.cpp',
+  'fill.cpp',
+  'fill_map.cpp',
+  'fill_single.cpp',
+  'gather.cpp',
+  'member_list.cpp',
+  'member_tree.cpp',
+  'parse_time_as.cpp',
+  'read_rows.cpp',
+  'refusals.cpp',
+  'row_collector.cpp',
+  'stored_values.cpp',
+  'struct_maker.cpp',
+  'write_rows.cpp',
+)

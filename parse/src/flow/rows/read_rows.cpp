@@ -1,0 +1,32 @@
+#include "flow/read/table_reader.hpp"
+#include "flow/rows/row_collector.hpp"
+
+#include <millrace/parse/read/read_rows.hpp>
+
+namespace millrace::detail {
+namespace {
+
+task<void> collect_rows(table_reader& reader, source from, const progress& done, row_vector& all) {
+    row_collector collector{all};
+    co_await reader.open(std::move(from));
+    while (const std::optional<batch> made = co_await reader.next()) {
+        if (row_vector* const structs = structs_of(*made)) collector.add(*structs, done);
+    }
+    while (collector.finish_some()) co_await yield();
+}
+
+} // namespace
+
+task<void> read_all_rows(source from, table_options options, member_list members, row_vector& all) {
+    options = options_for_rows(std::move(options), members, all);
+    progress done;
+    const auto tell_caller = std::move(options.on_progress);
+    options.on_progress = [&](const progress& now) {
+        done = now;
+        if (tell_caller) tell_caller(now);
+    };
+    table_reader reader{options};
+    co_await then_close(collect_rows(reader, std::move(from), done, all), reader.close());
+}
+
+} // namespace millrace::detail
