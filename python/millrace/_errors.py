@@ -24,25 +24,20 @@ class Notice(UserWarning):
     """Something was skipped, renamed, widened or left as text."""
 
 
-class _RejectFields(NamedTuple):
+class Reject(NamedTuple):
+    """A bad row or value that on_error let pass."""
+
     line: int
     field: int
     offset: int
     raw: str
     message: str
-
-
-class Reject(_RejectFields):
-    """A bad row or value that on_error let pass. It unpacks into five values; `path` and `kind` go by name."""
-
-    path: str | None = None
-    kind: str | None = None
+    path: str | None
+    kind: str | None
 
 
 def reject_of(fault: Fault) -> Reject:
-    reject = Reject(*fault[:5])
-    reject.path, reject.kind = fault[5:7]
-    return reject
+    return Reject(*fault[:7])
 
 
 def raise_for(status: int, fault: Fault) -> NoReturn:
