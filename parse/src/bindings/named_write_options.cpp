@@ -41,6 +41,8 @@ constexpr auto for_writers = std::to_array<named_write_option>({
      [](auto& to, auto& text) { to.line_end = as_line_end(text); }},
     {"for_spreadsheet", takes::truth, "", "Add a BOM, CRLF, and ' before text that would run",
      [](auto& to, auto& text) { to.for_spreadsheet = as_truth(text); }, use::off_by_default},
+    {"flatten", takes::truth, "", "Make each nested member a column, such as user.id",
+     [](auto& to, auto& text) { to.flatten = as_truth(text); }, use::off_by_default},
     {"append", takes::truth, "", "Add rows to the file, after checking its header",
      [](auto& to, auto& text) { to.append = as_truth(text); }, use::off_by_default},
     {"sync", takes::truth, "", "Do not wait until the data is on the device",

@@ -27,6 +27,12 @@ std::optional<chosen_column> find_by_path(std::span<const field> fields, const c
     return std::nullopt;
 }
 
+void add_innermost_members(const std::string& path, const column& values, std::vector<chosen_column>& into) {
+    if (values.child_count() == 0) into.push_back({path, &values});
+    for (std::size_t index = 0; index < values.child_count(); ++index)
+        add_innermost_members(path + '.' + values.child(index).name(), values.child(index), into);
+}
+
 batch share_columns(const std::shared_ptr<const detail::batch_data>& whole, std::span<const chosen_column> chosen) {
     if (!whole) return {};
     std::vector<field> fields;
@@ -87,6 +93,19 @@ batch batch::select(std::span<const std::string> names) const {
 batch batch::select(std::span<const std::size_t> indices) const {
     std::vector<chosen_column> chosen;
     for (const std::size_t index : indices) chosen.push_back({column(index).name(), &column(index)});
+    return share_columns(data_, chosen);
+}
+
+batch batch::flatten() const {
+    std::vector<chosen_column> chosen;
+    for (std::size_t index = 0; index < column_count(); ++index)
+        add_innermost_members(column(index).name(), column(index), chosen);
+    std::unordered_set<std::string_view> names;
+    for (const chosen_column& each : chosen) {
+        if (names.insert(each.name).second) continue;
+        throw usage_error{detail::concat("cannot flatten, since two columns would be named ",
+                                         detail::in_quotes(each.name), "; leave one of them out")};
+    }
     return share_columns(data_, chosen);
 }
 

@@ -42,7 +42,8 @@ public:
     }
 
     async_generator<write_piece> pieces(const output& to) override {
-        while (const std::optional<batch> rows = co_await batches_.next()) {
+        while (std::optional<batch> rows = co_await batches_.next()) {
+            if (options_.flatten) rows = rows->flatten();
             if (rows->column_count() == 0 && rows->row_count() == 0) continue;
             if (!first_) {
                 first_ = rows;

@@ -78,6 +78,10 @@ public:
         return select(std::initializer_list<std::string>{std::string{name}, std::string{std::string_view{more}}...});
     }
 
+    /// The same rows with each member of a struct, at any depth, as a column that is named by its path: "user.id".
+    /// Nothing is copied, and a list stays one column. Throws usage_error if two columns would have one name.
+    [[nodiscard]] batch flatten() const;
+
 private:
     friend struct batch_access;
 

@@ -33,6 +33,9 @@ struct write_options {
     /// Adds a BOM, CRLF, and an apostrophe before text that a spreadsheet would run.
     bool for_spreadsheet = false;
 
+    /// Writes each member of a struct as a column of its own, named by its path: "user.id".
+    bool flatten = false;
+
     /// Adds the rows to the end of a file, after checking its header.
     bool append = false;
     /// The data is on the device before the name appears.
