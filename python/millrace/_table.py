@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     import pyarrow
 
 _Self = TypeVar("_Self", bound="Table")
-_SHOWN_COLUMNS = 30
+_SHOWN_ROWS = 10
+_NOTEBOOK_WIDTH = 1000  # A notebook scrolls, so this only keeps a huge table from swamping it.
 
 
 def _count_of(count: int, noun: str) -> str:
@@ -139,15 +140,19 @@ class Table(Conversions):
         for batch in self:
             yield batch
 
-    def __repr__(self) -> str:
-        columns = [(name if name.isprintable() else repr(name), kind) for name, kind in self.schema.items()]
-        counts = [_count_of(len(self), "row"), _count_of(len(columns), "column")]
+    def _title(self) -> str:
+        counts = [_count_of(len(self), "row"), _count_of(len(self.schema), "column")]
         if rejects := _native.shape(self._rows)[2] or len(self._rejects or ()):
             counts.append(_count_of(rejects, "reject"))
-        lines = [f"{name}: {kind if kind.isprintable() else repr(kind)}" for name, kind in columns[:_SHOWN_COLUMNS]]
-        if len(columns) > _SHOWN_COLUMNS:
-            lines.append(f"and {len(columns) - _SHOWN_COLUMNS:,} more")
-        return "\n  ".join([f"millrace.{type(self).__name__}: {', '.join(counts)}", *lines])
+        return f"millrace.{type(self).__name__}: {', '.join(counts)}"
+
+    def __repr__(self) -> str:
+        import shutil
+
+        return f"{self._title()}\n{_native.display_as_text(self._rows, _SHOWN_ROWS, shutil.get_terminal_size().columns)}".rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return f"<p>{self._title()}</p>\n{_native.display_as_html(self._rows, _SHOWN_ROWS, _NOTEBOOK_WIDTH)}"
 
     def __getstate__(self) -> tuple[object, ...]:
         """pyarrow pickles the rows."""

@@ -47,6 +47,16 @@ PyObject* rejects(PyObject* /*module*/, PyObject* capsule) {
     }
 }
 
+template <auto Display>
+PyObject* display(PyObject* /*module*/, PyObject* arguments) {
+    handle* self = nullptr;
+    Py_ssize_t rows = 0;
+    Py_ssize_t width = 0;
+    if (PyArg_ParseTuple(arguments, "O&nn", to_handle, &self, &rows, &width) == 0) return nullptr;
+    const char* const text = Display(self->reader, static_cast<std::size_t>(rows), static_cast<std::size_t>(width));
+    return text != nullptr ? PyUnicode_FromString(text) : PyErr_NoMemory();
+}
+
 PyObject* slice(PyObject* /*module*/, PyObject* arguments) {
     handle* self = nullptr;
     Py_ssize_t first = 0;
@@ -61,6 +71,8 @@ PyMethodDef table_functions[] = {
     {"shape", shape, METH_O, nullptr},
     {"columns", columns, METH_O, nullptr},
     {"rejects", rejects, METH_O, nullptr},
+    {"display_as_text", display<millrace_display_as_text>, METH_VARARGS, nullptr},
+    {"display_as_html", display<millrace_display_as_html>, METH_VARARGS, nullptr},
     {"slice", slice, METH_VARARGS, nullptr},
     {},
 };

@@ -1,8 +1,12 @@
 """What can be done with a table, a reader and a batch."""
 import datetime
 import io
+import json
+import os
 import pickle
 import warnings
+from unittest import mock
+from xml.etree import ElementTree
 
 import duckdb
 import pandas as pd
@@ -20,8 +24,21 @@ class Results(PackageTest):
         table = millrace.read_table(self.file('n,"a\x1b[b"\n1,2024-01-02\n2,\n'))
         self.assertEqual((len(table), table.schema), (2, {"n": "int64", "a\x1b[b": "date"}))
         self.assertEqual(pa.schema(table.schema), pa.schema([("n", pa.int64()), ("a\x1b[b", pa.date32())]))
-        self.assertEqual(repr(table), "millrace.Table: 2 rows, 2 columns\n  n: int64\n  'a\\x1b[b': date")
+        self.assertEqual(repr(table), "millrace.Table: 2 rows, 2 columns\n    n  a\\x1B[b\nint64  date\n-----  ----------\n    1  2024-01-02\n    2  null")
         self.assertEqual(millrace.read_table(self.folder / "input.csv", schema=table.schema).schema, table.schema)
+
+    def test_a_large_table_shows_its_first_rows_within_the_terminal(self):
+        table = millrace.read_table(self.file(",".join(f"c{at}" for at in range(500)) + "\n" + ("1," * 499 + "1\n") * 25), chunk_bytes=4096)
+        with mock.patch.dict(os.environ, COLUMNS="40"):
+            lines = repr(table).splitlines()
+        self.assertEqual((len(lines), lines[-2], max(map(len, lines))), (16, "and 15 more rows", 40))
+        self.assertRegex(lines[-1], "^and 494 more columns: c6, ")
+
+    def test_a_notebook_shows_users_text_as_text(self):
+        name, value = "<b>&amp;", '</td><script a="b">$x$'
+        page = ElementTree.fromstring(f"<page>{millrace.read_table(self.file(json.dumps({name: value, 'u': {name: 1}}), 'in.jsonl'))._repr_html_()}</page>")
+        self.assertEqual([row[0].text for row in page.iter("tr")], [name, "string", value])
+        self.assertEqual({each.tag for each in page.iter()}, {"page", "p", "div", "table", "thead", "tbody", "tr", "th", "td"})
 
     def test_batches_come_in_order_and_each_is_a_table(self):
         for read in (millrace.read_table, millrace.read_batches):

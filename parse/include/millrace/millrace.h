@@ -173,6 +173,11 @@ MILLRACE_API struct millrace_column millrace_loaded_column(struct millrace_reade
 /* From 0. Past the last, the message is null. */
 MILLRACE_API struct millrace_error millrace_reject(const struct millrace_reader* reader, size_t index);
 
+/* The first rows for a person to look at, as display_as_text and display_as_html give them. A width of zero is no
+ * limit. Null if there is no memory. */
+MILLRACE_API const char* millrace_display_as_text(struct millrace_reader* reader, size_t rows, size_t width);
+MILLRACE_API const char* millrace_display_as_html(struct millrace_reader* reader, size_t rows, size_t width);
+
 /* A new reader that shares up to `count` of the batches, from `first` on. Null if there is no memory. */
 MILLRACE_API struct millrace_reader* millrace_slice(const struct millrace_reader* reader, size_t first, size_t count);
 

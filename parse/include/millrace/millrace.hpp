@@ -29,6 +29,7 @@
 #include <millrace/parse/read/split_points.hpp>
 #include <millrace/parse/table/arrow.hpp>
 #include <millrace/parse/table/batch_builder.hpp>
+#include <millrace/parse/table/display.hpp>
 #include <millrace/parse/table/from_arrow.hpp>
 #include <millrace/parse/table/statistics.hpp>
 #include <millrace/parse/text/base64.hpp>

@@ -2,6 +2,21 @@
 
 #include "bindings/reader.hpp"
 
+#include <millrace/parse/table/display.hpp>
+
+namespace {
+
+template <auto Display>
+const char* display_for_c(millrace_reader& reader, millrace::display_options options) noexcept try {
+    const millrace::table none;
+    reader.last_text = Display(reader.loaded ? *reader.loaded : none, options);
+    return reader.last_text.c_str();
+} catch (const std::bad_alloc&) {
+    return nullptr;
+}
+
+} // namespace
+
 millrace_reader* millrace_reader::holding(millrace::table rows) {
     auto reader = std::make_unique<millrace_reader>();
     reader->hold(std::move(rows));
@@ -44,6 +59,14 @@ millrace_error millrace_reject(const millrace_reader* reader, size_t index) {
             .raw_bytes = bad.raw.size(),
             .path = bad.path.c_str(),
             .kind = to_string(bad.kind).data()};
+}
+
+const char* millrace_display_as_text(millrace_reader* reader, size_t rows, size_t width) {
+    return display_for_c<millrace::display_as_text>(*reader, {rows, width});
+}
+
+const char* millrace_display_as_html(millrace_reader* reader, size_t rows, size_t width) {
+    return display_for_c<millrace::display_as_html>(*reader, {rows, width});
 }
 
 millrace_reader* millrace_slice(const millrace_reader* reader, size_t first, size_t count) try {
