@@ -1,4 +1,5 @@
 """Fast, exact reading and writing of CSV and JSON Lines. Tables go straight into pandas, Polars, pyarrow and DuckDB."""
+# A module that takes long to load, and that reading a local file does not need, is imported where it is used.
 from __future__ import annotations
 
 import struct

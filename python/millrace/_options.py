@@ -1,8 +1,6 @@
 """Keyword arguments as the text that the library's tables of options take."""
 from __future__ import annotations
 
-import difflib
-import inspect
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from . import _native
@@ -31,6 +29,12 @@ def _as_texts(name: str, takes: str, value: object) -> Iterator[str]:
         yield str(value)
 
 
+def _is_async(function: object) -> bool:
+    import inspect
+
+    return inspect.iscoroutinefunction(function)
+
+
 class OptionTable:
     """One of the library's tables, and the options beside it that are not text."""
 
@@ -44,7 +48,7 @@ class OptionTable:
         for name, value in options.items():
             if name not in self._takes and name not in self._others:
                 raise TypeError(self._no_such_option(name))
-            if name.startswith("on_") and inspect.iscoroutinefunction(value):
+            if name.startswith("on_") and callable(value) and _is_async(value):
                 raise TypeError(f"{name} is called and never awaited, so it takes a plain function")
             if name in self._takes and value is not None:
                 texts += [(name, text) for text in _as_texts(name, self._takes[name], value)]
@@ -56,6 +60,8 @@ class OptionTable:
             self._set(reader, name, text)
 
     def _no_such_option(self, name: str) -> str:
+        import difflib
+
         meant = difflib.get_close_matches(name, self._others, n=1, cutoff=0.8)
         try:
             self._set(_blank_reader(), name, "")

@@ -1,7 +1,6 @@
 """One read of some sources: a reader of the C interface, and the waiting for it."""
 from __future__ import annotations
 
-import asyncio
 import os
 import weakref
 from collections.abc import Callable
@@ -13,7 +12,6 @@ from ._options import READING, checked
 from ._serving import Changed, Opened, each_at_once
 from ._sources import sources_of
 from ._types import UNKNOWN_SIZE, Options, Progress
-from ._waiting import News
 
 T = TypeVar("T")
 # It gives False while it is pending, and True once the read is over.
@@ -77,6 +75,8 @@ class Reading:
         return result
 
     async def run_async(self, call: Call[T]) -> T:
+        from ._waiting import News
+
         handle = self.handle or self._start(await self._off_the_loop(self._open))
         news = News(handle)
         try:
@@ -98,6 +98,8 @@ class Reading:
             self._request.tell(notice)
 
     async def _off_the_loop(self, step: Callable[[], T]) -> T:
+        import asyncio
+
         return await asyncio.to_thread(step) if self._may_block else step()
 
     def _open(self) -> list[Opened]:

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 from ._files import SeekableFile, StreamFile, can_seek, name_of
-from ._listing import open_url
 from ._serving import Opened
 from ._stored import StoredFile
 from ._urls import local_path, without_secrets
@@ -85,6 +84,8 @@ class _Url(Source):
         self._url, self._storage_options = url, storage_options
 
     def open(self) -> list[Opened]:
+        from ._listing import open_url
+
         return open_url(self._url, self._storage_options)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 import errno
 import os
 from collections.abc import Hashable
-from pathlib import Path
 from typing import NoReturn
 
 from ._serving import Changed, Opened
@@ -43,13 +42,16 @@ class StoredFile:
 
 def _version_on_disk(path: str) -> Version:
     """A member of an archive goes by the archive's time, and has no size."""
-    holder = next((each for each in (Path(path), *Path(path).parents) if each.is_file()), Path(path))
-    facts = holder.stat()
-    return facts.st_size if holder == Path(path) else None, f"{facts.st_size} {facts.st_mtime_ns}"
+    holder = path
+    while not os.path.exists(holder):
+        holder = os.path.dirname(holder)
+    facts = os.stat(holder if os.path.isfile(holder) else path)
+    return facts.st_size if holder == path else None, f"{facts.st_size} {facts.st_mtime_ns}"
 
 
 class LocalFile(StoredFile, Opened):
     def __init__(self, path: str) -> None:
+        """`path` is absolute."""
         super().__init__(path, path, _version_on_disk(path))
 
     def open(self) -> Opened:

@@ -3,19 +3,17 @@ from __future__ import annotations
 
 import contextlib
 import errno
-import ipaddress
 import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import unquote
 
-_IPV6_HOST = re.compile(r"(?<=[/@]\[)[0-9a-fA-F.]*:[0-9a-fA-F:.]*(?=])")
-_URL_IN_TEXT = re.compile(r"\w+://\S+")
+_IPV6_HOST = r"(?<=[/@]\[)[0-9a-fA-F.]*:[0-9a-fA-F:.]*(?=])"
+_URL_IN_TEXT = r"\w+://\S+"
 # A password follows a colon that starts no port, and may hold anything. On the web, a user alone may be a token.
-_USER = re.compile(r"(?<=://)[^/@:\[]*:(?![0-9]*/|:)[^@]*(@[^/@]*)*@|(?:(?<=http://)|(?<=https://))[^/?]*@", re.I)
+_USER = r"(?i)(?<=://)[^/@:\[]*:(?![0-9]*/|:)[^@]*(@[^/@]*)*@|(?:(?<=http://)|(?<=https://))[^/?]*@"
 # Elsewhere than on the web, a question mark is a wildcard unless a query's `=` follows.
-_QUERY = re.compile(r"(https?://[^?#]*)[?#].*|\?[^/]*=.*", re.I | re.S)
+_QUERY = r"(?is)(https?://[^?#]*)[?#].*|\?[^/]*=.*"
 
 
 def is_url(path: str) -> bool:
@@ -29,6 +27,8 @@ def is_web_url(path: str) -> bool:
 def local_path(name: str) -> str | None:
     """The path that a path or a file:// URL stands for. Any other URL has none."""
     if found := re.match("(?:file|local)://(?:localhost(?=/))?(.*)", name, re.I | re.S):
+        from urllib.parse import unquote
+
         return os.path.expanduser(unquote(found[1], errors="surrogateescape"))
     return None if is_url(name) else name
 
@@ -37,11 +37,13 @@ def without_secrets(name: str) -> str:
     """A URL without its password and its query, which may be signed. A path stays as it is."""
     if not is_url(name):
         return name
-    shown = _QUERY.sub(r"\1", _USER.sub("", name))
-    return _IPV6_HOST.sub(lambda host: _ipv6_as(host[0], "compressed"), shown)
+    shown = re.sub(_QUERY, r"\1", re.sub(_USER, "", name))
+    return re.sub(_IPV6_HOST, lambda host: _ipv6_as(host[0], "compressed"), shown)
 
 
 def _ipv6_as(address: str, form: str) -> str:
+    import ipaddress
+
     try:
         return str(getattr(ipaddress.IPv6Address(address), form))
     except ValueError:  # It is a glob's class of characters.
@@ -55,7 +57,7 @@ def file_system(url: str, storage_options: Mapping[str, Any] | None) -> tuple[An
     except ImportError as missing:
         raise ImportError("a URL needs the package fsspec, and that of its protocol, such as s3fs") from missing
     # fsspec takes any "::" for the link of a chain, also in an IPv6 address or a query.
-    url = _IPV6_HOST.sub(lambda host: _ipv6_as(host[0], "exploded"), url)
+    url = re.sub(_IPV6_HOST, lambda host: _ipv6_as(host[0], "exploded"), url)
     url = re.sub(r"(https?://[^?]*\?)(.*)", lambda web: web[1] + web[2].replace("::", "%3A%3A"), url)
     found: tuple[Any, str] = fsspec.url_to_fs(url, **(storage_options or {}))
     return found
@@ -66,7 +68,7 @@ def speaks(store: Any, *protocols: str) -> bool:
 
 
 def _hidden_in(text: str) -> str:
-    return _URL_IN_TEXT.sub(lambda url: without_secrets(url[0]), text)
+    return re.sub(_URL_IN_TEXT, lambda url: without_secrets(url[0]), text)
 
 
 def _causes(failure: BaseException | None) -> Iterator[BaseException]:

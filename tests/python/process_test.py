@@ -99,6 +99,10 @@ class Process(PackageTest):
         program = f"import {module} as sub, millrace, pyarrow, sys; sub.destroy(sub.create()); print(len(pyarrow.table(millrace.read_batches(sys.argv[1]))))"
         self.assertEqual(subprocess.check_output([sys.executable, "-c", program, self.file(numbers(3))], timeout=60), b"3\n")
 
+    def test_reading_a_local_file_loads_no_heavy_module(self):
+        program = "import millrace, sys; millrace.read_table(sys.argv[1]); print(*{'asyncio', 'fsspec', 'inspect', 'pyarrow', 'ssl'} & set(sys.modules))"
+        self.assertEqual(subprocess.check_output([sys.executable, "-c", program, self.file(numbers(3))], timeout=60), b"\n")
+
     def test_a_thread_reads_several_files_after_the_main_one_has_ended(self):
         said, complaints = self.start(AFTER_MAIN, self.file(numbers(3))).communicate(timeout=60)
         self.assertEqual(said, "60\n", complaints)
