@@ -6,7 +6,6 @@ import errno
 import os
 import posixpath
 import re
-import secrets
 from collections import defaultdict
 from typing import Any
 
@@ -21,7 +20,7 @@ from ._types import StrPath, WriteOptions
 from ._urls import file_system, local_path
 from ._writing import write_table
 
-_SUFFIXES_IN_A_FOLDER = (".csv", ".jsonl")
+_SUFFIXES_IN_A_FOLDER = (".csv", ".jsonl", ".parquet")
 
 
 def _write_part(frame: pd.DataFrame, path: str, options: WriteOptions) -> None:
@@ -65,12 +64,12 @@ def _remove(store: Any, paths: list[str]) -> None:
 
 def write_frame(frame: dd.DataFrame, path: StrPath, options: WriteOptions) -> list[str]:
     """The work of millrace.dask.to_csv."""
-    WRITING.texts(options)
+    WRITING.texts({**options, "format": None if options.get("format") == "parquet" else options.get("format")})
     local = local_path(os.fspath(path))
     pattern = os.fspath(path) if local is None else os.path.abspath(local)
     is_folder = "*" not in pattern
     if is_folder:
-        pattern = f"{pattern.rstrip('/')}/part-*.{'jsonl' if options.get('format') == 'jsonl' else 'csv'}"
+        pattern = f"{pattern.rstrip('/')}/part-*.{options['format'] if options.get('format') in ('jsonl', 'parquet') else 'csv'}"
     parts = frame.to_delayed()
 
     def numbered(spelled: str) -> list[str]:
@@ -86,7 +85,7 @@ def write_frame(frame: dd.DataFrame, path: StrPath, options: WriteOptions) -> li
     before, _, after = inside.rpartition("*")
     earlier = {each for suffix in (_SUFFIXES_IN_A_FOLDER if is_folder else [after]) for each in _earlier_parts(store, before, suffix)}
     # The earlier parts stay until all the new ones are whole: the frame may be reading them, and the run may fail.
-    token, targets = secrets.token_hex(4), numbered(inside)
+    token, targets = os.urandom(4).hex(), numbered(inside)
     drafts = [hidden_beside(each, token) for each in targets] if earlier else targets
     try:
         _write_parts(parts, [hidden_beside(each, token) for each in names] if earlier else names, options)

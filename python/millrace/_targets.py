@@ -1,4 +1,4 @@
-"""Handing a finished local file to a store or a file object."""
+"""Where a file goes, so that it appears whole or not at all: to a local path, a store or a file object."""
 from __future__ import annotations
 
 import contextlib
@@ -6,10 +6,9 @@ import errno
 import io
 import os
 import posixpath
-import secrets
-import tempfile
+import stat
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import IO, Any
 
 from ._files import name_of
 from ._urls import file_system, keeping_secrets, without_secrets
@@ -19,6 +18,45 @@ def hidden_beside(path: str, token: str) -> str:
     """A name beside `path` that a read of the folder leaves out. It keeps the suffixes, which choose the format."""
     folder, slash, name = path.rpartition("/")
     return f"{folder}{slash}.{token}-{name}"
+
+
+def _sync_folder(path: str) -> None:
+    folder = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+@contextlib.contextmanager
+def whole_or_not_at_all(path: str, sync: bool) -> Iterator[IO[bytes]]:
+    """Gives a file that takes the place of `path` unless the block raises. A link is followed, and a pipe or a device is written as it is."""
+    mode = os.stat(path).st_mode if os.path.exists(path) else None
+    if mode is not None and not stat.S_ISREG(mode):
+        with open(path, "wb") as file:
+            yield file
+        return
+    if mode is not None and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
+    real = os.path.realpath(path)
+    hidden = os.path.join(os.path.dirname(real), f".{os.urandom(8).hex()}.tmp")
+    try:
+        with open(hidden, "xb", opener=lambda name, flags: os.open(name, flags, 0o666 if mode is None else 0o600)) as file:
+            yield file
+            file.flush()
+            if mode is not None:
+                os.fchmod(file.fileno(), stat.S_IMODE(mode))
+            if sync:
+                os.fsync(file.fileno())
+        os.replace(hidden, real)
+    except BaseException as failure:
+        with contextlib.suppress(OSError):
+            os.remove(hidden)
+        if isinstance(failure, OSError) and failure.filename == hidden:
+            failure.filename = path
+        raise
+    if sync:
+        _sync_folder(os.path.dirname(real))
 
 
 def _can_rename(store: Any) -> bool:
@@ -42,7 +80,7 @@ def _upload(draft: str, store: Any, path: str, name: str) -> None:
     if not _can_rename(store):
         store.put_file(draft, path)
         return
-    hidden = hidden_beside(path, secrets.token_hex(4))
+    hidden = hidden_beside(path, os.urandom(4).hex())
     try:
         store.put_file(draft, hidden)
         if (arrived := store.size(hidden)) not in (None, size := os.path.getsize(draft)):
@@ -70,6 +108,8 @@ def _copy(path: str, target: Any) -> None:
 @contextlib.contextmanager
 def local_draft(target: Any, storage_options: Mapping[str, Any] | None) -> Iterator[tuple[str, str]]:
     """Gives a path to write, with the target's suffixes, and the target's name. A URL or a file object then gets that file."""
+    import tempfile
+
     is_url = isinstance(target, str)
     if not is_url and not hasattr(target, "write"):
         raise TypeError(f"cannot write to {type(target).__name__}; pass a path, a URL or a binary file")

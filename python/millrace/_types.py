@@ -62,6 +62,7 @@ class Options(TypedDict, total=False):
     schema: str | Mapping[str, str]
     columns: Sequence[str]
     required: Sequence[str]
+    unknown_columns: Literal["ignore", "fail"]
     path_column: str
     header: bool
     skip_after_header: int
@@ -89,7 +90,7 @@ class Options(TypedDict, total=False):
 
 
 class WriteOptions(TypedDict, total=False):
-    format: Literal["automatic", "csv", "jsonl"]
+    format: Literal["automatic", "csv", "jsonl", "parquet"]
     compression: Literal["automatic", "none", "gzip", "zstd", "xz", "bzip2"]
     level: int
     delimiter: str
@@ -99,6 +100,7 @@ class WriteOptions(TypedDict, total=False):
     decimal: str
     line_end: str
     for_spreadsheet: bool
+    flatten: bool
     append: bool
     sync: bool
 

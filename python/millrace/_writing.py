@@ -11,6 +11,7 @@ from . import _native
 from ._errors import warn
 from ._frames import as_arrow, without_extensions
 from ._options import WRITING
+from ._parquet import is_parquet, write_parquet
 from ._reader import Reader
 from ._table import Table
 from ._targets import local_draft
@@ -43,6 +44,9 @@ def _rows_of(data: Any) -> Iterator[object]:
 
 
 def _write(data: ArrowStream, path: str, options: WriteOptions) -> None:
+    if is_parquet(path, options):
+        WRITING.texts({**options, "format": None})
+        return write_parquet(data, path, options)
     texts, target = WRITING.texts(options), os.fsencode(path)
     writer = None
     try:
@@ -83,7 +87,7 @@ def _stop(writer: _native.Handle, target: bytes) -> None:
 def write_table(data: ArrowStream, path: Output, **options: Unpack[WriteOptions]) -> None:
     """Writes a table, a frame, a query or a reader, in bounded memory. The name chooses the format and the compression.
 
-    A file appears whole, or stays as it was. For a URL or a file object, the text goes through a temporary file.
+    Parquet is encoded by pyarrow. A file appears whole, or stays as it was. For a URL or a file object, the text goes through a temporary file.
     """
     data = as_arrow(data)
     name = os.fsdecode(path) if isinstance(path, (str, bytes, os.PathLike)) else None
@@ -91,7 +95,7 @@ def write_table(data: ArrowStream, path: Output, **options: Unpack[WriteOptions]
         return _write(data, local, options)
     if options.get("append"):
         raise ValueError("append takes a local path")
-    # A file object that is named for a compression may well do it itself.
-    defaults: WriteOptions = {"compression": "none" if name is None else "automatic", "sync": False}
     with local_draft(path if name is None else name, options.get("storage_options")) as (draft, shown):
+        # A file object that is named for a compression may well do it itself.
+        defaults: WriteOptions = {"compression": "automatic" if name or is_parquet(draft, options) else "none", "sync": False}
         _write_draft(data, draft, shown, {**defaults, **options})

@@ -29,7 +29,8 @@ class Options(PackageTest):
         plain = {"text": str, "truth": bool, "count": int, "size": int | str}
         for name, takes, placeholder in table:
             if takes == "choice":
-                self.assertEqual(typing.get_args(hints[name]), tuple(placeholder.split("|")), name)
+                by_pyarrow = ["parquet"] if (annotated, name) == (millrace.WriteOptions, "format") else []
+                self.assertEqual(typing.get_args(hints[name]), (*placeholder.split("|"), *by_pyarrow), name)
             elif takes in plain:
                 self.assertEqual(hints[name], plain[takes], name)
 
