@@ -12,6 +12,7 @@ namespace millrace::cli {
 namespace {
 
 constexpr const char* examples = R"(Examples:
+  millrace head trips.csv
   millrace stats trips.csv
   millrace stats --json --columns fare,tip 'trips/2024-*.csv.gz'
   millrace convert logs/ --columns at,user.id --output users.csv.zst
@@ -51,11 +52,15 @@ CLI::Option* add_flag(CLI::App& command, const named_option<Settings>& option, s
         ->multi_option_policy(is_repeated ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw);
 }
 
-void add_reading_flags(CLI::App& command, std::span<const named_read_option> options, read_settings& into) {
+void add_reading_flags(CLI::App& command, std::span<const named_read_option> options, request& into) {
     for (const named_read_option& option : options) {
         std::vector names{flag_name_of(option_group::reading, option.name)};
         if (names.front() != option.name) names.push_back(option.name);
-        add_flag(command, option, names, into)->group("Reading");
+        add_flag<read_settings>(command, option, names, into)->group("Reading")->each([&](const std::string& value) {
+            std::vector<given_flag>& given = into.reading_flags;
+            if (given.empty() || given.back().option != &option) given.push_back({&option, {}});
+            given.back().values.push_back(value);
+        });
     }
 }
 

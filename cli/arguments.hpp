@@ -6,9 +6,16 @@ namespace millrace::cli {
 
 struct subcommand;
 
+/// A flag of reading, with each text that it was given.
+struct given_flag {
+    const named_read_option* option;
+    std::vector<std::string> values;
+};
+
 struct request : read_settings {
     const subcommand* what = nullptr;
     std::vector<std::string> files;
+    std::vector<given_flag> reading_flags;
     std::string rejects_file;
     std::string trace_file;
     bool json = false;

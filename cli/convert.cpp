@@ -1,6 +1,7 @@
 // convert, and rows, which converts to JSON Lines on standard output.
 
 #include "interruption.hpp"
+#include "parquet_advice.hpp"
 #include "reading.hpp"
 #include "subcommands.hpp"
 
@@ -42,6 +43,7 @@ void print_rows(reading& input, const request& asked) {
 }
 
 void convert(reading& input, const request& asked) {
+    refuse_parquet(asked);
     write_options writing = asked.writing;
     writing.on_notice = [&input](const std::string& notice) { input.say(notice); };
     write(input, asked.output, writing);

@@ -25,7 +25,7 @@ constexpr auto renamed_flags = std::to_array<renamed_flag>({
 } // namespace
 
 std::string flag_named(std::string_view name, bool turns_off) {
-    std::string flag = (turns_off ? "--no-" : "--") + std::string{name};
+    std::string flag = (turns_off ? "--no-" : name.size() == 1 ? "-" : "--") + std::string{name};
     std::ranges::replace(flag, '_', '-');
     return flag;
 }

@@ -12,12 +12,6 @@ namespace {
 
 constexpr std::size_t widest_text = 28;
 
-/// fmt knows how wide characters are, and shows it in how much it pads.
-std::size_t display_width(const std::string& text) {
-    const std::size_t room = 2 * text.size();
-    return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
-}
-
 std::string shown(const std::string& json, bool is_text) {
     if (json == "null") return "";
     if (!json.starts_with('"')) return json;
@@ -41,11 +35,13 @@ std::string format_report(const statistics& figures, std::uint64_t bytes, std::c
 
     std::array<std::size_t, 6> widths{};
     for (const row& cells : rows) {
-        for (std::size_t at = 0; at < cells.size(); ++at) widths[at] = std::max(widths[at], display_width(cells[at]));
+        for (std::size_t at = 0; at < cells.size(); ++at) widths[at] = std::max(widths[at], terminal_width(cells[at]));
     }
     for (const row& cells : rows) {
-        text += fmt::format("\n{:<{}}  {:<{}}", cells[0], widths[0], cells[1], widths[1]);
-        for (std::size_t at = 2; at < cells.size(); ++at) text += fmt::format("  {:>{}}", cells[at], widths[at]);
+        for (std::size_t at = 0; at < cells.size(); ++at) {
+            const std::string blanks(widths[at] - terminal_width(cells[at]), ' ');
+            text += (at == 0 ? "\n" : "  ") + (at < 2 ? cells[at] + blanks : blanks + cells[at]);
+        }
         text.erase(text.find_last_not_of(' ') + 1);
     }
     return text + '\n';

@@ -23,6 +23,7 @@ struct subcommand {
     std::span<const named_option<request>> own_flags = {};
 };
 
+extern const subcommand head_command;
 extern const subcommand stats_command;
 extern const subcommand schema_command;
 extern const subcommand rows_command;
@@ -31,6 +32,7 @@ extern const subcommand convert_command;
 
 /// In the order of --help.
 inline constexpr std::array subcommands{
+    &head_command,  //
     &stats_command, //
     &schema_command, &rows_command, &records_command, &convert_command,
 };

@@ -1,6 +1,7 @@
 #include "terminal.hpp"
 
 #include <millrace/io/io_error.hpp>
+#include <millrace/parse/text/parse_as.hpp>
 
 #include <csignal>
 #include <utility>
@@ -12,6 +13,8 @@
 #include <windows.h>
 
 #include <shellapi.h>
+#else
+#include <sys/ioctl.h>
 #endif
 
 namespace millrace::cli {
@@ -74,6 +77,19 @@ bool is_plain_file_or_missing(const std::filesystem::path& path) {
 }
 
 bool is_output_a_terminal() noexcept { return isatty(STDOUT_FILENO) != 0; }
+
+std::size_t output_width() {
+    const char* const given = std::getenv("COLUMNS"); // NOLINT(concurrency-mt-unsafe): nothing here sets a variable
+    if (const auto width = parse_as<std::uint16_t>(given != nullptr ? given : "")) return *width;
+#ifdef _WIN32
+    CONSOLE_SCREEN_BUFFER_INFO console{};
+    if (GetConsoleScreenBufferInfo(GetStdHandle(STD_OUTPUT_HANDLE), &console) == 0) return 0;
+    return static_cast<std::size_t>(console.srWindow.Right - console.srWindow.Left);
+#else
+    winsize window{};
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+#endif
+}
 
 output::output() : path_{"(standard output)"}, stream_{stdout, std::fflush} {}
 

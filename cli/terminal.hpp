@@ -24,6 +24,8 @@ std::filesystem::path path_from_utf8(const std::string& text);
 bool are_same_file(const std::filesystem::path& first, const std::filesystem::path& second);
 bool is_plain_file_or_missing(const std::filesystem::path& path);
 bool is_output_a_terminal() noexcept;
+/// The width that COLUMNS gives, or else that of the terminal on standard output. Zero if there is neither.
+std::size_t output_width();
 
 /// Standard output or a new file. Every failure to write is an io_error.
 class output {

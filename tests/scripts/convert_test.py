@@ -47,6 +47,19 @@ TYPES = {
 
 
 class RoundTrip(CommandTest):
+    def test_flatten_makes_a_column_of_each_member_also_of_a_late_one(self):
+        early = '{"user":{"id":1,"home":{"city":"Oslo"}},"tags":[{"a":1}]}\n'
+        path = self.file(early * 10_005 + '{"user":null}\n{"user":{"late":true}}\n', "events.jsonl")
+        self.run_command("convert", path, "--flatten", "--output", self.folder / "out.csv")
+        lines = (self.folder / "out.csv").read_text().splitlines()
+        self.assertEqual([*lines[:2], lines[-1], len(lines)], ["user.id,user.home.city,user.late,tags", '1,Oslo,,"[{""a"":1}]"', ",,true,", 10_008])
+        clash = self.file('{"u.id":1,"u":{"id":2}}\n', "clash.jsonl")
+        self.assertIn('two columns would be named "u.id"', self.run_command("convert", clash, "--flatten", "-o", "-", status=2).messages)
+
+    def test_parquet_is_refused_with_the_line_that_writes_it(self):
+        self.assertRegex(self.run_command("convert", self.file("a\n1\n"), "-o", self.folder / "out.Parquet", status=2).messages, "python3 -c 'import millrace; .*write_table")
+        self.assertFalse((self.folder / "out.Parquet").exists())
+
     def test_python_reads_back_every_type(self):
         names = [f"c{index}" for index in range(len(TYPES))]
         schema = ",".join(f"{name}:{kind}" for name, kind in zip(names, TYPES))

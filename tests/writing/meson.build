@@ -1,2 +1,2 @@
 suites += {'writing': files('flow.cpp', 'making.cpp', 'printers.cpp', 'round_trip.cpp', 'spelling.cpp')}
-scripts += 'convert'
+scripts += ['convert', 'head']
