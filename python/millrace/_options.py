@@ -85,7 +85,7 @@ def checked(options: Options) -> list[tuple[str, str]]:
     texts = READING.texts(options)
     header: object = options.get("header", True)
     if header is None:
-        warn("header=None leaves the default, so the first row is the header; for what it means in pandas, pass header=False")
+        warn("header=None leaves the default, so the first row may be taken for the header; for what it means in pandas, pass header=False")
     elif type(header) is int and header == 0:
         warn("header=0 is header=False, so the first row is data; for what it means in pandas, pass header=True")
     elif type(header) is int:

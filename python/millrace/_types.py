@@ -41,11 +41,11 @@ class Progress(NamedTuple):
 
 class Options(TypedDict, total=False):
     format: Literal["automatic", "csv", "jsonl"]
-    dialect: Literal["standard", "postgres", "mysql"]
+    dialect: Literal["standard", "postgres", "mysql", "spark"]
     encoding: str
     delimiter: str
     quote: str
-    quoting: Literal["standard", "strict", "lenient", "none"]
+    quoting: Literal["standard", "strict", "lenient", "none", "automatic"]
     escape: str
     comment: str
     skip_rows: int
@@ -64,6 +64,7 @@ class Options(TypedDict, total=False):
     required: Sequence[str]
     unknown_columns: Literal["ignore", "fail"]
     path_column: str
+    rows_at: str
     header: bool
     skip_after_header: int
     keep_empty_rows: bool
