@@ -21,11 +21,11 @@ inline void explore(unsigned delays, const std::function<void()>& scenario, unsi
 struct explored_parker final : mr::detail::driver {
     void poll(std::size_t /*worker*/, urgency /*level*/) noexcept override {}
     void park() noexcept override {
-        wait_until([this] { return wake_ups != 0 || alarm != mr::detail::never; });
+        wait_until([this] { return wake_ups != 0 || alarm != mr::detail::no_deadline; });
         if (wake_ups != 0) {
             --wake_ups;
         } else {
-            time = std::max(time, std::exchange(alarm, mr::detail::never));
+            time = std::max(time, std::exchange(alarm, mr::detail::no_deadline));
         }
     }
     void wake() noexcept override {
@@ -39,7 +39,7 @@ struct explored_parker final : mr::detail::driver {
     [[nodiscard]] const mr::detail::instant* virtual_time() const noexcept override { return &time; }
 
     std::size_t wake_ups = 0;
-    mr::detail::instant alarm = mr::detail::never;
+    mr::detail::instant alarm = mr::detail::no_deadline;
     mr::detail::instant time;
 };
 

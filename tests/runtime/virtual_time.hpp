@@ -15,14 +15,14 @@ private:
     struct jumping_clock final : mr::detail::driver {
         void poll(std::size_t /*worker*/, urgency /*level*/) noexcept override {}
         void park() noexcept override {
-            if (alarm == mr::detail::never) std::terminate(); // Nothing could ever wake it.
-            time = std::max(time, std::exchange(alarm, mr::detail::never));
+            if (alarm == mr::detail::no_deadline) std::terminate(); // Nothing could ever wake it.
+            time = std::max(time, std::exchange(alarm, mr::detail::no_deadline));
         }
         void wake() noexcept override {}
         void set_alarm(mr::detail::instant deadline) noexcept override { alarm = deadline; }
         [[nodiscard]] const mr::detail::instant* virtual_time() const noexcept override { return &time; }
 
-        mr::detail::instant alarm = mr::detail::never;
+        mr::detail::instant alarm = mr::detail::no_deadline;
         mr::detail::instant time;
     };
 };

@@ -40,12 +40,12 @@ private:
     void watch_alarm(std::unique_lock<std::mutex>& lock) noexcept {
         has_watcher_ = true;
         while (wake_ups_ == 0) {
-            if (alarm_ == never) {
+            if (alarm_ == no_deadline) {
                 watcher_.wait(lock);
             } else if (const instant deadline = alarm_; instant::clock::now() < deadline) {
                 watcher_.wait_until(lock, deadline);
             } else {
-                alarm_ = never;
+                alarm_ = no_deadline;
                 break;
             }
         }
@@ -59,7 +59,7 @@ private:
     std::condition_variable others_;
     std::size_t wake_ups_ = 0;
     std::size_t waiting_others_ = 0;
-    instant alarm_ = never;
+    instant alarm_ = no_deadline;
     bool has_watcher_ = false;
 };
 

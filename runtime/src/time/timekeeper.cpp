@@ -32,19 +32,19 @@ void timekeeper::ring_by(instant deadline) noexcept {
 }
 
 void timekeeper::before_park() noexcept {
-    instant earliest = never;
+    instant earliest = no_deadline;
     for (const timer_wheel& wheel : wheels_) earliest = std::min(earliest, wheel.next_expiry());
     ring_by(earliest);
 }
 
 void timekeeper::after_park() noexcept {
-    if (alarm_.load(std::memory_order_seq_cst) == never) return;
+    if (alarm_.load(std::memory_order_seq_cst) == no_deadline) return;
     const instant time = now();
     {
         const std::lock_guard guard{alarm_mutex_};
         if (time < alarm_.load(std::memory_order_relaxed)) return;
         // Pairs with ring_by(). Whoever has relied on the old alarm wrote its wheel before, and we read it after (K2).
-        alarm_.store(never, std::memory_order_seq_cst);
+        alarm_.store(no_deadline, std::memory_order_seq_cst);
     }
     for (timer_wheel& wheel : wheels_) expire(wheel, time);
     if (idle_.anyone_asleep()) before_park();

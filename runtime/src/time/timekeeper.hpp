@@ -38,7 +38,7 @@ public:
     /// Expires what is due on one worker's wheel, or a first batch of it.
     void poll(std::size_t worker) noexcept {
         const instant next = wheels_[worker].next_expiry();
-        if (next != never && next <= rough_now() + rough_lag) expire(wheels_[worker], now());
+        if (next != no_deadline && next <= rough_now() + rough_lag) expire(wheels_[worker], now());
     }
     void poll_all() noexcept {
         for (std::size_t worker = 0; worker != wheels_.size(); ++worker) poll(worker);
@@ -57,8 +57,8 @@ private:
     const idle_set& idle_;
     const instant* virtual_time_;
     std::vector<timer_wheel> wheels_;
-    mutex alarm_mutex_;            ///< Keeps the driver's alarm and `alarm_` the same.
-    atomic<instant> alarm_{never}; ///< It may have rung; the next worker to wake then finds that out.
+    mutex alarm_mutex_;                  ///< Keeps the driver's alarm and `alarm_` the same.
+    atomic<instant> alarm_{no_deadline}; ///< It may have rung; the next worker to wake then finds that out.
 };
 
 } // namespace millrace::detail

@@ -76,7 +76,7 @@ linked_list<timer_entry> timer_wheel::take_due(instant now, std::size_t enough) 
             }
         }
     }
-    next_expiry_.store(index != no_slot ? slots_[index].earliest : never, std::memory_order_seq_cst);
+    next_expiry_.store(index != no_slot ? slots_[index].earliest : no_deadline, std::memory_order_seq_cst);
     return due;
 }
 

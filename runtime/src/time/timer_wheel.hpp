@@ -51,7 +51,7 @@ private:
     void place(timer_entry& timer) noexcept;
     void mark_empty(std::uint16_t index) noexcept;
 
-    atomic<instant> next_expiry_{never}; ///< Alone in its cache line, since idle workers read it in a loop.
+    atomic<instant> next_expiry_{no_deadline}; ///< Alone in its cache line, since idle workers read it in a loop.
     alignas(cache_line_bytes) spin_lock lock_;
     std::uint64_t tick_ = 0; ///< No timer's tick is earlier. It moves only when a slot is due.
     std::array<std::uint64_t, level_count> occupied_{};

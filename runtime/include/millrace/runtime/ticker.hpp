@@ -14,7 +14,7 @@ public:
         using value_type = std::size_t;
 
         explicit next_operation(ticker& ticks) noexcept
-            : sleep_wait{detail::time_limit{detail::never}, "the next tick"}, ticker_{&ticks} {}
+            : sleep_wait{detail::time_limit{detail::no_deadline}, "the next tick"}, ticker_{&ticks} {}
 
         operator task<std::size_t>() && { return detail::to_task(std::move(*this)); }
 

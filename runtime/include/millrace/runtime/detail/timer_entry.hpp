@@ -11,12 +11,12 @@ class timer_wheel;
 
 /// A time on an executor's clock.
 using instant = std::chrono::steady_clock::time_point;
-inline constexpr instant never = instant::max();
+inline constexpr instant no_deadline = instant::max();
 
 /// `length` after `start`, rounded up. A negative length counts as zero, and a century or more as never.
 inline instant later_by(instant start, std::chrono::duration<double> length) noexcept {
     if (!(length > decltype(length)::zero())) return start;
-    if (length >= std::chrono::years{100}) return never;
+    if (length >= std::chrono::years{100}) return no_deadline;
     return start + std::chrono::ceil<instant::duration>(length);
 }
 
