@@ -34,7 +34,7 @@ struct device {
 class device_read final : public mr::detail::external_wait {
 public:
     explicit device_read(device& on) noexcept : on_{on} {}
-    void await_resume() noexcept { settle(); }
+    void await_resume() { settle(); }
 
 private:
     void begin() override { on_.holds = this; }

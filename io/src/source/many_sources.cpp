@@ -44,6 +44,7 @@ class joined_state final : public list_state {
 public:
     explicit joined_state(std::vector<source> parts) : parts_{std::move(parts)} {
         name = parts_.size() == 1 ? source_access::state(parts_.front()).name : "(list of files)";
+        calls_user_code = std::ranges::any_of(parts_, detail::calls_user_code);
     }
 
     task<std::vector<source>> members(inflate_limits limits) override {

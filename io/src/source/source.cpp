@@ -86,6 +86,8 @@ source named_source(source fresh, std::string name) {
 
 const std::string& source_name(const source& from) { return source_access::state(from).name; }
 
+bool calls_user_code(const source& from) { return source_access::state(from).calls_user_code; }
+
 bool is_distant(const source& from) { return source_access::as<ranged_state>(from) != nullptr; }
 
 } // namespace millrace::detail

@@ -6,6 +6,7 @@
 #include <millrace/detail/printable.hpp>
 #include <millrace/io/io_error.hpp>
 #include <millrace/parse/table/from_arrow.hpp>
+#include <millrace/runtime/cancellation.hpp>
 #include <millrace/runtime/parallel.hpp>
 #include <millrace/runtime/run_blocking.hpp>
 #include <millrace/runtime/this_task.hpp>
@@ -165,16 +166,16 @@ async_generator<batch> import_batches(imported_stream stream) {
     constexpr std::size_t most_batches_at_once = 16;
     const auto read_layout = [&stream] { return stream.read_layout(); };
     const auto read_array = [&stream] { return stream.read_array(); };
-    const detail::scope& home = co_await detail::current_scope{};
-    const std::size_t workers = worker_count(home.owner());
-    arrow_layout layout = co_await run_blocking(read_layout);
+    const std::size_t workers = worker_count((co_await detail::current_scope{}).owner());
+    co_await detail::allow_pauses{};
+    arrow_layout layout = co_await detail::across_pauses([&] { return run_blocking(read_layout); });
     arrow_cutter cutter{std::move(layout), std::min(workers, most_batches_at_once)};
     bool has_rows = false;
-    while (const ArrowArray* const array = co_await run_blocking(read_array)) {
+    while (const ArrowArray* const array = co_await detail::across_pauses([&] { return run_blocking(read_array); })) {
         const auto copy = [&](std::size_t index) { cutter.copy(*array, index); };
         for (std::int64_t first = 0; first != array->length; has_rows = true) {
             const std::size_t count = cutter.cut(*array, first);
-            co_await parallel_for(count, copy);
+            co_await shield(parallel_for(count, copy)); // It is short, and half of it could not be resumed.
             for (std::size_t index = 0; index < count; ++index) co_yield cutter.take(index);
         }
     }

@@ -90,6 +90,7 @@ public:
     /// Has the loop resume `task` as soon as the present one has suspended.
     void run_next(promise_base& task) noexcept;
     bool may_continue_inline() noexcept;
+    std::size_t random_below(std::size_t bound) noexcept { return random_() % bound; }
 
     block_cache blocks;
     job_identity* running_job = nullptr;

@@ -8,7 +8,7 @@ namespace {
 /// Calls `visit(race, child)` for each race that `task` decides by ending, the innermost first.
 template <std::invocable<join_point&, promise_base&> Visit>
 void for_each_decided_race(promise_base& task, Visit visit) noexcept {
-    for (promise_base* at = &task; at != nullptr && at->forwards != 0;) {
+    for (promise_base* at = &task; at != nullptr && at->forwards;) {
         join_point* const join = at->join;
         if (join == nullptr) {
             at = at->awaiter;
@@ -56,14 +56,9 @@ std::coroutine_handle<> join_point::arrive_slowly(promise_base& child) noexcept 
     return transfer(*parent);
 }
 
-void join_point::prefer_success(promise_base& eldest) noexcept {
-    const std::exception_ptr& failure = first.load(std::memory_order_relaxed)->failure;
-    if (!failure || !parent->home->stop_requested()) return;
-    for (promise_base* child = &eldest; child != nullptr; child = child->awaiter) {
-        if (child->failure) continue;
-        first.store(child, std::memory_order_relaxed);
-        return;
-    }
+std::size_t join_point::pick_starter(std::size_t count) noexcept {
+    worker* const self = worker::current();
+    return self != nullptr ? self->random_below(count) : 0;
 }
 
 // Every claim locks from the inside out, and an arrival takes one lock alone, so none can deadlock.

@@ -24,6 +24,7 @@ bool waiter::suspend(promise_base& task) noexcept {
     task_ = &task;
     const bool gives_up = policy_ == on_cancel::give_up && task.home->stop_requested();
     phase_ = gives_up ? phase::cancelled : phase::arriving;
+    if (gives_up) note_refused_wait(task);
     if (!gives_up && !serve_or_queue()) return true;
     if (may_continue_inline()) return false;
     task.doing.set(activity::yielding);

@@ -44,11 +44,7 @@ void latch_wait::abort() noexcept {
 void latch_wait::end_wait(bool takes) {
     if (waiting_task_ == nullptr) return;
     settle();
-    if (withdrawn_) throw cancelled{};
-    if (!takes) return;
-    race_claim claim{*waiting_task_};
-    if (claim.lost()) throw cancelled{};
-    claim.win();
+    if (withdrawn_ || (takes && !claim_races(*waiting_task_))) throw cancelled{};
 }
 
 } // namespace millrace::detail

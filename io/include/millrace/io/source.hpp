@@ -50,7 +50,7 @@ public:
     static source glob(const std::filesystem::path& pattern);
 
     /// A file from its start, and then whatever is added to it, through truncation and rotation. Its
-    /// reader ends only when it is cancelled or dropped.
+    /// reader ends only when it is closed or dropped.
     static source follow(const std::filesystem::path& path);
 
     /// Keeps `bytes`, and reads from them.
@@ -80,7 +80,7 @@ public:
     static source stream(Reader&& reader) {
         using stored = detail::argument_t<Reader>;
         struct state final : detail::stream_state {
-            explicit state(stored from) : kept{std::move(from)} {}
+            explicit state(stored from) : kept{std::move(from)} { calls_user_code = true; }
             task<std::size_t> read_some(std::span<std::byte> into) override { co_return co_await kept.read_some(into); }
             stored kept;
         };
@@ -96,7 +96,9 @@ public:
     static source ranged(Reader&& reader, std::uint64_t size) {
         using stored = detail::argument_t<Reader>;
         struct state final : detail::ranged_state {
-            state(stored from, std::uint64_t bytes) : ranged_state{bytes}, kept{std::move(from)} {}
+            state(stored from, std::uint64_t bytes) : ranged_state{bytes}, kept{std::move(from)} {
+                calls_user_code = true;
+            }
             task<std::size_t> read_at(std::uint64_t offset, std::span<std::byte> into) override {
                 co_return co_await kept.read_at(offset, into);
             }
@@ -160,6 +162,9 @@ MILLRACE_API source paced_source(source fresh, std::size_t range_bytes, std::siz
 
 /// A source for the passes of one read, which all get the version of a file that the first pass got.
 MILLRACE_API source pinned_source(source from, pin how);
+
+/// Whether reading it runs a stream or a range reader of the user's.
+MILLRACE_API bool calls_user_code(const source& from);
 
 /// Whether opening it is mostly waiting, so that it pays to open many more at once than there are workers.
 MILLRACE_API bool is_distant(const source& from);

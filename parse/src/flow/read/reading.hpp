@@ -22,6 +22,7 @@ public:
 
     /// Starts a pass. Another must wait for close(), and reads the same source.
     void start(scheduler& owner, source from, std::unique_ptr<stage<Product>> steps) {
+        pauses_on_ = calls_user_code(from) ? pause_on::cancel_of_next : pause_on::any_cancel;
         if (!files_) files_ = std::make_shared<source_files>(std::move(from));
         pipeline_ = std::make_shared<pipeline<Product>>(inputs_of(files_), options_, std::move(steps), owner, meter_);
         input_ = earlier_bytes_ = 0;
@@ -29,13 +30,16 @@ public:
         pipeline_->start();
     }
 
-    /// The next product, or nothing at the end. Then throws the failure, if any.
+    /// The next product, or nothing at the end. Then throws the failure, if any. Under a generator, a cancel
+    /// pauses the reader here, and the lanes go on.
     task<std::optional<Product>> next() {
-        while (std::optional<delivery<Product>> part = co_await pipeline_->next()) {
+        for (;;) {
+            std::optional<delivery<Product>> part =
+                co_await across_pauses([this] { return pipeline_->next(); }, pauses_on_);
+            if (!part) co_return std::nullopt;
             report_progress(*part);
             if (part->product) co_return std::move(part->product);
         }
-        co_return std::nullopt;
     }
 
     /// Stops the lanes and waits for them, even if the awaiter is cancelled. Awaiting it needs no
@@ -65,6 +69,7 @@ private:
     std::size_t input_ = 0;
     std::uint64_t earlier_bytes_ = 0;
     progress done_;
+    pause_on pauses_on_ = pause_on::any_cancel;
 };
 
 /// Runs `body`, and then `closing` however that ended.
@@ -84,6 +89,7 @@ template <std::movable Item, class Reader, std::derived_from<read_options> Optio
     requires std::constructible_from<Reader, const Options&>
 async_generator<Item> generate(source from, Options options) {
     Reader reader{options};
+    co_await allow_pauses{};
     task<void> closing = reader.close();
     std::exception_ptr failure;
     try {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <millrace/runtime/detail/generator_promise.hpp>
+#include <millrace/runtime/moved.hpp>
 #include <millrace/runtime/task.hpp>
 
 #include <optional>
@@ -14,10 +16,8 @@ class [[nodiscard]] async_generator {
 public:
     using value_type = T;
 
-    struct promise_type : detail::coroutine_promise {
+    struct promise_type : detail::generator_promise {
         detail::promised_value<T> value;
-        bool running = false;
-        bool closing = false;
 
         struct yield_awaiter : final_awaiter {
             promise_type* promise;
@@ -28,10 +28,11 @@ public:
 
         promise_type(std::source_location defined = std::source_location::current()) noexcept { function = defined; }
         async_generator get_return_object() noexcept { return async_generator{*this}; }
-        template <std::convertible_to<T> From = T>
+        template <class From = T>
+            requires std::convertible_to<detail::passed_t<From>, T>
         yield_awaiter yield_value(From&& from) {
             if (closing) throw cancelled{};
-            value.emplace(std::forward<From>(from));
+            value.emplace(detail::pass_on(std::forward<From>(from)));
             return {{}, this};
         }
         void return_void() const noexcept {}
@@ -46,17 +47,15 @@ public:
         [[nodiscard]] bool await_ready() const {
             if (promise_ == nullptr) return true;
             if (promise_->running) throw usage_error{"next() was awaited while an earlier next() is still waiting"};
-            return promise_->handle().done();
+            return promise_->handle().done() && !promise_->failure;
         }
         template <detail::task_promise Promise>
         std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> consumer) noexcept {
-            promise_->running = true;
-            return promise_->run_for(consumer.promise());
+            return promise_->resume_for(consumer.promise(), static_cast<bool>(promise_->value));
         }
         std::optional<T> await_resume() {
-            if (promise_ == nullptr) return std::nullopt;
-            if (std::exchange(promise_->running, false)) promise_->awaiter->doing.end_wait();
-            if (promise_->failure) std::rethrow_exception(std::exchange(promise_->failure, nullptr));
+            if (promise_ == nullptr || !promise_->running) return std::nullopt;
+            promise_->end_turn(static_cast<bool>(promise_->value));
             if (!promise_->value) return std::nullopt;
             std::optional<T> value{std::in_place, std::move(*promise_->value)};
             promise_->value.reset();
@@ -76,13 +75,13 @@ public:
         operator task<void>() && { return detail::to_task(*this); }
 
         [[nodiscard]] bool await_ready() const {
-            const bool has_started = generator_->promise_ != nullptr && generator_->promise_->awaiter != nullptr;
-            return !has_started || generator_->next().await_ready();
+            promise_type* const promise = generator_->promise_;
+            return generator_->next().await_ready() || promise->home == nullptr || promise->handle().done();
         }
         template <detail::task_promise Promise>
         std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> consumer) noexcept {
-            generator_->promise_->closing = true;
-            return generator_->next().await_suspend(consumer);
+            generator_->promise_->value.reset();
+            return generator_->promise_->close_for(consumer.promise());
         }
         void await_resume() const {
             async_generator ended{std::move(*generator_)};
@@ -111,8 +110,9 @@ public:
     ///
     /// Resumes:  on the worker where the generator yielded.
     /// Lifetime: the generator must outlive the await.
-    /// Cancel:   the generator's own waits throw cancelled.
-    /// Throws:   what the generator threw, once; it has ended after that.
+    /// Cancel:   Millrace's readers go on where they were at the next call. In a generator of your own the waits throw
+    ///           cancelled. A value that loses a when_any stays for the next call.
+    /// Throws:   what the generator threw, at every later call too; usage_error after a cancel has ended it.
     next_operation next() noexcept { return next_operation{promise_}; }
 
     /// Makes the pending `co_yield` throw cancelled, and waits for the generator to end. Unlike the
@@ -125,4 +125,20 @@ private:
     promise_type* promise_ = nullptr;
 };
 
+namespace detail {
+
+/// Awaits `start()`, which must take nothing when it is cancelled. If a cancel pauses the generator that the task
+/// works for, it starts again at the next call of next().
+template <std::invocable Start>
+task<await_result_t<std::invoke_result_t<Start>>> across_pauses(Start start, pause_on policy = pause_on::any_cancel) {
+    for (;;) {
+        try {
+            co_return co_await start();
+        } catch (const cancelled&) { // NOLINT(bugprone-empty-catch): a handler cannot await, so the pause follows
+        }
+        co_await pause_generator{policy};
+    }
+}
+
+} // namespace detail
 } // namespace millrace

@@ -148,7 +148,7 @@ namespace detail {
 /// then wins the race in the same step as it takes something (R1).
 template <class T>
 task<T> forwarding(task<T> work) noexcept {
-    task_access::known_promise(work).forwards = 1;
+    task_access::known_promise(work).forwards = true;
     return work;
 }
 

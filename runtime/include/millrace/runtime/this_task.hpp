@@ -20,7 +20,9 @@ public:
     }
     void await_resume() const {
         task_->doing.end_wait();
-        if (task_->home->stop_requested()) throw cancelled{};
+        if (!task_->home->stop_requested()) return;
+        note_refused_wait(*task_);
+        throw cancelled{};
     }
 
 private:

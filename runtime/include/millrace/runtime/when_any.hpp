@@ -10,21 +10,21 @@ struct gather_first {
 
     template <class... T>
     static std::variant<stored_t<T>...> gather(std::tuple<task<T>...>& tasks, join_point& join) {
-        return take_winner<0>(tasks, winner_of(join, std::get<0>(tasks)));
+        return take_winner<0>(tasks, winner_of(join, promises_of(tasks)));
     }
 
     template <class T>
     static std::pair<std::size_t, stored_t<T>> gather(std::vector<task<T>>& tasks, join_point& join) {
-        const promise_base* const winner = winner_of(join, tasks.front());
+        const promise_base* const winner = winner_of(join, promises_of(tasks));
         std::size_t index = 0;
         while (&task_access::known_promise(tasks[index]) != winner) ++index;
         return {index, take_stored(tasks[index])};
     }
 
 private:
-    template <class T>
-    static const promise_base* winner_of(join_point& join, task<T>& eldest) {
-        join.prefer_success(task_access::known_promise(eldest));
+    template <class Children>
+    static const promise_base* winner_of(join_point& join, const Children& all) {
+        join.prefer_success(all);
         join.rethrow_first_failure();
         return join.first.load(std::memory_order_relaxed);
     }
@@ -45,8 +45,10 @@ using first_of = join_operation<Tasks, gather_first>;
 } // namespace detail
 
 /// Runs the arguments in parallel until one ends, and cancels the others. Gives a variant whose
-/// index() is the winner's position. A send, receive, lock, permit, job or completion that loses has
-/// taken nothing. Any other loser may have succeeded just too late, and its value is dropped.
+/// index() is the winner's position. Of several that are ready, a random one wins.
+///
+/// A wait of Millrace's that loses leaves its bytes, line, client, signal or value for the next call. A task of
+/// your own may have succeeded just too late, and its value is then dropped.
 ///
 /// Resumes:  on the worker where the last child ended.
 /// Lifetime: every child has ended by then.

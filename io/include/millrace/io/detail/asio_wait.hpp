@@ -83,7 +83,7 @@ private:
     struct operation final : external_wait {
         operation(boost::asio::any_io_executor where, Start& how) : on{std::move(where)}, start{&how} {}
 
-        void await_resume() noexcept { settle(); }
+        void await_resume() { settle(); }
 
         // The wait ends when the last copy of `alive` goes, whether or not the handler was called.
         void begin() override {

@@ -88,7 +88,8 @@ public:
     /// The bytes as they are stored.
     virtual task<std::unique_ptr<input>> open(inflate_limits limits) = 0;
 
-    std::string name; ///< A path, a URL or a word in brackets.
+    std::string name;             ///< A path, a URL or a word in brackets.
+    bool calls_user_code = false; ///< Reading it runs a reader of the user's, which may refer to the user's locals.
 };
 
 /// A source that can be read once, in sequence.

@@ -12,7 +12,8 @@ namespace millrace {
 //
 // Resumes:  on any worker of the awaiting task's context.
 // Lifetime: blocks may outlive the generator. Dropping it half-way stops the reading.
-// Cancel:   stops the reading, and waits until it has stopped.
+// Cancel:   takes nothing: the next call goes on where this one was. Only if the source is a stream or a range reader
+//           of yours, and the whole awaiting task is cancelled, is the reader closed first, for good.
 // Throws:   io_error or parse_error, after everything before the fault has been delivered;
 //           usage_error for options that contradict each other; cancelled.
 

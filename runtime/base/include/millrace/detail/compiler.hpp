@@ -19,7 +19,8 @@
 
 namespace millrace::detail {
 
-/// g++ 12 destroys a temporary aggregate or lambda twice when it stands in a co_await expression.
+/// g++ 12 destroys a temporary aggregate or lambda twice when it stands in a co_await or co_yield expression.
+/// 12.2 and 12.4 do so; 13.1, 13.4 and 14.1 do not.
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
 inline constexpr bool miscompiles_await_temporaries = true;
 #else

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <millrace/runtime/detail/promise.hpp>
+#include <millrace/runtime/detail/join_point.hpp>
 
 #include <cstdint>
 #include <string>
@@ -48,8 +48,11 @@ protected:
         note_.holder = holder;
     }
 
-    /// The first step of await_resume().
-    void settle() noexcept;
+    /// The first step of await_resume(). Throws cancelled if the task was cancelled before begin() was due.
+    void settle();
+
+    /// Between settle() and the end of await_resume(): see claim_races().
+    [[nodiscard]] bool wins_races() const noexcept { return claim_races(*task_); }
 
 private:
     enum class phase : std::uint8_t { starting, suspended, complete };
@@ -61,12 +64,14 @@ private:
     virtual void abort() noexcept = 0;
 
     bool suspend(promise_base& task);
+    bool begin_and_publish(promise_base& task);
 
     promise_base* task_ = nullptr;
     wait_note note_;
     atomic<phase> phase_{phase::starting};
     on_cancel policy_ = on_cancel::give_up;
     bool subscribed_ = false;
+    bool refused_ = false;
 };
 
 } // namespace millrace::detail

@@ -30,6 +30,16 @@ promise_view<T> promises_of(std::vector<task<T>>& tasks) {
     return {tasks};
 }
 
+/// The promises of `all`, from the one at `first` on, and round to the one before it.
+template <class Children>
+struct rotated_promises {
+    Children all;
+    std::size_t first;
+
+    [[nodiscard]] std::size_t size() const noexcept { return all.size(); }
+    promise_base* operator[](std::size_t index) const noexcept { return all[(first + index) % all.size()]; }
+};
+
 /// Runs a tuple or vector of tasks in parallel. `Gather` makes the result, or throws, once they have ended.
 /// It is an awaitable and not a task, which saves a frame for each fork.
 template <class Tasks, class Gather>
@@ -52,8 +62,14 @@ public:
     }
     template <task_promise Promise>
     MILLRACE_HOT std::coroutine_handle<> await_suspend(std::coroutine_handle<Promise> parent) {
-        if constexpr (Gather::race) join_.race = true;
-        return join_.fork(parent.promise(), promises_of(tasks_));
+        if constexpr (Gather::race) {
+            join_.race = true;
+            const auto all = promises_of(tasks_);
+            const rotated_promises<decltype(promises_of(tasks_))> order{all, join_point::pick_starter(all.size())};
+            return join_.fork(parent.promise(), order);
+        } else {
+            return join_.fork(parent.promise(), promises_of(tasks_));
+        }
     }
     MILLRACE_HOT value_type await_resume() {
         join_.close();

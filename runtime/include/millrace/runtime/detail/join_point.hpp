@@ -68,7 +68,16 @@ struct MILLRACE_API join_point {
     }
 
     /// After a race that was cancelled from outside: a child that succeeded all the same becomes the winner.
-    void prefer_success(promise_base& eldest) noexcept;
+    template <class Children>
+    void prefer_success(const Children& all) noexcept {
+        if (!first.load(std::memory_order_relaxed)->failure || !parent->home->stop_requested()) return;
+        for (std::size_t index = all.size(); index-- != 0;) {
+            if (!all[index]->failure) first.store(all[index], std::memory_order_relaxed);
+        }
+    }
+
+    /// Which of `count` children of a race starts first. It is random, so that none that is ready can starve.
+    static std::size_t pick_starter(std::size_t count) noexcept;
 
 private:
     /// A sibling that nobody has stolen runs next and arrives for both, which saves an atomic step.
@@ -87,10 +96,10 @@ private:
 /// Holds still the races that a task would win by ending its present wait, so that the wait can take
 /// what it waits for and win them in one step.
 ///
-/// R1: of the children of a when_any that only forward a wait, none but the winner takes anything.
+/// R1: of the children of a when_any that are Millrace's own waits, none but the winner takes anything.
 class MILLRACE_API race_claim {
 public:
-    explicit race_claim(promise_base& task) noexcept : task_{task.forwards != 0 ? &task : nullptr} {
+    explicit race_claim(promise_base& task) noexcept : task_{task.forwards ? &task : nullptr} {
         if (task_ != nullptr) lock();
     }
     race_claim(const race_claim&) = delete;
@@ -108,6 +117,36 @@ private:
 
     promise_base* task_;
     bool lost_ = false;
+    bool won_ = false;
+};
+
+/// For a wait that can take something only by trying, as a read does. Once it has its result, it calls this to win
+/// every race that the result decides. If one is lost already, this gives false. The wait must then keep the result
+/// for the next call, or else make its object refuse further use, and throw cancelled (R1).
+inline bool claim_races(promise_base& task) noexcept {
+    race_claim claim{task};
+    if (!claim.lost()) claim.win();
+    return !claim.lost();
+}
+
+/// claim_races() for a coroutine of several waits, none of which may decide a race. It never suspends, and it must be
+/// the coroutine's last await.
+class [[nodiscard]] win_races {
+public:
+    using knows_tasks = void;
+
+    [[nodiscard]] bool await_ready() const noexcept { return false; }
+    template <task_promise Promise>
+    bool await_suspend(std::coroutine_handle<Promise> self) noexcept {
+        promise_base& task = self.promise();
+        task.forwards = true;
+        const bool may_be_in_a_race = task.join != nullptr || (task.awaiter != nullptr && task.awaiter->forwards);
+        won_ = !may_be_in_a_race || claim_races(task);
+        return false;
+    }
+    [[nodiscard]] bool await_resume() const noexcept { return won_; }
+
+private:
     bool won_ = false;
 };
 

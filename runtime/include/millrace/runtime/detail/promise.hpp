@@ -24,7 +24,10 @@ struct promise_base {
     join_point* join = nullptr;      ///< Set on such a child.
     std::exception_ptr failure;
     std::uint32_t ran_before = 0; ///< Siblings that ran just before this child, and left it to arrive for them.
-    std::uint32_t forwards = 0;   ///< See forwarding(). As wide as its neighbour, so that one store clears both.
+    // With their neighbour above, these fill one word, so that one store clears them all.
+    std::uint16_t refusals = 0; ///< See note_refused_wait().
+    bool forwards = false;      ///< See forwarding().
+    bool is_generator = false;
     activity doing;
     std::source_location function; ///< Where the coroutine is defined.
     union {
@@ -74,6 +77,10 @@ MILLRACE_HOT bool spend_inline_wait() noexcept {
     --self->inline_waits_left;
     return true;
 }
+
+/// Called by a wait that finds `task` cancelled before it has begun. A loop that goes on meeting such waits has
+/// swallowed its cancel, and is reported to the executor's error handler, once and with its place.
+MILLRACE_API void note_refused_wait(promise_base& task) noexcept;
 
 /// Has the worker's loop resume `task` next.
 MILLRACE_API std::coroutine_handle<> transfer_through_loop(promise_base& task) noexcept;

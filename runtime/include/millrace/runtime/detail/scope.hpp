@@ -73,6 +73,12 @@ public:
     [[nodiscard]] bool wraps_wait_of(const promise_base& task) const noexcept {
         return kind_ != kind::plain && wrapped_ == &task;
     }
+    /// For the scope that `task` is in: whether the task itself is cancelled, and not only its present wait.
+    [[nodiscard]] bool stops_all_of(const promise_base& task) const noexcept {
+        const scope* own = this;
+        while (own->wraps_wait_of(task) && own->parent() != nullptr) own = own->parent();
+        return own->stop_requested();
+    }
 
     /// Cuts the tie to the parent (C3). Nothing runs in the scope after this, but it may still be stopped.
     MILLRACE_HOT void close() noexcept {
