@@ -1,3 +1,4 @@
+#include "signals/caught_signal.hpp"
 #include "signals/mailbox.hpp"
 
 #include <millrace/io/signal_set.hpp>

@@ -21,7 +21,7 @@ public:
     signal_set& operator=(signal_set&& other) noexcept;
     ~signal_set();
 
-    /// The number of the oldest signal that has not been given yet.
+    /// The number of the oldest signal that has not been given yet. None is dropped, however many are unread.
     ///
     /// Resumes:  on any worker of the awaiting task's context.
     /// Lifetime: the set must outlive the await.
