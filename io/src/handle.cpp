@@ -49,6 +49,7 @@ task<owned_handle> open_as(std::filesystem::path path, open_mode mode, bool dire
 }
 
 void destroy_handle(io_handle* handle) noexcept {
+    handle->before_close();
     if (handle->native != no_handle && !handle->attachment && !handle->borrowed) std::ignore = native::close(*handle);
     delete handle;
 }

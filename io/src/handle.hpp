@@ -24,6 +24,12 @@ enum class storage : std::uint8_t {
 /// An open file, pipe or socket.
 struct io_handle : blocking_work {
     io_handle() noexcept : blocking_work{} {}
+    io_handle(const io_handle&) = delete;
+    io_handle& operator=(const io_handle&) = delete;
+    virtual ~io_handle() = default;
+
+    /// Called once the last owner has gone, while `native` is still open.
+    virtual void before_close() noexcept {}
 
     [[nodiscard]] bool is_local() const noexcept { return kept_on >= storage::local; }
 

@@ -1,5 +1,6 @@
 #include "backend/backend.hpp"
 #include "native.hpp"
+#include "net/socket_handle.hpp"
 
 #include <millrace/detail/printable.hpp>
 #include <millrace/runtime/detail/tally.hpp>
@@ -40,6 +41,8 @@ void tally_end(io_kind kind, std::size_t bytes) noexcept {
         tally(io_tally::bytes_written, bytes);
 }
 
+bool is_transfer_on_stream(io_kind kind) noexcept { return kind == io_kind::receive || kind == io_kind::send; }
+
 } // namespace
 
 void throw_io_error(std::error_code code, const std::filesystem::path& path, std::string_view action) {
@@ -65,7 +68,7 @@ void io_operation::begin() {
     // To the system, an offset with every bit set would mean "wherever the file stands".
     if (offset > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) {
         finish(0, std::make_error_code(std::errc::invalid_argument));
-    } else {
+    } else if (!is_transfer_on_stream(kind) || !socket_handle::of(*target).begin_transfer(*this)) {
         backend_->start(*this);
     }
     tally(io_tally::started);
@@ -85,6 +88,11 @@ void io_operation::abort() noexcept {
 std::size_t io_operation::await_resume() {
     settle();
     tally_end(kind, count_);
+    if (is_transfer_on_stream(kind)) failure_ = socket_handle::of(*target).end_transfer(*this, count_, failure_);
+    if (kind == io_kind::receive && count_ != 0 && !wins_races()) {
+        socket_handle::of(*target).put_back({static_cast<const std::byte*>(data), count_});
+        throw cancelled{};
+    }
     if (!failure_) return count_;
     if (cancel_requested.load(std::memory_order_relaxed)) throw cancelled{};
     const bool may_be_early = kind == io_kind::open || kind == io_kind::read_next || kind == io_kind::write_next;

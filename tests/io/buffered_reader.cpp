@@ -66,7 +66,9 @@ TEST_CASE("what a buffered_reader gives does not depend on where the stream is c
         if (kind == 3) REQUIRE(despite_cancels(here, [&] { return input.read_exactly(size); }) == text);
         if (kind == 4) static_cast<void>(input.take(size));
     }
-    CHECK(despite_cancels(here, [&] { return input.read_line(); }) == "last\r");
+    const auto read_cut_line = [&] { despite_cancels(here, [&] { return input.read_line(); }); };
+    CHECK(mentions(test::message_of<mr::io_error>(read_cut_line), "ended 5 bytes into a line"));
+    CHECK(here.block_on(input.read_exactly(5)) == "last\r");
     CHECK_FALSE(despite_cancels(here, [&] { return input.read_line(); }));
 }
 

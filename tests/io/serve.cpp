@@ -1,5 +1,9 @@
 #include "io/streams.hpp"
 
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
+
 namespace {
 
 /// Greets, and then sends each line back.
@@ -60,7 +64,7 @@ TEST_CASE("a handler's failure is reported, and ends only its own connection") {
 TEST_CASE("clients beyond the cap wait for a seat") {
     ON_EACH_BACKEND();
     const mr::tcp_listener listener;
-    context->spawn(mr::serve(listener, greet_and_echo, {.max_connections = 2, .drain = 1h}));
+    context->spawn(mr::serve(listener, greet_and_echo, {.max_connections = 2, .drain = 1h, .idle = 1h}));
     const auto first = greeted_client(*context, listener.port());
     const auto second = greeted_client(*context, listener.port());
     const auto third = context->block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
@@ -68,6 +72,56 @@ TEST_CASE("clients beyond the cap wait for a seat") {
     first.finish_writing();
     CHECK(context->block_on(two_bytes_from(third)) == "hi");
     context->shutdown(); // It does not wait for the drain.
+}
+
+TEST_CASE("at the cap, the client that has been idle longest gives way, and a busy handler does not") {
+    const mr::completion<> work_is_done;
+    std::atomic<int> clients{0};
+    const auto handler = [&](mr::tcp_stream peer) -> mr::task<void> {
+        if (clients++ == 0) co_await work_is_done;
+        co_await greet_and_echo(std::move(peer));
+    };
+    ON_EACH_BACKEND();
+    const mr::tcp_listener listener;
+    context->spawn(mr::serve(listener, handler, {.max_connections = 2, .idle = 2ms}));
+    const auto busy = context->block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
+    REQUIRE(test::eventually([&] { return clients == 1; }));
+    const auto idle = greeted_client(*context, listener.port());
+    greeted_client(*context, listener.port());
+    CHECK(context->block_on(test::read_all(idle)).empty());
+    work_is_done.set();
+    CHECK(context->block_on(two_bytes_from(busy)) == "hi");
+    context->shutdown();
+}
+
+#ifndef _WIN32
+TEST_CASE("the default cap leaves a descriptor for each handler") {
+    rlimit before{};
+    REQUIRE(getrlimit(RLIMIT_NOFILE, &before) == 0);
+    const rlimit lowered{256, before.rlim_max};
+    REQUIRE(setrlimit(RLIMIT_NOFILE, &lowered) == 0);
+    const mr::serve_options defaults;
+    setrlimit(RLIMIT_NOFILE, &before);
+    CHECK(defaults.max_connections == 96);
+}
+#endif
+
+TEST_CASE("a handler's stop token is set when the drain begins, and the handler can still write") {
+    const auto say_goodbye = [](mr::tcp_stream peer, std::stop_token draining) -> mr::task<void> {
+        const mr::completion<> has_begun;
+        const auto tell = [has_begun] { has_begun.set(); };
+        const std::stop_callback on_drain{draining, tell};
+        co_await peer.write_all(draining.stop_requested() ? "no" : "hi");
+        co_await has_begun;
+        co_await peer.write_all("bye");
+    };
+    ON_EACH_BACKEND();
+    const mr::tcp_listener listener;
+    const auto serving = context->spawn(mr::serve(listener, say_goodbye, {.drain = 1h}));
+    const auto client = greeted_client(*context, listener.port());
+    serving.cancel();
+    CHECK(context->block_on(test::read_all(client)) == "bye");
+    CHECK_THROWS_AS(context->block_on(serving), mr::cancelled);
 }
 
 TEST_CASE("a cancelled server refuses new clients, and lets its handlers finish") {

@@ -1,4 +1,4 @@
-#include "support/backends.hpp"
+#include "io/streams.hpp"
 
 #include <millrace/io/signal_set.hpp>
 
@@ -35,4 +35,29 @@ TEST_CASE("a signal that cannot be waited for is refused, and the others are let
     CHECK_THROWS_AS(mr::signal_set{SIGKILL}, mr::usage_error);
 #endif
     CHECK(std::signal(SIGINT, before) == SIG_IGN);
+}
+
+TEST_CASE("a flood of one signal drops none, and does not hold another back") {
+    mr::context driven{{.threads = mr::caller_driven}};
+    const mr::signal_set signals{SIGINT, SIGTERM};
+    constexpr int flood = 70'000;
+    for (int count = 0; count != flood; ++count) std::raise(SIGINT);
+    std::raise(SIGTERM);
+    const auto find_the_other = [&]() -> mr::task<int> {
+        int position = flood;
+        for (int count = 0; count != flood + 1; ++count) {
+            const int number = co_await signals.next();
+            if (number == SIGTERM) position = count;
+        }
+        co_return position;
+    };
+    CHECK(driven.block_on(mr::with_timeout(60s, find_the_other())) <= 4096);
+}
+
+TEST_CASE("a signal whose wait loses a race stays for the next") {
+    ON_EACH_BACKEND();
+    const mr::signal_set signals{SIGINT, SIGTERM};
+    for (const int number : {SIGTERM, SIGINT}) std::raise(number);
+    test::lose_a_race(*context, signals.next());
+    for (const int number : {SIGTERM, SIGINT}) CHECK(context->block_on(signals.next()) == number);
 }

@@ -125,6 +125,10 @@ TEST_CASE("a handshake with a peer that is silent, leaves or speaks plain text e
         CHECK_THROWS_AS(context->block_on(mr::with_timeout(2ms, accepting())), mr::timed_out);
         CHECK(context->block_on(test::read_all(client)).empty());
     }
+    SECTION("silent past the limit") {
+        auto limited = mr::tls_stream::accept(known.server(), std::move(server), 2ms);
+        CHECK(mentions(test::io_failure(*context, std::move(limited)), "within its time limit"));
+    }
     SECTION("leaves") {
         client.finish_writing();
         CHECK(mentions(test::io_failure(*context, accepting()), "the peer closed"));
@@ -135,19 +139,88 @@ TEST_CASE("a handshake with a peer that is silent, leaves or speaks plain text e
     }
 }
 
-TEST_CASE("a TLS stream stays usable after a cancelled read and a cancelled write") {
+TEST_CASE("a TLS read that is cancelled or loses a race takes nothing") {
     ON_EACH_BACKEND();
     const tls_identity known;
     const auto [server, client] = shake_hands(*context, known.server(), known.client());
     CHECK_THROWS_AS(context->block_on(mr::with_timeout(2ms, test::read_all(*server))), mr::timed_out);
-    const std::string text(1 << 20, 'x');
-    const auto flood = [&, &to = *client]() -> mr::task<void> {
-        for (int turn = 0; turn < 1000; ++turn) co_await to.write_all(text);
+    context->block_on(test::write_and_finish(*client, "whole"));
+    std::string into(3, ' ');
+    test::lose_a_race(*context, server->read_some(test::bytes_of(into)));
+    CHECK(context->block_on(test::read_all(*server)) == "whole");
+}
+
+TEST_CASE("after a TLS write that stopped half-way, neither more bytes nor the closing alert follow") {
+    ON_EACH_BACKEND();
+    const tls_identity known;
+    const auto [server, client] = shake_hands(*context, known.server(), known.client());
+    const std::string flood(32 << 20, 'x');
+    const auto writing = context->spawn(client->write_all(flood));
+    std::string first = " ";
+    context->block_on(server->read_some(test::bytes_of(first)));
+    writing.cancel();
+    CHECK_THROWS_AS(context->block_on(writing), mr::cancelled);
+    CHECK(mentions(test::io_failure(*context, client->write_all("more")), "an earlier write was cancelled"));
+    CHECK(mentions(test::io_failure(*context, client->finish_writing()), "an earlier write was cancelled"));
+}
+
+#ifdef __linux__
+TEST_CASE("a TLS upload that has finished arrives whole, although its client never read the server's tickets") {
+    const tls_identity known;
+    const mr::tls_context keys = known.server();
+    SSL_CTX_set_num_tickets(keys.native_handle(), 2);
+    mr::context driven{{.threads = mr::caller_driven}};
+    auto [server, client] = shake_hands(driven, keys, known.client());
+    const std::string upload(400'000, 'x');
+    const auto upload_and_leave = [&](mr::tls_stream to) -> mr::task<void> {
+        const mr::tls_stream own = std::move(to);
+        co_await test::write_and_finish(own, upload);
     };
-    CHECK_THROWS_AS(context->block_on(mr::with_timeout(30ms, flood())), mr::timed_out);
-    const auto rest = context->block_on(mr::when_all(test::read_all(*server), test::write_and_finish(*client, "end")));
-    const std::string_view received = std::get<0>(rest);
-    CHECK(received.substr(received.find_first_not_of('x')) == "end");
+    const auto uploading = driven.spawn(upload_and_leave(std::move(client).value()));
+    test::settle(driven);
+    CHECK_FALSE(uploading.done());
+    SECTION("the server reads") {
+        CHECK(driven.block_on(test::read_all(*server)).size() == upload.size());
+        CHECK_NOTHROW(driven.block_on(uploading));
+    }
+    SECTION("the server leaves") {
+        std::move(server).value();
+        CHECK_THROWS_AS(driven.block_on(uploading), mr::io_error);
+    }
+}
+#endif
+
+TEST_CASE("a TLS 1.2 session with a client certificate can be resumed") {
+    const tls_identity known;
+    const mr::tls_context keys = known.server();
+    const std::string pem = known.pem.path.string();
+    SSL_CTX_load_verify_locations(keys.native_handle(), pem.c_str(), nullptr);
+    SSL_CTX_set_verify(keys.native_handle(), SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+    const mr::tls_context trust = known.client();
+    SSL_CTX_set_max_proto_version(trust.native_handle(), TLS1_2_VERSION);
+    SSL_CTX_use_certificate_chain_file(trust.native_handle(), pem.c_str());
+    SSL_CTX_use_PrivateKey_file(trust.native_handle(), pem.c_str(), SSL_FILETYPE_PEM);
+    std::unique_ptr<SSL_SESSION, decltype(&SSL_SESSION_free)> session{nullptr, SSL_SESSION_free};
+    for (const int resumed : {0, 1}) {
+        const std::unique_ptr<SSL, decltype(&SSL_free)> client{SSL_new(trust.native_handle()), SSL_free};
+        BIO* const incoming = BIO_new(BIO_s_mem());
+        BIO* const outgoing = BIO_new(BIO_s_mem());
+        SSL_set_bio(client.get(), incoming, outgoing);
+        SSL_set_session(client.get(), session.get());
+        mr::detail::tls_engine server{keys, std::nullopt};
+        for (int flight = 0; flight != 3; ++flight) {
+            SSL_connect(client.get());
+            std::string bytes(BIO_ctrl_pending(outgoing), ' ');
+            BIO_read(outgoing, bytes.data(), static_cast<int>(bytes.size()));
+            hand_over(bytes, server);
+            REQUIRE(server.shake_hands() != mr::detail::tls_engine::step::failed);
+            bytes = server.take_output();
+            BIO_write(incoming, bytes.data(), static_cast<int>(bytes.size()));
+        }
+        CHECK(SSL_session_reused(client.get()) == resumed);
+        session.reset(SSL_get1_session(client.get()));
+        SSL_shutdown(client.get());
+    }
 }
 
 TEST_CASE("a TLS write never takes the reader's bytes, even amid a handshake message") {

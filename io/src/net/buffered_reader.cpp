@@ -28,30 +28,44 @@ public:
             const std::span<std::byte> room = buffer_.room();
             const auto wanted = room.first(std::min(room.size(), most_held - searched));
             const std::size_t count = co_await stream_->read_some(wanted);
-            if (commit(count, wanted) == 0) break;
+            if (commit(count, wanted) == 0) {
+                if (searched == 0) co_return std::nullopt;
+                if (searched > max_line_bytes_) refuse_line();
+                refuse_cut_line();
+            }
             end = buffer_.held().find(delimiter, searched - std::min(searched, delimiter.size() - 1));
         }
-        if (buffer_.held().empty()) co_return std::nullopt;
-        const bool ended = end != std::string_view::npos;
         std::string_view line = buffer_.held().substr(0, end);
-        const std::size_t used = line.size() + (ended ? delimiter.size() : 0);
-        if (ended && drops_return && line.ends_with('\r')) line.remove_suffix(1);
+        if (drops_return && line.ends_with('\r')) line.remove_suffix(1);
         if (line.size() > max_line_bytes_) refuse_line();
-        buffer_.consume(used);
+        const bool won = co_await detail::win_races{};
+        if (!won) throw cancelled{};
+        buffer_.consume(end + delimiter.size());
         co_return line;
     }
 
     task<std::string_view> read_exactly(std::size_t count) {
         if (behind_) co_await catch_up();
         while (buffer_.held().size() < count) co_await fill(*stream_, count - buffer_.held().size());
+        const bool won = co_await detail::win_races{};
+        if (!won) throw cancelled{};
         const std::string_view bytes = buffer_.held().substr(0, count);
         buffer_.consume(count);
         co_return bytes;
     }
 
+    task<void> copy_exactly(std::span<std::byte> into) {
+        const std::string_view bytes = co_await read_exactly(into.size());
+        std::ranges::copy(std::as_bytes(std::span{bytes}), into.begin());
+    }
+
     task<std::size_t> read_some(std::span<std::byte> into) {
         if (behind_) co_await catch_up();
-        co_return co_await pass_on(*stream_, into);
+        const std::size_t count = co_await pass_on(*stream_, into);
+        const bool won = co_await detail::win_races{};
+        if (won) co_return count;
+        buffer_.put_back(into.first(count));
+        throw cancelled{};
     }
 
     /// Gives the number of the body's first byte.
@@ -138,6 +152,13 @@ private:
                            " bytes; if that is expected, raise the buffered_reader's max_line_bytes"};
     }
 
+    [[noreturn]] void refuse_cut_line() const {
+        throw io_error{std::make_error_code(std::errc::connection_aborted), stream_->name(),
+                       "the stream ended " + std::to_string(buffer_.held().size()) +
+                           " bytes into a line, which may be cut off; if the last line needs no ending, take those "
+                           "bytes with read_some"};
+    }
+
     [[noreturn]] static void refuse_end(const detail::shared_reader& stream, std::uint64_t missing) {
         throw io_error{std::make_error_code(std::errc::connection_aborted), stream.name(),
                        "the stream ended " + std::to_string(missing) + (missing == 1 ? " byte" : " bytes") +
@@ -181,22 +202,23 @@ task<std::optional<std::string_view>> buffered_reader::read_until(std::string de
 task<std::string_view> buffered_reader::read_exactly(std::size_t count) { return checked().read_exactly(count); }
 
 task<void> buffered_reader::read_exactly(std::span<std::byte> into) {
-    const std::string_view bytes = co_await read_exactly(into.size());
-    std::ranges::copy(std::as_bytes(std::span{bytes}), into.begin());
+    return detail::forwarding(checked().copy_exactly(into));
 }
 
 task<std::size_t> buffered_reader::read_some(std::span<std::byte> into) { return checked().read_some(into); }
 
-source buffered_reader::take(std::uint64_t count) {
-    struct body {
-        task<std::size_t> read_some(std::span<std::byte> into) { return from->read_body(next, end, into); }
+std::shared_ptr<detail::shared_reader> buffered_reader::take_body(std::uint64_t count) {
+    struct body final : detail::shared_reader {
+        task<std::size_t> read_some(std::span<std::byte> into) override { return from->read_body(next, end, into); }
         std::shared_ptr<state> from;
-        std::uint64_t next;
-        std::uint64_t end;
+        std::uint64_t next = 0;
+        std::uint64_t end = 0;
     };
-    const std::uint64_t first = checked().promise(count);
-    const body bytes{state_, first, first + count};
-    return source::stream(bytes);
+    auto bytes = std::make_shared<body>();
+    bytes->next = checked().promise(count);
+    bytes->end = bytes->next + count;
+    bytes->from = state_;
+    return bytes;
 }
 
 } // namespace millrace

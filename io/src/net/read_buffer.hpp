@@ -24,6 +24,20 @@ public:
         return count;
     }
 
+    /// Undoes a read: `bytes` come before what is held.
+    void put_back(std::span<const std::byte> bytes) {
+        if (bytes.size() > begin_) {
+            const std::size_t capacity = bytes.size() + held().size();
+            auto larger = std::make_unique_for_overwrite<char[]>(capacity);
+            std::ranges::copy(held(), larger.get() + bytes.size());
+            bytes_ = std::move(larger);
+            begin_ = bytes.size();
+            end_ = capacity_ = capacity;
+        }
+        begin_ -= bytes.size();
+        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(bytes_.get()) + begin_);
+    }
+
     /// Where the next read goes. It moves what is held.
     std::span<std::byte> room() {
         const std::string_view kept = held();

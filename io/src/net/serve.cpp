@@ -1,3 +1,5 @@
+#include "net/connection_table.hpp"
+
 #include <millrace/io/detail/shortage.hpp>
 #include <millrace/io/io_error.hpp>
 #include <millrace/io/serve.hpp>
@@ -6,9 +8,12 @@
 #include <millrace/runtime/this_task.hpp>
 #include <millrace/runtime/timer.hpp>
 
-#include <stop_token>
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
 
 namespace millrace::detail {
+namespace {
 
 class running_server {
 public:
@@ -22,23 +27,51 @@ public:
             end = std::current_exception();
         }
         clients_.stop_listening();
+        draining_.request_stop();
         const job<void> deadline = start_deadline();
-        co_await count_.until([this] { return connections_ == 0; }, wait_line::second, on_cancel::keep_waiting);
+        if (newcomer_) { // It has left the listener's queue, so nobody else could attend to it.
+            co_await seats_.until([this] { return has_free_seat(); }, wait_line::first, on_cancel::keep_waiting);
+            try {
+                seat_newcomer();
+            } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): a shutdown, or no memory
+            }
+        }
+        co_await seats_.until([this] { return connections_.size() == 0; }, wait_line::second, on_cancel::keep_waiting);
         deadline.cancel();
         std::rethrow_exception(end);
     }
 
-    void release_seat() noexcept {
-        const monitor::guard lock{count_};
-        --connections_;
-    }
-
 private:
-    bool try_to_take_seat() noexcept {
-        if (connections_ == options_.max_connections) return false;
-        ++connections_;
-        return true;
-    }
+    using clock = connection_table::clock;
+
+    /// Counts a connection for as long as it lives, whether or not its job ever starts.
+    class seat {
+    public:
+        seat(running_server& server, connection_table::position at) noexcept : server_{&server}, at_{at} {}
+        seat(seat&& other) noexcept : server_{std::exchange(other.server_, nullptr)}, at_{other.at_} {}
+        ~seat() {
+            if (server_ == nullptr) return;
+            const monitor::guard lock{server_->seats_};
+            if (server_->newest_ == at_) server_->newest_.reset();
+            server_->connections_.remove(at_);
+        }
+
+    private:
+        running_server* server_;
+        connection_table::position at_;
+    };
+
+    /// The members go in reverse order, so the stream is closed before the seat is free.
+    struct seated_client {
+        seated_client(seat place, task<void> work) noexcept : taken{std::move(place)}, attendance{std::move(work)} {}
+
+        seat taken;
+        task<void> attendance;
+    };
+
+    static task<void> attend(seated_client client) { co_await client.attendance; }
+
+    [[nodiscard]] bool has_free_seat() const noexcept { return connections_.size() < options_.max_connections; }
 
     task<void> admit_all() {
         for (bool has_run_out = false;; has_run_out = true) {
@@ -53,11 +86,47 @@ private:
         }
     }
 
+    // The client is accepted first, so that an idle one gives way only when another really wants its seat.
     task<void> admit_one() {
-        co_await count_.until([this] { return try_to_take_seat(); });
-        seat reserved{this};
-        task<void> attendance = co_await clients_.next(std::move(reserved));
-        spawn(std::move(attendance), job_name{"connection"}, stop_.get_token());
+        if (!newcomer_) newcomer_.emplace(co_await clients_.next(draining_.get_token()));
+        while (const std::optional<std::chrono::duration<double>> patience = make_room()) {
+            try {
+                co_await with_timeout(*patience, seats_.until([this] { return has_free_seat(); }));
+            } catch (const timed_out&) { // NOLINT(bugprone-empty-catch): another client may be idle by now
+            }
+        }
+        seat_newcomer();
+    }
+
+    /// Gives nothing if a seat is free. Otherwise it cancels the handler of an idle client, if there is one, and says
+    /// how long to wait before looking again.
+    std::optional<std::chrono::duration<double>> make_room() {
+        constexpr std::chrono::duration<double> shortest = std::chrono::milliseconds{1};
+        constexpr std::chrono::duration<double> longest = std::chrono::years{1}; // So that no time can overflow.
+        const auto idle = std::chrono::ceil<clock::duration>(std::clamp(options_.idle, shortest, longest));
+        job<void> idler;
+        {
+            const monitor::guard lock{seats_};
+            if (has_free_seat()) return std::nullopt;
+            const clock::time_point time = now();
+            idler = connections_.find_idle(time - idle, time);
+            if (idler.done()) return connections_.oldest_sighting() + idle - time;
+        }
+        idler.cancel();
+        return idle;
+    }
+
+    void seat_newcomer() {
+        connection_table::position at;
+        {
+            const monitor::guard lock{seats_};
+            newest_ = at = connections_.add(newcomer_->traffic, now());
+        }
+        seated_client client{seat{*this, at}, std::move(newcomer_->attendance)};
+        newcomer_.reset();
+        const job<void> handler = spawn(attend(std::move(client)), job_name{"connection"}, stop_.get_token());
+        const monitor::guard lock{seats_};
+        if (newest_) at->handler = handler;
     }
 
     static task<void> stop_after(std::chrono::duration<double> limit, std::stop_source handlers) {
@@ -77,12 +146,28 @@ private:
 
     acceptor& clients_;
     serve_options options_;
+    std::stop_source draining_;
     std::stop_source stop_;
-    monitor count_{"a connection to end, at max_connections", "its connections to drain"};
-    std::size_t connections_ = 0;
+    std::optional<accepted_client> newcomer_; ///< Accepted, and waiting for a seat.
+
+    monitor seats_{"a connection to end, at max_connections", "its connections to drain"};
+    connection_table connections_;
+    /// The newest connection, unless it has ended. Its job may end before spawn() has given the handle.
+    std::optional<connection_table::position> newest_;
 };
 
-void seat_releaser::operator()(running_server* server) const noexcept { server->release_seat(); }
+} // namespace
+
+std::size_t default_max_connections() noexcept {
+#ifndef _WIN32
+    constexpr rlim_t kept_for_the_program = 64;
+    if (rlimit descriptors{}; ::getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+        const rlim_t spare = descriptors.rlim_cur - std::min(kept_for_the_program, descriptors.rlim_cur / 2);
+        return static_cast<std::size_t>(std::max<rlim_t>(spare / 2, 1));
+    }
+#endif
+    return 65536;
+}
 
 task<void> run_server(acceptor& clients, serve_options options) {
     if (options.max_connections == 0) throw usage_error{"max_connections must be at least 1"};

@@ -7,15 +7,21 @@
 #ifndef _WIN32
 #include <sys/ioctl.h>
 #endif
+#ifdef __linux__
+#include <linux/sockios.h>
+#endif
 
 namespace millrace::detail {
 namespace {
 
-owned_handle socket_handle(int family, std::filesystem::path name) {
-    auto handle = make_handle(std::move(name));
-    handle->is_socket = true;
-    handle->family = family;
-    return handle;
+#ifdef _WIN32
+constexpr bool cancel_hides_sent_bytes = true; // A cancelled overlapped send does not say how far it got.
+#else
+constexpr bool cancel_hides_sent_bytes = false;
+#endif
+
+owned_handle make_socket_handle(int family, std::filesystem::path name) {
+    return owned_handle{new socket_handle{family, std::move(name)}};
 }
 
 int socket_option(native_descriptor socket, int option) noexcept {
@@ -52,7 +58,7 @@ private:
 } // namespace
 
 owned_handle open_socket(int family, std::filesystem::path name) {
-    auto handle = socket_handle(family, std::move(name));
+    auto handle = make_socket_handle(family, std::move(name));
 #ifdef _WIN32
     handle->native = static_cast<native_handle>(
         WSASocketW(family, SOCK_STREAM, 0, nullptr, 0, WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT));
@@ -63,9 +69,33 @@ owned_handle open_socket(int family, std::filesystem::path name) {
     return handle;
 }
 
-void turn_on(const io_handle& socket, int level, int option) noexcept {
-    const int on = 1;
-    ::setsockopt(socket_of(socket), level, option, reinterpret_cast<const char*>(&on), sizeof on);
+void set_option(const io_handle& socket, int level, int option, int value) noexcept {
+    ::setsockopt(socket_of(socket), level, option, reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+std::size_t unread_bytes(const io_handle& socket) noexcept {
+#ifdef _WIN32
+    u_long count = 0;
+    ::ioctlsocket(socket_of(socket), FIONREAD, &count);
+#else
+    int count = 0;
+    ::ioctl(socket_of(socket), FIONREAD, &count);
+#endif
+    return static_cast<std::size_t>(count);
+}
+
+delivery_state delivery_of([[maybe_unused]] const io_handle& socket) noexcept {
+#ifdef __linux__
+    // The state is read first: a connection that has ended by then will deliver no more.
+    tcp_info connection{};
+    socklen_t size = sizeof connection;
+    int count = 0;
+    if (::getsockopt(socket_of(socket), IPPROTO_TCP, TCP_INFO, &connection, &size) == 0 &&
+        ::ioctl(socket_of(socket), SIOCOUTQ, &count) == 0) {
+        return {static_cast<std::size_t>(count), connection.tcpi_state == TCP_CLOSE};
+    }
+#endif
+    return {};
 }
 
 void set_blocking(const io_handle& socket, bool blocks) noexcept {
@@ -90,19 +120,17 @@ owned_handle adopt_socket(native_descriptor socket, socket_role role, std::initi
                        std::string{"cannot adopt: it is not a "} + (listens ? "listening " : "connected ") +
                            std::string{wanted} + " socket"};
     }
-    auto handle = socket_handle(local.bytes.ss_family, name);
+    auto handle = make_socket_handle(local.bytes.ss_family, name);
     handle->native = static_cast<native_handle>(socket);
-    // On older kernels, a ring answers a non-blocking listener with EAGAIN in place of waiting.
-    if (listens) set_blocking(*handle, true);
     return handle;
 }
 
-task<owned_handle> accept_on(io_handle& listening) {
-    for (;;) {
+task<void> wait_for_client(socket_handle& listening) {
+    while (!listening.kept_client) {
         try {
-            auto peer = socket_handle(listening.family, listening.path);
-            co_await io_operation{io_kind::accept, &listening, peer.get()};
-            co_return peer;
+            auto peer = make_socket_handle(listening.family, listening.path);
+            const std::size_t outcome = co_await io_operation{io_kind::accept, &listening, peer.get()};
+            if (outcome != io_operation::not_ready) listening.kept_client = std::move(peer);
         } catch (const io_error& failure) {
             if (!concerns_one_connection(failure.code())) throw;
         }
@@ -117,15 +145,29 @@ io_handle& socket_base::handle() const {
 native_descriptor socket_base::native_handle() const { return socket_of(handle()); }
 
 task<void> stream_socket::write_all(std::span<const std::byte> bytes) const {
+    socket_handle& socket = socket_handle::of(handle());
+    write_gate& gate = socket.writes;
+    const async_mutex::guard turn = co_await gate.turn.lock();
+    gate.require_whole(socket.path);
+    gate.amid_message = cancel_hides_sent_bytes && !bytes.empty();
     while (!bytes.empty()) {
-        const std::size_t sent = co_await io_operation{io_kind::send, handle_.get(), bytes.data(), bytes.size()};
+        const std::size_t sent = co_await io_operation{io_kind::send, &socket, bytes.data(), bytes.size()};
+        gate.amid_message = true;
         bytes = bytes.subspan(sent);
     }
+    const bool won = co_await win_races{};
+    if (!won) throw cancelled{};
+    gate.amid_message = false;
 }
 
 void stream_socket::finish_writing() const {
     constexpr int writing = 1; // SHUT_WR and SD_SEND.
     if (::shutdown(native_handle(), writing) != 0) throw_io_error(native::last_error(), handle_->path, "write");
+    socket_handle::of(*handle_).finished_writing.store(true, std::memory_order_relaxed);
+}
+
+std::shared_ptr<const socket_traffic> watch_traffic(const stream_socket& stream) {
+    return socket_handle::of(stream.handle()).traffic = std::make_shared<socket_traffic>();
 }
 
 std::shared_ptr<shared_reader> stream_socket::share() const { return std::make_shared<socket_reader>(handle()); }

@@ -57,6 +57,16 @@ owned_handle named_for_peer(owned_handle socket) {
     return socket;
 }
 
+/// Makes a peer that has vanished an error after two minutes of silence. An accepted socket inherits this.
+void keep_alive(const io_handle& socket) noexcept {
+    set_option(socket, SOL_SOCKET, SO_KEEPALIVE);
+#ifdef TCP_KEEPIDLE
+    set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, 60);
+    set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 10);
+    set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, 6);
+#endif
+}
+
 owned_handle listen_at(const endpoint& end) {
     const address_list local = resolve(end, AI_NUMERICHOST);
     if (!local) {
@@ -65,7 +75,7 @@ owned_handle listen_at(const endpoint& end) {
     }
     auto socket = open_socket(local->ai_family, name_of(end));
 #ifndef _WIN32 // There it would let another program take the port.
-    turn_on(*socket, SOL_SOCKET, SO_REUSEADDR);
+    set_option(*socket, SOL_SOCKET, SO_REUSEADDR);
 #endif
     if (::bind(socket_of(*socket), local->ai_addr, static_cast<socklen_t>(local->ai_addrlen)) != 0 ||
         ::listen(socket_of(*socket), SOMAXCONN) != 0) {
@@ -81,7 +91,7 @@ std::string endpoint::to_string() const {
 }
 
 tcp_stream::tcp_stream(owned_handle connected) noexcept : stream_socket{std::move(connected)} {
-    turn_on(*handle_, IPPROTO_TCP, TCP_NODELAY);
+    set_option(*handle_, IPPROTO_TCP, TCP_NODELAY);
 }
 
 task<tcp_stream> tcp_stream::connect(std::string host, std::uint16_t port) {
@@ -91,6 +101,7 @@ task<tcp_stream> tcp_stream::connect(std::string host, std::uint16_t port) {
     for (const addrinfo* at = addresses.get();; at = at->ai_next) {
         try {
             auto socket = open_socket(at->ai_family, name_of(end));
+            keep_alive(*socket);
             co_await io_operation{io_kind::connect, socket.get(), at->ai_addr, at->ai_addrlen};
             co_return tcp_stream{std::move(socket)};
         } catch (const io_error&) {
@@ -115,6 +126,7 @@ tcp_listener::tcp_listener(owned_handle listening) : socket_base{std::move(liste
     if (::getsockname(native_handle(), bound.get(), &bound.size) != 0)
         throw_io_error(native::last_error(), handle_->path, "listen");
     const endpoint local = endpoint_of(bound);
+    keep_alive(*handle_);
     port_ = local.port;
     handle_->path = name_of(local);
 }
@@ -124,8 +136,7 @@ tcp_listener tcp_listener::adopt(native_descriptor socket) {
 }
 
 task<tcp_stream> tcp_listener::accept() const {
-    auto socket = co_await accept_on(handle());
-    co_return tcp_stream{named_for_peer(std::move(socket))};
+    return accept_on(handle(), [](owned_handle socket) { return tcp_stream{named_for_peer(std::move(socket))}; });
 }
 
 } // namespace millrace

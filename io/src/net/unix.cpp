@@ -108,8 +108,7 @@ unix_listener unix_listener::adopt(native_descriptor socket) {
 }
 
 task<unix_stream> unix_listener::accept() const {
-    auto socket = co_await accept_on(handle());
-    co_return unix_stream{std::move(socket)};
+    return accept_on(handle(), [](owned_handle socket) { return unix_stream{std::move(socket)}; });
 }
 
 } // namespace millrace

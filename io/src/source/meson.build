@@ -12,6 +12,7 @@ io_sources += files(
   'rotation.cpp',
   'source.cpp',
   'stream_source.cpp',
+  'taken_source.cpp',
   'wildcard.cpp',
   'zip_source.cpp',
 )

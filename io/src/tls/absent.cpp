@@ -33,6 +33,7 @@ tls_engine::step tls_engine::decrypt(std::span<std::byte> /*into*/, std::size_t&
 tls_engine::step tls_engine::encrypt(std::span<const std::byte> /*bytes*/) { refuse_tls(); }
 tls_engine::step tls_engine::close() { refuse_tls(); }
 bool tls_engine::owes_only_an_answer() { refuse_tls(); }
+bool tls_engine::peer_has_closed() { refuse_tls(); }
 std::string tls_engine::take_output() { refuse_tls(); }
 std::string tls_engine::failure() { refuse_tls(); }
 

@@ -3,6 +3,8 @@
 
 #include <millrace/io/tls.hpp>
 
+#include <array>
+
 #include <openssl/ssl.h>
 
 namespace millrace {
@@ -52,6 +54,9 @@ void load_pem(const std::filesystem::path& path, std::string_view what, Load loa
 tls_context tls_context::server(const std::filesystem::path& certificate, const std::filesystem::path& key) {
     std::shared_ptr<SSL_CTX> settings = common_tls_settings(TLS_server_method());
     SSL_CTX* made = settings.get();
+    // Without a name for its sessions, a server that verifies its clients fails every resumed handshake.
+    constexpr std::array<unsigned char, 8> session_context{'m', 'i', 'l', 'l', 'r', 'a', 'c', 'e'};
+    SSL_CTX_set_session_id_context(made, session_context.data(), session_context.size());
     load_pem(certificate, "a PEM certificate",
              [&](const char* name) { return SSL_CTX_use_certificate_chain_file(made, name); });
     load_pem(key, "the certificate's key, as PEM with no password", [&](const char* name) {

@@ -187,6 +187,11 @@ bool tls_engine::owes_only_an_answer() {
     return owes_answer_;
 }
 
+bool tls_engine::peer_has_closed() {
+    const std::lock_guard guard{mutex_};
+    return (SSL_get_shutdown(connection_.get()) & SSL_RECEIVED_SHUTDOWN) != 0;
+}
+
 std::string tls_engine::take_output() {
     const std::lock_guard guard{mutex_};
     return std::exchange(output_, {});

@@ -35,6 +35,8 @@ public:
     /// Whether the peer has closed, and nothing has been written since.
     [[nodiscard]] bool owes_only_an_answer();
 
+    [[nodiscard]] bool peer_has_closed();
+
     /// What is to be sent, in order.
     std::string take_output();
 

@@ -2,6 +2,7 @@
 #include "tls/engine.hpp"
 
 #include <millrace/io/tls.hpp>
+#include <millrace/runtime/timer.hpp>
 
 namespace millrace {
 namespace detail {
@@ -30,35 +31,50 @@ public:
     }
 
     task<std::size_t> read_some(std::span<std::byte> into) override {
-        for (;;) {
-            std::size_t count = 0;
+        std::size_t count = kept_text_.give(into);
+        while (count == 0) {
             const step last = engine_.decrypt(into, count);
-            if (count != 0 || last == step::done || last == step::closed) co_return count;
+            if (count != 0 || last == step::done || last == step::closed) break;
             if (last == step::failed) fail("read");
             const bool more = co_await receive();
             if (!more) cut("the TLS stream was cut without its closing alert (close_notify), so it may be truncated");
         }
+        const bool won = co_await win_races{};
+        if (won) co_return count;
+        kept_text_.put_back(into.first(count));
+        throw cancelled{};
     }
 
     task<void> write_all(std::span<const std::byte> bytes) {
-        if (sent_ != sending_.size()) co_await flush(); // What a cancelled write has left.
+        write_gate& gate = handle().writes;
+        const async_mutex::guard turn = co_await gate.turn.lock();
+        gate.require_whole(handle().path);
         while (!bytes.empty()) {
             const auto piece = bytes.first(std::min(bytes.size(), piece_bytes));
             const step last = engine_.encrypt(piece);
             if (last == step::closed) throw_io_error(std::make_error_code(std::errc::broken_pipe), name(), "write");
             if (last == step::failed) fail("write");
+            gate.amid_message = true; // A record that has its number cannot be taken back.
             bytes = bytes.subspan(piece.size());
             co_await flush();
         }
+        const bool won = co_await win_races{};
+        if (!won) throw cancelled{};
+        gate.amid_message = false;
     }
 
     task<void> finish_writing() {
+        write_gate& gate = handle().writes;
+        const async_mutex::guard turn = co_await gate.turn.lock();
+        gate.require_whole(handle().path); // The alert would vouch for a part of a message.
         if (engine_.close() == step::failed) fail("write");
         co_await flush();
+        handle().finished_writing.store(true, std::memory_order_relaxed);
+        co_await wait_for_delivery();
     }
 
     void answer_closing_alert() {
-        const bool complete = sent_ == sending_.size() && std::uncaught_exceptions() == 0;
+        const bool complete = !handle().writes.amid_message && std::uncaught_exceptions() == 0;
         if (complete && engine_.owes_only_an_answer() && engine_.close() == step::done) send_at_once();
     }
 
@@ -69,6 +85,25 @@ public:
 private:
     /// Several records share a system call, and still fit the cache.
     static constexpr std::size_t piece_bytes = std::size_t{64} * 1024;
+
+    /// No closing alert is longer, with its record's header and padding.
+    static constexpr std::size_t most_alert_bytes = 128;
+
+    [[nodiscard]] socket_handle& handle() const { return socket_handle::of(socket.handle()); }
+
+    // A TLS peer sends things that the program never asked for: session tickets, and its closing alert. If one
+    // meets a closed socket, the reset drops whatever has not been delivered. No event reports delivery, so this polls.
+    task<void> wait_for_delivery() {
+        constexpr std::chrono::microseconds longest_pause{20'000};
+        for (std::chrono::microseconds pause{100}; !engine_.peer_has_closed();
+             pause = std::min(2 * pause, longest_pause)) {
+            const delivery_state state = delivery_of(handle());
+            if (state.has_ended && state.unacknowledged_bytes > most_alert_bytes)
+                throw_io_error(std::make_error_code(std::errc::connection_reset), name(), "write");
+            if (state.has_ended || state.unacknowledged_bytes == 0) break;
+            co_await sleep_for(pause);
+        }
+    }
 
     /// False at the end of the connection.
     task<bool> receive() {
@@ -82,7 +117,7 @@ private:
         co_return false;
     }
 
-    // It keeps count across a cancel, since half a record would ruin the stream.
+    // It keeps count across a cancel, so that finish_writing() can be tried again.
     task<void> flush() {
         for (;;) {
             if (sent_ == sending_.size()) {
@@ -113,6 +148,7 @@ private:
     }
 
     tls_engine engine_;
+    read_buffer kept_text_; ///< Decrypted for a read that then lost a race.
     std::string sending_;
     std::size_t sent_ = 0;
 };
@@ -121,28 +157,37 @@ private:
 
 namespace {
 
-task<tls_stream> connect_and_shake_hands(tls_context trust, std::string host, std::uint16_t port) {
+task<tls_stream> connect_and_shake_hands(tls_context trust, std::string host, std::uint16_t port,
+                                         std::chrono::duration<double> limit) {
     tcp_stream peer = co_await tcp_stream::connect(host, port);
-    co_return co_await tls_stream::connect(trust, std::move(peer), std::move(host));
+    co_return co_await tls_stream::connect(trust, std::move(peer), std::move(host), limit);
 }
 
 } // namespace
 
-task<tls_stream> tls_stream::establish(std::shared_ptr<detail::tls_session> session) {
-    co_await session->shake_hands();
+task<tls_stream> tls_stream::establish(std::shared_ptr<detail::tls_session> session,
+                                       std::chrono::duration<double> limit) {
+    try {
+        co_await with_timeout(limit, session->shake_hands());
+    } catch (const timed_out&) {
+        throw io_error{std::make_error_code(std::errc::timed_out), session->name(),
+                       "cannot complete the TLS handshake: the peer has not answered within its time limit"};
+    }
     co_return tls_stream{std::move(session)};
 }
 
-task<tls_stream> tls_stream::accept(const tls_context& keys, tcp_stream peer) {
-    return establish(std::make_shared<detail::tls_session>(keys, std::move(peer), std::nullopt));
+task<tls_stream> tls_stream::accept(const tls_context& keys, tcp_stream peer, std::chrono::duration<double> limit) {
+    return establish(std::make_shared<detail::tls_session>(keys, std::move(peer), std::nullopt), limit);
 }
 
-task<tls_stream> tls_stream::connect(const tls_context& trust, tcp_stream peer, std::string host) {
-    return establish(std::make_shared<detail::tls_session>(trust, std::move(peer), std::move(host)));
+task<tls_stream> tls_stream::connect(const tls_context& trust, tcp_stream peer, std::string host,
+                                     std::chrono::duration<double> limit) {
+    return establish(std::make_shared<detail::tls_session>(trust, std::move(peer), std::move(host)), limit);
 }
 
-task<tls_stream> tls_stream::connect(const tls_context& trust, std::string host, std::uint16_t port) {
-    return connect_and_shake_hands(trust, std::move(host), port);
+task<tls_stream> tls_stream::connect(const tls_context& trust, std::string host, std::uint16_t port,
+                                     std::chrono::duration<double> limit) {
+    return connect_and_shake_hands(trust, std::move(host), port, limit);
 }
 
 tls_stream& tls_stream::operator=(tls_stream&& other) noexcept {

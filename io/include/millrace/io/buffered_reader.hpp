@@ -19,7 +19,7 @@ class unix_stream;
 ///
 /// Resumes:  on any worker of the awaiting task's context.
 /// Lifetime: the buffered_reader and its stream must outlive the await.
-/// Cancel:   takes nothing: what has arrived waits for the next read.
+/// Cancel:   takes nothing, and nor does a read that loses a when_any: what has arrived waits for the next read.
 /// Throws:   io_error; what the stream threw; cancelled.
 class MILLRACE_API buffered_reader {
 public:
@@ -33,8 +33,9 @@ public:
     buffered_reader& operator=(buffered_reader&& other) noexcept;
     ~buffered_reader();
 
-    /// The next line without its LF or CRLF, or nothing at the end. The last line needs neither. One that
-    /// is longer than `max_line_bytes` is an io_error with the code `message_size`, and is not read further.
+    /// The next line without its LF or CRLF, or nothing at the end. If the stream ends within a line, that is an
+    /// io_error with the code `connection_aborted`, and read_some gives the rest. A line that is longer than
+    /// `max_line_bytes` is an io_error with the code `message_size`, and is not read further.
     task<std::optional<std::string_view>> read_line();
 
     /// The same for another delimiter, which must not be empty.
@@ -60,6 +61,7 @@ private:
 
     buffered_reader(std::shared_ptr<detail::shared_reader> stream, std::size_t max_line_bytes);
     [[nodiscard]] state& checked() const;
+    [[nodiscard]] std::shared_ptr<detail::shared_reader> take_body(std::uint64_t count);
 
     template <class Reader>
     static std::shared_ptr<detail::shared_reader> hold(Reader& stream) {

@@ -21,7 +21,7 @@ struct MILLRACE_API endpoint {
     std::uint16_t port = 0;
 };
 
-/// A TCP connection, with Nagle's algorithm off. It has read_some, write_all, finish_writing and
+/// A TCP connection, with Nagle's algorithm off and keep-alive on. It has read_some, write_all, finish_writing and
 /// native_handle, whose contracts are in detail/socket.hpp.
 class MILLRACE_API tcp_stream : public detail::stream_socket {
 public:
@@ -55,7 +55,7 @@ public:
 
     /// Resumes:  on any worker of the awaiting task's context.
     /// Lifetime: the listener must outlive the await.
-    /// Cancel:   a connection that won the race is still given.
+    /// Cancel:   takes no client.
     /// Throws:   io_error, cancelled.
     task<tcp_stream> accept() const;
 

@@ -2,6 +2,7 @@
 
 #include <millrace/io/tcp.hpp>
 
+#include <chrono>
 #include <filesystem>
 #include <memory>
 
@@ -35,22 +36,25 @@ private:
     std::shared_ptr<ssl_ctx_st> settings_;
 };
 
-/// A TLS 1.2 or 1.3 connection. One read and one write may run at a time. For each operation:
+/// A TLS 1.2 or 1.3 connection. One read may run at a time, and writes take turns. For each operation:
 ///
 /// Resumes:  on any worker of the awaiting task's context.
 /// Lifetime: the stream and the bytes must outlive the await.
-/// Cancel:   a handshake closes its connection. A read takes nothing. A write may have sent some
-///           bytes, and the stream stays usable.
+/// Cancel:   a handshake closes its connection. A read takes nothing. A write has sent nothing, or
+///           else every later write is an io_error.
 /// Throws:   io_error, also for a refused certificate and a stream cut before its closing alert; cancelled.
 class MILLRACE_API tls_stream {
 public:
-    /// The server's handshake. It waits for as long as the client pleases, so give it a timeout.
-    static task<tls_stream> accept(const tls_context& keys, tcp_stream peer);
+    /// The server's handshake. One that takes longer than `limit` is an io_error with the code `timed_out`.
+    static task<tls_stream> accept(const tls_context& keys, tcp_stream peer,
+                                   std::chrono::duration<double> limit = std::chrono::seconds{10});
 
     /// The client's handshake. The certificate must be trusted, current, and made out to `host`,
-    /// which is a name or an IP address.
-    static task<tls_stream> connect(const tls_context& trust, tcp_stream peer, std::string host);
-    static task<tls_stream> connect(const tls_context& trust, std::string host, std::uint16_t port);
+    /// which is a name or an IP address. Its limit is longer, since a busy server may leave it in its queue.
+    static task<tls_stream> connect(const tls_context& trust, tcp_stream peer, std::string host,
+                                    std::chrono::duration<double> limit = std::chrono::seconds{60});
+    static task<tls_stream> connect(const tls_context& trust, std::string host, std::uint16_t port,
+                                    std::chrono::duration<double> limit = std::chrono::seconds{60});
 
     tls_stream(tls_stream&&) noexcept = default;
     tls_stream& operator=(tls_stream&& other) noexcept;
@@ -63,7 +67,8 @@ public:
     task<void> write_all(std::span<const std::byte> bytes) const;
     task<void> write_all(std::string_view text) const { return write_all(std::as_bytes(std::span{text})); }
 
-    /// Sends the closing alert, by which the peer knows that it has everything. Reading goes on.
+    /// Sends the closing alert, by which the peer knows that it has everything. Reading goes on. On Linux it
+    /// ends once the peer's system has received all that was written, so the stream may then be destroyed.
     task<void> finish_writing() const;
 
     /// As those of the tcp_stream underneath.
@@ -73,7 +78,8 @@ public:
 private:
     friend buffered_reader;
     explicit tls_stream(std::shared_ptr<detail::tls_session> session) noexcept : session_{std::move(session)} {}
-    static task<tls_stream> establish(std::shared_ptr<detail::tls_session> session);
+    static task<tls_stream> establish(std::shared_ptr<detail::tls_session> session,
+                                      std::chrono::duration<double> limit);
     [[nodiscard]] detail::tls_session& session() const;
     [[nodiscard]] std::shared_ptr<detail::shared_reader> share() const;
 

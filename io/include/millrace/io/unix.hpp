@@ -39,7 +39,7 @@ public:
 
     /// Resumes:  on any worker of the awaiting task's context.
     /// Lifetime: the listener must outlive the await.
-    /// Cancel:   a connection that won the race is still given.
+    /// Cancel:   takes no client.
     /// Throws:   io_error, cancelled.
     task<unix_stream> accept() const;
 

@@ -1,6 +1,7 @@
 #include "backend/uring/entries.hpp"
 
 #include "native.hpp"
+#include "net/socket_handle.hpp"
 
 #include <algorithm>
 
@@ -40,7 +41,9 @@ void prepare_entry(io_uring_sqe& entry, io_operation& operation) noexcept {
     case io_kind::read_next: io_uring_prep_read(&entry, fd, operation.data, size, ~std::uint64_t{0}); break;
     case io_kind::receive: io_uring_prep_recv(&entry, fd, operation.data, size, 0); break;
     case io_kind::send: io_uring_prep_send(&entry, fd, operation.data, size, MSG_NOSIGNAL); break;
-    case io_kind::accept: io_uring_prep_accept(&entry, fd, nullptr, nullptr, SOCK_CLOEXEC); break;
+    case io_kind::accept: // See accept_or_watch().
+        io_uring_prep_poll_add(&entry, static_cast<int>(socket_handle::of(*operation.target).watcher->native), POLLIN);
+        break;
     case io_kind::connect: io_uring_prep_connect(&entry, fd, static_cast<const sockaddr*>(operation.data), size); break;
     case io_kind::write_next: std::terminate(); // A ring would raise SIGPIPE, so these go to the blocking pool.
     }
@@ -76,8 +79,7 @@ void finish_with(io_operation& operation, int result) noexcept {
         return;
     }
     if (operation.kind == io_kind::open) operation.target->native = result;
-    if (operation.kind == io_kind::accept) static_cast<io_handle*>(operation.data)->native = result;
-    operation.finish(static_cast<std::size_t>(result));
+    operation.finish(operation.kind == io_kind::accept ? io_operation::not_ready : static_cast<std::size_t>(result));
 }
 
 } // namespace millrace::detail

@@ -2,6 +2,7 @@
 #include "backend/uring/ring.hpp"
 #include "file/cache.hpp"
 #include "native.hpp"
+#include "net/sockets.hpp"
 
 #include <millrace/runtime/this_task.hpp>
 
@@ -22,6 +23,35 @@ owned_handle adopt(int descriptor, owned_handle into) {
     return into;
 }
 
+/// Gives a listener its `watcher`: an epoll set that is readable while a client waits.
+std::error_code watch_listener(socket_handle& listener) {
+    owned_handle watcher = make_handle({});
+    watcher->native = epoll_create1(EPOLL_CLOEXEC);
+    epoll_event event{.events = EPOLLIN, .data = {}};
+    if (watcher->native < 0 || epoll_ctl(socket_of(*watcher), EPOLL_CTL_ADD, socket_of(listener), &event) != 0)
+        return native::last_error();
+    set_blocking(listener, false);
+    listener.watcher = std::move(watcher);
+    return {};
+}
+
+/// Finishes an accept if it can. If not, a ring is to wait for the listener's watcher.
+///
+/// A ring must never wait for the listener itself. It would keep the socket open, and the kernel takes a dead
+/// process's rings down only some milliseconds after its end, so a restart would find the address in use.
+bool accept_or_watch(io_operation& accept) {
+    socket_handle& listener = socket_handle::of(*accept.target);
+    std::error_code failure = listener.watcher ? std::error_code{} : watch_listener(listener);
+    if (!failure) {
+        const int client = ::accept4(socket_of(listener), nullptr, nullptr, SOCK_CLOEXEC);
+        if (client < 0 && (errno == EAGAIN || errno == EINTR)) return false;
+        if (client < 0) failure = native::last_error();
+        static_cast<io_handle*>(accept.data)->native = client;
+    }
+    accept.finish(0, failure);
+    return true;
+}
+
 /// One ring for each worker. Every sleeping worker watches all of them, through one epoll set, so a
 /// long job never holds a completion back while another worker is idle.
 class uring_backend final : public io_backend {
@@ -39,6 +69,7 @@ public:
 
     void start(io_operation& operation) override {
         if (shortcut_bytes_ != 0 && serve_from_cache(operation, shortcut_bytes_)) return;
+        if (operation.kind == io_kind::accept && accept_or_watch(operation)) return;
         if (operation.kind == io_kind::write_next) {
             start_on_pool(operation);
         } else {

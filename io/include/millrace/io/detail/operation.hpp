@@ -40,7 +40,7 @@ public:
     io_operation(io_operation&& other) noexcept
         : io_operation{other.kind, other.target, other.data, other.size, other.offset} {}
 
-    /// What open, read_next and write_next give when they would have had to wait.
+    /// What open, accept, read_next and write_next give when they would have had to wait.
     static constexpr std::size_t not_ready = ~std::size_t{0};
 
     /// The number of bytes moved. Throws io_error or cancelled.

@@ -13,6 +13,8 @@ class buffered_reader;
 
 namespace detail {
 
+struct socket_traffic;
+
 /// What every kind of socket has.
 class MILLRACE_API socket_base {
 public:
@@ -28,12 +30,17 @@ protected:
     owned_handle handle_;
 };
 
-/// What tcp_stream and unix_stream share. One read and one write may run at a time. For each:
+class stream_socket;
+
+/// Starts counting a connection's reads and writes, for a server. None may be under way.
+MILLRACE_API std::shared_ptr<const socket_traffic> watch_traffic(const stream_socket& stream);
+
+/// What tcp_stream and unix_stream share. One read may run at a time, and writes take turns. For each:
 ///
 /// Resumes:  on any worker of the awaiting task's context.
 /// Lifetime: the stream and the bytes must outlive the await.
-/// Cancel:   waits until the system has let go of the bytes. A read that won the race keeps its
-///           bytes; a cancelled write may have sent some.
+/// Cancel:   waits until the system has let go of the bytes. A read takes nothing: what has arrived waits for the
+///           next. A write has sent nothing, or else every later write is an io_error.
 /// Throws:   io_error, also for a closed peer, which never raises SIGPIPE; cancelled.
 class MILLRACE_API stream_socket : public socket_base {
 public:
@@ -54,6 +61,7 @@ protected:
 private:
     friend buffered_reader;
     friend class tls_session;
+    friend std::shared_ptr<const socket_traffic> watch_traffic(const stream_socket& stream);
     [[nodiscard]] std::shared_ptr<shared_reader> share() const;
 };
 
