@@ -49,7 +49,6 @@ std::size_t check_one_program(mr::executor& executor, std::uint64_t seed, bool h
     executor.block_on(run_with_suppliers(shared, seed));
 
     if (shared.broken_promise != nullptr) FAIL("not true: " << shared.broken_promise.load());
-    REQUIRE(executor.counters().live_jobs == 0);
     REQUIRE(shared.shared_lock.try_lock());
     std::size_t delivered = 0;
     for (world::account& each : shared.accounts) {
@@ -58,6 +57,7 @@ std::size_t check_one_program(mr::executor& executor, std::uint64_t seed, bool h
         REQUIRE(each.supplied == each.delivered + left);
         delivered += each.delivered;
     }
+    REQUIRE(executor.counters().live_jobs == 0);
     return delivered;
 }
 

@@ -8,7 +8,6 @@
 #endif
 #ifndef _WIN32
 #include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 #endif
 
@@ -16,11 +15,20 @@ namespace {
 
 using namespace test::properties;
 
+/// A write that is cancelled half-way ends its stream, so this keeps the cancel from it.
+template <class Stream>
+mr::task<void> write_whole(const Stream& to, std::string_view text) {
+    const mr::job<> writing = mr::spawn(to.write_all(text));
+    co_await mr::detail::job_access::state(writing)->until_done(mr::detail::on_cancel::keep_waiting);
+    writing.get();
+}
+
 /// Lines of three bytes, which each kind of read takes in turn.
 template <class Stream>
 class line_tokens : public token_source {
 public:
     mr::task<std::size_t> take() override {
+        co_await stand_aside{};
         std::optional<std::string_view> line;
         if (++takes_ % 2 == 0) {
             line = co_await input_->read_line();
@@ -45,7 +53,6 @@ protected:
     }
 
     std::optional<Stream> client_;
-    mr::async_mutex one_write_;
 
 private:
     std::optional<Stream> server_;
@@ -65,12 +72,36 @@ public:
         co_await client_->write_all("a"); // From here on, half a line is always under way.
     }
     mr::task<std::size_t> supply() override {
-        const auto turn = co_await one_write_.lock();
-        co_await client_->write_all("b\nab\na");
+        co_await write_whole(*client_, "b\nab\na");
         co_return 2;
     }
 };
 const source_kind tcp_line_kind{"lines over TCP", make_source<tcp_line_tokens>, source_kind::real_backend};
+
+/// Single bytes, straight from the socket.
+class byte_tokens final : public token_source {
+public:
+    mr::task<void> open() override { ends_.emplace(co_await connect_two_ends()); }
+    mr::task<std::size_t> supply() override {
+        co_await write_whole(std::get<1>(*ends_), "abc");
+        co_return 3;
+    }
+    mr::task<std::size_t> take() override {
+        std::array<std::byte, 2> into{};
+        co_await stand_aside{};
+        co_return co_await std::get<0>(*ends_).read_some(into);
+    }
+    mr::task<std::size_t> drain() override {
+        std::get<1>(*ends_).finish_writing();
+        const std::string rest = co_await test::read_all(std::get<0>(*ends_));
+        co_return rest.size();
+    }
+    [[nodiscard]] bool takes_may_overlap() const override { return false; }
+
+private:
+    std::optional<std::tuple<mr::tcp_stream, mr::tcp_stream>> ends_;
+};
+const source_kind byte_kind{"bytes over TCP", make_source<byte_tokens>, source_kind::real_backend};
 
 #ifdef MILLRACE_HAS_TLS
 class tls_line_tokens final : public line_tokens<mr::tls_stream> {
@@ -82,11 +113,8 @@ public:
                                   mr::tls_stream::connect(keys().second, std::move(std::get<1>(plain)), "localhost"));
         use(std::move(secure));
     }
-    // Once nothing is left over, a short write is accepted whole, and if it is cancelled goes with the next.
     mr::task<std::size_t> supply() override {
-        const auto turn = co_await one_write_.lock();
-        co_await client_->write_all("");
-        [[maybe_unused]] const auto sent = co_await mr::as_result(client_->write_all("ab\n"));
+        co_await write_whole(*client_, "ab\n");
         co_return 1;
     }
 
@@ -103,29 +131,41 @@ private:
 const source_kind tls_line_kind{"lines over TLS", make_source<tls_line_tokens>, source_kind::real_backend};
 #endif
 
-/// Lines of a growing file. A cancel ends a follower, so each take() starts one and passes over the lines taken.
+/// Rows of a growing file, in the batches of one follower.
 class followed_tokens final : public token_source {
 public:
     mr::task<std::size_t> supply() override {
-        std::ofstream{log_.path, std::ios::app | std::ios::binary} << "ab\n";
+        append("1\n");
         co_return 1;
     }
     mr::task<std::size_t> take() override {
-        auto blocks = mr::read_lines(mr::source::follow(log_.path));
-        std::size_t seen = 0;
-        while (seen <= taken_) {
-            const auto lines = co_await blocks.next();
-            seen += lines->size();
-        }
-        co_await blocks.close();
-        co_return seen - std::exchange(taken_, seen);
+        co_await stand_aside{};
+        const std::optional<mr::batch> rows = co_await batches_.next();
+        co_return rows.value().row_count();
     }
-    mr::task<std::size_t> drain() override { co_return std::filesystem::file_size(log_.path) / 3 - taken_; }
+    mr::task<std::size_t> drain() override {
+        append("0\n");
+        for (std::size_t count = 0;;) {
+            const std::optional<mr::batch> rows = co_await batches_.next();
+            count += rows.value().row_count();
+            if (rows->row_count() == 0 || rows->column(0).values<std::int64_t>().back() != 0) continue;
+            co_await batches_.close();
+            co_return count - 1;
+        }
+    }
     [[nodiscard]] bool takes_may_overlap() const override { return false; }
 
 private:
-    test::temporary_file log_{""};
-    std::size_t taken_ = 0;
+    void append(const char* line) const { std::ofstream{log_.path, std::ios::app | std::ios::binary} << line; }
+
+    static mr::table_options one_column() {
+        mr::table_options options;
+        options.schema = mr::schema::from_string("n:int64");
+        return options;
+    }
+
+    test::temporary_file log_{"n\n"};
+    mr::async_generator<mr::batch> batches_ = mr::read_batches(mr::source::follow(log_.path), one_column());
 };
 const source_kind followed_kind{"source::follow", make_source<followed_tokens>, source_kind::real_backend};
 
@@ -137,13 +177,18 @@ public:
         co_return 1;
     }
     mr::task<std::size_t> take() override {
+        co_await stand_aside{};
         co_await listener_.accept();
         co_return 1;
     }
     mr::task<std::size_t> drain() override {
-        std::size_t count = 0;
-        for (pollfd queue{listener_.native_handle(), POLLIN, 0}; poll(&queue, 1, 0) == 1; ++count) co_await take();
-        co_return count;
+        const mr::unix_stream last = co_await mr::unix_stream::connect(name_);
+        co_await test::write_and_finish(last, "last");
+        for (std::size_t count = 0;; ++count) {
+            const mr::unix_stream client = co_await listener_.accept();
+            const std::string greeting = co_await test::read_all(client);
+            if (greeting == "last") co_return count;
+        }
     }
 
 private:
@@ -158,6 +203,7 @@ public:
         co_return 1;
     }
     mr::task<std::size_t> take() override {
+        co_await stand_aside{};
         const int number = co_await signals_.next();
         co_return number == SIGUSR1 ? 1 : 0;
     }
@@ -191,6 +237,7 @@ public:
         for (char byte = 0; read(ends_.reader, &byte, 1) == 1;) ++count;
         co_return count;
     }
+    [[nodiscard]] bool yields_to_winner() const override { return false; }
 
 private:
     test::pipe ends_;

@@ -25,7 +25,6 @@ public:
         while (values_.try_receive()) ++count;
         co_return count;
     }
-    [[nodiscard]] bool yields_to_winner() const override { return true; }
 
 private:
     mr::channel<std::unique_ptr<int>> values_{2};
@@ -43,7 +42,6 @@ public:
         while (permits_.try_acquire()) ++count;
         co_return count;
     }
-    [[nodiscard]] bool yields_to_winner() const override { return true; }
 
 private:
     mr::async_semaphore permits_{0};
@@ -58,7 +56,6 @@ public:
         if (!result_.done()) co_return 0;
         co_return co_await take();
     }
-    [[nodiscard]] bool yields_to_winner() const override { return true; }
 
 private:
     mr::task<std::size_t> take_if_first() {
@@ -84,6 +81,7 @@ public:
         return mr::run_blocking([this] { return heap_.exchange(0); });
     }
     mr::task<std::size_t> drain() override { co_return heap_.exchange(0); }
+    [[nodiscard]] bool yields_to_winner() const override { return false; }
 
 private:
     std::atomic<std::size_t> heap_{0};

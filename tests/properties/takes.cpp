@@ -4,12 +4,14 @@ namespace test::properties {
 namespace {
 
 mr::task<haul> label_tokens(world::account& from) {
+    co_await stand_aside{};
     const std::size_t count = co_await from.source->take();
     co_return haul{&from, count};
 }
 
 mr::task<haul> take_under_lock(world::account& from) {
     const auto held = co_await from.one_take.lock();
+    co_await stand_aside{};
     co_return co_await label_tokens(from);
 }
 
@@ -41,8 +43,8 @@ mr::task<haul> random_racer(world& shared, random& dice, unsigned depth) {
     }
     default: {
         world::account& from = shared.accounts[dice.below(shared.accounts.size())];
-        const bool may_race = from.source->yields_to_winner() && from.source->takes_may_overlap();
-        return may_race ? mr::detail::forwarding(label_tokens(from)) : empty_handed(random_pause(dice));
+        if (!from.source->yields_to_winner() || dice.one_in(4)) return empty_handed(random_pause(dice));
+        return from.source->takes_may_overlap() ? label_tokens(from) : take_under_lock(from);
     }
     }
 }

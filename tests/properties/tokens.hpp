@@ -28,8 +28,20 @@ public:
 
     /// Whether several take() may wait at once. If not, the program holds a lock round each.
     [[nodiscard]] virtual bool takes_may_overlap() const { return true; }
-    /// Whether a take() that loses a when_any has taken nothing. Only then is it put in one.
-    [[nodiscard]] virtual bool yields_to_winner() const { return false; }
+    /// Whether a take() that loses a when_any has taken nothing. That fails only where the test's own code takes.
+    [[nodiscard]] virtual bool yields_to_winner() const { return true; }
+};
+
+/// Awaited by a coroutine whose one remaining wait is the library's. The wait then has the standing in a race that
+/// it would have as a child of the when_any itself.
+struct stand_aside : std::suspend_always {
+    using knows_tasks = void;
+
+    template <mr::detail::task_promise Promise>
+    [[nodiscard]] bool await_suspend(std::coroutine_handle<Promise> self) const noexcept {
+        self.promise().forwards = true;
+        return false;
+    }
 };
 
 /// One at namespace scope adds a source to every random program.

@@ -19,6 +19,11 @@ CALLS = [
     f"mr::run_blocking({OWNING})",
     f'mr::fold<mr::line_block>("x", 0, {OWNING}, [](int&, int&&) {{}})',
     "messages.send(message{text})",
+    "mr::serve(listener{text}, returns<mr::task<void>>{})",
+    "mr::serve(mr::tcp_listener{}, [text](mr::tcp_stream) { return mr::yield(); })",
+    "mr::read_table(mr::source::ranged(ranges{text}, 1))",
+    "mr::write_table(mr::sink::stream(writer{text}), mr::table{})",
+    "[](std::string own) -> mr::async_generator<row> { co_yield row{own}; }(text).next()",
     "mr::read_table(mr::source::stream(message{text}))",
 ]
 NEVER_AWAITED = [
@@ -37,6 +42,11 @@ PROGRAM = """#include <millrace/millrace.hpp>
 namespace mr = millrace;
 struct message { std::string text; mr::task<std::size_t> read_some(std::span<std::byte>); };
 struct other : message {};
+struct listener { std::string text; mr::task<int> accept(); };
+struct ranges { std::string text; mr::task<std::size_t> read_at(std::uint64_t, std::span<std::byte>); };
+struct writer { std::string text; mr::task<void> write_all(std::span<const std::byte>); };
+struct row { std::string text; };
+mr::async_generator<row> named_rows(row each) { co_yield each; co_yield mr::moved(each); }
 template <class R> struct returns { R operator()(auto&&...) const; };
 struct lazy_parser { void parse_lines(const mr::line_block&); mr::task<void> finish(); };
 """
