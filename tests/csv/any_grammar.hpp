@@ -19,6 +19,7 @@ void choose_grammar(Choices& choose, millrace::read_options& options) {
     if (choose.one_in(4)) options.comment = choose.one_in(2) ? "##x" : "#";
     if (choose.one_in(4)) options.quote = '\'';
     if (choose.one_in(4)) options.dialect = choose.one_in(2) ? millrace::dialect::postgres : millrace::dialect::mysql;
+    if (choose.one_in(6)) options.dialect = millrace::dialect::spark;
 }
 
 template <class Choices>
@@ -27,7 +28,10 @@ millrace::detail::text_rules any_rules(Choices& choose) {
     choose_grammar(choose, options);
     options.trim = choose.one_in(2);
     if (choose.one_in(4)) options.null_words = {"", "x\\x", "\"x"};
-    return millrace::detail::rules_for(options, {});
+    millrace::detail::text_rules rules = millrace::detail::rules_for(options, {});
+    if (rules.grammar.returns_are_text && choose.one_in(2))
+        std::swap(rules.grammar.returns_are_text, rules.grammar.feeds_are_text);
+    return rules;
 }
 
 } // namespace test

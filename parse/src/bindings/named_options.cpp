@@ -21,9 +21,9 @@ std::uint64_t as_bytes(const std::string& text) {
 }
 
 // The enumerators, in order.
-constexpr std::string_view dialect_names = "standard|postgres|mysql";
+constexpr std::string_view dialect_names = "standard|postgres|mysql|spark";
 constexpr std::string_view infer_names = "proven|plain";
-constexpr std::string_view quoting_names = "standard|strict|lenient|none";
+constexpr std::string_view quoting_names = "standard|strict|lenient|none|automatic";
 constexpr std::string_view backend_names = "auto|uring|asio";
 constexpr std::string_view unknown_column_names = "ignore|fail";
 constexpr std::string_view policy_names = "fail|skip|null";
@@ -68,7 +68,7 @@ void add_column_format(table_options& into, const std::string& text) {
 constexpr named_read_option for_every_reader[] = {
     {"format", takes::choice, format_names, "Default: by the name, or else by the first line",
      [](auto& to, auto& text) { choose(to.options.format, format_names, text); }},
-    {"dialect", takes::choice, dialect_names, "Read a database's text dump",
+    {"dialect", takes::choice, dialect_names, "Read a database's text dump, or Spark's CSV",
      [](auto& to, auto& text) { choose(to.options.dialect, dialect_names, text); }},
     {"encoding", takes::text, "NAME", "Any that iconv knows, or bytes (default: utf-8)",
      [](auto& to, auto& text) { to.options.encoding = text; }},
@@ -115,8 +115,10 @@ constexpr named_read_option for_tables[] = {
      [](auto& to, auto& text) { choose(to.options.unknown_columns, unknown_column_names, text); }},
     {"path_column", takes::text, "NAME", "Add a column with each row's file",
      [](auto& to, auto& text) { to.options.path_column = text; }},
-    {"header", takes::truth, "", "The first row is data",
-     [](auto& to, auto& text) { to.options.header = as_truth(text); }, use::on_by_default},
+    {"rows_at", takes::text, "PATH", "The JSON array that holds the rows, such as result.items",
+     [](auto& to, auto& text) { to.options.rows_at = text; }},
+    {"header", takes::truth, "", "Whether the first row has the names (default: found)",
+     [](auto& to, auto& text) { to.options.header = as_truth(text); }, use::unset_by_default},
     {"skip_after_header", takes::count, "N", "Records to skip under the header",
      [](auto& to, auto& text) { to.options.skip_after_header = as_count(text); }},
     {"keep_empty_rows", takes::truth, "", "Keep empty rows, as nulls",

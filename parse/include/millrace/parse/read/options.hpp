@@ -2,6 +2,7 @@
 
 #include <millrace/detail/plain_function.hpp>
 #include <millrace/parse/format.hpp>
+#include <millrace/parse/read/header_option.hpp>
 #include <millrace/parse/read/quoting.hpp>
 #include <millrace/parse/read/text_mark.hpp>
 #include <millrace/parse/table/schema.hpp>
@@ -46,6 +47,7 @@ enum class dialect : std::uint8_t {
     standard, ///< CSV and its relatives.
     postgres, ///< The text format of COPY.
     mysql,    ///< SELECT ... INTO OUTFILE and mysqldump --tab, also of MariaDB.
+    spark,    ///< CSV as Spark writes it: a backslash escapes a quote or a backslash, inside quotes only.
 };
 
 /// The options of every reader; docs/options.md has the details. Callbacks run in the consumer's task.
@@ -61,7 +63,7 @@ struct read_options {
     /// "whitespace" stands for any run of spaces and tabs.
     text_mark delimiter;
     char quote = '"';
-    millrace::quoting quoting = millrace::quoting::standard;
+    millrace::quoting quoting = millrace::quoting::automatic;
     /// The byte after this one is plain text. Usually a backslash.
     std::optional<char> escape;
     /// A line that starts with this is skipped.
@@ -122,7 +124,10 @@ struct table_options : read_options {
     millrace::unknown_columns unknown_columns = millrace::unknown_columns::ignore;
     /// Adds a column of this name with each row's file.
     std::string path_column;
-    bool header = true;
+    /// The path of the JSON array that holds the rows, such as "Records" or "result.items".
+    std::string rows_at;
+    /// Unset, the first row is the header unless it fits the types of the rows below it.
+    header_option header;
     /// Records to skip under the header, such as a row of units.
     std::uint64_t skip_after_header = 0;
     /// Makes a row of nulls of each empty line or row of bare separators.

@@ -10,6 +10,9 @@ enum class quoting : std::uint8_t {
     strict,   ///< RFC 4180: a quote inside an unquoted field, or a blank after a closing one, is an error too.
     lenient,  ///< As Python's csv module: nothing is an error.
     none,     ///< A quote is text.
+    /// As `standard`, unless the input shows that its quotes are text, or that backslashes escape them. Between tabs,
+    /// a quoted field that spans lines which would each be a whole row is an error.
+    automatic,
 };
 
 } // namespace millrace

@@ -31,8 +31,9 @@ private:
     }
 
     /// Copies one byte, or the one after an escape. Says whether it was escaped.
-    bool copy() noexcept {
-        const bool escaped = raw_[at_] == grammar_.escape && at_ + 1 < raw_.size();
+    bool copy(bool in_quotes) noexcept {
+        const bool escaped =
+            grammar_.is_escape(raw_[at_], in_quotes) && at_ + 1 < raw_.size() && escapes(grammar_, raw_[at_ + 1]);
         if (escaped) ++at_;
         out_[result_.size++] = escaped ? read_sequence() : raw_[at_++];
         return escaped;
@@ -57,7 +58,7 @@ private:
 
     void read_quoted() noexcept {
         result_.quoted = true;
-        for (++at_; more(); copy()) {
+        for (++at_; more(); copy(true)) {
             if (raw_[at_] == grammar_.quote) {
                 ++at_;
                 if (at_ == raw_.size() || raw_[at_] != grammar_.quote) return;
@@ -75,7 +76,7 @@ private:
         while (more()) {
             const char byte = raw_[at_];
             if (byte == grammar_.quote && grammar_.quoting == quoting::strict) note(quote_fault::stray);
-            if (copy() || !grammar_.trims || !grammar_.is_blank(byte)) kept = result_.size;
+            if (copy(false) || !grammar_.trims || !grammar_.is_blank(byte)) kept = result_.size;
         }
         result_.size = kept;
     }

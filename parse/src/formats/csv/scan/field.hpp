@@ -24,6 +24,11 @@ inline bool is_null_of_dump(const csv_grammar& grammar, std::string_view raw) no
     return grammar.dump != dump_kind::none && raw.size() == 2 && raw[0] == grammar.escape && raw[1] == 'N';
 }
 
+/// Whether an escape before `byte` is one, and not text.
+inline bool escapes(const csv_grammar& grammar, char byte) noexcept {
+    return !grammar.escapes_in_quotes_only || byte == grammar.quote || byte == grammar.escape;
+}
+
 /// What an escape and `byte` stand for. Nothing if they may be the start of a number.
 constexpr std::optional<char> escaped_byte(dump_kind dump, char byte) noexcept {
     if (dump == dump_kind::none) return byte;

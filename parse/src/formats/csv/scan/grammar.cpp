@@ -15,7 +15,8 @@ std::string_view csv_grammar::field_in(std::string_view slot, bool ends_its_reco
     slot = after_indent(slot);
     const std::size_t size = slot.find_last_not_of(" \t") + 1;
     // After an odd number of escapes, the first blank is text.
-    const std::size_t escapes = escape ? size - (slot.substr(0, size).find_last_not_of(*escape) + 1) : 0;
+    const std::size_t escapes =
+        escape && !escapes_in_quotes_only ? size - (slot.substr(0, size).find_last_not_of(*escape) + 1) : 0;
     return slot.substr(0, size + escapes % 2);
 }
 

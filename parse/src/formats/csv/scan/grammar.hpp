@@ -35,6 +35,9 @@ struct csv_grammar {
     dump_kind dump = dump_kind::none;
     bool returns_are_text = false;  ///< Only LF ends a record.
     bool keeps_empty_lines = false; ///< An empty line is a record of one field.
+    bool feeds_are_text = false;    ///< CRLF ends a record, and an LF by itself does not.
+    /// The escape counts only inside quotes, and is text unless a quote or an escape follows it.
+    bool escapes_in_quotes_only = false;
 
     [[nodiscard]] bool is_lines() const noexcept { return delimiter == '\n'; }
     [[nodiscard]] bool has_quotes() const noexcept { return quoting != millrace::quoting::none; }
@@ -47,8 +50,11 @@ struct csv_grammar {
     [[nodiscard]] bool is_quote(char byte) const noexcept { return byte == quote && has_quotes(); }
     [[nodiscard]] bool is_separator(char byte) const noexcept { return byte == delimiter || is_line_end(byte); }
     [[nodiscard]] bool is_blank(char byte) const noexcept { return (byte == ' ' || byte == '\t') && byte != delimiter; }
-    [[nodiscard]] bool ends_record(char byte) const noexcept {
-        return byte == '\n' || (byte == '\r' && !returns_are_text);
+    [[nodiscard]] bool ends_record(char byte, bool follows_ending_return) const noexcept {
+        return byte == '\n' ? !feeds_are_text || follows_ending_return : byte == '\r' && !returns_are_text;
+    }
+    [[nodiscard]] bool is_escape(char byte, bool in_quotes) const noexcept {
+        return byte == escape && (in_quotes || !escapes_in_quotes_only);
     }
 
     /// Whether a field starts after its leading blanks, as in `1, "a, b"`.

@@ -10,7 +10,8 @@ std::size_t after_line_end(const csv_grammar& grammar, std::string_view chunk, s
     // In windows, or a file without one of the two bytes would be searched to the chunk's end.
     for (constexpr std::size_t window_bytes = 512; at < chunk.size();) {
         const std::string_view window = chunk.substr(at, window_bytes);
-        const std::size_t found = std::min(window.find('\n'), window.find(grammar.returns_are_text ? '\n' : '\r'));
+        const std::size_t found = std::min(window.find(grammar.feeds_are_text ? '\r' : '\n'),
+                                           window.find(grammar.returns_are_text ? '\n' : '\r'));
         at += found != std::string_view::npos ? found + 1 : window_bytes;
         if (found != std::string_view::npos && (at < 2 || chunk[at - 2] != grammar.escape)) return at;
     }

@@ -69,9 +69,10 @@ private:
             out += plain;
             if (begin == end) break;
             if (end - begin < 2) return nullptr;
-            const std::optional<char> meant = *begin == grammar_.escape      ? escaped_byte(grammar_.dump, begin[1])
-                                              : quoted && begin[1] == quote_ ? std::optional{quote_}
-                                                                             : std::nullopt;
+            const bool is_sequence = grammar_.is_escape(*begin, quoted) && escapes(grammar_, begin[1]);
+            const std::optional<char> meant = is_sequence ? escaped_byte(grammar_.dump, begin[1])
+                                              : quoted && *begin == quote_ && begin[1] == quote_ ? std::optional{quote_}
+                                                                                                 : std::nullopt;
             if (!meant) return nullptr;
             *out++ = *meant;
             begin += 2;

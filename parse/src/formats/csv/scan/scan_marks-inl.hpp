@@ -26,6 +26,8 @@ public:
           skips_blanks_{grammar.quote_may_follow_blanks() && Kind != splitting::blanks},
           has_end_mark_{grammar.dump == dump_kind::postgres},
           return_filter_{grammar.returns_are_text ? 0 : ~std::uint64_t{0}},
+          feed_filter_{grammar.feeds_are_text ? 0 : ~std::uint64_t{0}},
+          escape_filter_{grammar.escapes_in_quotes_only ? 0 : ~std::uint64_t{0}},
           after_return_{text[from - 1] == '\r' ? 1U : 0U},
           in_quotes_{0 - (is(scan_state::quoted) | is(scan_state::escaped_quoted))},
           after_closing_{is(scan_state::after_quote)},
@@ -41,10 +43,12 @@ public:
         for (std::size_t part = 0; part < 64; part += wide_bytes)
             all_bytes_ = hn::Or(all_bytes_, load(wide_tag{}, word + part));
         const std::uint64_t escaped = HasEscape ? find_escaped(word) : 0;
-        const std::uint64_t active = valid_ & ~escaped;
-        const std::uint64_t line_ends = find_line_ends(word) & active;
-        const std::uint64_t delimiters = find_delimiters(word, escaped) & active;
-        const std::uint64_t quotes = has_quotes_ ? find_in_word(word, quotes_) & active : 0;
+        // Where escapes count only inside quotes, a separator that one hides is hidden by the quotes anyway.
+        const std::uint64_t hidden = escaped & escape_filter_;
+        const std::uint64_t active = valid_ & ~hidden;
+        const std::uint64_t line_ends = find_line_ends(word, active);
+        const std::uint64_t delimiters = find_delimiters(word, hidden) & active;
+        const std::uint64_t quotes = has_quotes_ ? find_in_word(word, quotes_) & valid_ & ~escaped : 0;
         met_quotes_ |= quotes; // Sticky, so that the branches on it are predictable.
 
         const std::uint64_t was_at_field_start = at_field_start_;
@@ -68,7 +72,7 @@ public:
         progress.seen |= (is_ascii(all_bytes_) ? 0 : seen::non_ascii) | (escaped_points_ != 0 ? seen::end_mark : 0);
         if (in_quotes_ != 0) {
             progress.state = after_escape_ != 0 ? scan_state::escaped_quoted : scan_state::quoted;
-        } else if (after_escape_ != 0 || after_closing_ != 0) {
+        } else if ((after_escape_ & escape_filter_) != 0 || after_closing_ != 0) {
             progress.state = after_escape_ != 0 ? scan_state::escaped_unquoted : scan_state::after_quote;
         } else if (after_record_ != 0 || in_indent_ != 0) {
             progress.state = after_record_ != 0 ? scan_state::record_start : scan_state::indent;
@@ -93,13 +97,15 @@ private:
     }
 
     /// Counts them too, as an editor does: also those that are text.
-    HWY_INLINE std::uint64_t find_line_ends(const char* word) {
+    HWY_INLINE std::uint64_t find_line_ends(const char* word, std::uint64_t active) {
         const std::uint64_t returns = find_in_word(word, byte_test{'\r'});
         const std::uint64_t feeds = find_in_word(word, byte_test{'\n'});
         const std::uint64_t counted = returns | (feeds & ~(returns << 1U | after_return_));
         now_.lines += static_cast<std::uint32_t>(std::popcount(counted & valid_));
+        const std::uint64_t ending_returns = returns & return_filter_ & active;
+        const std::uint64_t after_ending_return = ending_returns << 1U | (after_return_ & after_record_);
         after_return_ = last_bit(returns);
-        return feeds | (returns & return_filter_);
+        return ending_returns | (feeds & active & (feed_filter_ | after_ending_return));
     }
 
     HWY_INLINE std::uint64_t find_delimiters(const char* word, std::uint64_t escaped) {
@@ -183,7 +189,7 @@ private:
     std::string_view mark_;
     scan_progress now_;
     bool has_quotes_, skips_blanks_, has_end_mark_;
-    std::uint64_t return_filter_;
+    std::uint64_t return_filter_, feed_filter_, escape_filter_;
     // Carried from the last byte.
     std::uint64_t after_return_, in_quotes_, after_closing_, after_escape_, after_record_, in_indent_, at_field_start_;
     std::uint64_t met_quotes_, escaped_points_ = 0;

@@ -18,7 +18,11 @@ public:
         if (static_cast<unsigned char>(byte) >= 0x80) now_.seen |= seen::non_ascii;
         if (now_.state == scan_state::escaped_unquoted || now_.state == scan_state::escaped_quoted) {
             now_.state = now_.state == scan_state::escaped_quoted ? scan_state::quoted : scan_state::unquoted;
-            now_.free_bytes = 0;
+            if (grammar_.escapes_in_quotes_only) {
+                completes_delimiter(at);
+            } else {
+                now_.free_bytes = 0;
+            }
             if (byte == '.' && grammar_.dump == dump_kind::postgres) now_.seen |= seen::end_mark;
             return;
         }
@@ -65,7 +69,7 @@ private:
         const scan_state state = now_.state;
         const bool at_line_start = state == scan_state::record_start || state == scan_state::indent;
         const bool opens_comment = completes_comment_mark(byte, at_line_start);
-        if (grammar_.ends_record(byte)) {
+        if (grammar_.ends_record(byte, state == scan_state::record_start && text_[at - 1] == '\r')) {
             ++now_.record_ends;
             *ends_++ = at;
             return scan_state::record_start;
@@ -92,7 +96,7 @@ private:
             return state == scan_state::unquoted ? scan_state::unquoted : scan_state::quoted;
         }
         if (state == scan_state::after_quote) now_.seen |= seen::irregular;
-        if (byte == grammar_.escape) return scan_state::escaped_unquoted;
+        if (grammar_.is_escape(byte, false)) return scan_state::escaped_unquoted;
         return at_start && grammar_.quote_may_follow_blanks() && grammar_.is_blank(byte) ? scan_state::field_start
                                                                                          : scan_state::unquoted;
     }

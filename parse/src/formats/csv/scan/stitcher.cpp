@@ -61,7 +61,7 @@ void stitcher::end_last_record(indexed_text& text) const {
     if (state == scan_state::escaped_quoted || state == scan_state::escaped_unquoted)
         text.append(std::string(1, text.view().back()));
     if (in_quotes) text.append({&rules_.grammar.quote, 1});
-    text.append("\n");
+    text.append(rules_.grammar.feeds_are_text ? "\r" : "\n");
     text.scan(rules_.grammar);
 }
 

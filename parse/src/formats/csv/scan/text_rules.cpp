@@ -80,10 +80,15 @@ text_rules rules_for(const read_options& options, const reporter& report, text_k
     text_rules rules{{}, report, std::min(options.max_record_bytes, largest_record_bytes), options.skip_footer};
     if (is_unchecked(options)) rules.invalid = invalid_text::passes;
     csv_grammar& grammar = rules.grammar;
-    grammar.quoting = options.quoting;
+    grammar.quoting = options.quoting == quoting::automatic ? quoting::standard : options.quoting;
     grammar.quote = options.quote;
     grammar.escape = options.escape;
-    if (options.dialect != millrace::dialect::standard) use_dump(grammar, options.dialect);
+    if (options.dialect == millrace::dialect::spark) {
+        grammar.escape = options.escape.value_or('\\');
+        grammar.escapes_in_quotes_only = true;
+    } else if (options.dialect != millrace::dialect::standard) {
+        use_dump(grammar, options.dialect);
+    }
 
     check_character("quote", grammar.quote, report);
     if (grammar.escape) check_character("escape", *grammar.escape, report);
