@@ -4,6 +4,7 @@
 // boundaries, decodes a block of records, and encodes a batch. Each call here is made once for an
 // input or once for a block, and none of them waits.
 
+#include "formats/layout.hpp"
 #include "formats/preview.hpp"
 #include "formats/shape.hpp"
 #include "formats/value_address.hpp"
@@ -129,6 +130,13 @@ public:
 
     /// A fault that ends the read becomes the block's failure, and the batch has the rows before it.
     [[nodiscard]] virtual decoded_block decode(text_block& records, column_arena& arena) const = 0;
+
+    /// Where the rows were found, for a later read to find them again without a search. Its planner sets it.
+    [[nodiscard]] const input_layout& layout() const noexcept { return layout_; }
+    void set_layout(input_layout found) noexcept { layout_ = std::move(found); }
+
+private:
+    input_layout layout_;
 };
 
 /// Makes a plan for one input. What it was given outlives it, but not the plan.
@@ -158,6 +166,8 @@ struct plan_request {
     bool like_first = true;
     /// A look may wait for as long as the input's writer pleases.
     bool live = false;
+    /// The layout of an earlier read, or null. It has been applied to the options.
+    const input_layout* layout = nullptr;
 };
 
 /// The planners' makers throw usage_error for options that contradict each other.
