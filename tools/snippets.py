@@ -16,7 +16,9 @@ for path in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
         # A function that a snippet only declares must not stop the link.
         body = re.sub(r"^(?=void \w+\(.*\);( //.*)?$)", "[[gnu::weak]] ", body, flags=re.M)
         line = text.count("\n", 0, block.start(1)) + 1
-        blocks.append(f'namespace page_{path.stem.replace("-", "_").lower()} {{\n#line {line} "{path.name}"\n{body}}}')
+        placed = f'#line {line} "{path.name}"\n{body}'
+        # A template of the library can be specialised only from the global namespace.
+        blocks.append(placed if "template <>" in body else f'namespace page_{path.stem.replace("-", "_").lower()} {{\n{placed}}}')
 if not blocks:
     sys.exit("no C++ blocks found")
 print(*sorted(includes), "namespace mr = millrace;", "using namespace std::chrono_literals;", *blocks, "int main() { page_readme::run_main(); }", sep="\n")

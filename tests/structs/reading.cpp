@@ -130,7 +130,7 @@ TEST_CASE("read_rows keeps every row in order, whether or not the first rows pre
         input += std::to_string(row) + ',' + std::string(row < 200 ? first_padding : last_padding, 'x') + '\n';
     mr::table_options options;
     options.chunk_bytes = 1024;
-    options.max_rows = GENERATE(mr::unlimited, std::uint64_t{1234});
+    options.max_rows = GENERATE(false, true) ? 1234 : mr::unlimited;
     for (mr::source from : {test::text(input), test::trickle(input, 999)}) {
         const auto rows = test::context().block_on(mr::read_rows<keyed>(std::move(from), options));
         const auto expected = std::views::iota(std::int64_t{0}, options.max_rows == mr::unlimited ? count : 1234);
