@@ -208,6 +208,17 @@ class Interruptions(CommandTest):
         self.assertIn(b"out.csv: cannot write", done.stderr)
         self.assertEqual((out.read_text(), len(os.listdir(self.folder))), ("old", 2))
 
+    def test_a_refused_write_in_a_sticky_folder_leaves_nothing(self):
+        if os.geteuid() != 0:
+            self.skip("only root can make the file of another user")
+        self.folder.chmod(0o1777)
+        source, out = self.file("n\n1\n"), self.file("old", "out.csv")
+        out.chmod(0o666)
+        with open(COMMAND[-1], "rb") as program:  # The folders above it may be closed to that user.
+            done = subprocess.run([f"/proc/self/fd/{program.fileno()}", "convert", source, "--output", out], user=65534, pass_fds=[program.fileno()], capture_output=True)
+        self.assertIn(b"out.csv: cannot", done.stderr)
+        self.assertEqual((out.read_text(), len(os.listdir(self.folder))), ("old", 2))
+
 
 @unittest.skipIf(STARTS_SLOWLY, "too many runs for an emulator or a sanitizer")
 class PublicData(CommandTest):

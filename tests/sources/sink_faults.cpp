@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <functional>
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@ namespace {
 
 std::atomic<int> calls_until_fault{-1};
 std::atomic<const char*> failed_call{nullptr};
+std::atomic<int> last_written{-1};
 std::function<void()> before_naming;
 bool links_are_refused = false;
 
@@ -42,6 +42,7 @@ int __real_link(const char* from, const char* to);
 // Each write is short, so that a fault also comes in the middle of a piece.
 ssize_t __wrap_write(int descriptor, const void* bytes, size_t size) {
     if (!is_of_type(descriptor, S_IFREG)) return __real_write(descriptor, bytes, size);
+    last_written = descriptor;
     return fails("write") ? -1 : __real_write(descriptor, bytes, size > 2 ? size - 2 : size);
 }
 
@@ -50,8 +51,8 @@ int __wrap_fsync(int descriptor) {
 }
 
 int __wrap_close(int descriptor) {
-    const bool was_written = is_of_type(descriptor, S_IFREG) && (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_WRONLY &&
-                             lseek(descriptor, 0, SEEK_CUR) != 0;
+    int written = descriptor;
+    const bool was_written = last_written.compare_exchange_strong(written, -1);
     const int result = __real_close(descriptor);
     return was_written && fails("close") ? -1 : result;
 }
@@ -104,16 +105,16 @@ TEST_CASE("whichever write, sync, close or rename fails, it is an error and the 
     CHECK(faults == expected);
 }
 
-TEST_CASE("an append that creates a file does not replace one that appears at the last moment") {
+TEST_CASE("an append that creates a file adds to one that appears at the last moment") {
     mr::context context{{.threads = 2, .backend = mr::backend::asio}};
     const test::source_folder folder;
     calls_until_fault = -1;
-    before_naming = [&] { folder.write("out.csv", "theirs\n"); };
-    const std::string error = test::message_of<mr::io_error>(
-        [&] { context.block_on(test::write_pieces(folder.at("out.csv"), {.append = true}, {"ours\n"})); });
+    before_naming = [&] {
+        if (!exists(folder.at("out.csv"))) folder.write("out.csv", "theirs\n");
+    };
+    CHECK_NOTHROW(context.block_on(test::write_pieces(folder.at("out.csv"), {.append = true}, {"ours\n"})));
     before_naming = nullptr;
-    CHECK(test::mentions(error, "nothing was appended"));
-    CHECK(folder.read("out.csv") == "theirs\n");
+    CHECK(folder.read("out.csv") == "theirs\nours\n");
     CHECK(folder.entry_count() == 1);
 }
 

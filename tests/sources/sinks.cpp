@@ -1,6 +1,8 @@
 #include "sources/folder.hpp"
 #include "support/backends.hpp"
 
+#include <millrace/io/detail/file_lock.hpp>
+
 #ifndef _WIN32
 #include <sys/stat.h>
 #endif
@@ -28,6 +30,16 @@ mr::task<void> write_until_cancelled(mr::sink to, std::atomic<bool>& written, bo
     committed = (co_await mr::as_result(opened->commit())).has_value();
     co_await opened->abandon();
 }
+
+/// Starts a new file with a header, and ends the last line of an old one.
+struct line_ender final : mr::detail::opening_maker {
+    mr::task<std::string> opening(const mr::detail::existing_text* old) override {
+        if (old == nullptr) co_return "a\n";
+        last_byte = old->last_byte;
+        co_return old->last_byte == '\n' ? "" : "\n";
+    }
+    std::optional<char> last_byte;
+};
 
 struct text_collector {
     text_collector() = default;
@@ -86,33 +98,54 @@ TEST_CASE("a sink's errors name the path that was given") {
 
 TEST_CASE("appending tells how the old text ends, and creates a missing file") {
     const test::source_folder folder;
-    CHECK_FALSE(opened_sink(folder.at("log.csv"), appending)->last_byte);
+    const auto last_byte = [&](const std::filesystem::path& path, mr::detail::output_options options) {
+        line_ender maker;
+        test::context().block_on(opened_sink(path, options)->begin(maker));
+        return maker.last_byte;
+    };
+    CHECK_FALSE(last_byte(folder.at("log.csv"), appending));
     CHECK(folder.entry_count() == 0);
     write_to(folder.at("log.csv"), {"a\n1"}, appending);
-    CHECK(opened_sink(folder.at("log.csv"), appending)->last_byte == '1');
-    CHECK_THROWS_AS(opened_sink(folder.at("log.csv"), {.append = true, .packing = mr::compression::gzip}),
-                    mr::usage_error);
-#ifdef MILLRACE_HAS_GZIP
+    CHECK(last_byte(folder.at("log.csv"), appending) == '1');
     constexpr mr::detail::output_options packed{.append = true, .packing = mr::compression::gzip};
+    CHECK_THROWS_AS(last_byte(folder.at("log.csv"), packed), mr::usage_error);
+#ifdef MILLRACE_HAS_GZIP
     const std::string old = test::packed(mr::compression::gzip, "a\n7");
-    CHECK(opened_sink(folder.write("log.gz", old), packed)->last_byte == '7');
-    CHECK(test::fails_with("the file is gzip", [&] { opened_sink(folder.at("log.gz"), appending); }));
-    CHECK(test::fails_with("truncated", [&] { opened_sink(folder.write("log.gz", old.substr(0, 25)), packed); }));
+    CHECK(last_byte(folder.write("log.gz", old), packed) == '7');
+    CHECK(test::fails_with("the file is gzip", [&] { last_byte(folder.at("log.gz"), appending); }));
+    CHECK(test::fails_with("truncated", [&] { last_byte(folder.write("log.gz", old.substr(0, 25)), packed); }));
+    CHECK(test::fails_with("padded", [&] { last_byte(folder.write("log.gz", old + std::string(9, '\0')), packed); }));
 #endif
 }
 
-TEST_CASE("two appends at once lose no rows") {
+TEST_CASE("appends that overlap all succeed, and each follows the file as it is at its commit") {
     const test::source_folder folder;
-    const mr::sink to = folder.write("log.csv", "a\n");
+    const bool exists = GENERATE(true, false);
+    const mr::sink to = exists ? folder.write("log.csv", "a") : folder.at("log.csv");
     const auto small = opened_sink(to, appending);
     const auto large = opened_sink(to, appending);
+    line_ender maker;
+    for (const auto* each : {&small, &large}) test::context().block_on((*each)->begin(maker));
     test::context().block_on(small->write("1\n"));
     test::context().block_on(large->write(large_addition));
-    write_to(to, {"2\n"}, appending);
     test::context().block_on(small->commit());
-    CHECK(test::mentions(test::message_of<mr::io_error>([&] { test::context().block_on(large->commit()); }),
-                         "nothing was appended"));
-    CHECK(folder.read("log.csv") == "a\n2\n1\n");
+    write_to(to, {"2"}, appending);
+    test::context().block_on(large->commit());
+    CHECK((folder.read("log.csv") == "a\n1\n2\n" + large_addition));
+    CHECK(folder.entry_count() == 1);
+}
+
+TEST_CASE("an appender does not look at a file that another has locked, and can be cancelled meanwhile") {
+    const test::source_folder folder;
+    const std::filesystem::path path = folder.write("log.gz", "\x1F\x8B\x08 half of a member");
+    {
+        const auto lock = mr::detail::file_lock::try_to_take(path, path);
+        CHECK_THROWS_AS(test::context().block_on(mr::with_timeout(20ms, test::write_pieces(path, appending, {"1\n"}))),
+                        mr::timed_out);
+        folder.write("log.gz", "a\n");
+    }
+    write_to(path, {"1\n"}, appending);
+    CHECK(folder.read("log.gz") == "a\n1\n");
 }
 
 TEST_CASE("a stream that cannot be copied is borrowed, and a descriptor is written where it stands") {

@@ -195,3 +195,25 @@ TEST_CASE("append continues a file as it stands, and never glues two rows") {
         CHECK_THROWS_AS(after(old, "out.jsonl"), mr::parse_error);
     CHECK(folder.entry_count() == 2);
 }
+
+TEST_CASE("append takes the file's decimal mark, and refuses a spelling that it cannot write") {
+    const test::source_folder folder;
+    const auto after = [&](std::string_view old, char delimiter, char decimal = '.') {
+        mr::write_options options = appending();
+        options.delimiter = delimiter;
+        options.decimal = decimal;
+        const mr::batch row = one_row("a:float64,b:date", 1.234, "2024-03-04");
+        test::context().block_on(mr::write_table(folder.write("out.csv", old), row, options));
+        return folder.read("out.csv").substr(old.size());
+    };
+    CHECK(after("a;b\n1,5;2024-01-31\n", ';') == "1,234;2024-03-04\n");
+    CHECK(after("a\tb\n1,5\t\n", '\t') == "1,234\t2024-03-04\n");
+    CHECK(after("a,b\n\"-1,5\",\n", ',') == "\"1,234\",2024-03-04\n");
+    CHECK(after("a;b\n1.5;2024-01-31\n", ';') == "1.234;2024-03-04\n");
+    CHECK(after("a;b\n15;\n", ';', ',') == "1,234;2024-03-04\n");
+
+    CHECK(test::fails_with("decimal", [&] { after("a;b\n1.5;\n", ';', ','); }));
+    CHECK(test::fails_with("\"a\" is spelled otherwise", [&] { after("a;b\n1.250.000,5;\n", ';'); }));
+    CHECK(test::fails_with("\"b\" is spelled otherwise", [&] { after("a;b\n1.5;31.01.2024\n", ';'); }));
+    CHECK(test::fails_with("UTF-8", [&] { after("a;b\n1.5;\n2.5;M\xE4rz\n", ';'); }));
+}

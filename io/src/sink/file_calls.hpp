@@ -4,6 +4,8 @@
 
 #include "sink/outputs.hpp"
 
+#include <millrace/io/detail/file_lock.hpp>
+
 namespace millrace::detail::native {
 
 /// Throws io_error unless the process may write to the file that is there. A rename would not ask.
@@ -17,19 +19,10 @@ std::error_code replace(const std::filesystem::path& from, const std::filesystem
 /// As replace, but gives `file_exists` if the name is taken, however late that happened.
 std::error_code take_free_name(const std::filesystem::path& from, const std::filesystem::path& to) noexcept;
 
-/// Adds `bytes` to the file with one write, and takes them back if anything fails.
-void append_at_once(const destination& to, std::string_view bytes, bool sync);
+/// Whether the process could remove a second name for the file that is there. In a sticky folder it may not.
+bool may_remove_links_to(const destination& to) noexcept;
 
-/// While it lives, no other sink appends to the file, in any process.
-class append_lock {
-public:
-    explicit append_lock(const destination& to);
-    append_lock(const append_lock&) = delete;
-    append_lock& operator=(const append_lock&) = delete;
-    ~append_lock();
-
-private:
-    owned_handle locked_;
-};
+/// Adds `bytes` to the locked file with one write, and takes them back if anything fails.
+void append_at_once(const destination& to, const file_lock& lock, std::string_view bytes, bool sync);
 
 } // namespace millrace::detail::native

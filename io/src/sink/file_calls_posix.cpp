@@ -1,3 +1,4 @@
+#include "file/cache.hpp"
 #include "native.hpp"
 #include "sink/file_calls.hpp"
 
@@ -13,7 +14,8 @@
 #include <sys/xattr.h>
 #endif
 
-namespace millrace::detail::native {
+namespace millrace::detail {
+namespace native {
 namespace {
 
 /// With an access list, the group's bits are only its mask, and would alone grant too much.
@@ -39,13 +41,6 @@ std::error_code copy_permissions(const std::filesystem::path& from, int to) noex
     // Some file systems have no permissions of their own, and refuse any.
     if (::fchmod(to, mode) != 0 && errno != EPERM && errno != ENOTSUP && errno != ENOSYS) return last_error();
     return {};
-}
-
-owned_handle open_to_append(const destination& to) {
-    owned_handle handle = make_handle(to.given);
-    handle->native = ::open(to.file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
-    if (handle->native < 0) throw_io_error(last_error(), to.given, "open");
-    return handle;
 }
 
 /// Gives what failed, or null.
@@ -90,27 +85,46 @@ std::error_code take_free_name(const std::filesystem::path& from, const std::fil
     return {};
 }
 
-// Whoever held the lock may have replaced the file. Where the file system has no locks, there is none to wait for.
-append_lock::append_lock(const destination& to) {
-    for (struct stat held{}; !locked_ || held.st_ino != native::status(to.file).inode;) {
-        locked_ = open_to_append(to);
-        while (::flock(static_cast<int>(locked_->native), LOCK_EX) != 0 && errno == EINTR) {}
-        if (::fstat(static_cast<int>(locked_->native), &held) != 0) throw_io_error(last_error(), to.given, "inspect");
-    }
+bool may_remove_links_to(const destination& to) noexcept {
+    struct stat folder{};
+    struct stat file{};
+    if (::stat(to.file.parent_path().c_str(), &folder) != 0 || ::stat(to.file.c_str(), &file) != 0) return false;
+    return (folder.st_mode & S_ISVTX) == 0 || folder.st_uid == ::geteuid() || file.st_uid == ::geteuid();
 }
 
-// A child that was forked meanwhile shares the lock, so closing alone would not end it.
-append_lock::~append_lock() { ::flock(static_cast<int>(locked_->native), LOCK_UN); }
-
-void append_at_once(const destination& to, std::string_view bytes, bool sync) {
-    const append_lock alone{to};
-    const owned_handle file = open_to_append(to);
-    const std::uint64_t length = native::status(to.file).size;
+// Some failures show only when a descriptor is closed, and a duplicate can be closed without ending the lock.
+void append_at_once(const destination& to, const file_lock& lock, std::string_view bytes, bool sync) {
+    const int locked = static_cast<int>(lock.descriptor()->native);
+    const std::uint64_t length = inspect(*lock.descriptor()).info.size;
+    const owned_handle file = make_handle(to.given);
+    duplicate(locked, *file);
     const char* const failed = add_and_close(*file, bytes, sync);
     if (failed == nullptr) return;
     const std::error_code cause = last_error();
-    const bool restored = ::truncate(to.file.c_str(), static_cast<off_t>(length)) == 0;
+    const bool restored = ::ftruncate(locked, static_cast<off_t>(length)) == 0;
     throw_io_error(cause, to.given, restored ? failed : "write, nor take back what was written");
 }
 
-} // namespace millrace::detail::native
+} // namespace native
+
+// Whoever held the lock may have replaced the file. Where the file system has no locks, there is none to wait for.
+std::optional<file_lock> file_lock::try_to_take(const std::filesystem::path& file, const std::filesystem::path& shown) {
+    owned_handle opened = make_handle(shown);
+    opened->native = ::open(file.c_str(), O_RDWR | O_APPEND | O_CLOEXEC | O_NOCTTY);
+    if (opened->native < 0) throw_io_error(native::last_error(), shown, "open");
+    if (!classify(*opened)) opened->regular = true;
+    const bool is_locked = ::flock(static_cast<int>(opened->native), LOCK_EX | LOCK_NB) == 0;
+    if (!is_locked && (errno == EWOULDBLOCK || errno == EINTR)) return std::nullopt;
+    file_lock lock{std::move(opened)};
+    if (native::inspect(*lock.held_).info.inode != native::status(file).inode) return std::nullopt;
+    return lock;
+}
+
+// A child that was forked meanwhile shares the lock, so closing alone would not end it.
+file_lock::~file_lock() {
+    if (held_) ::flock(static_cast<int>(held_->native), LOCK_UN);
+}
+
+io_handle* file_lock::descriptor() const noexcept { return held_.get(); }
+
+} // namespace millrace::detail

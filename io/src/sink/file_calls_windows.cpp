@@ -3,7 +3,8 @@
 
 #include <winsock2.h>
 
-namespace millrace::detail::native {
+namespace millrace::detail {
+namespace native {
 namespace {
 
 HANDLE sink_handle_of(const io_handle& handle) noexcept { return reinterpret_cast<HANDLE>(handle.native); }
@@ -39,19 +40,9 @@ std::error_code take_free_name(const std::filesystem::path& from, const std::fil
     return is_taken ? std::make_error_code(std::errc::file_exists) : last_error();
 }
 
-// Windows replaces no file that is open, so the lock is a mutex that is named after the file.
-append_lock::append_lock(const destination& to) : locked_{make_handle(to.given)} {
-    const std::wstring name = L"Local\\millrace-append-" + std::to_wstring(hash_value(to.file.lexically_normal()));
-    const HANDLE mutex = CreateMutexW(nullptr, FALSE, name.c_str());
-    if (mutex == nullptr) throw_io_error(last_error(), to.given, "lock");
-    locked_->native = reinterpret_cast<native_handle>(mutex);
-    WaitForSingleObject(mutex, INFINITE);
-}
+bool may_remove_links_to(const destination& /*to*/) noexcept { return true; }
 
-append_lock::~append_lock() { ReleaseMutex(sink_handle_of(*locked_)); }
-
-void append_at_once(const destination& to, std::string_view bytes, bool sync) {
-    const append_lock alone{to};
+void append_at_once(const destination& to, const file_lock& /*lock*/, std::string_view bytes, bool sync) {
     const owned_handle opened = make_handle(to.given);
     opened->native = open_for_sink(to.file, OPEN_EXISTING);
     const HANDLE file = sink_handle_of(*opened);
@@ -67,4 +58,24 @@ void append_at_once(const destination& to, std::string_view bytes, bool sync) {
     throw_io_error(cause, to.given, restored ? "write" : "write, nor take back what was written");
 }
 
-} // namespace millrace::detail::native
+} // namespace native
+
+// The lock is the existence of an object that is named after the file. Unlike a mutex, it belongs to no thread.
+std::optional<file_lock> file_lock::try_to_take(const std::filesystem::path& file, const std::filesystem::path& shown) {
+    const file_info folder = native::status(std::filesystem::absolute(file).parent_path());
+    const std::wstring name =
+        L"Local\\millrace-lock-" + std::to_wstring(folder.inode) + L'-' + std::to_wstring(hash_value(file.filename()));
+    owned_handle held = make_handle(shown);
+    const HANDLE object = CreateEventW(nullptr, TRUE, FALSE, name.c_str());
+    if (object == nullptr) throw_io_error(native::last_error(), shown, "lock");
+    const bool is_taken = GetLastError() == ERROR_ALREADY_EXISTS;
+    held->native = reinterpret_cast<native_handle>(object);
+    if (is_taken) return std::nullopt;
+    return file_lock{std::move(held)};
+}
+
+file_lock::~file_lock() = default;
+
+io_handle* file_lock::descriptor() const noexcept { return nullptr; }
+
+} // namespace millrace::detail

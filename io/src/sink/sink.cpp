@@ -58,6 +58,11 @@ private:
 
 } // namespace
 
+task<void> output::begin(opening_maker& maker) {
+    const std::string opening = co_await maker.opening(nullptr);
+    co_await write(opening);
+}
+
 task<void> output::abandon() { co_return; }
 
 std::unique_ptr<output> make_direct_output(std::shared_ptr<io_handle> handle, bool sync) {

@@ -43,13 +43,11 @@ task<void> staged_file::commit() {
 }
 
 void staged_file::take_place() {
-    std::optional<native::append_lock> alone;
-    if (options_.append && to_.before.exists()) alone.emplace(to_);
     const file_info old = native::status(to_.file);
     if (options_.append && old != to_.before) refuse_overtaken();
     // The folder's sync comes after the rename, and can fail too. A second name lets the old file come back then.
     const std::filesystem::path folder = to_.file.parent_path();
-    if (options_.sync && old.exists()) {
+    if (options_.sync && old.exists() && native::may_remove_links_to(to_)) {
         std::filesystem::path name = hidden_name();
         std::error_code no_links;
         std::filesystem::create_hard_link(to_.file, name, no_links);

@@ -10,7 +10,8 @@ namespace millrace::detail {
 /// O2: whatever fails, only a kill leaves a hidden file behind.
 class staged_file final : public output {
 public:
-    /// With `append`, the commit fails if another writer has changed the old file, whose rows would be lost.
+    /// With `append`, the commit fails if a writer that takes no lock has changed the old file, whose rows would be
+    /// lost.
     staged_file(destination to, output_options options) noexcept;
     ~staged_file() override { discard(); }
 
@@ -18,6 +19,9 @@ public:
     task<void> write(std::string_view bytes) override { return write_next(*handle_, bytes_to_write(bytes)); }
     task<void> commit() override;
     task<void> abandon() override;
+
+    /// Where the bytes are until they have taken their place.
+    [[nodiscard]] const std::filesystem::path& hidden_path() const noexcept { return temporary_; }
 
 private:
     [[nodiscard]] std::filesystem::path hidden_name() const;

@@ -65,7 +65,7 @@ task<void> file_version::require(io_handle& file, file_info now) const {
 
 task<void> require_one_version(io_handle& file, file_info opened, std::string_view bytes) {
     const file_info now = co_await current_status(file);
-    if (now == opened) co_return;
+    if (now.is_untouched_since(opened)) co_return;
     std::string step(std::min<std::size_t>(bytes.size(), std::size_t{1} << 20U), '\0');
     for (std::size_t at = 0; at < bytes.size(); at += step.size()) {
         step.resize(std::min(step.size(), bytes.size() - at));

@@ -23,7 +23,7 @@ public:
     task<void> take_samples(io_handle& file);
     void take_whole(std::span<const std::byte> bytes) noexcept;
 
-    [[nodiscard]] bool is_untouched(const file_info& now) const noexcept { return now == first_; }
+    [[nodiscard]] bool is_untouched(const file_info& now) const noexcept { return now.is_untouched_since(first_); }
 
     /// Throws io_error unless the file still starts with this version.
     task<void> require(io_handle& file, file_info now) const;

@@ -65,9 +65,9 @@ private:
                 file_entry& file = *owned_[index];
                 const file_info& now = found_[index];
                 // A file that is missing keeps its version: most likely, it is being replaced.
-                if (file.queued || file.loading || !now.exists() || now == file.seen) continue;
+                if (file.queued || file.loading || !now.exists() || now.is_untouched_since(file.seen)) continue;
                 const change before = changing_[&file];
-                if (before.last == now || before.looks == most_restless_looks) {
+                if (now.is_untouched_since(before.last) || before.looks == most_restless_looks) {
                     registry_->request_load(file);
                 } else {
                     still_changing[&file] = {now, before.looks + 1};

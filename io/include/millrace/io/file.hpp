@@ -39,7 +39,15 @@ struct file_info {
     std::chrono::system_clock::time_point changed{};
 
     [[nodiscard]] bool exists() const noexcept { return type != std::filesystem::file_type::not_found; }
-    bool operator==(const file_info&) const = default;
+    /// Leaves out `changed`, so a file that has only been renamed is equal.
+    bool operator==(const file_info& other) const noexcept {
+        return type == other.type && size == other.size && modified == other.modified && device == other.device &&
+               inode == other.inode;
+    }
+    /// Whether nothing at all has been done to the file since it was `before`.
+    [[nodiscard]] bool is_untouched_since(const file_info& before) const noexcept {
+        return *this == before && changed == before.changed;
+    }
 };
 
 /// An open file. Any number of operations may run on it at once. For each of them:

@@ -70,7 +70,7 @@ namespace detail {
 
 /// Resumes:  on any worker of the awaiting task's context.
 /// Cancel:   leaves nothing behind.
-/// Throws:   io_error; usage_error for appending to a file that is compressed otherwise; cancelled.
+/// Throws:   io_error, cancelled.
 MILLRACE_API task<std::unique_ptr<output>> open_output(sink to, output_options options);
 
 /// Its path in UTF-8, or a word in brackets.

@@ -50,16 +50,16 @@ public:
     }
 
     task<void> drain(output& to) {
-        bool has_text = to.last_byte.has_value();
         while (std::optional<encoded_text> piece = co_await next()) {
             keep_notices(*piece);
-            has_text = has_text || piece->text.size() != 0;
             co_await to.write(piece->text.view());
         }
-        if (!compressor_) co_return;
-        printed_text last = has_text ? printed_text{} : compressed({});
-        last.append(compressor_->ending());
-        co_await to.write(last.view());
+    }
+
+    [[nodiscard]] std::string_view ending() const noexcept { return compressor_ ? compressor_->ending() : ""; }
+
+    [[nodiscard]] std::string as_stored(std::string_view text) const {
+        return std::string{compressor_ ? compressed(text).view() : text};
     }
 
     void tell_notices(const write_options& options) {
@@ -118,6 +118,31 @@ private:
     std::size_t told_ = 0;
 };
 
+/// Starts an output with what its source of pieces says, compressed like the pieces.
+class output_start final : public piece_sink, private opening_maker {
+public:
+    output_start(output& to, piece_source& from, const write_window& window) noexcept
+        : to_{to}, from_{from}, window_{window} {
+        all_or_nothing = to.all_or_nothing;
+    }
+
+    task<void> begin() override {
+        if (!std::exchange(has_begun_, true)) co_await to_.begin(*this);
+    }
+
+private:
+    // A compressed file needs one member, even if it has no text.
+    task<std::string> opening(const existing_text* old) override {
+        const std::string text = co_await from_.opening(old);
+        co_return text.empty() && old != nullptr ? text : window_.as_stored(text);
+    }
+
+    output& to_;
+    piece_source& from_;
+    const write_window& window_;
+    bool has_begun_ = false;
+};
+
 compression compression_for(const sink& to, const write_options& options) {
     const compression packing =
         options.compression == compression::automatic ? compression_of(sink_name(to)) : options.compression;
@@ -137,10 +162,13 @@ task<void> write_pieces(sink to, const write_options& options, piece_source& fro
     const auto window = std::make_shared<write_window>(home.owner(), packing, options.level);
     const output_options opening{options.append, options.sync, packing};
     const std::unique_ptr<output> opened = co_await open_output(std::move(to), opening);
+    output_start start{*opened, from, *window};
     std::exception_ptr failure;
     try {
-        async_generator<write_piece> pieces = from.pieces(*opened);
+        async_generator<write_piece> pieces = from.pieces(start);
         co_await when_all(window->feed(pieces, options), window->drain(*opened));
+        co_await start.begin();
+        co_await opened->write(window->ending());
         window->tell_notices(options);
         co_await opened->commit();
     } catch (...) {

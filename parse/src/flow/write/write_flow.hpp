@@ -18,10 +18,26 @@ struct write_piece {
     std::function<void(encoded_text&)> encode;
 };
 
+/// The sink as a source of pieces sees it.
+class piece_sink {
+public:
+    /// Has opening() called, before the first piece.
+    virtual task<void> begin() = 0;
+
+    bool all_or_nothing = false; ///< Nobody sees a byte before the commit.
+
+protected:
+    ~piece_sink() = default;
+};
+
 class piece_source {
 public:
     /// Called once. `to` is open, and outlives the generator.
-    virtual async_generator<write_piece> pieces(const output& to) = 0;
+    virtual async_generator<write_piece> pieces(piece_sink& to) = 0;
+
+    /// The text before the first piece, after `old` unless that is null. It is asked for again at the commit, if
+    /// another appender has changed the file by then.
+    virtual task<std::string> opening(const existing_text* /*old*/) { co_return std::string{}; }
 
 protected:
     ~piece_source() = default;

@@ -41,14 +41,14 @@ public:
         choose_encoder(); // Refuses bad options before anything is opened or read.
     }
 
-    async_generator<write_piece> pieces(const output& to) override {
+    async_generator<write_piece> pieces(piece_sink& to) override {
         while (std::optional<batch> rows = co_await batches_.next()) {
             if (options_.flatten) rows = rows->flatten();
             if (rows->column_count() == 0 && rows->row_count() == 0) continue;
             if (!first_) {
                 first_ = rows;
-                std::optional<write_piece> start = co_await begin(to);
-                co_yield std::move(*start);
+                co_await to.begin();
+                co_yield notices_of_opening();
             }
             if (&rows->schema() != &first_->schema()) require_schema(*rows, first_->schema());
             for (std::size_t first = 0; first < rows->row_count();) {
@@ -60,6 +60,30 @@ public:
         if (!gathered_.empty()) co_yield take_gathered();
     }
 
+    task<std::string> opening(const existing_text* old) override {
+        if (!first_) co_return std::string{};
+        const bool is_first_call = !std::exchange(has_opened_, true);
+        const bool is_json = encoder_->first_record_options().format == format::jsonl;
+        if (is_first_call && old != nullptr) {
+            // CSV may mix its line ends. In JSON Lines whose first line ends with CR, nothing else ends a line.
+            const std::string existing = co_await existing_line_end(*old, is_json);
+            if (options_.line_end.empty() || existing == "\r") options_.line_end = existing;
+        }
+        choose_encoder();
+        bool has_rows = false;
+        if (old != nullptr) has_rows = co_await check_existing_rows(*old, *encoder_, report_);
+        if (has_rows && !is_json) co_await match_decimal_mark(*old, is_first_call);
+
+        encoded_text out;
+        if (!has_rows) {
+            encoder_->begin(out, old == nullptr);
+        } else if (old->last_byte != encoder_->line_end().back()) {
+            out.text.append(old->last_byte == '\r' ? "\n" : encoder_->line_end());
+        }
+        opening_notices_ = std::move(out.notices);
+        co_return std::string{out.text.view()};
+    }
+
 private:
     void choose_encoder() {
         const schema none;
@@ -68,23 +92,17 @@ private:
         encoder_ = make_encoder({columns, options_, report_, extension_});
     }
 
-    task<write_piece> begin(const output& to) {
-        if (to.last_byte) {
-            // CSV may mix its line ends. In JSON Lines whose first line ends with CR, nothing else ends a line.
-            const bool is_json = encoder_->first_record_options().format == format::jsonl;
-            const std::string existing = co_await existing_line_end(to, is_json);
-            if (options_.line_end.empty() || existing == "\r") options_.line_end = existing;
-        }
+    task<void> match_decimal_mark(const existing_text& old, bool may_choose) {
+        const char mark =
+            co_await existing_decimal_mark(old, *encoder_, first_->schema(), options_, may_choose, report_);
+        if (mark == options_.decimal) co_return;
+        options_.delimiter = encoder_->first_record_options().delimiter; // Its default follows the mark.
+        options_.decimal = mark;
         choose_encoder();
-        bool has_rows = false;
-        if (to.last_byte) has_rows = co_await check_existing_rows(to, *encoder_, report_);
-        co_return write_piece{0, [rows = encoder_, has_rows, last_byte = to.last_byte](encoded_text& out) {
-                                  if (!has_rows) {
-                                      rows->begin(out, !last_byte);
-                                  } else if (last_byte != rows->line_end().back()) {
-                                      out.text.append(last_byte == '\r' ? "\n" : rows->line_end());
-                                  }
-                              }};
+    }
+
+    [[nodiscard]] write_piece notices_of_opening() const {
+        return {0, [notices = opening_notices_](encoded_text& out) { out.notices = notices; }};
     }
 
     /// Gathers as many rows as make one piece, and at least one. Returns how many.
@@ -112,6 +130,8 @@ private:
     std::string extension_;
     std::optional<batch> first_; ///< For its schema.
     std::shared_ptr<const encoder> encoder_;
+    bool has_opened_ = false;
+    std::array<std::string, caveat_count> opening_notices_;
     std::vector<row_range> gathered_;
     std::size_t gathered_bytes_ = 0;
 };

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <millrace/io/compression.hpp>
-#include <millrace/runtime/task.hpp>
+#include <millrace/io/source.hpp>
 
-#include <filesystem>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,7 +17,24 @@ struct output_options {
     compression packing = compression::none;
 };
 
-/// An opened sink. Its calls come one at a time, from any worker: writes, and then commit or abandon.
+/// The text of a file that is appended to. It can be read only during the call that is given it.
+struct existing_text {
+    existing_text(source text, char last) noexcept : bytes{std::move(text)}, last_byte{last} {}
+
+    source bytes;
+    char last_byte; ///< After inflating.
+};
+
+class opening_maker {
+public:
+    /// The bytes that come before the rows: a header, or an end for the last line of `old`, which may be null.
+    virtual task<std::string> opening(const existing_text* old) = 0;
+
+protected:
+    ~opening_maker() = default;
+};
+
+/// An opened sink. Its calls come one at a time, from any worker: begin, writes, and then commit or abandon.
 class MILLRACE_API output {
 public:
     output() = default;
@@ -28,6 +43,8 @@ public:
     /// Abandons, if that is still to do, but may block the worker.
     virtual ~output() = default;
 
+    /// Writes the opening. `maker` must outlive the commit, which asks it again if another appender came between.
+    virtual task<void> begin(opening_maker& maker);
     virtual task<void> write(std::string_view bytes) = 0;
 
     /// Makes the file appear. If it throws, cancelled included, the old file is as it was.
@@ -37,9 +54,6 @@ public:
     virtual task<void> abandon();
 
     bool all_or_nothing = false; ///< Nobody sees a byte before the commit.
-    /// When appending to a file that holds any text: its last byte after inflating, and where to read it.
-    std::optional<char> last_byte;
-    std::filesystem::path existing;
 };
 
 /// What the copies of one sink share.
