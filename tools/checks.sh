@@ -1,14 +1,27 @@
 # The ./dev commands that check the code.
 
-build_and_test() {
-    compile "$1"
+run_suites() {
     meson test -C "$root/$1" --no-rebuild --print-errorlogs --num-processes "$(nproc)"
     python3 "$root/tools/tally.py" "$root/$1"
 }
 
+build_and_test() {
+    compile "$1"
+    run_suites "$1"
+}
+
+# Wine's server ends a few seconds after its last client, and drops any that connects just then. So one server stays
+# for all the suites. Its services must not inherit a test's output, for whose end meson would wait.
+start_wine() {
+    wineserver --wait
+    trap 'wineserver --kill; wineserver --wait' EXIT
+    wineserver --persistent </dev/null &>/dev/null
+    wineboot </dev/null &>/dev/null
+}
+
 sanitized() {
     need_to_build "${test_packages[@]}" "${clang_packages[@]}"
-    CXX="ccache clang++-19" configure "build-$1" -Dtests=true -Dexamples=true -Dwerror=true -Db_sanitize="$2" -Db_lundef=false \
+    CXX="ccache clang++-19" configure "build-$1" -Dtests=true -Dassertions=true -Dexamples=true -Dwerror=true -Db_sanitize="$2" -Db_lundef=false \
         -Doptimization=1 -Dcpp_args="-gline-tables-only -fno-sanitize-recover=all"
     build_and_test "build-$1"
 }
@@ -20,8 +33,8 @@ cross() {
     for name in CLI catch2 fast_float fmt hwy; do ln -sfn "/usr/include/$name" "$headers/$name"; done
     ln -sfn "$boost_headers/boost" "$headers/boost"
     printf "[constants]\nheaders = '%s'\n" "$headers" >"$headers/where.ini"
-    configure "build-$1" --cross-file="$headers/where.ini" --cross-file="$root/tools/$1.ini" -Dtests=true -Dwerror=true -Doptimization=1
-    build_and_test "build-$1"
+    configure "build-$1" --cross-file="$headers/where.ini" --cross-file="$root/tools/$1.ini" -Dtests=true -Dassertions=true -Dwerror=true -Doptimization=1
+    compile "build-$1"
 }
 
 newest() {
@@ -30,7 +43,7 @@ newest() {
         liblzma-devel bzip2 zlib libzip openssl simdjson || return 0
     export PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
     CXX="ccache g++" CPPFLAGS="-isystem $prefix/include" LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib" \
-        configure build-newest -Dtests=true -Dexamples=true -D{gzip,zstd,xz,bzip2,zip}=enabled -Doptimization=1
+        configure build-newest -Dtests=true -Dassertions=true -Dexamples=true -D{gzip,zstd,xz,bzip2,zip}=enabled -Doptimization=1
     build_and_test build-newest
 }
 
@@ -57,7 +70,7 @@ run_tests() {
     case ${1:-} in
     "")
         need_to_build "${test_packages[@]}"
-        build -Dtests=true -Dexamples=true
+        build -Dtests=true -Dassertions=true -Dexamples=true
         build_and_test build
         ;;
     asan) sanitized asan address,undefined ;;
@@ -67,15 +80,17 @@ run_tests() {
         export WINEPREFIX=$root/build-windows/wine WINEDEBUG=-all WINEDLLOVERRIDES="mscoree=;mshtml=" LC_ALL=C.UTF-8
         mkdir -p "$WINEPREFIX"
         quietly wineboot --init
-        trap 'wineserver --wait' EXIT
         # GNU ld 2.40 takes minutes for each unoptimised test, and mingw's g++ ignores -fuse-ld. It looks here first.
         mkdir -p "$root/build-windows/headers"
         ln -sf "$root/tools/lld_as_collect2.sh" "$root/build-windows/headers/collect2"
         cross windows
+        start_wine
+        run_suites build-windows
         ;;
     arm)
         need_to_build "${test_packages[@]}" "${arm_packages[@]}"
         cross arm
+        run_suites build-arm
         ;;
     newest) newest ;;
     package)
@@ -95,7 +110,7 @@ lint() {
     need_to_build "${test_packages[@]}" "${bench_packages[@]}" "${clang_packages[@]}" "${lint_packages[@]}"
     (cd "$root" && flake8)
     sources | xargs -d '\n' clang-format-19 --dry-run --Werror
-    build -Dtests=true -Dexamples=true -Dbench=true -Dwerror=true
+    build -Dtests=true -Dassertions=true -Dexamples=true -Dbench=true -Dwerror=true
     compile build
     CXX=clang++-19 configure build-lint -Dtests=true -Dexamples=true -Dbench=true -Dpython=true -Dfuzz=true
     python3 "$root/tools/tidy.py" "$root/build-lint"
@@ -103,7 +118,7 @@ lint() {
 
 fuzz() {
     need_to_build "${test_packages[@]}" "${clang_packages[@]}"
-    CXX="ccache clang++-19" configure build-fuzz -Dtests=true -Dfuzz=true -Db_sanitize=address,undefined -Db_lundef=false \
+    CXX="ccache clang++-19" configure build-fuzz -Dtests=true -Dassertions=true -Dfuzz=true -Db_sanitize=address,undefined -Db_lundef=false \
         -Dbuildtype=plain -Dcpp_args="-O1 -gline-tables-only -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"
     compile build-fuzz tests/fuzzer
     cd "$root/build-fuzz" || return
@@ -116,7 +131,7 @@ fuzz() {
 
 soak() {
     need_to_build "${test_packages[@]}"
-    build -Dtests=true
+    build -Dtests=true -Dassertions=true
     compile build tests/soak
     exec "$root/build/tests/soak" "${1:-600}"
 }

@@ -2,7 +2,8 @@
 
 build_packages=(g++ meson ninja-build pkg-config ccache python3 liburing-dev libfast-float-dev libhwy-dev
     libisal-dev libzstd-dev liblzma-dev libbz2-dev libzip-dev libssl-dev libcli11-dev libfmt-dev)
-test_packages=(catch2 libsimdjson-dev curl openssl cmake git xz-utils zstd bzip2 tabix gdb libcurl4-openssl-dev)
+test_packages=(catch2 libsimdjson-dev curl openssl cmake git xz-utils zstd bzip2 tabix gdb libcurl4-openssl-dev
+    logrotate nginx-light)
 bench_packages=(libtbb-dev libfccp-dev)
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19 clang-tidy-19 clang-format-19 python3-dev)
 lint_packages=(flake8)
