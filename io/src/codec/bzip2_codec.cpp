@@ -39,6 +39,11 @@ public:
 
     [[nodiscard]] bool at_member_end() const noexcept override { return !in_stream_; }
 
+    /// Four bytes for each of a block's 900,000.
+    [[nodiscard]] std::uint64_t held_bytes(std::uint64_t inflated) const noexcept override {
+        return own_table_bytes + 4 * std::min<std::uint64_t>(inflated, 900'000);
+    }
+
 private:
     void end_stream() noexcept {
         if (std::exchange(in_stream_, false)) BZ2_bzDecompressEnd(&stream_);

@@ -23,8 +23,16 @@ public:
     /// Whether the stream may end here: a member has been completed and checked.
     [[nodiscard]] virtual bool at_member_end() const noexcept = 0;
 
+    /// The memory that it has touched, once it has inflated so much. A window takes pages only as it fills.
+    [[nodiscard]] virtual std::uint64_t held_bytes(std::uint64_t /*inflated*/) const noexcept {
+        return own_table_bytes;
+    }
+
     /// Whether the last member promised that a closing one would follow, as a BGZF block that holds text does.
     [[nodiscard]] virtual bool lacks_closing_member() const noexcept { return false; }
+
+protected:
+    static constexpr std::uint64_t own_table_bytes = std::uint64_t{128} << 10U;
 };
 
 /// Compresses one piece after another, each into members of its own.

@@ -19,8 +19,8 @@ constexpr std::uint64_t most_inflation = 1000;
 class inflating_input final : public input {
 public:
     inflating_input(std::unique_ptr<input> stored, const codec_format& format, inflate_limits limits)
-        : stored_{std::move(stored)}, format_{format}, limits_{limits}, codec_{format.make_codec(limits)},
-          parallel_{parallel_inflater::make(stored_, format, limits)},
+        : stored_{std::move(stored)}, format_{format}, limits_{limits}, account_{shared_account(limits.account)},
+          codec_{format.make_codec(limits)}, parallel_{parallel_inflater::make(stored_, format, limits)},
           buffer_(std::min<std::uint64_t>(stored_->size.value_or(step_bytes), step_bytes)) {
         describe_as(*stored_);
         compressed = true;
@@ -40,6 +40,7 @@ public:
             taken_.store(parallel_->stored_position(), std::memory_order_relaxed);
         }
         if (count == 0) count = co_await inflate_serially(into);
+        held_ = {account_, static_cast<std::size_t>(buffer_.size() + codec_->held_bytes(offset + count))};
         if (count > limit() - offset) refuse_inflated_size(path, limits_);
         co_return count;
     }
@@ -102,6 +103,8 @@ private:
     std::shared_ptr<input> stored_;
     const codec_format& format_;
     inflate_limits limits_;
+    std::shared_ptr<memory_account> account_;
+    memory_charge held_;
     std::unique_ptr<codec> codec_;
     std::shared_ptr<parallel_inflater> parallel_; ///< Goes first, and leaves the rest to `codec_`.
     std::vector<std::byte> buffer_;

@@ -25,8 +25,9 @@ std::shared_ptr<parallel_inflater> parallel_inflater::make(std::shared_ptr<input
 
 // The run that is being read is outside the window, and may take a quarter of the budget.
 parallel_inflater::parallel_inflater(std::shared_ptr<input> stored, const codec_format& format, inflate_limits limits)
-    : ordered_window{{worker_count(current_scheduler()) + 2, limits.ahead_bytes / 4 * 3}}, stored_{std::move(stored)},
-      format_{format}, inflate_limits_{limits} {}
+    : ordered_window{{worker_count(current_scheduler()) + 2, limits.ahead_bytes / 4 * 3},
+                     shared_account(limits.account)},
+      stored_{std::move(stored)}, format_{format}, inflate_limits_{limits} {}
 
 task<std::size_t> parallel_inflater::read(std::span<std::byte> into) {
     if (!std::exchange(has_started_, true)) launch(owner_, cut_runs());

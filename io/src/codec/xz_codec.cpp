@@ -43,10 +43,14 @@ public:
 
     [[nodiscard]] bool at_member_end() const noexcept override { return !in_stream_; }
 
+    [[nodiscard]] std::uint64_t held_bytes(std::uint64_t inflated) const noexcept override {
+        return std::min<std::uint64_t>(lzma_memusage(&stream_), own_table_bytes + inflated);
+    }
+
 private:
     void start_stream() {
-        constexpr std::uint64_t own_bytes = std::uint64_t{128} << 10U; // The library's limit also counts its tables.
-        const std::uint64_t most_bytes = std::max(limits_.window_bytes, limits_.window_bytes + own_bytes);
+        // The library's limit also counts its tables.
+        const std::uint64_t most_bytes = std::max(limits_.window_bytes, limits_.window_bytes + own_table_bytes);
         if (lzma_stream_decoder(&stream_, most_bytes, 0) != LZMA_OK) throw std::bad_alloc{};
     }
 

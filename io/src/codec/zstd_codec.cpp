@@ -70,6 +70,10 @@ public:
 
     [[nodiscard]] bool at_member_end() const noexcept override { return frame_ended_; }
 
+    [[nodiscard]] std::uint64_t held_bytes(std::uint64_t inflated) const noexcept override {
+        return std::min<std::uint64_t>(ZSTD_sizeof_DCtx(stream_.get()), own_table_bytes + inflated);
+    }
+
 private:
     /// Sees the end of a frame's header before the library does, wherever the input was cut.
     bool window_fits(std::span<const std::byte> next) noexcept {

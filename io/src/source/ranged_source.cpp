@@ -30,8 +30,9 @@ task<void> fetch_exactly(ranged_state& from, std::uint64_t offset, std::span<std
 /// it fetches those that follow, as many as the budget holds. A range goes when all of it has been read.
 class ranged_input final : public input {
 public:
-    ranged_input(std::shared_ptr<ranged_state> object, std::size_t ahead_bytes)
-        : object_{std::move(object)}, range_bytes_{range_bytes_for(*object_, ahead_bytes)},
+    ranged_input(std::shared_ptr<ranged_state> object, std::size_t ahead_bytes, std::shared_ptr<memory_account> account)
+        : object_{std::move(object)}, account_{std::move(account)},
+          range_bytes_{range_bytes_for(*object_, ahead_bytes)},
           capacity_{object_->ranges_at_once.value_or(
               std::clamp<std::size_t>(ahead_bytes / range_bytes_, 2, most_ranges_held))},
           end_{object_->size} {
@@ -69,6 +70,7 @@ private:
     struct range_buffer {
         scratch_bytes memory;
         std::span<std::byte> bytes;
+        memory_charge held;
     };
 
     struct fetch {
@@ -103,7 +105,8 @@ private:
         if (offset == 0) entry.claimed_bytes = 0; // The first bytes are read twice: to see what they are, and as text.
         entry.claimed_bytes += bytes;
         if (entry.claimed_bytes >= entry.range->bytes.size()) held_.erase(index);
-        while (in_sequence_ && held_.size() < capacity_ && !is_far(next_, index) && next_ * range_bytes_ < end_)
+        while (in_sequence_ && held_.size() < capacity_ && !is_far(next_, index) && next_ * range_bytes_ < end_ &&
+               (!account_ || account_->has_room(range_bytes_)))
             hold(next_++);
         return wanted;
     }
@@ -118,6 +121,7 @@ private:
         fetch started;
         started.range = std::make_shared<range_buffer>();
         started.range->bytes = started.range->memory.reset(std::min<std::uint64_t>(range_bytes_, *size - offset));
+        started.range->held = {account_, started.range->bytes.size()};
         started.arrival = ahead_.start(fill(object_, offset, started.range));
         return held_.emplace(index, std::move(started)).first->second;
     }
@@ -128,6 +132,7 @@ private:
     }
 
     std::shared_ptr<ranged_state> object_;
+    std::shared_ptr<memory_account> account_;
     std::size_t range_bytes_;
     std::size_t capacity_;
     work_ahead ahead_;
@@ -142,7 +147,7 @@ private:
 } // namespace
 
 task<std::unique_ptr<input>> ranged_state::open(inflate_limits limits) {
-    co_return std::make_unique<ranged_input>(shared_from_this(), limits.ahead_bytes);
+    co_return std::make_unique<ranged_input>(shared_from_this(), limits.ahead_bytes, shared_account(limits.account));
 }
 
 source paced_source(source fresh, std::size_t range_bytes, std::size_t ranges_at_once) {

@@ -44,8 +44,10 @@ window_limits budget::window() const noexcept {
 }
 
 inflate_limits budget::input_limits() const noexcept {
-    return {options_.max_zstd_window_bytes, options_.max_inflated_bytes,
-            available_bytes() / ahead_share / most_open_inputs()};
+    return {.window_bytes = options_.max_zstd_window_bytes,
+            .inflated_bytes = options_.max_inflated_bytes,
+            .ahead_bytes = available_bytes() / ahead_share / most_open_inputs(),
+            .account = account_.get()};
 }
 
 std::size_t budget::chunk_bytes(memory_needs needs, std::optional<std::uint64_t> text_bytes) const noexcept {

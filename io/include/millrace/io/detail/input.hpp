@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/runtime/detail/memory_account.hpp>
 #include <millrace/runtime/task.hpp>
 
 #include <atomic>
@@ -68,6 +69,8 @@ struct inflate_limits {
     std::size_t ahead_bytes = std::size_t{64} << 20U;
     /// Padding after a gzip member is a fault, as it is when more members are to follow.
     bool refuses_padding = false;
+    /// Who is charged for that memory and for a codec's window, or null. It outlives the opening.
+    memory_account* account = nullptr;
 };
 
 /// What a source keeps of a file from one opening to the next.

@@ -20,7 +20,8 @@ class scheduler;
 ///
 /// A charge always succeeds, since the memory is needed to finish a step. Instead a read asks before each step
 /// that will allocate, and memory_budget decides whether it goes on.
-class MILLRACE_API memory_account : public list_links<memory_account> {
+class MILLRACE_API memory_account : public list_links<memory_account>,
+                                    public std::enable_shared_from_this<memory_account> {
 public:
     using time_point = std::chrono::steady_clock::time_point;
     enum class verdict : std::uint8_t { go_on, wait, give_up };
@@ -74,6 +75,11 @@ private:
     bool is_waiting_ = false;
     bool is_revoked_ = false;
 };
+
+/// For an account that came through a plain pointer, which may be null.
+inline std::shared_ptr<memory_account> shared_account(memory_account* account) {
+    return account != nullptr ? account->shared_from_this() : nullptr;
+}
 
 /// While it lives, so many bytes count against an account. Without an account it does nothing.
 class memory_charge {
