@@ -63,6 +63,7 @@ void add_random_cell(test::random& random, const mr::field& described, mr::detai
         described.type.nanoseconds ? to.add(mr::timestamp_ns{std::chrono::nanoseconds{number}})
                                    : to.add(mr::timestamp{day + clock});
         break;
+    case type_id::category:
     case type_id::string: to.add(std::string_view{random_text(random)}); break;
     case type_id::json:
         to.add(std::string_view{random.pick({"-1.50", "\"a, \\\"b\"", "[1,{\"k\":null}]", "{}", "true"})});
