@@ -41,37 +41,85 @@ layer_settings = {
   'implicit_include_directories': false,
   'override_options': ['cpp_std=c++20'] + joined,
 }
+builds_io = get_option('layers') != 'runtime'
+builds_all = get_option('layers') == 'all'
+foreach part : ['python', 'examples', 'bench', 'tests']
+  assert(builds_all or not get_option(part), part + ' needs all three libraries: leave out -Dlayers')
+endforeach
+
 subdir('runtime')
-subdir('io')
-subdir('parse')
+parts = [{
+  'name': 'millrace-runtime',
+  'target': 'runtime',
+  'description': 'C++20 coroutines on a work-stealing executor, with timers and channels',
+  'from': [runtime_layer],
+  'includes': [runtime_includes],
+  'needs': [],
+  'plain_needs': [],
+}]
+header_roots = ['runtime/base', 'runtime']
+if builds_io
+  subdir('io')
+  parts += {
+    'name': 'millrace-io',
+    'target': 'io',
+    'description': 'Files, sockets and TLS for the coroutines of millrace-runtime',
+    'from': [io_layer],
+    'includes': [io_includes],
+    'needs': io_system_deps,
+    'plain_needs': windows ? winsock : [],
+  }
+  header_roots += 'io'
+endif
+if builds_all
+  subdir('parse')
+  parts += {
+    'name': 'millrace',
+    'target': 'millrace',
+    'description': 'A C++20 coroutine runtime that turns text into typed data',
+    'from': [streams_layer, parse_layer],
+    'includes': [parse_includes],
+    'needs': streams_system_deps + parse_system_deps,
+    'plain_needs': codec_libraries['bzip2'].found() ? ['bz2'] : [],
+  }
+  header_roots += 'parse'
+endif
 
-public_includes = [runtime_includes, io_includes, parse_includes]
-system_deps = [threads, io_system_deps, parse_system_deps]
-libmillrace = library(
-  'millrace',
-  objects: [
-    runtime_layer.extract_all_objects(recursive: true),
-    io_layer.extract_all_objects(recursive: true),
-    parse_layer.extract_all_objects(recursive: true),
-  ],
-  dependencies: system_deps,
-  version: meson.project_version(),
-  install: installs or is_shared,
-)
-millrace_dep = declare_dependency(link_with: libmillrace, include_directories: public_includes, dependencies: threads)
-meson.override_dependency('millrace', millrace_dep)
-
-# The same code with its hidden symbols in reach, for the tests and the benchmarks.
-layers_dep = declare_dependency(
-  link_with: [parse_layer, io_layer, runtime_layer],
-  include_directories: public_includes,
-  dependencies: system_deps,
-)
+# The libraries that users link, each on top of those before it.
+layers = []
+below = []
+public_includes = []
+foreach part : parts
+  objects = []
+  foreach each : part['from']
+    objects += each.extract_all_objects(recursive: true)
+  endforeach
+  made = library(
+    part['name'],
+    objects: objects,
+    link_with: below,
+    dependencies: [threads, part['needs']],
+    version: meson.project_version(),
+    install: installs or is_shared,
+    install_rpath: is_shared ? '$ORIGIN' : '',
+  )
+  layers += part + {'library': made, 'below': below}
+  below = [made] + below
+  public_includes += part['includes']
+  millrace_dep = declare_dependency(link_with: below, include_directories: public_includes, dependencies: threads)
+  meson.override_dependency(part['name'], millrace_dep)
+endforeach
 
 if installs
   subdir('packaging')
 endif
-if not meson.is_subproject()
+if builds_all and not meson.is_subproject()
+  # The same code with its hidden symbols in reach, for the tests and the benchmarks.
+  layers_dep = declare_dependency(
+    link_with: [parse_layer, streams_layer, io_layer, runtime_layer],
+    include_directories: public_includes,
+    dependencies: [threads, io_system_deps, streams_system_deps, parse_system_deps],
+  )
   examples_include = include_directories('examples')
   if installs or get_option('tests')
     subdir('cli')

@@ -35,9 +35,6 @@ if openssl.found()
 else
   tls_sources += files('src/tls/absent.cpp')
 endif
-subdir('src/codec')
-subdir('src/sink')
-subdir('src/source')
 
 io_settings = layer_settings + {
   'cpp_args': io_args,
@@ -50,3 +47,14 @@ asio_backend = static_library('millrace-asio', 'src/backend/asio/asio_backend.cp
 tls = static_library('millrace-tls', tls_sources, kwargs: io_settings)
 io_apart = [asio_backend.extract_all_objects(recursive: false), tls.extract_all_objects(recursive: false)]
 io_layer = static_library('millrace-io', io_sources, objects: io_apart, kwargs: io_settings)
+
+# Sources, sinks and compression use the internals above, but belong to the third library.
+if builds_all
+  streams_sources = []
+  streams_system_deps = []
+  foreach folder : ['codec', 'sink', 'source']
+    subdir('src' / folder)
+  endforeach
+  streams_settings = io_settings + {'cpp_args': io_args, 'dependencies': [threads, streams_system_deps]}
+  streams_layer = static_library('millrace-streams', streams_sources, kwargs: streams_settings)
+endif

@@ -17,6 +17,39 @@ VERSION = re.search(r"version: '(.*)'", (ROOT / "meson.build").read_text())[1]
 C_PROGRAM = re.search(r"```c\n(.*?)```", (ROOT / "docs/c.md").read_text(), re.S)[1]
 # With the flags of build/, and at the same depth, ccache has every object.
 AS_BUILT = ["-Dwerror=true"] if os.environ.get("CI") else []
+LAYER_PROGRAMS = {
+    "runtime": """#include <millrace/runtime.hpp>
+#include <cstdio>
+namespace mr = millrace;
+mr::task<void> send_later(mr::channel<int>& numbers) {
+    co_await mr::sleep_for(std::chrono::milliseconds{1});
+    co_await numbers.send(42);
+}
+int main() {
+    mr::channel<int> numbers{1};
+    mr::executor executor;
+    const auto sender = executor.spawn(send_later(numbers));
+    std::printf("%d", *executor.block_on(numbers.receive()));
+}
+""",
+    "io": """#include <millrace/io.hpp>
+#include <cstdio>
+namespace mr = millrace;
+mr::task<void> echo() {
+    const mr::tcp_listener listener{"127.0.0.1", 0};
+    const mr::tcp_stream client = co_await mr::tcp_stream::connect("127.0.0.1", listener.port());
+    const mr::tcp_stream server = co_await listener.accept();
+    co_await client.write_all("42\\n");
+    mr::buffered_reader lines{server};
+    const auto line = co_await lines.read_line();
+    std::printf("%s", std::string{*line}.c_str());
+}
+int main() {
+    mr::context context;
+    context.block_on(echo());
+}
+""",
+}
 QUICKLY = ["-Doptimization=0"]
 
 
@@ -47,31 +80,47 @@ class Package(CommandTest):
     def install(self, build):
         """Gives the prefix, which is not the one that the build was set up for, and the library folder."""
         self.sh("meson", "install", "-C", build, "--no-rebuild", "--destdir", self.folder / "root")
-        return self.folder / "root/usr/local", next(self.folder.glob("root/**/millrace.pc")).parents[1]
+        return self.folder / "root/usr/local", next(self.folder.glob("root/**/millrace-runtime.pc")).parents[1]
+
+    def flags(self, prefix, libraries, package):
+        for description in libraries.glob("pkgconfig/*.pc"):  # Only our own prefix has moved.
+            description.write_text(description.read_text().replace("prefix=/usr/local", f"prefix={prefix}"))
+        return shlex.split(self.sh("pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=str(libraries / "pkgconfig")))
+
+    def build_with_cmake(self, prefix, language, source, target):
+        self.file(f"""cmake_minimum_required(VERSION 3.20)
+project(program {language})
+find_package(millrace {VERSION} REQUIRED)
+add_executable(program {source})
+target_link_libraries(program millrace::{target})
+""", "CMakeLists.txt")
+        folder = f"by-cmake-{language}-{target}"
+        self.sh("cmake", "-G", "Ninja", "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.sh("cmake", "--build", folder)
+        return f"{folder}/program"
+
+    def check_layer(self, prefix, libraries, layer):
+        """Gives the libraries that pkg-config names for it."""
+        source = self.file(LAYER_PROGRAMS[layer], f"{layer}.cpp")
+        flags = self.flags(prefix, libraries, f"millrace-{layer}")
+        self.sh("g++", "-std=c++20", source, *flags, "-o", "program")
+        for program in ("./program", self.build_with_cmake(prefix, "CXX", source.name, layer)):
+            self.assertEqual(self.sh(program, LD_LIBRARY_PATH=str(libraries)), "42")
+        return {flag[2:] for flag in flags if flag.startswith("-l")} - {"stdc++", "m"}
 
     def check_installation(self, prefix, libraries):
         found = {"LD_LIBRARY_PATH": str(libraries)}
         self.assertIn(VERSION, self.sh(prefix / "bin/millrace", "--version", **found))
-        # Only our own prefix has moved.
-        description = libraries / "pkgconfig/millrace.pc"
-        description.write_text(description.read_text().replace("prefix=/usr/local", f"prefix={prefix}"))
-        flags = shlex.split(self.sh("pkg-config", "--cflags", "--libs", "millrace", PKG_CONFIG_PATH=str(description.parent)))
+        self.assertEqual(self.check_layer(prefix, libraries, "runtime"), {"millrace-runtime"})
+        self.assertLessEqual(self.check_layer(prefix, libraries, "io"), {"millrace-runtime", "millrace-io", "uring", "ssl", "crypto"})
+        flags = self.flags(prefix, libraries, "millrace")
         for language, source, compiler, check in (
             ("CXX", "trips.cpp", ["g++", "-std=c++20"], self.check_cpp_program),
             ("C", "fares.c", ["gcc", "-std=c11", "-Wall", "-Wextra", "-Werror"], self.check_c_program),
         ):
             self.sh(*compiler, source, *flags, "-o", "program")
             check("./program", **found)
-
-            self.file(f"""cmake_minimum_required(VERSION 3.20)
-project(program {language})
-find_package(millrace {VERSION} REQUIRED)
-add_executable(program {source})
-target_link_libraries(program millrace::millrace)
-""", "CMakeLists.txt")
-            self.sh("cmake", "-G", "Ninja", "-B", f"by-cmake-{language}", f"-DCMAKE_PREFIX_PATH={prefix}")
-            self.sh("cmake", "--build", f"by-cmake-{language}")
-            check(f"by-cmake-{language}/program")
+            check(self.build_with_cmake(prefix, language, source, "millrace"), **found)
 
     def repository(self):
         """The working tree as a commit of its own."""
@@ -84,6 +133,21 @@ target_link_libraries(program millrace::millrace)
     def test_static_installation_through_pkg_config_and_cmake(self):
         self.check_installation(*self.install(ROOT / "build"))
 
+    def test_the_runtime_alone_needs_no_package(self):
+        self.sh("meson", "setup", "runtime-only", ROOT, "-Dlayers=runtime", *QUICKLY, PKG_CONFIG_LIBDIR=str(self.folder), CMAKE="/none")
+        self.sh("ninja", "-C", "runtime-only")
+        prefix, libraries = self.install("runtime-only")
+        self.assertEqual(self.check_layer(prefix, libraries, "runtime"), {"millrace-runtime"})
+        self.assertEqual([path.name for path in libraries.glob("lib*")], ["libmillrace-runtime.a"])
+        self.assertFalse((prefix / "include/millrace/parse").exists())
+
+    def test_each_example_builds_against_an_installation(self):
+        flags = self.flags(*self.install(ROOT / "build"), "millrace")
+        examples = sorted(shutil.copytree(ROOT / "examples", self.folder / "examples").glob("*.cpp"))
+        self.assertGreater(len(examples), 4)
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            list(pool.map(lambda source: self.sh("g++", "-std=c++20", source, *flags, "-o", source.with_suffix("")), examples))
+
     def test_each_installed_header_compiles_alone(self):
         include = self.install(ROOT / "build")[0] / "include"
         headers = [path for path in include.rglob("*.h*") if "detail" not in path.parts]
@@ -91,7 +155,7 @@ target_link_libraries(program millrace::millrace)
 
         def compile_alone(path):
             language = ["gcc", "-xc", "-std=c11"] if path.suffix == ".h" else ["g++", "-xc++", "-std=c++20"]
-            source = self.file(f"#include <{path.relative_to(include)}>\n", path.name + ".txt")
+            source = self.file(f"#include <{path.relative_to(include)}>\n", "-".join(path.relative_to(include).parts) + ".txt")
             self.sh("ccache", *language, "-Wall", "-Wextra", "-Werror", "-c", f"-I{include}", source, "-o", source.with_suffix(".o"))
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -118,7 +182,7 @@ executable('trips', 'trips.cpp', dependencies: dependency('millrace'))
         self.sh("ninja", "-C", sources / "build", CCACHE_BASEDIR=str(sources))
         prefix, libraries = self.install(sources / "build")
         self.check_installation(prefix, libraries)
-        self.assertNotRegex(self.sh("nm", "-DC", "--defined-only", libraries / "libmillrace.so"), " T (boost|hwy|fast_float)::")
+        self.assertNotRegex(self.sh("nm", "-DC", "--defined-only", *libraries.glob("libmillrace*.so")), " T (boost|hwy|fast_float)::")
 
 
 unittest.main()

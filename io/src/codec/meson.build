@@ -1,4 +1,4 @@
-io_sources += files(
+streams_sources += files(
   'bgzf.cpp',
   'blocking_reader.cpp',
   'bzip2_codec.cpp',
@@ -25,7 +25,7 @@ codec_libraries += {'zip': dependency('libzip', required: zip)}
 
 foreach format, found : codec_libraries
   if found.found()
-    io_system_deps += found
+    streams_system_deps += found
     io_args += '-DMILLRACE_HAS_' + format.to_upper()
   endif
 endforeach

@@ -1,4 +1,4 @@
-io_sources += files(
+streams_sources += files(
   'change_watch.cpp',
   'file_source.cpp',
   'file_version.cpp',

@@ -1,21 +1,11 @@
 #pragma once
 
-// Everything but <millrace/io/asio.hpp>.
+// All three libraries, but for the bridges to Boost: <millrace/io/asio.hpp> and <millrace/describe.hpp>.
 
-#include <millrace/error.hpp>
-#include <millrace/io/buffered_reader.hpp>
-#include <millrace/io/context.hpp>
-#include <millrace/io/descriptor.hpp>
-#include <millrace/io/file.hpp>
+#include <millrace/io.hpp>
 #include <millrace/io/option_wording.hpp>
-#include <millrace/io/serve.hpp>
-#include <millrace/io/signal_set.hpp>
 #include <millrace/io/sink.hpp>
 #include <millrace/io/source.hpp>
-#include <millrace/io/tcp.hpp>
-#include <millrace/io/tls.hpp>
-#include <millrace/io/trace.hpp>
-#include <millrace/io/unix.hpp>
 #include <millrace/parse/memory/buffer.hpp>
 #include <millrace/parse/memory/jagged_array.hpp>
 #include <millrace/parse/named_options.hpp>
@@ -41,22 +31,3 @@
 #include <millrace/parse/write/write_records.hpp>
 #include <millrace/parse/write/write_rows.hpp>
 #include <millrace/parse/write/write_table.hpp>
-#include <millrace/runtime/arena.hpp>
-#include <millrace/runtime/async_generator.hpp>
-#include <millrace/runtime/async_mutex.hpp>
-#include <millrace/runtime/async_semaphore.hpp>
-#include <millrace/runtime/cancellation.hpp>
-#include <millrace/runtime/channel.hpp>
-#include <millrace/runtime/executor.hpp>
-#include <millrace/runtime/parallel.hpp>
-#include <millrace/runtime/parallel_append.hpp>
-#include <millrace/runtime/parallel_writer.hpp>
-#include <millrace/runtime/result.hpp>
-#include <millrace/runtime/run_blocking.hpp>
-#include <millrace/runtime/task_group.hpp>
-#include <millrace/runtime/this_task.hpp>
-#include <millrace/runtime/ticker.hpp>
-#include <millrace/runtime/timer.hpp>
-#include <millrace/runtime/when_all.hpp>
-#include <millrace/runtime/when_any.hpp>
-#include <millrace/version.h>
