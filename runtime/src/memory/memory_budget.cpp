@@ -84,14 +84,15 @@ bool memory_budget::keeps_turn(const memory_account& holder, time_point now) con
 }
 
 // The newest waiter comes first, so that a crowd of hostile clients does not stand before the next honest one. When
-// little is left the largest does, since it is the likeliest to end and give its memory back.
+// little is left, a waiter that cannot be revoked gives way to a larger one, which is likelier to end soon and give its
+// memory back.
 void memory_budget::pass_turn(time_point now) noexcept {
     if (turn_ != nullptr && keeps_turn(*turn_, now)) return;
     const bool prefers_largest = used_bytes() > limit_ - limit_ / 4;
     turn_ = nullptr;
     for (memory_account* each = accounts_.front(); each != nullptr; each = each->next) {
         if (!each->is_waiting_ || each->is_revoked_) continue;
-        if (turn_ == nullptr || !prefers_largest || each->held() >= turn_->held()) turn_ = each;
+        if (turn_ == nullptr || !prefers_largest || each->revoke_ || each->held() >= turn_->held()) turn_ = each;
     }
     MILLRACE_ASSERT(turn_ != nullptr, "N1"); // The account that is asking waits, at least.
 }
