@@ -62,7 +62,7 @@ enum class pause_on : std::uint8_t {
 /// Resumes:  on the worker that calls next().
 /// Lifetime: the task may be destroyed, with its generator, while it is paused.
 /// Throws:   cancelled, if there is no generator to pause or the generator is being closed.
-class [[nodiscard]] MILLRACE_API pause_generator {
+class MILLRACE_API pause_generator {
 public:
     using knows_tasks = void;
 
