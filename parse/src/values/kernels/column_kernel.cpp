@@ -52,6 +52,11 @@ bool lay_out(std::string_view format, bool may_have_clock, time_layout& layout) 
     return !(has(time_part::hour) && has(time_part::twelve_hour));
 }
 
+bool may_be_bool(const std::string& word) noexcept {
+    return std::ranges::any_of(std::array{"true", "false", "t", "f"},
+                               [&](std::string_view name) { return equal_but_for_case(word, name); });
+}
+
 } // namespace
 
 column_kernel::column_kernel(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept
@@ -66,6 +71,9 @@ value_kernel* column_kernel::choose(const value_rule& rule, const value_syntax& 
     times_.takes_offsets = takes_both || rule.type.utc;
     times_.nanoseconds = rule.type.nanoseconds;
     switch (rule.type.id) {
+    case type_id::boolean:
+        if (std::ranges::any_of(syntax.null_words, may_be_bool)) return leave_all_cells;
+        return (rule.inferred ? kernels.inferred_bool : kernels.given_bool)[quoted];
     case type_id::decimal: return kernels.fixed_point[quoted];
     case type_id::int32: return kernels.int32[quoted];
     case type_id::int64: return kernels.int64[quoted];

@@ -87,10 +87,11 @@ std::uint64_t column_writer::write_values(const cells& tile, std::size_t column,
     const std::size_t width = value_bytes(rule.type.id);
     char* const values = static_cast<char*>(out.values) + first_row * width;
     prefetch_output(values + tile.count * width, tile.count * width);
-    const cell_masks masks = value_kernels_[column](tile, values);
+    const bool is_bool = rule.type.id == type_id::boolean;
+    std::uint64_t truths = 0;
+    const cell_masks masks = value_kernels_[column](tile, is_bool ? static_cast<void*>(&truths) : values);
     std::uint64_t nulls = masks.empty;
     std::uint64_t misfits = 0;
-    std::uint64_t truths = 0;
     for (std::uint64_t odd = masks.odd; odd != 0; odd &= odd - 1) {
         const auto row = static_cast<std::size_t>(std::countr_zero(odd));
         const std::uint64_t bit = std::uint64_t{1} << row;
@@ -104,7 +105,7 @@ std::uint64_t column_writer::write_values(const cells& tile, std::size_t column,
         std::memcpy(values + row * width, value.bytes, width);
         if (value.bytes[0] != 0) truths |= bit;
     }
-    if (rule.type.id == type_id::boolean) static_cast<std::uint64_t*>(out.values)[first_row / tile_rows] = truths;
+    if (is_bool) static_cast<std::uint64_t*>(out.values)[first_row / tile_rows] = truths;
     out.validity[first_row / tile_rows] = ~(nulls | misfits);
     return misfits;
 }
@@ -127,26 +128,33 @@ void column_writer::write_strings(const cells& tile, const column_layout& out, s
     prefetch_output(sink.bytes + sink.offsets[tile.count], std::min(written, most_prefetched_bytes));
 }
 
+// The first loop takes the cells that need no copy and have a code already. The second takes the others in row order.
 void column_writer::write_codes(const cells& tile, std::size_t column, const column_layout& out,
                                 std::size_t first_row) {
     category_coder& coder = *coders_[column];
     std::int32_t* const codes = static_cast<std::int32_t*>(out.values) + first_row;
+    const cells local = tile; // Copies, which the stores below cannot alias.
     const string_rules rules = string_rules_;
+    const auto raw_cell = [&local](std::size_t row) {
+        const std::uint32_t* const end = local.ends + local.rows[row];
+        return std::string_view{local.text + end[-1] + 1, local.text + end[0]};
+    };
+    std::uint64_t unknown = 0;
+    for (std::size_t row = local.count; row-- != 0;) {
+        std::string_view text = raw_cell(row);
+        unknown = 2 * unknown + (rules.unwrap_in_place(text) && coder.guess_code(text, codes[row]) ? 0 : 1);
+    }
     std::uint64_t nulls = 0;
-    for (std::size_t row = 0; row < tile.count; ++row) {
-        const std::uint32_t* const end = tile.ends + tile.rows[row];
-        std::string_view text{tile.text + end[-1] + 1, tile.text + end[0]};
-        if (!rules.unwrap_in_place(text)) [[unlikely]] {
-            const cell_text read = cell(tile, row);
-            if (read.null) {
-                nulls |= std::uint64_t{1} << row;
-                codes[row] = 0;
-                continue;
-            }
+    for (; unknown != 0; unknown &= unknown - 1) {
+        const auto row = static_cast<std::size_t>(std::countr_zero(unknown));
+        cell_text read{raw_cell(row)};
+        if (!rules.unwrap_in_place(read.text)) {
+            read = cell(tile, row);
             padded_.assign(read.text).append(category_coder::slack_bytes, '\0');
-            text = {padded_.data(), read.text.size()};
+            read.text = {padded_.data(), read.text.size()};
         }
-        codes[row] = coder.code_of(text);
+        nulls |= std::uint64_t{read.null} << row;
+        codes[row] = read.null ? 0 : coder.code_of(read.text);
     }
     out.validity[first_row / tile_rows] = ~nulls;
 }
