@@ -44,6 +44,11 @@ def convert(suite: Suite, peers: Worker, name: str, suffix: str) -> list[Contend
     return ours + ([contender("duckdb", "peer", partial(peers.ask, "duckdb_convert"))] if suite.peers else [])
 
 
+def float_printers(suite: Suite, **request: str) -> list[Contender]:
+    request["seed"] = suite.asked.seed
+    return [suite.ours("print_floats", **request), suite.run("std::to_chars", "to_chars", **request), suite.run("fmt", "fmt", **request)]
+
+
 def peaks(suite: Suite) -> list[Contender]:
     def peak(suffix: str) -> dict:
         out = suite.folder / f"written{suffix}"
@@ -66,4 +71,6 @@ def benchmarks(suite: Suite) -> Iterator[Benchmark]:
     ]:
         for name in FIVE:
             yield Benchmark(f"{group}/{name}", partial(contenders, suite, peers, name, suffix), rounds=rounds)
+    for name, request in (("all digits", {}), ("cents", {"cents": ""})):
+        yield Benchmark(f"print floats/{name}", partial(float_printers, suite, **request), "ns")
     yield Benchmark("memory/converting", partial(peaks, suite), "MB", 1)

@@ -12,13 +12,13 @@ HWY_INLINE void store(narrow bytes, char* out) {
     hn::StoreU(bytes, narrow_tag{}, reinterpret_cast<std::uint8_t*>(out));
 }
 
-/// The digit values of two numbers under 10^8. Each step parts every lane in two, by a reciprocal:
+/// The digit values of a number under 10^8 in each 64-bit lane. Each step parts every lane in two, by a reciprocal:
 ///     12345678  ->  1234 5678  ->  12 34 56 78  ->  1 2 3 4 5 6 7 8
-HWY_INLINE narrow unfold_digits(std::uint64_t first, std::uint64_t second) {
-    const hn::Full128<std::uint64_t> u64;
-    const hn::Full128<std::uint32_t> u32;
-    const hn::Full128<std::uint16_t> u16;
-    const auto eights = hn::InterleaveLower(u64, hn::Set(u64, first), hn::Set(u64, second));
+HWY_INLINE wide unfold_digits(const std::uint64_t* numbers) {
+    const hn::Repartition<std::uint64_t, wide_tag> u64;
+    const hn::Repartition<std::uint32_t, wide_tag> u32;
+    const hn::Repartition<std::uint16_t, wide_tag> u16;
+    const auto eights = hn::Load(u64, numbers);
     const auto high4 = hn::ShiftRight<45>(hn::MulEven(hn::BitCast(u32, eights), hn::Set(u32, 3'518'437'209U)));
     const auto low4 = hn::Sub(eights, hn::MulEven(hn::BitCast(u32, high4), hn::Set(u32, 10'000)));
     const auto fours = hn::BitCast(u16, hn::Or(high4, hn::ShiftLeft<32>(low4)));
@@ -27,19 +27,61 @@ HWY_INLINE narrow unfold_digits(std::uint64_t first, std::uint64_t second) {
     const auto twos = hn::Or(high2, hn::BitCast(u16, hn::ShiftLeft<16>(hn::BitCast(u32, low2))));
     const auto tens = hn::MulHigh(twos, hn::Set(u16, 6554));
     // tens + (twos - 10 * tens) * 256
-    return hn::BitCast(narrow_tag{}, hn::Sub(hn::ShiftLeft<8>(twos), hn::Mul(tens, hn::Set(u16, 10 * 256 - 1))));
+    return hn::BitCast(wide_tag{}, hn::Sub(hn::ShiftLeft<8>(twos), hn::Mul(tens, hn::Set(u16, 10 * 256 - 1))));
 }
 
-HWY_INLINE narrow unfold_digits(std::uint64_t number) {
-    return unfold_digits(number / eight_digits, number % eight_digits);
+/// The most cells that one call of a printer takes.
+constexpr std::size_t group_cells = 32;
+
+template <class T>
+using for_group = std::array<T, group_cells>;
+
+/// Sixteen digits for each cell of a group. A printer sets them all, has them unfolded, and only then places them.
+/// Done cell by cell, the three steps are one long chain that the processor cannot overlap with the next cell's.
+class digit_group {
+public:
+    HWY_INLINE void set(std::size_t index, std::uint64_t first_eight, std::uint64_t last_eight) {
+        halves_[2 * index] = first_eight;
+        halves_[2 * index + 1] = last_eight;
+    }
+    HWY_INLINE void set(std::size_t index, std::uint64_t sixteen) {
+        set(index, sixteen / eight_digits, sixteen % eight_digits);
+    }
+
+    HWY_INLINE void unfold(std::size_t count) {
+        for (std::size_t index = count; index % step_cells != 0; ++index) set(index, 0, 0);
+        for (std::size_t index = 0; index < count; index += step_cells) {
+            const wide digits = unfold_digits(&halves_[2 * index]);
+            hn::Store(digits, wide_tag{}, &digits_[16 * index]);
+            significant_[index / step_cells] = bits(wide_tag{}, hn::Ne(digits, hn::Zero(wide_tag{})));
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE narrow digits(std::size_t index) const {
+        return hn::Load(narrow_tag{}, &digits_[16 * index]);
+    }
+    /// One bit for each digit that is not zero.
+    [[nodiscard]] HWY_INLINE std::uint32_t significant(std::size_t index) const {
+        return significant_[index / step_cells] >> (16 * (index % step_cells)) & 0xFFFFU;
+    }
+
+private:
+    static constexpr std::size_t step_cells = wide_bytes / 16;
+
+    alignas(64) std::array<std::uint64_t, 2 * group_cells> halves_;
+    alignas(64) std::array<std::uint8_t, 16 * group_cells> digits_;
+    std::array<std::uint64_t, group_cells / step_cells> significant_; ///< By step.
+};
+
+/// Prints the cells that have a bit in `rare` again, by the reference. Says whether they were all finite.
+HWY_INLINE bool print_rare_cells(std::uint32_t rare, data_type type, const void* values, const print_target& to) {
+    bool finite = true;
+    for (; rare != 0; rare &= rare - 1)
+        finite = print_in_slot(type, values, static_cast<std::size_t>(std::countr_zero(rare)), to) && finite;
+    return finite;
 }
 
 HWY_INLINE narrow as_characters(narrow digits) { return hn::Or(digits, splat(narrow_tag{}, '0')); }
-
-/// One bit for each digit that is not zero.
-HWY_INLINE std::uint32_t significant(narrow digits) {
-    return static_cast<std::uint32_t>(bits(narrow_tag{}, hn::Eq(digits, hn::Zero(narrow_tag{})))) ^ 0xFFFFU;
-}
 
 /// Returns the new start.
 HWY_INLINE char* put_sign(char* begin, bool negative) {
@@ -59,44 +101,59 @@ HWY_INLINE void store_with_point(narrow digits, std::ptrdiff_t whole, char* out)
 }
 
 template <class T>
+HWY_INLINE bool is_negative(T value) {
+    return std::is_signed_v<T> && static_cast<std::int64_t>(value) < 0;
+}
+
+template <class T>
+HWY_INLINE std::uint64_t magnitude_of(T value) {
+    const std::uint64_t sign = is_negative(value) ? ~std::uint64_t{0} : 0;
+    return (static_cast<std::uint64_t>(value) ^ sign) - sign;
+}
+
+template <class T>
 HWY_INLINE void print_integers(const T* values, const print_target to) {
-    char* digits_out = to.out + digits_at;
-    for (printed_cell& cell : to.cells) {
-        const T value = *values++;
-        const bool negative = std::is_signed_v<T> && static_cast<std::int64_t>(value) < 0;
-        const std::uint64_t sign = negative ? ~std::uint64_t{0} : 0;
-        std::uint64_t magnitude = (static_cast<std::uint64_t>(value) ^ sign) - sign;
-        char* begin = digits_out;
-        std::uint32_t shown = 0x8000;
+    digit_group group;
+    std::uint32_t long_ones = 0;
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
+        std::uint64_t magnitude = magnitude_of(values[index]);
         if (HWY_UNLIKELY(magnitude >= sixteen_digits)) {
-            for (std::uint64_t top = magnitude / sixteen_digits; top != 0; top /= 10)
-                *--begin = static_cast<char>('0' + top % 10);
+            long_ones |= 1U << index;
             magnitude %= sixteen_digits;
-            shown = 1;
         }
-        const narrow digits = unfold_digits(magnitude);
-        store(as_characters(digits), digits_out);
-        begin += std::countr_zero(significant(digits) | shown);
-        cell = to.cell(put_sign(begin, negative), digits_out + 16);
-        digits_out += slot_bytes;
+        group.set(index, magnitude);
+    }
+    group.unfold(to.cells.size());
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
+        char* const out = to.out + index * slot_bytes + digits_at;
+        store(as_characters(group.digits(index)), out);
+        char* begin = out + std::countr_zero(group.significant(index) | 0x8000U);
+        if (HWY_UNLIKELY((long_ones >> index & 1U) != 0)) {
+            begin = out;
+            for (std::uint64_t top = magnitude_of(values[index]) / sixteen_digits; top != 0; top /= 10)
+                *--begin = static_cast<char>('0' + top % 10);
+        }
+        to.cells[index] = to.cell(put_sign(begin, is_negative(values[index])), out + 16);
     }
 }
 
 HWY_INLINE void print_decimals(data_type type, const decimal* values, const print_target to) {
     const std::ptrdiff_t whole = 16 - std::ptrdiff_t{type.scale};
+    if (whole < 1) return static_cast<void>(print_values_plainly(type, values, to));
+    digit_group group;
+    std::uint32_t rare = 0;
     for (std::size_t index = 0; index < to.cells.size(); ++index) {
-        const decimal value = values[index];
-        const auto sign = static_cast<std::uint64_t>(value.high >> 63U);
-        const std::uint64_t magnitude = (value.low ^ sign) - sign;
-        const bool is_one_word = value.high == static_cast<std::int64_t>(value.low) >> 63U;
-        if (HWY_UNLIKELY(!is_one_word || magnitude >= sixteen_digits || whole < 1)) {
-            print_in_slot(type, values, index, to);
-            continue;
-        }
-        char* const out = to.out + index * slot_bytes + digits_at;
-        const narrow digits = unfold_digits(magnitude);
-        store_with_point(digits, whole, out);
-        char* const begin = out + std::countr_zero(significant(digits) | 1U << (whole - 1));
-        to.cells[index] = to.cell(put_sign(begin, sign != 0), out + (type.scale == 0 ? 16 : 17));
+        const auto low = static_cast<std::int64_t>(values[index].low);
+        const bool fits = values[index].high == low >> 63U && magnitude_of(low) < sixteen_digits;
+        rare |= (fits ? 0U : 1U) << index;
+        group.set(index, fits ? magnitude_of(low) : 0);
     }
+    group.unfold(to.cells.size());
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
+        char* const out = to.out + index * slot_bytes + digits_at;
+        store_with_point(group.digits(index), whole, out);
+        char* const begin = out + std::countr_zero(group.significant(index) | 1U << (whole - 1));
+        to.cells[index] = to.cell(put_sign(begin, values[index].high < 0), out + (type.scale == 0 ? 16 : 17));
+    }
+    print_rare_cells(rare, type, values, to);
 }

@@ -49,14 +49,16 @@ HWY_INLINE float_digits shortest_digits(std::uint64_t count, scaled_step step) {
     const auto digit = static_cast<std::uint64_t>(tenths >> 64U);
     const bool rounds_up = static_cast<std::uint64_t>(tenths) > (std::uint64_t{1} << 63U) - digit % 2; // Ties to even.
     const std::uint64_t nearest = digit + (rounds_up ? 1 : 0);
-    const std::uint64_t needs_digit = upper_end < step.fraction ? 0 : ~std::uint64_t{0};
-    return {whole + (upper_end < half_step ? 1 : 0), nearest & needs_digit, 16 - step.power_of_ten};
+    std::uint64_t needs_digit = 0 - std::uint64_t{upper_end >= step.fraction};
+    std::uint64_t passes_whole = std::uint64_t{upper_end < half_step};
+    asm("" : "+r"(needs_digit), "+r"(passes_whole)); // g++ would branch on these, and they change at random.
+    return {whole + passes_whole, nearest & needs_digit, 16 - step.power_of_ten};
 }
 
+/// `digits` are the number's first sixteen, and `shown` has a bit for each of the 17 that must be printed.
 /// `out` has room in front.
-HWY_INLINE printed_cell spell_float(float_digits number, bool negative, char* out, const print_target& to) {
-    const narrow digits = unfold_digits(number.sixteen);
-    const std::uint32_t shown = significant(digits) | (number.last != 0 ? 1U << 16U : 0);
+HWY_INLINE printed_cell place_float(const float_digits number, narrow digits, std::uint32_t shown, bool negative,
+                                    char* out, const print_target& to) {
     const std::ptrdiff_t first = std::countr_zero(shown);
     const std::ptrdiff_t past_last = 32 - std::countl_zero(shown);
     const std::ptrdiff_t exponent = number.whole - first - 1;
@@ -82,27 +84,33 @@ HWY_INLINE bool print_floats(data_type type, const T* values, const print_target
     constexpr word implied_bit = word{1} << stored_bits;
     constexpr word sign_bit = word{1} << (8 * sizeof(T) - 1);
     constexpr word exponent_of_half_steps = std::numeric_limits<T>::max_exponent - 2 + stored_bits;
-    bool finite = true;
+    digit_group group;
+    for_group<float_digits> numbers;
+    for_group<std::uint32_t> shown;
+    std::uint32_t rare = 0;
     for (std::size_t index = 0; index < to.cells.size(); ++index) {
-        const auto value = std::bit_cast<word>(values[index]);
-        const word magnitude = value & ~sign_bit;
-        const word stored = value & (implied_bit - 1);
+        const word magnitude = std::bit_cast<word>(values[index]) & ~sign_bit;
+        const word stored = magnitude & (implied_bit - 1);
         const word step = exponent_of_half_steps - (magnitude >> stored_bits);
-        char* const out = to.out + index * slot_bytes + digits_at;
-        if (HWY_UNLIKELY(magnitude == 0)) {
-            std::memcpy(out, "0.0", 4);
-            to.cells[index] = to.cell(put_sign(out, value != 0), out + 3);
-            continue;
-        }
+        float_digits number{0, 0, 16};
         // A power of two is exact if scaling leaves it no fraction.
         if (HWY_UNLIKELY(step >= finest_step || (stored == 0 && scaled_steps[step].fraction << stored_bits != 0))) {
-            finite = print_in_slot(type, values, index, to) && finite;
-            continue;
+            rare |= (magnitude != 0 ? 1U : 0U) << index;
+            shown[index] = 1U << 15U; // The whole part of "0.0".
+        } else {
+            number = shortest_digits(stored | implied_bit, scaled_steps[step]);
+            if constexpr (sizeof(T) == 4) // Its digits fit the sixteen, and leave the seventeenth a zero.
+                number = {(number.sixteen * 10 + number.last) * (eight_digits / 10), 0, number.whole - 8};
+            shown[index] = number.last != 0 ? 1U << 16U : 0;
         }
-        float_digits number = shortest_digits(stored | implied_bit, scaled_steps[step]);
-        if constexpr (sizeof(T) == 4) // Its digits fit the sixteen, and leave the seventeenth a zero.
-            number = {(number.sixteen * 10 + number.last) * (eight_digits / 10), 0, number.whole - 8};
-        to.cells[index] = spell_float(number, value != magnitude, out, to);
+        numbers[index] = number;
+        group.set(index, number.sixteen);
     }
-    return finite;
+    group.unfold(to.cells.size());
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
+        to.cells[index] = place_float(numbers[index], group.digits(index), group.significant(index) | shown[index],
+                                      (std::bit_cast<word>(values[index]) & sign_bit) != 0,
+                                      to.out + index * slot_bytes + digits_at, to);
+    }
+    return print_rare_cells(rare, type, values, to);
 }

@@ -3,6 +3,7 @@
 #include "values/print/kernels.hpp"
 
 #include "values/calendar.hpp"
+#include "values/values.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -29,7 +30,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "values/print/rows-inl.hpp"
 // clang-format on
 
-bool any_values(data_type type, const void* values, const print_target to) {
+bool print_group(data_type type, const void* values, const print_target to) {
     const auto* const words = static_cast<const std::int64_t*>(values);
     switch (type.id) {
     case type_id::float32: return print_floats(type, static_cast<const float*>(values), to);
@@ -48,6 +49,17 @@ bool any_values(data_type type, const void* values, const print_target to) {
         }
     }
     return true;
+}
+
+bool any_values(data_type type, const void* values, const print_target to) {
+    const std::size_t width = value_bytes(type.id);
+    bool finite = true;
+    for (std::size_t first = 0; first < to.cells.size(); first += group_cells) {
+        const print_target group{to.cells.subspan(first, std::min(group_cells, to.cells.size() - first)), to.base,
+                                 to.out + first * slot_bytes};
+        finite = print_group(type, static_cast<const char*>(values) + first * width, group) && finite;
+    }
+    return finite;
 }
 
 constexpr printer_set printers{any_values, json_strings, fields, rows};

@@ -51,61 +51,99 @@ HWY_INLINE void store(narrow digits, const digit_pattern& pattern, char* out) {
     store(hn::Or(placed, load(narrow_tag{}, pattern.marks.data())), out);
 }
 
-/// Returns the end.
+/// The fractions of a group's seconds, which most columns do not have.
 template <std::uint64_t TicksASecond>
-HWY_INLINE char* store_clock(narrow digits, std::uint64_t fraction, char* out) {
-    store(digits, clock_pattern, out);
-    if (fraction == 0) return out + 8;
-    constexpr std::uint64_t to_nanoseconds = 1'000'000'000 / TicksASecond;
-    const std::uint64_t nanoseconds = fraction * to_nanoseconds;
-    store(as_characters(unfold_digits(nanoseconds / 10, nanoseconds % 10 * (eight_digits / 10))), out + 9);
-    return out + (to_nanoseconds == 1 ? 18 : 15);
-}
+class clock_fractions {
+public:
+    HWY_INLINE void set(std::size_t index, std::uint64_t ticks) {
+        ticks_[index] = ticks;
+        any_ |= ticks;
+    }
+
+    HWY_INLINE void unfold(std::size_t count) {
+        if (any_ == 0) return;
+        for (std::size_t index = 0; index < count; ++index) {
+            const std::uint64_t nanoseconds = ticks_[index] * to_nanoseconds;
+            group_.set(index, nanoseconds / 10, nanoseconds % 10 * (eight_digits / 10));
+        }
+        group_.unfold(count);
+    }
+
+    /// Stores the clock that `digits` end with, and then its fraction unless that is zero. Returns the end.
+    HWY_INLINE char* store_clock(narrow digits, std::size_t index, char* out) const {
+        store(digits, clock_pattern, out);
+        if (any_ == 0) return out + 8;
+        store(as_characters(group_.digits(index)), out + 9);
+        return out + (ticks_[index] == 0 ? 8 : to_nanoseconds == 1 ? 18 : 15);
+    }
+
+private:
+    static constexpr std::uint64_t to_nanoseconds = 1'000'000'000 / TicksASecond;
+
+    digit_group group_;
+    for_group<std::uint64_t> ticks_;
+    std::uint64_t any_ = 0;
+};
 
 HWY_INLINE void print_dates(data_type type, const std::int32_t* values, const print_target to) {
+    digit_group group;
+    std::uint32_t rare = 0;
     for (std::size_t index = 0; index < to.cells.size(); ++index) {
         const auto days = static_cast<std::uint64_t>(values[index] - first_day);
-        if (HWY_UNLIKELY(days >= day_count)) {
-            print_in_slot(type, values, index, to);
-            continue;
-        }
+        rare |= (days >= day_count ? 1U : 0U) << index;
+        group.set(index, date_number(days), 0);
+    }
+    group.unfold(to.cells.size());
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
         char* const out = to.out + index * slot_bytes + 1;
-        store(unfold_digits(date_number(days), 0), date_pattern, out);
+        store(group.digits(index), date_pattern, out);
         to.cells[index] = to.cell(out, out + 10);
     }
+    print_rare_cells(rare, type, values, to);
 }
 
 HWY_INLINE void print_clocks(data_type type, const std::int64_t* values, const print_target to) {
     constexpr std::uint64_t ticks_a_second = 1'000'000;
+    digit_group group;
+    clock_fractions<ticks_a_second> fractions;
+    std::uint32_t rare = 0;
     for (std::size_t index = 0; index < to.cells.size(); ++index) {
         const auto ticks = static_cast<std::uint64_t>(values[index]);
-        if (HWY_UNLIKELY(ticks >= seconds_a_day * ticks_a_second)) {
-            print_in_slot(type, values, index, to);
-            continue;
-        }
-        char* const out = to.out + index * slot_bytes + 1;
-        const narrow digits = unfold_digits(0, clock_number(ticks / ticks_a_second));
-        to.cells[index] = to.cell(out, store_clock<ticks_a_second>(digits, ticks % ticks_a_second, out));
+        rare |= (ticks >= seconds_a_day * ticks_a_second ? 1U : 0U) << index;
+        group.set(index, 0, clock_number(ticks / ticks_a_second));
+        fractions.set(index, ticks % ticks_a_second);
     }
+    group.unfold(to.cells.size());
+    fractions.unfold(to.cells.size());
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
+        char* const out = to.out + index * slot_bytes + 1;
+        to.cells[index] = to.cell(out, fractions.store_clock(group.digits(index), index, out));
+    }
+    print_rare_cells(rare, type, values, to);
 }
 
 template <std::int64_t TicksASecond>
 HWY_INLINE void print_timestamps(data_type type, const std::int64_t* values, const print_target to) {
+    digit_group group;
+    clock_fractions<TicksASecond> fractions;
+    std::uint32_t rare = 0;
     for (std::size_t index = 0; index < to.cells.size(); ++index) {
         const std::int64_t rest = values[index] % TicksASecond;
         const std::int64_t borrowed = rest < 0 ? 1 : 0;
         const auto seconds = static_cast<std::uint64_t>(values[index] / TicksASecond - borrowed -
                                                         first_day * std::int64_t{seconds_a_day});
-        if (HWY_UNLIKELY(seconds >= day_count * seconds_a_day)) {
-            print_in_slot(type, values, index, to);
-            continue;
-        }
+        rare |= (seconds >= day_count * seconds_a_day ? 1U : 0U) << index;
+        group.set(index, date_number(seconds / seconds_a_day), clock_number(seconds % seconds_a_day));
+        fractions.set(index, static_cast<std::uint64_t>(rest + borrowed * TicksASecond));
+    }
+    group.unfold(to.cells.size());
+    fractions.unfold(to.cells.size());
+    for (std::size_t index = 0; index < to.cells.size(); ++index) {
         char* const out = to.out + index * slot_bytes + 1;
-        const narrow digits =
-            unfold_digits(date_number(seconds / seconds_a_day), clock_number(seconds % seconds_a_day));
-        store(digits, date_pattern, out);
-        char* const end = store_clock<TicksASecond>(digits, rest + borrowed * TicksASecond, out + 11);
+        store(group.digits(index), date_pattern, out);
+        char* const end = fractions.store_clock(group.digits(index), index, out + 11);
         *end = 'Z';
         to.cells[index] = to.cell(out, end + (type.utc ? 1 : 0));
     }
+    print_rare_cells(rare, type, values, to);
 }
