@@ -163,6 +163,38 @@ TEST_CASE("the limit on a zstd window is exact") {
 }
 #endif
 
+#ifdef MILLRACE_HAS_BZIP2
+TEST_CASE("the blocks of bzip2 streams are inflated in parallel, with the bytes and the errors of one thread") {
+    mr::context serial{{.threads = 1}};
+    const std::string text = rows_of_digits(500'000);
+    const std::string sound = test::packed(mr::compression::bzip2, text, 350'000, 1); // Blocks of 100,000 bytes.
+    CHECK(test::context().block_on(bytes_taken_in_parallel(sound, mr::detail::bzip2_format)) == sound.size());
+    const std::string empty_stream = test::packed(mr::compression::bzip2, "");
+    std::string wrong_combined_crc = sound;
+    wrong_combined_crc[sound.size() - 2] ^= 1;
+    std::string wrong_block = sound;
+    wrong_block[sound.size() / 2] ^= 4;
+    for (const std::string& packed :
+         {sound, sound + std::string(100, '\0'), sound + "junk", sound + empty_stream + sound, wrong_combined_crc,
+          sound.substr(0, sound.size() / 2), sound.substr(0, sound.size() - 3), wrong_block}) {
+        const auto [bytes, error] = inflated_on(test::context(), packed, test::roomy_limits);
+        const auto [serial_bytes, serial_error] = inflated_on(serial, packed, test::roomy_limits);
+        CHECK(error == serial_error);
+        CHECK((bytes == serial_bytes));
+    }
+}
+
+TEST_CASE("a bzip2 block that inflates past the budget is left to one thread, and nothing is repeated") {
+    const std::string text = rows_of_digits(250'000) + std::string(3'000'000, ',') + rows_of_digits(150'000);
+    mr::detail::inflate_limits limits = test::roomy_limits;
+    limits.ahead_bytes = 4'000'000;
+    const auto [bytes, error] =
+        inflated_on(test::context(), test::packed(mr::compression::bzip2, text, text.size(), 1), limits);
+    CHECK(error.empty());
+    CHECK((bytes == text));
+}
+#endif
+
 TEST_CASE("a binary file is named as what it is, whatever the encoding") {
     using namespace std::string_literals;
     std::string tar(1024, '\0');

@@ -1,4 +1,5 @@
 #include "codec/codec.hpp"
+#include "codec/run_cutter.hpp"
 
 #ifdef MILLRACE_HAS_BZIP2
 
@@ -94,6 +95,7 @@ const codec_format bzip2_format{
     .make_codec = [](inflate_limits) -> std::unique_ptr<codec> { return std::make_unique<bzip2_codec>(); },
     .make_packer = [](int level) -> std::unique_ptr<packer> { return std::make_unique<bzip2_packer>(level); },
     .packed_bound = bzip2_bound,
+    .make_cutter = make_bzip2_cutter,
 };
 
 } // namespace millrace::detail

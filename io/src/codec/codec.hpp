@@ -54,6 +54,8 @@ struct member_extent {
     std::uint64_t most_inflated_bytes = 0; ///< So far, while more bytes are needed.
 };
 
+class run_cutter;
+
 /// All that is particular to one compression format. In a build without its library, the functions are null.
 struct codec_format {
     compression kind;
@@ -64,8 +66,8 @@ struct codec_format {
     std::unique_ptr<codec> (*make_codec)(inflate_limits limits) = nullptr;
     std::unique_ptr<packer> (*make_packer)(int level) = nullptr;
     std::size_t (*packed_bound)(std::size_t bytes) = nullptr;
-    /// Null also for a format whose members cannot be found without inflating them.
-    member_extent (*measure_member)(std::span<const std::byte> start) = nullptr;
+    /// Null also for a format that cannot be cut without inflating it.
+    std::unique_ptr<run_cutter> (*make_cutter)(std::size_t most_bytes) = nullptr;
     std::string_view ending{}; ///< What closes a written file.
 };
 

@@ -1,4 +1,5 @@
 #include "codec/codec.hpp"
+#include "codec/run_cutter.hpp"
 
 #ifdef MILLRACE_HAS_GZIP
 
@@ -136,7 +137,7 @@ const codec_format gzip_format{
     },
     .make_packer = make_bgzf_packer,
     .packed_bound = bgzf_bound,
-    .measure_member = measure_bgzf_block,
+    .make_cutter = [](std::size_t most_bytes) { return make_member_cutter(measure_bgzf_block, most_bytes); },
     .ending = bgzf_ending,
 };
 

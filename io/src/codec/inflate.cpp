@@ -37,8 +37,11 @@ public:
         std::size_t count = 0;
         if (parallel_ && !parallel_->has_ended()) {
             count = co_await parallel_->read(into);
-            taken_.store(parallel_->stored_position(), std::memory_order_relaxed);
+            taken_ = parallel_->member_offset();
+            repeated_bytes_ = parallel_->member_text_read();
+            reach(parallel_->stored_position());
         }
+        if (count == 0 && repeated_bytes_ != 0) co_await pass_repeated_text();
         if (count == 0) count = co_await inflate_serially(into);
         held_ = {account_, static_cast<std::size_t>(buffer_.size() + codec_->held_bytes(offset + count))};
         if (count > limit() - offset) refuse_inflated_size(path, limits_);
@@ -56,7 +59,7 @@ public:
     }
 
     [[nodiscard]] std::uint64_t stored_position(std::uint64_t /*delivered*/) const noexcept override {
-        return stored_->stored_position(taken_.load(std::memory_order_relaxed));
+        return stored_->stored_position(reached_.load(std::memory_order_relaxed));
     }
 
 private:
@@ -68,6 +71,22 @@ private:
 
     [[nodiscard]] bool lacks_closing_member() const noexcept {
         return parallel_ && !has_serial_text_ ? parallel_->lacks_closing_member() : codec_->lacks_closing_member();
+    }
+
+    void reach(std::uint64_t position) noexcept {
+        reached_.store(std::max(position, reached_.load(std::memory_order_relaxed)), std::memory_order_relaxed);
+    }
+
+    /// The parallel inflater has ended within a member, so the start of that member's text has been delivered.
+    task<void> pass_repeated_text() {
+        std::vector<std::byte> dropped(step_bytes);
+        while (repeated_bytes_ != 0) {
+            const auto wanted = static_cast<std::size_t>(std::min<std::uint64_t>(repeated_bytes_, dropped.size()));
+            const std::size_t count = co_await inflate_serially(std::span{dropped}.first(wanted));
+            if (count == 0) refuse_content(path, "the input changed while it was being inflated");
+            repeated_bytes_ -= count;
+            co_await yield();
+        }
     }
 
     // What was inflated before a fault is handed out first, so that its rows are delivered.
@@ -82,8 +101,8 @@ private:
             if (room.size() != into.size() && !stored_->size) break; // A stream may keep us waiting, or fail.
             if (!ended_) {
                 if (room.size() == into.size()) co_await yield(); // Empty members could go on for long.
-                const std::size_t count = co_await read_on(*stored_, taken_.load(std::memory_order_relaxed), buffer_);
-                taken_.fetch_add(count, std::memory_order_relaxed);
+                const std::size_t count = co_await read_on(*stored_, taken_, buffer_);
+                reach(taken_ += count);
                 unread_ = std::span{buffer_}.first(count);
                 ended_ = count == 0;
             }
@@ -109,7 +128,9 @@ private:
     std::shared_ptr<parallel_inflater> parallel_; ///< Goes first, and leaves the rest to `codec_`.
     std::vector<std::byte> buffer_;
     std::span<std::byte> unread_;
-    std::atomic<std::uint64_t> taken_{0};
+    std::uint64_t taken_ = 0;               ///< Where the serial inflater reads on.
+    std::atomic<std::uint64_t> reached_{0}; ///< The furthest that either inflater has read.
+    std::uint64_t repeated_bytes_ = 0;
     std::string fault_;
     bool has_serial_text_ = false; ///< Whether `codec_` has been given more than padding.
     bool ended_ = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/codec.hpp"
+#include "codec/run_cutter.hpp"
 #include "source/work_ahead.hpp"
 
 #include <millrace/runtime/detail/ordered_window.hpp>
@@ -9,21 +9,18 @@
 
 namespace millrace::detail {
 
-/// Whole members that follow one another, and what they inflate to.
-struct member_run {
-    std::uint64_t offset = 0; ///< In the stored bytes.
-    std::vector<std::byte> packed;
-    std::size_t most_inflated_bytes = 0;
+/// A run, and what it inflates to.
+struct member_run : packed_run {
     std::unique_ptr<codec> inflater;
     scratch_bytes memory;
     std::optional<std::span<std::byte>> text; ///< Nothing if the members were not found, or did not inflate.
 };
 
-/// Inflates ahead of a reader on all workers, as far as the members' ends can be found without inflating them.
+/// Inflates ahead of a reader on all workers, as far as the stored bytes can be cut without inflating them.
 /// One lane cuts the stored bytes into runs, and launches a lane for each.
 ///
 /// It reports no fault of the stream. It ends before the first run that has one, and the serial
-/// inflater goes on from there, so that an error does not depend on the number of workers.
+/// inflater goes on from the start of that member, so that an error does not depend on the number of workers.
 class parallel_inflater final : public ordered_window<std::unique_ptr<member_run>> {
 public:
     /// Null where it could gain nothing.
@@ -38,12 +35,14 @@ public:
     [[nodiscard]] bool has_ended() const noexcept { return has_ended_; }
     /// As for a codec, of the last run that was read.
     [[nodiscard]] bool lacks_closing_member() const noexcept { return lacks_closing_member_; }
-    /// The start of the run that is being read; at the end, where to go on.
+    /// The start of the run that is being read.
     [[nodiscard]] std::uint64_t stored_position() const noexcept { return position_; }
+    /// Once it has ended: where the serial inflater starts, and how many bytes of the text from there have been read.
+    [[nodiscard]] std::uint64_t member_offset() const noexcept { return member_offset_; }
+    [[nodiscard]] std::uint64_t member_text_read() const noexcept { return member_text_read_; }
 
 private:
     task<void> cut_runs();
-    task<void> cut(member_run& run);
     task<void> inflate_run(std::unique_ptr<member_run> run, ticket place);
     std::unique_ptr<member_run> take_spare();
     task<void> advance();
@@ -55,14 +54,14 @@ private:
 
     std::vector<std::unique_ptr<member_run>> spares_; ///< Under the lock. Their memory is mapped and cached.
 
-    // The cutting lane's own:
-    std::vector<std::byte> uncut_;
-    std::uint64_t cut_bytes_ = 0;
+    std::unique_ptr<run_cutter> cutter_; ///< The cutting lane's own.
 
     // The reader's own:
     std::unique_ptr<member_run> current_;
     std::span<std::byte> unread_;
     std::uint64_t position_ = 0;
+    std::uint64_t member_offset_ = 0;
+    std::uint64_t member_text_read_ = 0;
     bool has_started_ = false;
     bool has_ended_ = false;
     bool lacks_closing_member_ = false;

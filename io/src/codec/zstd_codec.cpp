@@ -1,4 +1,5 @@
 #include "codec/codec.hpp"
+#include "codec/run_cutter.hpp"
 
 #ifdef MILLRACE_HAS_ZSTD
 
@@ -148,7 +149,7 @@ const codec_format zstd_format{
     .make_codec = [](inflate_limits limits) -> std::unique_ptr<codec> { return std::make_unique<zstd_codec>(limits); },
     .make_packer = [](int level) -> std::unique_ptr<packer> { return std::make_unique<zstd_packer>(level); },
     .packed_bound = ZSTD_compressBound,
-    .measure_member = measure_zstd_frame,
+    .make_cutter = [](std::size_t most_bytes) { return make_member_cutter(measure_zstd_frame, most_bytes); },
 };
 
 } // namespace millrace::detail
