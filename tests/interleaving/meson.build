@@ -17,7 +17,7 @@ endforeach
 
 interleaving = executable(
   'interleaving-tests',
-  ['cancels.cpp', 'explorer.cpp', 'forks.cpp', 'loader.cpp', 'pipeline.cpp', 'scenarios.cpp', 'timers.cpp'],
+  ['cancels.cpp', 'channels.cpp', 'explorer.cpp', 'forks.cpp', 'loader.cpp', 'locks.cpp', 'pipeline.cpp', 'scenarios.cpp', 'timers.cpp'],
   link_with: [runner, static_library('explored', explored_sources, kwargs: explored_settings)],
   kwargs: explored_settings,
 )

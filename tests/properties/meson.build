@@ -1,1 +1,1 @@
-suites += {'properties': files('conservation.cpp', 'io_sources.cpp', 'program.cpp', 'runtime_sources.cpp', 'takes.cpp')}
+suites += {'properties': files('conservation.cpp', 'io_sources.cpp', 'program.cpp', 'runtime_sources.cpp', 'signalling_sources.cpp', 'takes.cpp')}

@@ -84,7 +84,7 @@ TEST_CASE("a dump follows joins, timeouts, generators and groups down to what ea
     const mr::await_report* const generator = frame_with(job, "relay_values");
     REQUIRE(generator != nullptr);
     CHECK((generator->line == line && generator->depth == 2 && test::mentions(generator->file, "dumps.cpp")));
-    CHECK(generator[1].waits_for == "a value from a channel");
+    CHECK(generator->waits_for == "a value from a channel");
     CHECK(frame_with(job, "test::value") == nullptr); // It has ended.
     CHECK(frame_with(job, "\"member\"") != nullptr);
     CHECK(frame_with(jobs[2], "\"other\"") != nullptr);

@@ -1,4 +1,4 @@
-suites += {'runtime': files('cancels.cpp', 'conflicts.cpp', 'depth.cpp', 'dumps.cpp', 'executor.cpp', 'interop.cpp', 'jobs.cpp', 'loops.cpp', 'monitor.cpp', 'races.cpp', 'tasks.cpp', 'time.cpp', 'waiting.cpp', 'work_queue.cpp')}
+suites += {'runtime': files('cancels.cpp', 'channels.cpp', 'conflicts.cpp', 'depth.cpp', 'dumps.cpp', 'executor.cpp', 'interop.cpp', 'jobs.cpp', 'loops.cpp', 'monitor.cpp', 'races.cpp', 'scopes.cpp', 'signalling.cpp', 'tasks.cpp', 'time.cpp', 'waiting.cpp', 'work_queue.cpp')}
 
 if not meson.is_cross_build() and not sanitized
   test(

@@ -4,6 +4,8 @@
 #include "jobs/job_plan.hpp"
 #include "scheduler/scheduler.hpp"
 
+#include <millrace/runtime/detail/local_values.hpp>
+
 namespace millrace::detail {
 namespace {
 
@@ -33,6 +35,8 @@ void job_state::start(scheduler& on, promise_base& work, job_group* group) {
     worker* const spawner = worker::current();
     owner = &on;
     id.store(new_job_id(spawner), std::memory_order_relaxed);
+    values = spawner != nullptr ? spawner->running_values : running_local_values();
+    if (values != nullptr) kept_values_ = values->shared_from_this();
     task_ = &work;
     group_ = group;
     scope_.open(group != nullptr ? &group->jobs : nullptr, *this,
@@ -127,6 +131,8 @@ void job_runner::finish(job_state& job) noexcept {
     keep_result(job);
     job.task_->handle().destroy();
     job.scope_.close();
+    worker::current()->running_values = nullptr;
+    job.kept_values_.reset();
     if (job_plan* const plan = job.plan_) {
         plan->on_stop.reset();
         if (plan->accesses) plan->accesses->job_ended();

@@ -6,5 +6,6 @@ runtime_sources += files(
   'job_runner.cpp',
   'job_state.cpp',
   'task_group.cpp',
+  'task_local.cpp',
   'task_proxy.cpp',
 )

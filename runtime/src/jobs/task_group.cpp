@@ -3,6 +3,7 @@
 #include "jobs/job_runner.hpp"
 #include "scheduler/scheduler.hpp"
 
+#include <millrace/runtime/cancellation.hpp>
 #include <millrace/runtime/task_group.hpp>
 #include <millrace/runtime/this_task.hpp>
 
@@ -84,21 +85,16 @@ public:
         finished = true;
     }
 
+    bool has_finished() noexcept {
+        const detail::monitor::guard lock{joiners};
+        return finished;
+    }
+
     /// Once finished.
     void see_outcome() {
         for (const auto& job : unseen_jobs_) detail::access_node::job_seen(job);
         seen_ = true;
         if (failure_) std::rethrow_exception(failure_);
-    }
-
-    detail::scheduler& owner;
-    shared_arena arena;
-    std::shared_ptr<state> unfinished; ///< Itself. Its jobs count as holds, and need no count of their own here.
-    bool finished = false;
-
-private:
-    static void refuse_if_finished(std::size_t holds) {
-        if (holds == 0) throw usage_error{"this task_group has finished; use a new one"};
     }
 
     void fail(const std::exception_ptr& failure, job_origin culprit) noexcept {
@@ -109,6 +105,18 @@ private:
             culprit_ = std::move(culprit);
         }
         jobs.request_stop();
+        failed.request_stop();
+    }
+
+    detail::scheduler& owner;
+    shared_arena arena;
+    std::shared_ptr<state> unfinished; ///< Itself. Its jobs count as holds, and need no count of their own here.
+    bool finished = false;
+    std::stop_source failed{std::nostopstate}; ///< It stops the body of a with_group().
+
+private:
+    static void refuse_if_finished(std::size_t holds) {
+        if (holds == 0) throw usage_error{"this task_group has finished; use a new one"};
     }
 
     std::shared_ptr<detail::error_sink> errors_;
@@ -160,6 +168,26 @@ task<void> task_group::join(std::shared_ptr<state> group) {
                                   detail::on_cancel::keep_waiting);
     group->see_outcome();
     if (home.stop_requested()) throw cancelled{};
+}
+
+// Once the body has started, nothing here needs memory, so the jobs are joined whatever happens.
+task<void> detail::group_body::run(task_group& group, task<void> body) {
+    task_group::state& state = *group.state_;
+    state.failed = std::stop_source{};
+    scope& home = co_await current_scope{};
+    const stop_forwarding pass_on{home, state.jobs};
+    std::exception_ptr failure;
+    try {
+        auto until_a_job_fails = until(state.failed.get_token(), std::move(body));
+        co_await until_a_job_fails;
+    } catch (...) {
+        failure = std::current_exception();
+        if (!is_cancellation(failure)) state.fail(failure, {});
+        group.cancel();
+    }
+    if (!state.has_finished()) co_await group.join();
+    state.see_outcome();
+    if (failure) std::rethrow_exception(failure);
 }
 
 } // namespace millrace

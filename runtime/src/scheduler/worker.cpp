@@ -85,6 +85,7 @@ inline void worker::run(promise_base& task) noexcept {
         background_began_ = spin_clock::now();
     }
     running_job = &task.home->job();
+    running_values = task.home->inherited().values;
     running_job_id.set(running_job->id.load(std::memory_order_relaxed));
     between_jobs_ = false;
     if (tap->is_open()) [[unlikely]]
@@ -97,6 +98,7 @@ inline void worker::run(promise_base& task) noexcept {
     tap->mark(trace_kind::run_ends);
     between_jobs_ = true;
     running_job = nullptr;
+    running_values = nullptr;
     running_job_id.set(0);
 }
 

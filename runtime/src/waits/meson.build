@@ -1,4 +1,5 @@
 runtime_sources += files(
+  'async_condition.cpp',
   'external_wait.cpp',
   'generator.cpp',
   'ignored_cancels.cpp',
@@ -7,4 +8,5 @@ runtime_sources += files(
   'monitor.cpp',
   'outcome.cpp',
   'scope.cpp',
+  'waiter.cpp',
 )

@@ -3,6 +3,7 @@
 #include <millrace/runtime/detail/blocking_work.hpp>
 #include <millrace/runtime/detail/callable.hpp>
 #include <millrace/runtime/detail/external_wait.hpp>
+#include <millrace/runtime/detail/local_values.hpp>
 #include <millrace/runtime/moved.hpp>
 #include <millrace/runtime/task.hpp>
 
@@ -28,6 +29,7 @@ public:
 private:
     void begin() override {
         describe("a blocking call");
+        values_ = running_local_values();
         run = [](blocking_work& self) noexcept { static_cast<blocking_call&>(self).call(); };
         submit_blocking(owner(), *this);
     }
@@ -39,6 +41,7 @@ private:
     }
 
     void call() noexcept {
+        const local_values* const before = exchange_local_values(values_);
         try {
             if constexpr (std::is_void_v<value_type>) {
                 std::invoke(*function_);
@@ -48,10 +51,12 @@ private:
         } catch (...) {
             outcome_.unhandled_exception();
         }
+        exchange_local_values(before);
         complete();
     }
 
     Function* function_;
+    const local_values* values_ = nullptr;
     value_promise<value_type> outcome_;
     bool withdrawn_ = false;
 };

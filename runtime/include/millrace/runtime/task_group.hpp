@@ -2,11 +2,16 @@
 
 #include <millrace/runtime/arena.hpp>
 #include <millrace/runtime/executor.hpp>
+#include <millrace/runtime/moved.hpp>
 
 #include <functional>
 #include <memory_resource>
 
 namespace millrace {
+
+namespace detail {
+struct group_body;
+} // namespace detail
 
 /// Jobs that are started one by one and end together. The first to fail cancels the others.
 ///
@@ -56,6 +61,7 @@ public:
     task<void> join() const;
 
 private:
+    friend detail::group_body;
     class state;
 
     task_group(detail::scheduler& owner, bool reports_survivors);
@@ -67,5 +73,52 @@ private:
     mutable task<void> first_join_;
     mutable std::atomic<bool> joined_{false};
 };
+
+namespace detail {
+
+/// The part of with_group() that does not depend on its function.
+struct MILLRACE_API group_body {
+    /// Awaits `body` as if it were one of the group's jobs, and then joins the group.
+    static task<void> run(task_group& group, task<void> body);
+
+    template <class Body, class T>
+    static task<void> call(Body& body, task_group& group, std::optional<stored_t<T>>& value) {
+        if constexpr (std::is_void_v<T>) {
+            co_await std::invoke(body, group);
+            value.emplace();
+        } else {
+            auto given = co_await std::invoke(body, group);
+            value.emplace(std::move(given));
+        }
+    }
+};
+
+template <class T, class Body>
+task<T> run_with_group(Body body, bool reports_survivors) {
+    task_group group{reports_survivors};
+    std::optional<stored_t<T>> value;
+    task<void> whole = group_body::run(group, group_body::call<Body, T>(body, group, value));
+    co_await whole;
+    if constexpr (!std::is_void_v<T>) co_return std::move(*value);
+}
+
+template <class Body>
+using group_result_t = await_result_t<std::invoke_result_t<argument_t<Body>&, task_group&>>;
+
+} // namespace detail
+
+/// Awaits `body(group)` and then all the jobs of that group, however `body` ends, and gives the value of `body`.
+/// The first failure, of `body` or of a job, cancels all the others.
+///
+/// Resumes:  on any worker of the awaiting task's executor.
+/// Lifetime: every job has ended by then, so jobs may refer to the awaiter's locals, though not to those of `body`.
+/// Cancel:   passes to `body` and to the jobs, and still waits for them.
+/// Throws:   the first failure; cancelled.
+template <class Body>
+    requires awaitable<std::invoke_result_t<detail::argument_t<Body>&, task_group&>>
+task<detail::group_result_t<Body>> with_group(Body&& body, bool reports_survivors = MILLRACE_DEBUG_BUILD) {
+    return detail::run_with_group<detail::group_result_t<Body>>(detail::accept(std::forward<Body>(body)),
+                                                                reports_survivors);
+}
 
 } // namespace millrace

@@ -70,8 +70,9 @@ private:
     activity doing_;                      ///< It waits for its task, as a parent does.
     promise_base* task_ = nullptr;
     job_group* group_ = nullptr;
-    job_plan* plan_ = nullptr;           ///< Owned. A job with no options but a priority has none.
-    std::shared_ptr<error_sink> errors_; ///< Set if it fails.
+    job_plan* plan_ = nullptr;                        ///< Owned. A job with no options but a priority has none.
+    std::shared_ptr<error_sink> errors_;              ///< Set if it fails.
+    std::shared_ptr<const local_values> kept_values_; ///< The task-local values of its spawner.
     std::source_location spawned_;
     scope scope_;
 };

@@ -13,14 +13,23 @@ namespace millrace::detail {
 
 class scheduler;
 class scope;
+struct job_identity;
+struct local_values;
 struct promise_base;
 
 /// What a wait does when its task is asked to stop.
 enum class on_cancel : std::uint8_t { give_up, keep_waiting };
 
-/// What every task knows of its job.
-struct job_identity {
+/// What every task knows of where it comes from. Scopes share it, so that a fork copies only a pointer.
+struct lineage {
     scheduler* owner = nullptr;
+    job_identity* job = nullptr;
+    const local_values* values = nullptr; ///< Those of task_local, or null.
+};
+
+struct job_identity : lineage {
+    job_identity() noexcept { job = this; }
+
     std::atomic<std::uint64_t> id{0}; ///< Unique in the process. Atomic only so that it can be a wait_note's holder.
 };
 
@@ -53,15 +62,15 @@ public:
     ~scope() { close(); }
 
     void nest_in(scope& parent) noexcept { nest_in(parent, parent.level_); }
-    void nest_in(scope& parent, priority level) noexcept { open(&parent, *parent.job_, level); }
+    void nest_in(scope& parent, priority level) noexcept { open(&parent, *parent.lineage_, level); }
 
     /// As nest_in(), but no stop of `outer` reaches this scope.
-    void nest_apart_from(scope& outer) noexcept { open(nullptr, *outer.job_, outer.level_); }
+    void nest_apart_from(scope& outer) noexcept { open(nullptr, *outer.lineage_, outer.level_); }
 
     /// The outermost scope of a job, whose parent is that of its group, if any.
-    void open(scope* parent, job_identity& job, priority level) noexcept {
+    void open(scope* parent, const lineage& from, priority level) noexcept {
         link_.from = parent;
-        job_ = &job;
+        lineage_ = &from;
         level_ = level;
     }
 
@@ -86,8 +95,9 @@ public:
             release();
     }
 
-    [[nodiscard]] job_identity& job() const noexcept { return *job_; }
-    [[nodiscard]] scheduler& owner() const noexcept { return *job_->owner; }
+    [[nodiscard]] job_identity& job() const noexcept { return *lineage_->job; }
+    [[nodiscard]] scheduler& owner() const noexcept { return *lineage_->owner; }
+    [[nodiscard]] const lineage& inherited() const noexcept { return *lineage_; }
     [[nodiscard]] priority level() const noexcept { return level_; }
 
     /// Takes constant time, taken over a task's life, however deep the scope is.
@@ -121,7 +131,7 @@ private:
     stop_link link_; ///< Only `from` is set before it joins the parent's hooks.
     stop_link* stopped_through_;
     const promise_base* wrapped_; ///< Unset in a plain scope.
-    job_identity* job_ = nullptr;
+    const lineage* lineage_ = nullptr;
     linked_list<stop_hook> hooks_;
     std::stop_source* source_ = nullptr;
     priority level_ = priority::normal;

@@ -53,8 +53,8 @@ public:
     template <task_promise Promise>
     MILLRACE_HOT auto await_suspend(std::coroutine_handle<Promise> self) {
         outer_ = self.promise().home;
+        self.promise().home = &enclosure_.enter(*outer_);
         task_ = &self.promise();
-        task_->home = &enclosure_.enter(*outer_);
         task_->home->wrap_wait_of(*task_);
         try {
             if constexpr (requires { work_.start_fairly(self.promise()); }) {

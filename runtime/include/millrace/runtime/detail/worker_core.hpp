@@ -9,6 +9,8 @@
 
 namespace millrace::detail {
 
+struct local_values;
+
 /// A count that one thread changes and any thread reads.
 class counter {
 public:
@@ -47,10 +49,11 @@ struct alignas(cache_line_bytes) worker_core {
     }
 
     std::array<fork_stack, 2> forks;
-    alignas(cache_line_bytes) counter turns;   ///< Tasks taken from a queue.
-    const atomic<std::uint64_t>* idle_workers; ///< Zero while none searches or sleeps.
-    unsigned transfers = 0;                    ///< Since the worker's loop last resumed a task.
-    unsigned inline_waits_left = 64;           ///< Before a task whose waits never block must let others run.
+    alignas(cache_line_bytes) counter turns;      ///< Tasks taken from a queue.
+    const atomic<std::uint64_t>* idle_workers;    ///< Zero while none searches or sleeps.
+    unsigned transfers = 0;                       ///< Since the worker's loop last resumed a task.
+    unsigned inline_waits_left = 64;              ///< Before a task whose waits never block must let others run.
+    const local_values* running_values = nullptr; ///< The task-local values of the running task.
     frame_pool frames;
 };
 
