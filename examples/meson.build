@@ -13,6 +13,8 @@ if get_option('b_sanitize') == 'none'
 endif
 
 test('frame_loop', executable('frame_loop', 'frame_loop.cpp', dependencies: millrace_dep), timeout: 300)
+executable('event_hub', 'event_hub.cpp', dependencies: millrace_dep, override_options: built_quickly)
+executable('pooled_client', 'pooled_client.cpp', dependencies: millrace_dep, override_options: built_quickly)
 executable('hot_reload', 'hot_reload.cpp', dependencies: millrace_dep, override_options: built_quickly)
 executable('ingest', 'ingest.cpp', dependencies: millrace_dep, override_options: built_quickly)
 executable('one_billion_rows', 'one_billion_rows.cpp', dependencies: millrace_dep)

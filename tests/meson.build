@@ -59,7 +59,7 @@ if sanitized
 endif
 if get_option('examples')
   script_env += {'MILLRACE_EXAMPLES': examples_folder}
-  scripts += ['examples', 'service']
+  scripts += ['examples', 'service', 'waits_examples']
 endif
 if not meson.is_cross_build() and not sanitized
   scripts += 'reference'
