@@ -93,16 +93,6 @@ TEST_CASE("rows can be skipped, limited and padded, and unselected columns are n
     CHECK(test::table_of(from, options).values == rows{{"3", "1"}});
 }
 
-TEST_CASE("a title is skipped where that is certain, and otherwise the error gives the value to skip") {
-    const auto certain = test::table_of(test::text("Sales report,,\n\nid,item,price\n1,a,2.5\n2,b,3\n"));
-    CHECK(certain.types == "id:int64,item:string,price:float64");
-    CHECK(mentions(certain.notices.at(0), "skipped the title"));
-    const auto doubtful = test::table_of(test::text("Account,123\nFrom,May\nid,item,price\n1,a,2.5\n2,b,3\n3,c,4\n"));
-    CHECK(mentions(doubtful.error, "set skip_rows to 2"));
-    const auto years = test::table_of(test::text("Doctors\nby year\nkind;2009;2010\na;1;2\nb;3;4\nc;5;6\n"));
-    CHECK(mentions(years.error, "set skip_rows to 2"));
-}
-
 TEST_CASE("each limit refuses with the name of its option") {
     mr::table_options options;
     options.max_columns = 2;

@@ -102,24 +102,57 @@ TEST_CASE("without a header, a schema that lists the columns sets the width") {
     CHECK(test::table_of(test::text("1\n2,b\n"), options).values == rows{{"1", "<null>"}, {"2", "b"}});
 }
 
-TEST_CASE("a repeated header is named as such, and on_error drops it") {
+TEST_CASE("a repeated header is skipped, with one notice, and is no bad row") {
     const std::size_t before = GENERATE(1U, 12'000U);
-    const std::string text = "id,v\n" + test::repeat("1,2\n", before) + GENERATE("", "\xEF\xBB\xBF") + "id,v\n3,4\n";
+    const std::string again = GENERATE("", "\xEF\xBB\xBF") + std::string{"id,v\n3,4\n"};
     mr::table_options options;
-    const auto as_text = test::table_of(test::text(text), options);
-    CHECK(as_text.values.size() == before + 2);
-    CHECK(std::ranges::count_if(as_text.notices,
-                                [](const std::string& each) { return mentions(each, "repeats the header"); }) == 1);
-    CHECK(std::ranges::none_of(as_text.notices, [](const std::string& each) { return mentions(each, "null_words"); }));
+    options.on_error = GENERATE(mr::on_error::fail, mr::on_error::skip);
+    const auto seen = test::table_of(test::text("id,v\n" + test::repeat("1,2\n", before) + again + again), options);
+    CHECK(seen.types == "id:int64,v:int64");
+    CHECK(seen.values.size() == before + 2);
+    CHECK(seen.rejects.empty());
+    REQUIRE(seen.notices.size() == 1);
+    CHECK(mentions(seen.notices[0], "line " + std::to_string(before + 2) + ": skipped a row that repeats the header"));
+}
 
-    options.on_error = GENERATE(mr::on_error::skip, mr::on_error::null);
-    const auto dropped = test::table_of(test::text(text), options);
-    CHECK(dropped.types == "id:int64,v:int64");
-    CHECK(dropped.values.size() == before + 1);
-    CHECK(dropped.rejects.size() == 1);
+TEST_CASE("a row is kept where the header that it repeats could be a value") {
+    CHECK(test::table_of(test::text("name\nAda\nname\n")).values == rows{{"Ada"}, {"name"}});
+    mr::table_options options;
+    options.header = true;
+    CHECK(test::table_of(test::text("1,2\n3,4\n1,2\n"), options).values.size() == 2);
+}
 
-    options.on_error = mr::on_error::fail;
-    options.schema = mr::schema::from_string("id:int64");
-    CHECK(mentions(test::table_of(test::text(text), options).error,
-                   "line " + std::to_string(before + 2) + ": the row repeats the header"));
+TEST_CASE("a first row that fits the types below it is data, unless it ascends as labels do") {
+    const auto [text, first_name] = GENERATE(table<const char*, const char*>({
+        {"03/14/2024,GROCER,12.10,,15.00\n03/15/2024,PAYROLL,,900.00,915.00\n", "column_1"},
+        {"1,2,3\n4,5,6\n7,8,9\n", "column_1"},
+        {"7,?,sedan\n2,164,wagon\n", "column_1"},
+        {"Ada,1815,1852\nAlan,1912,1954\n", "column_1"},
+        {"31 Jan 2024,rent,\"1,200.00\"\n", "column_1"},
+        {"p,x,s,n\ne,x,s,y\np,b,s,n\n", "column_1"},
+        {"land,2022,2023\nAland,11,12\nBorduria,21,22\n", "land"},
+        {"land,2023,2022\n", "land"},
+        {"0,1,2\n5,3,9\n2,8,1\n", "0"},
+        {"land,1/22/20,1/23/20\nAland,0,4\n", "land"},
+        {"\"7\",\"3\"\n1,2\n", "7"},
+        {"id,0.5,0.25\n1,0.1,0.3\n", "id"},
+        {"name,town\nAda,London\n", "name"},
+    }));
+    CAPTURE(text);
+    CHECK(test::table_of(test::text(text)).types.starts_with(first_name + std::string{":"}));
+}
+
+TEST_CASE("the header is taken as it is set, or as the options name it") {
+    const auto from = test::text("0.5,0.25\n1.5,2.5\n");
+    mr::table_options options;
+    CHECK((options.header && options.header == std::nullopt));
+    CHECK(mentions(test::table_of(from, options).notices.at(0), "kept as data; if it is the header, set header"));
+    options.columns = {"0.25"};
+    CHECK(test::table_of(from, options).values == rows{{"2.5"}});
+    options.columns.clear();
+    options.header = true;
+    CHECK(test::table_of(from, options).types == "0.5:float64,0.25:float64");
+    options.header = false;
+    CHECK_FALSE(options.header);
+    CHECK(test::table_of(test::text("a,b\n1,2\n"), options).values.size() == 2);
 }

@@ -139,6 +139,35 @@ TEST_CASE("a carriage return is text in a MySQL dump, unless every line ends wit
     CHECK(mentions(saved_on_windows.notices.at(0), "CRLF"));
 }
 
+TEST_CASE("a line feed is text in a MySQL dump whose lines end in CRLF") {
+    mr::table_options options = for_dump(mr::dialect::mysql);
+    options.chunk_bytes = GENERATE(0U, 1U, 5U);
+    const std::size_t before = GENERATE(0U, 200U);
+    const std::string text =
+        test::repeat("n\r\n", before) + "two\nlines\r\n\na\\\r\nb\r\n" + test::repeat("n\r\n", 9) + "last";
+    test::with_each_kernel([&] {
+        const rows values = test::table_of(test::text(text), options).values;
+        REQUIRE(values.size() == before + 12);
+        CHECK(values[before][0] == "two\nlines");
+        CHECK(values[before + 1][0] == "\na\r\nb");
+    });
+    CHECK(test::records_of(test::text("1\ta\nb\r\n2\tc\r\n"), options).values == rows{{"1", "a\nb"}, {"2", "c"}});
+}
+
+TEST_CASE("in Spark's dialect a backslash escapes only inside quotes, and only a quote or a backslash") {
+    mr::table_options options;
+    options.dialect = mr::dialect::spark;
+    options.chunk_bytes = GENERATE(0U, 1U, 3U);
+    const std::string text = "a,b\n"
+                             R"("said \"no\", twice",C:\new\)"
+                             "\n"
+                             R"("C:\\temp\x\\",\)"
+                             "\n";
+    const rows expected{{R"(said "no", twice)", R"(C:\new\)"}, {R"(C:\temp\x\)", "\\"}};
+    test::with_each_kernel([&] { CHECK(test::table_of(test::text(text), options).values == expected); });
+    CHECK(test::table_of(test::text(text)).values == expected);
+}
+
 TEST_CASE("the end of a DOS file is no data") {
     const std::string text =
         std::string{"k,v\r\n1,\"a\x1A\"\r\n2,\"b\""} + GENERATE("\x1A", "\r\n\x1A", "\r\n\x1A\x1A\x1A", "\r\n\x1A\r\n");

@@ -40,7 +40,7 @@ public:
     explicit grammar_planner(opening_reader opening) noexcept : opening_{std::move(opening)} {}
 
     std::shared_ptr<const Interface> advance(preview& start) override {
-        return opening_.advance(start) ? std::make_shared<Plan>(opening_.rules()) : nullptr;
+        return opening_.advance(start) ? std::make_shared<Plan>(opening_.rules) : nullptr;
     }
 
 private:
@@ -55,8 +55,7 @@ public:
         return make_batch_planner(request);
     }
     [[nodiscard]] std::unique_ptr<planner<boundary_plan>> plan_boundaries(const plan_request& request) const override {
-        return std::make_unique<grammar_planner<boundary_plan, record_starts_plan>>(
-            opening_reader{request.options, request.report});
+        return std::make_unique<grammar_planner<boundary_plan, record_starts_plan>>(opening_reader{request});
     }
     bool widen(column_shape& known, const column_shape& seen) const override { return widen_column(known, seen); }
 };

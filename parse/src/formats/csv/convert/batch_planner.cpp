@@ -2,7 +2,7 @@
 
 #include "formats/csv/convert/converter.hpp"
 #include "formats/csv/convert/planner.hpp"
-#include "formats/csv/layout/grammar_doubts.hpp"
+#include "formats/csv/layout/opening.hpp"
 #include "formats/csv/layout/sampler.hpp"
 #include "formats/csv/scan/splitter.hpp"
 #include "formats/json_cells.hpp"
@@ -70,81 +70,47 @@ private:
 class csv_batch_planner final : public planner<batch_plan> {
 public:
     explicit csv_batch_planner(const plan_request& request)
-        : request_{request}, options_{request.options}, opening_{options_, request.report},
-          sampler_{opening_, syntax_of(options_)}, rows_to_skip_{options_.skip_after_header},
-          is_settled_{!options_.schema.empty()} {
+        : request_{request}, options_{request.options}, opening_{request},
+          sampler_{opening_.rules, syntax_of(options_)}, rows_to_skip_{options_.skip_after_header} {
         check_options(options_);
     }
 
     std::shared_ptr<const batch_plan> advance(preview& start) override {
-        if (!first_offset_) first_offset_ = start.origin().at.offset;
-        if (!header_) {
-            std::optional<sample> records = opening_.advance(start) ? sample_with_header(start) : std::nullopt;
-            if (!records) return nullptr;
-            if (records->size() == 0 && records->failure()) std::rethrow_exception(records->failure());
-            if (records->size() == 0) return make_plan(*records, 0);
-            header_ = read_header(*records, options_);
-            if (std::string doubt = doubt_about_grammar(*records, *header_, options_); !doubt.empty())
-                header_->notices.push_back(std::move(doubt));
-            if (header_->row) skip_header(start);
-            if (auto plan = rows_to_skip_ == 0 ? make_plan(*records, header_->first_data_row()) : nullptr) return plan;
-        }
-        if (!sampler_.skip_records(start, rows_to_skip_)) return nullptr;
-        while (auto records = sampler_.take(start, sampled_lines(), 1, !options_.keep_empty_rows)) {
-            if (auto plan = make_plan(*records, 0)) return plan;
+        if (!opening_.advance(start) || !sampler_.skip_records(start, rows_to_skip_)) return nullptr;
+        if (!has_types_) has_types_ = opening_.header && options_give_all_types(*opening_.header, options_);
+        while (auto records = sampler_.take(start, sampled_lines(), !options_.keep_empty_rows)) {
+            if (!opening_.header && records->failure()) std::rethrow_exception(records->failure());
+            planned_table planned = plan_table(*records, opening_.header ? &*opening_.header : nullptr, 0, request_);
+            if (!std::exchange(*has_types_, false) || !planned.wants_more_rows)
+                return make_plan(std::move(planned), records->is_whole_input());
         }
         return nullptr;
     }
 
 private:
-    /// Given types need a few rows to show their spelling. A slow stream is asked for only one.
+    /// Given types need a few rows to show their format. A slow stream is asked for only one.
     [[nodiscard]] std::size_t sampled_lines() const noexcept {
-        return !is_settled_ ? sampler::most_lines : request_.live ? 1 : 32;
+        return !*has_types_ ? sampler::most_lines : request_.live ? 1 : 32;
     }
 
-    /// Only the first rows, if those and the options say all.
-    std::optional<sample> sample_with_header(preview& start) {
-        const bool drops_blank_rows = !opening_.starts_with_data();
-        if (is_settled_) {
-            const bool expects_header = options_.header && opening_.rules().grammar.dump == dump_kind::none;
-            std::optional<sample> first =
-                sampler_.take(start, sampled_lines(), expects_header ? 2 : 1, drops_blank_rows);
-            if (!first || first_rows_settle_plan(*first, options_)) return first;
-            is_settled_ = false;
-        }
-        return sampler_.take(start, sampler::most_lines, 1, drops_blank_rows);
-    }
-
-    void skip_header(preview& start) {
-        // A header without a line end was given one, which the input does not hold.
-        const auto line = start.look(unlimited, header_->data_offset - start.origin().at.offset);
-        if (line && !line->whole && header_->start.offset == first_offset_) first_line_ = line->text;
-        sampler_.skip_to(start, header_->start.offset, header_->data_offset);
-    }
-
-    /// Null if the first rows turn out not to be enough.
-    std::shared_ptr<const batch_plan> make_plan(sample& records, std::size_t first_row) {
-        planned_table planned = plan_table(records, header_ ? &*header_ : nullptr, first_row, request_);
-        if (std::exchange(is_settled_, false) && planned.wants_more_rows) return nullptr;
+    std::shared_ptr<const batch_plan> make_plan(planned_table planned, bool has_seen_all) {
         notices = std::move(planned.notices);
-        blank_rows = sampler_.blank_rows();
-        const csv_grammar& grammar = opening_.rules().grammar;
-        if (grammar.dump == dump_kind::mysql && !grammar.returns_are_text)
-            notices.push_back(request_.report.input_name +
-                              ": the lines end in CRLF, so that CR was not taken for text");
-        if (!planned.header_says_all) first_line_.clear();
-        return std::make_shared<csv_batch_plan>(opening_.rules(), std::move(planned), std::move(first_line_));
+        blank_rows = opening_.blank_rows + sampler_.blank_rows();
+        // On a stream, a row that is held back might wait for ever.
+        opening_.rules.table.watches_for_footer = !request_.live || has_seen_all;
+        if (!planned.header_says_all) opening_.first_line.clear();
+        auto plan =
+            std::make_shared<csv_batch_plan>(opening_.rules, std::move(planned), std::move(opening_.first_line));
+        plan->set_layout(std::move(opening_.layout));
+        return plan;
     }
 
     plan_request request_;
     const table_options& options_;
     opening_reader opening_;
     sampler sampler_;
-    std::optional<std::uint64_t> first_offset_;
-    std::optional<table_header> header_;
-    std::string first_line_; ///< If that is the header.
     std::uint64_t rows_to_skip_;
-    bool is_settled_; ///< As far as is known, the types need no sample.
+    std::optional<bool> has_types_; ///< As far as is known, the types need no sample.
 };
 
 } // namespace

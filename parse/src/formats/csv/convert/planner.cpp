@@ -4,11 +4,7 @@
 #include "formats/csv/convert/infer.hpp"
 #include "formats/csv/convert/known_types.hpp"
 #include "formats/csv/convert/name_index.hpp"
-#include "formats/csv/layout/title.hpp"
 #include "table/batch_data.hpp"
-#include "text/ascii.hpp"
-
-#include <millrace/parse/text/strip.hpp>
 
 #include <unordered_set>
 
@@ -37,29 +33,16 @@ public:
         out_.notices = header_->notices;
         plan.width = header_->names.size();
         out_.shape.width_source = header_->width_source;
-        if (header_->row && (plan.width > 1 || has_typed_rows())) out_.shape.header = header_->raw;
         choose_sample_rows();
         type_columns();
         for (const column_plan& column : plan.columns)
             out_.shape.reach = std::max<std::size_t>(out_.shape.reach, column.field + 1);
-        if (header_->row) doubt_header();
-        if (records_.is_whole_input() && !rows_.empty()) doubt_last_row();
         out_.header_says_all = header_->is_plain && plan.width > 1 && options_.skip_after_header == 0 &&
                                std::ranges::all_of(out_.findings, &column_shape::has_values);
         return std::move(out_);
     }
 
 private:
-    void notice(std::size_t row, std::string_view what) {
-        out_.notices.push_back(records_.report().at(records_.start_of(row), what));
-    }
-
-    /// In a single column of words, one may well be the column's name too.
-    bool has_typed_rows() {
-        return first_row_ < records_.size() && !header_->looks_like_value[0] &&
-               looks_typed(records_.cell(first_row_, 0), records_);
-    }
-
     /// Without a record, the schema is all that is known.
     void take_columns_from_schema() {
         std::vector<field> fields;
@@ -85,10 +68,6 @@ private:
             bool fits = records_.width(row) >= width || options_.ragged;
             for (std::size_t extra = width; fits && extra < records_.width(row); ++extra)
                 fits = records_.cell(row, extra).text.empty();
-            if (repeats_header(records_.raw(row), out_.shape.header)) {
-                keeps_repeated_header_ = options_.on_error == on_error::fail;
-                fits = fits && keeps_repeated_header_;
-            }
             if (fits && !records_.fault(row)) rows_.push_back(row);
         }
     }
@@ -167,30 +146,7 @@ private:
         auto [found, remark] = settle_column(from, header_->names[column.field], request_, column);
         out_.findings.push_back(std::move(found));
         out_.wants_more_rows = out_.wants_more_rows || (!column.inferred && doubts_spelling(from, column));
-        if (column.type.id == type_id::string && keeps_repeated_header_) return; // That row gets its own notice.
         if (!remark.empty()) out_.notices.push_back(std::move(remark));
-    }
-
-    void doubt_header() {
-        std::size_t typed = 0;
-        for (const column_plan& column : out_.plan.columns) {
-            if (holds_strings(column.type.id)) continue;
-            if (!column.inferred || !header_->looks_like_value[column.field]) return;
-            ++typed;
-        }
-        if (typed != 0)
-            out_.notices.push_back(
-                records_.report().at(header_->start, doubt_about_header(*header_, records_.report())));
-    }
-
-    void doubt_last_row() {
-        const std::string label{records_.cell(rows_.back(), 0).text};
-        const auto is_label = [&](std::string_view word) { return equal_but_for_case(strip_right(label, ":"), word); };
-        if (!std::ranges::any_of(std::array{"total", "totals", "grand total", "sum"}, is_label) ||
-            options_.skip_footer != 0)
-            return;
-        notice(rows_.back(), concat("kept the last row, ", in_quotes(label), ", as data; if it is a summary, ",
-                                    records_.report().set("skip_footer", "1")));
     }
 
     sample& records_;
@@ -198,7 +154,6 @@ private:
     std::size_t first_row_;
     const plan_request& request_;
     const table_options& options_;
-    bool keeps_repeated_header_ = false;
     std::vector<std::size_t> rows_;
     planned_table out_;
 };

@@ -1,5 +1,6 @@
 #include "formats/csv/convert/row_chooser.hpp"
 
+#include "formats/csv/layout/footer.hpp"
 #include "formats/csv/layout/header.hpp"
 #include "table/rejects.hpp"
 
@@ -9,18 +10,17 @@
 namespace millrace::detail {
 namespace {
 
-/// The byte order mark, which a header may keep when its file is joined to another.
-constexpr std::string_view mark_of_joined_file = "\xEF\xBB\xBF";
-
-/// Tells by a record's first bytes whether it could be blank, or the header again.
+/// Tells by a record's first bytes whether it could be blank, a comment, or the header again.
 class record_screen {
 public:
-    record_screen(const csv_grammar& grammar, std::string_view header) noexcept {
+    record_screen(const csv_grammar& grammar, const table_outline& table) noexcept {
+        const std::string_view header = table.header;
+        if (!table.note_mark.empty()) flag(table.note_mark.front());
         // Where blanks part fields, a blank line is empty, and so has the wrong width or none.
         if (!grammar.splits_at_blanks) {
             for (const char byte : {' ', '\t', grammar.delimiter_text().front()}) flag(byte);
         }
-        for (const char byte : {'\r', '\n', mark_of_joined_file.front()}) flag(byte);
+        for (const char byte : {'\r', '\n', table_outline::mark_of_joined_file.front()}) flag(byte);
         const std::size_t known = std::min(header.size(), sizeof header_start_);
         std::copy_n(header.data(), known, reinterpret_cast<char*>(&header_start_));
         std::memset(&header_mask_, 0xFF, known);
@@ -41,19 +41,25 @@ private:
     std::uint64_t header_mask_ = 0;
 };
 
-parse_error wrong_field_count(const table_plan& plan, const row_rules& shape, std::size_t count, std::string_view raw,
-                              place where, const reporter& report) {
-    const std::string remedy = count < plan.width ? concat(report.enable("ragged"), " to pad short rows, ",
-                                                           report.option("skip_footer"), " for notes at the end")
-                               : shape.width_source == schema_as_width_source
-                                   ? concat("without a header, ", report.option("schema"),
-                                            " must list every column; check ", report.option("delimiter"))
-                                   : concat("quote values that hold the delimiter, check ", report.option("delimiter"),
-                                            " and ", report.option("skip_rows"));
-    return report.error(fault_kind::field_count, where,
-                        concat("the row ", in_quotes(raw), " has ", count_of(count, "field"), ", but ",
-                               shape.width_source, " has ", plan.width, "; ", remedy,
-                               plan.policy == on_error::fail ? ", or " + report.set("on_error", "skip") : ""));
+std::string advice_about_width(const table_plan& plan, const row_rules& shape, bool is_short, const text_rules& rules) {
+    const reporter& report = rules.report;
+    std::string advice = rules.table.advice;
+    if (advice.empty() && is_short) {
+        advice = concat("if it lacks only its last values, ", report.enable("ragged"), "; ",
+                        report.option("skip_footer"), " drops notes at the end");
+    } else if (advice.empty()) {
+        advice = shape.width_source == schema_as_width_source
+                     ? concat("without a header, ", report.option("schema"), " must list every column")
+                     : "quote the values that hold the delimiter";
+    }
+    // Where most rows are like this one, it is the layout that is wrong, and skipping would lose good rows.
+    if (!rules.table.most_rows_fit)
+        return rules.table.advice.empty()
+                   ? concat(advice, "; check ", report.option("delimiter"), " and ", report.option("skip_rows"))
+                   : advice;
+    return plan.policy == on_error::fail
+               ? concat(advice, "; to go on without such rows, ", report.set("on_error", "skip"))
+               : advice;
 }
 
 place place_of_field(block& text, record_span record, std::size_t field) noexcept {
@@ -64,11 +70,6 @@ place place_of_field(block& text, record_span record, std::size_t field) noexcep
 
 } // namespace
 
-bool repeats_header(std::string_view record, std::string_view header) noexcept {
-    if (record.starts_with(mark_of_joined_file)) record.remove_prefix(mark_of_joined_file.size());
-    return !header.empty() && record == header;
-}
-
 // A bad cell takes two bytes at the least. Its reject is held twice while they are sorted, and names the input twice.
 std::size_t reject_growth(const reporter& report) noexcept {
     constexpr std::size_t message_bytes = 200;
@@ -77,6 +78,8 @@ std::size_t reject_growth(const reporter& report) noexcept {
 
 row_chooser::row_chooser(block& records, const table_plan& plan, const row_rules& shape, const text_rules& rules)
     : block_{records}, plan_{plan}, shape_{shape}, rules_{rules}, blank_rows_{records.empty_lines()} {
+    if (records.ends_input && !records.failure && rules.table.watches_for_footer)
+        footer_ = find_footer(records.text, records.text.ends().size(), rules.grammar, rules.table);
     choose();
     pad_short_rows();
 }
@@ -87,7 +90,7 @@ std::string_view row_chooser::raw(std::uint32_t record) const noexcept {
 
 void row_chooser::choose() {
     const std::span<const record_span> records = block_.records();
-    const record_screen screen{rules_.grammar, shape_.header};
+    const record_screen screen{rules_.grammar, rules_.table};
     const char* const text = block_.text.base();
     const std::uint32_t* const ends = block_.text.ends().data();
     // No record has a width of zero.
@@ -116,12 +119,13 @@ row_chooser::verdict row_chooser::examine(std::uint32_t record) {
         ++blank_rows_;
         return verdict::no_row;
     }
-    const bool is_header = repeats_header(text, shape_.header);
-    const std::optional<parse_error> fault =
-        is_header && plan_.policy != on_error::fail ? repeated_header(record) : find_shape_fault(record);
-    if (fault) return refuse(record, is_header ? repeated_header(record) : *fault) ? verdict::stop : verdict::no_row;
-    if (is_header && !kept_header_) kept_header_ = record;
-    return verdict::row;
+    if (rules_.table.is_note(text, block_.records()[record].count)) return verdict::no_row;
+    if (rules_.table.repeats_header(text)) {
+        if (!repeated_header_) repeated_header_ = record;
+        return verdict::no_row;
+    }
+    const std::optional<parse_error> fault = find_shape_fault(record);
+    return !fault ? verdict::row : refuse(record, *fault) ? verdict::stop : verdict::no_row;
 }
 
 std::optional<parse_error> row_chooser::find_shape_fault(std::uint32_t record) {
@@ -132,15 +136,24 @@ std::optional<parse_error> row_chooser::find_shape_fault(std::uint32_t record) {
     for (std::size_t extra = plan_.width; fits && extra < fields.count; ++extra)
         fits = read_cell(block_.cell(fields.first + extra), rules_.grammar, plan_.syntax, scratch_).text.empty();
     if (fits) return std::nullopt;
-    return wrong_field_count(plan_, shape_, fields.count, raw(record), block_.locate(block_.field_begin(fields.first)),
-                             rules_.report);
+    const bool is_short = fields.count < plan_.width;
+    const std::string advice =
+        is_in_footer(record) && plan_.policy == on_error::fail
+            ? advice_about_footer() + (is_short ? "; if not, " + rules_.report.enable("ragged") : "")
+            : advice_about_width(plan_, shape_, is_short, rules_);
+    return rules_.report.error(fault_kind::field_count, block_.locate(block_.field_begin(fields.first)),
+                               concat("the row ", in_quotes(raw(record)), " has ", count_of(fields.count, "field"),
+                                      ", but ", shape_.width_source, " has ", plan_.width, "; ", advice));
 }
 
-parse_error row_chooser::repeated_header(std::uint32_t record) {
-    const std::string remedy =
-        plan_.policy == on_error::fail ? "; to drop such rows, " + rules_.report.set("on_error", "skip") : "";
-    return rules_.report.error(fault_kind::header, block_.locate(block_.field_begin(block_.records()[record].first)),
-                               "the row repeats the header" + remedy);
+bool row_chooser::is_in_footer(std::uint32_t record) const noexcept {
+    return footer_.records != 0 && block_.records()[record].first >= footer_.first_entry;
+}
+
+std::string row_chooser::advice_about_footer() const {
+    return concat(footer_.records == 1 ? "if the last row is" : concat("if the last ", footer_.records, " rows are"),
+                  " a summary or a footer, ",
+                  rules_.report.set("skip_footer", concat(rules_.footer_records + footer_.records)));
 }
 
 bool row_chooser::refuse(std::uint32_t record, const parse_error& fault) {
@@ -154,7 +167,13 @@ bool row_chooser::refuse(std::uint32_t record, const parse_error& fault) {
 
 bool row_chooser::refuse_value(std::size_t row, const parse_error& fault) {
     const std::uint32_t record = row_records_[row];
-    if (!refuse(record, repeats_header(raw(record), shape_.header) ? repeated_header(record) : fault)) return false;
+    const bool blames_footer = is_in_footer(record) && plan_.policy == on_error::fail && rules_.table.starts_with_value;
+    if (!refuse(record, blames_footer ? rules_.report.error(fault.kind(), {fault.line(), fault.offset(), fault.field()},
+                                                            concat("the row ", in_quotes(raw(record)),
+                                                                   " does not fit the types of the columns; ",
+                                                                   advice_about_footer()))
+                                      : fault))
+        return false;
     keep_rows(row);
     return true;
 }
@@ -202,8 +221,16 @@ void row_chooser::report_to(decoded_block& out) {
         return static_cast<std::size_t>(std::ranges::lower_bound(row_records_, record) - row_records_.begin());
     };
     out.blank_rows += blank_rows_;
-    if (kept_header_ && rows_before(*kept_header_) < rows_.size())
-        out.remarks.push_back({rows_before(*kept_header_), "repeated header", repeated_header(*kept_header_).what()});
+    const auto remark = [&](std::uint32_t record, std::string topic, std::string_view what) {
+        const place where = block_.locate(block_.field_begin(block_.records()[record].first));
+        out.remarks.push_back({rows_before(record), std::move(topic), rules_.report.at(where, what)});
+    };
+    if (repeated_header_)
+        remark(*repeated_header_, "repeated header", "skipped a row that repeats the header, here and from here on");
+    const auto kept =
+        std::ranges::partition_point(row_records_, [&](std::uint32_t record) { return !is_in_footer(record); });
+    if (kept != row_records_.end() && !block_.failure)
+        remark(*kept, "footer", concat("kept ", in_quotes(raw(*kept)), " as data; ", advice_about_footer()));
 
     std::ranges::sort(refused_, {}, [](const refused& each) { return each.said.offset; });
     out.batch->rejects.reserve(refused_.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/csv/convert/table_plan.hpp"
+#include "formats/csv/layout/footer.hpp"
 #include "formats/format.hpp"
 
 namespace millrace::detail {
@@ -9,12 +10,8 @@ namespace millrace::detail {
 struct row_rules {
     std::size_t reach = 0;    ///< The fields up to the last that is selected.
     std::string width_source; ///< For messages: "the header on line 3".
-    std::string header;       ///< As it is written. Empty if a row that is the same could well be data.
     bool keeps_empty_rows = false;
 };
-
-/// Whether a record is `header` again, as where files were joined. An empty header is never repeated.
-bool repeats_header(std::string_view record, std::string_view header) noexcept;
 
 /// Picks the records of a block that become rows, and keeps the faults of the others as rejects.
 class row_chooser {
@@ -48,7 +45,8 @@ private:
     void choose();
     verdict examine(std::uint32_t record);
     std::optional<parse_error> find_shape_fault(std::uint32_t record);
-    parse_error repeated_header(std::uint32_t record);
+    [[nodiscard]] bool is_in_footer(std::uint32_t record) const noexcept;
+    [[nodiscard]] std::string advice_about_footer() const;
     bool refuse(std::uint32_t record, const parse_error& fault);
     void keep_rows(std::size_t count);
     void pad_short_rows();
@@ -61,7 +59,8 @@ private:
     std::vector<std::uint32_t> row_records_; ///< The record that each row came from.
     std::size_t short_rows_ = 0;
     std::size_t blank_rows_ = 0;
-    std::optional<std::uint32_t> kept_header_; ///< The first record that repeats the header, and is a row.
+    std::optional<std::uint32_t> repeated_header_; ///< The first record that repeats the header.
+    footer_run footer_;
     std::vector<refused> refused_;
     std::string scratch_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/csv/layout/sample.hpp"
+#include "formats/csv/layout/frame.hpp"
 
 namespace millrace::detail {
 
@@ -9,28 +9,20 @@ inline constexpr std::string_view schema_as_width_source = "the schema";
 /// The names of a table's fields, and where they come from.
 struct table_header {
     std::vector<std::string> names;
-    /// The header's row in the sample, and its text. Unset if the first row is data.
-    std::optional<std::size_t> row;
-    std::string raw;
-    std::vector<bool> looks_like_value; ///< For each of its fields.
-    place start;                        ///< Of the header, or else of the first row.
-    std::uint64_t data_offset = 0;      ///< Where the header ends.
+    place start; ///< Of the header, or else of the first row.
     /// What says how many fields a row has, as in "the header on line 3".
     std::string width_source;
-    bool is_plain = false; ///< It is the first row, with a cell for each column and no more.
+    bool is_plain = false; ///< It is the input's first line, and any input that starts with it has the same layout.
     std::vector<std::string> notices;
-
-    [[nodiscard]] std::size_t first_data_row() const noexcept { return row ? *row + 1 : 0; }
 };
 
-/// Finds the header in a sample that has a record, and names the fields. Throws parse_error.
-table_header read_header(sample& records, const table_options& options);
+/// Names the fields by the frame's header, or else by the schema or their numbers. Throws parse_error.
+table_header name_fields(sample& records, const frame& found, const table_options& options);
 
-/// Asks whether it is a row of data.
-std::string doubt_about_header(const table_header& header, const reporter& report);
+/// Without a header, a schema lists every column in order, unless it calls them all by number.
+bool schema_lists_columns(const table_options& options);
 
-/// Whether the options leave nothing to find out beyond the header and the first row, so that a slow
-/// stream need not be waited for.
-bool first_rows_settle_plan(sample& records, const table_options& options);
+/// Whether the options give a type to every column that is to be read, so that no sample need be waited for.
+bool options_give_all_types(const table_header& header, const table_options& options);
 
 } // namespace millrace::detail

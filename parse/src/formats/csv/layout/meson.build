@@ -1,10 +1,12 @@
 parse_sources += files(
-  'delimiter.cpp',
-  'grammar_doubts.cpp',
+  'cell_kind.cpp',
+  'footer.cpp',
+  'frame.cpp',
   'header.cpp',
+  'notes.cpp',
   'opening.cpp',
-  'row_names.cpp',
   'sample.cpp',
   'sampler.cpp',
-  'title.cpp',
+  'search.cpp',
+  'top_row.cpp',
 )

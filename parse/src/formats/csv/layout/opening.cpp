@@ -1,126 +1,299 @@
 #include "formats/csv/layout/opening.hpp"
 
-#include "formats/csv/layout/delimiter.hpp"
-#include "formats/csv/layout/header.hpp"
+#include "formats/csv/layout/sampler.hpp"
+#include "text/ascii.hpp"
+#include "text/utf8.hpp"
 
 namespace millrace::detail {
 namespace {
 
-constexpr std::size_t sniffed_lines = 128;
-constexpr std::size_t sniffed_bytes = std::size_t{1} << 20U;
+constexpr std::uint64_t usual_window_lines = 128;
+constexpr std::size_t largest_window_scale = 64;
 
-struct filler {
-    std::size_t bytes = 0;
-    std::size_t empty_lines = 0;
-};
-
-/// The empty lines and comments that a text starts with.
-filler filler_of(const text_prefix& prefix, const text_rules& rules) noexcept {
-    const std::string_view text = prefix.text;
-    filler found;
-    for (std::size_t end = 0; (end = text.find_first_of("\r\n", found.bytes)) != std::string_view::npos;
-         found.bytes = end + 1) {
-        const std::string_view line = text.substr(found.bytes, end - found.bytes);
-        if (line.size() > rules.max_record_bytes || (!line.empty() && !rules.grammar.is_ignored(line))) break;
-        const char before = end == 0 ? prefix.origin.byte_before : text[end - 1];
-        if (line.empty() && starts_line_end(before, text[end])) ++found.empty_lines;
-    }
-    return found;
+std::string open_delimiters(const read_options& options, const csv_grammar& grammar, char decimal) {
+    if (grammar.is_lines() || grammar.dump != dump_kind::none || options.delimiter) return {};
+    std::string marks = decimal == ',' ? ";,\t|" : ",\t;|";
+    std::erase_if(marks, [&](char mark) { return !can_delimit(grammar, mark); });
+    return marks;
 }
 
-/// Whether there are several line feeds, and a carriage return stands before each that has no escape.
-bool ends_lines_with_crlf(std::string_view text, const csv_grammar& grammar) noexcept {
-    std::size_t count = 0;
-    for (std::size_t at = 0; at < text.size(); at += text[at] == grammar.escape ? 2 : 1) {
-        if (text[at] != '\n') continue;
-        if (at == 0 || text[at - 1] != '\r') return false;
-        ++count;
-    }
-    return count >= 2;
+/// Whether the names in a comment fit the table, and the table's own first row is no header.
+bool names_table(sample& names, const layout_candidate& found) {
+    const frame& rows = found.chosen;
+    if (names.size() != 1 || rows.top != 0 || rows.top_is == top_row::evident || rows.has_given_names) return false;
+    const std::size_t width = names.width(0);
+    const auto is_phrase = [](cell_text cell) { return std::ranges::count(cell.text, ' ') > 1; };
+    const bool is_sentence = (width == 1 || names.raw(0).find(", ") != std::string_view::npos) &&
+                             (rows.top_is == top_row::untold || names.count_cells(0, is_phrase) != 0);
+    return width == found.records.width(0) && 2 * names.filled(0) > width && names.values(0) == 0 && !is_sentence;
 }
 
 } // namespace
 
-opening_reader::opening_reader(const read_options& options, text_rules rules)
-    : options_{options}, rules_{std::move(rules)},
-      wants_delimiter_{!rules_.grammar.is_lines() && rules_.grammar.dump == dump_kind::none && !options.delimiter},
-      may_have_sep_line_{wants_delimiter_}, wants_line_end_{rules_.grammar.returns_are_text} {}
-
 opening_reader::opening_reader(const read_options& options, const reporter& report, text_kind kind)
-    : opening_reader{options, rules_for(options, report, kind)} {}
+    : rules{rules_for(options, report, kind)}, options_{options},
+      delimiters_{open_delimiters(options, rules.grammar, '.')}, may_have_sep_line_{!delimiters_.empty()},
+      window_lines_{usual_window_lines}, window_bytes_{sampler::most_bytes} {
+    skipped_notes_.mark = rules.grammar.comment;
+}
 
-opening_reader::opening_reader(const table_options& options, const reporter& report)
-    : opening_reader{options, rules_for(options, report)} {
+opening_reader::opening_reader(const plan_request& request)
+    : opening_reader{request.options, request.report, text_kind::records} {
+    const table_options& options = request.options;
     table_ = &options;
-    may_have_sep_line_ = rules_.grammar.dump == dump_kind::none;
-    trusts_schema_ = !options.schema.empty();
+    rules = rules_for(options, request.report);
+    delimiters_ = open_delimiters(options, rules.grammar, options.decimal);
+    may_have_sep_line_ = rules.grammar.dump == dump_kind::none;
+    if (request.live && !options.schema.empty()) window_lines_ = 1; // More lines may be long in coming.
+    request_.header = options.header;
+    if (options.skip_after_header != 0 && may_have_sep_line_) request_.header = options.header.value_or(true);
+    request_.may_skip_title = !options.skip_rows && options.header && rules.grammar.dump == dump_kind::none;
+    request_.ragged = options.ragged;
+    request_.skip_after_header = options.skip_after_header;
+    if (!options.header && schema_lists_columns(options)) request_.listed_columns = options.schema.size();
+    request_.names = options.columns;
+    for (const field& given : options.schema) request_.names.push_back(given.name);
+    if (request.layout == nullptr) return;
+    if (const std::string_view mark = request.layout->find(input_layout::notes); !mark.empty())
+        skipped_notes_.mark = mark;
+    if (const std::string_view names = request.layout->find(input_layout::names); !names.empty()) {
+        request_.has_row_names = names == "row_names";
+        has_names_in_note_ = names == "note";
+    }
 }
 
-bool opening_reader::advance(preview& start) {
-    if (may_have_sep_line_ && !read_sep_line(start)) return false;
-    return start.skip_lines(options_.skip_rows.value_or(0)) && (!wants_delimiter_ || choose_delimiter(start)) &&
-           (!wants_line_end_ || choose_line_end(start));
-}
-
-// MySQL does not escape a carriage return, so one is text unless the file has been through Windows.
-bool opening_reader::choose_line_end(preview& start) {
-    auto lines = start.look(1, sniffed_bytes);
-    if (lines && lines->text.ends_with('\r')) lines = start.look(sniffed_lines, sniffed_bytes);
-    if (!lines) return false;
-    rules_.grammar.returns_are_text = !ends_lines_with_crlf(lines->text, rules_.grammar);
-    wants_line_end_ = false;
-    return true;
-}
-
+// Excel's line sep=; names the delimiter.
 bool opening_reader::read_sep_line(preview& start) {
     const auto line = start.look(1, 8);
     if (!line) return false;
     may_have_sep_line_ = false;
-    if (const auto named = delimiter_from_sep_line(line->text)) {
-        start.skip(line->text.size());
-        if (wants_delimiter_ && can_delimit(rules_.grammar, *named)) {
-            rules_.grammar.delimiter = *named;
-            wants_delimiter_ = false;
-        }
+    std::string_view text = line->text.substr(0, line->text.find_first_of("\r\n"));
+    if (text.size() == 7 && text.front() == '"' && text.back() == '"') text = text.substr(1, 5);
+    if (text.size() != 5 || !equal_but_for_case(text.substr(0, 4), "sep=") || text[4] == '"' || (text[4] & 0x80) != 0)
+        return true;
+    if (!delimiters_.empty() && can_delimit(rules.grammar, text[4])) {
+        rules.grammar.delimiter = text[4];
+        delimiters_.clear();
     }
+    start.skip(line->text.size());
     return true;
 }
 
-// A stream with a type for every column must not wait for lines that may be long in coming.
-std::optional<char> opening_reader::delimiter_that_suits_schema(const text_prefix& first_line) const {
-    text_rules rules = rules_;
-    rules.footer_records = 0;
-    rules.grammar.delimiter = find_delimiter(first_line, rules, table_->decimal);
-    // Without names, only the lack of any other mark can tell.
-    const auto is_rival = [&](char mark) {
-        return mark != rules.grammar.delimiter && first_line.text.find(mark) != std::string_view::npos;
-    };
-    if (!table_->header && std::ranges::any_of(std::string_view{",\t;|"}, is_rival)) return std::nullopt;
-    sample records{first_line, rules};
-    const bool is_short_row = !table_->header && records.size() != 0 && records.width(0) != table_->schema.size();
-    if (is_short_row || !first_rows_settle_plan(records, *table_)) return std::nullopt;
-    return rules.grammar.delimiter;
-}
-
-bool opening_reader::choose_delimiter(preview& start) {
-    std::optional<char> found;
-    while (!found) {
-        const auto lines = start.look(trusts_schema_ ? 1 : sniffed_lines, sniffed_bytes);
-        if (!lines) return false;
-        // Empty lines and comments say nothing, however many there are.
-        if (const filler found_filler = filler_of(*lines, rules_);
-            found_filler.bytes != 0 && !lines->whole && !starts_with_data()) {
-            start.skip(found_filler.bytes);
-            skipped_empty_lines_ += found_filler.empty_lines;
-        } else if (std::exchange(trusts_schema_, false)) {
-            found = delimiter_that_suits_schema(*lines);
+bool opening_reader::advance(preview& start) {
+    if (is_done_) return true;
+    if ((may_have_sep_line_ && !read_sep_line(start)) || !start.skip_lines(options_.skip_rows.value_or(0)))
+        return false;
+    if (table_ == nullptr && delimiters_.empty() && !rules.grammar.returns_are_text) return true;
+    const bool keeps_first_rows =
+        rules.grammar.dump != dump_kind::none || (table_ != nullptr && table_->keep_empty_rows && !table_->header);
+    const auto is_marked = [](const std::string& name) { return name.starts_with('#'); };
+    const bool may_find_mark = !options_.skip_rows && std::ranges::none_of(request_.names, is_marked);
+    while (const auto window = start.look(window_lines_, window_bytes_)) {
+        leading_notes notes = skipped_notes_;
+        if (!keeps_first_rows) notes.read(*window, rules, may_find_mark);
+        // Empty lines and known comments say nothing, however many there are.
+        if (notes.bytes != 0 && !window->whole && notes.mark == skipped_notes_.mark) {
+            start.skip(std::exchange(notes.bytes, 0));
+            skipped_notes_ = std::move(notes);
+            continue;
+        }
+        const bool is_cramped = window->text.size() == window_bytes_;
+        const bool is_largest = window_bytes_ == largest_window_scale * sampler::most_bytes ||
+                                window_lines_ > largest_window_scale * sampler::most_lines;
+        const bool has_few_rows = notes.lines * 2 > window_lines_ && window_lines_ < sampler::most_lines && !is_cramped;
+        finding found = search(*window, std::move(notes));
+        const sample& records = found.result.winner.records;
+        const bool is_last = records.is_whole_input() || records.failure() || (is_largest && records.size() != 0);
+        if (is_last ||
+            ((!has_few_rows || window_lines_ < usual_window_lines) && is_settled(found.result.winner, *window))) {
+            accept(std::move(found), *window, start);
+            return is_done_ = true;
+        }
+        if (records.size() == 0 && records.covered_bytes() != 0 && found.notes.bytes == 0 &&
+            (!keeps_first_rows || is_largest)) {
+            blank_rows += records.blank_rows();
+            start.skip(records.covered_bytes());
+        } else if (is_cramped && records.size() < 3) {
+            window_bytes_ *= 2;
+        } else if (window_lines_ < 16 && records.size() < 2) {
+            ++window_lines_;
         } else {
-            found = find_delimiter(*lines, rules_, table_ != nullptr ? table_->decimal : '.');
+            window_lines_ = window_lines_ < usual_window_lines ? usual_window_lines
+                                                               : std::max(2 * window_lines_, sampler::most_lines);
         }
     }
-    rules_.grammar.delimiter = *found;
-    wants_delimiter_ = false;
-    return true;
+    return false;
+}
+
+bool opening_reader::is_settled(const layout_candidate& found, const text_prefix& window) const {
+    const frame& rows = found.chosen;
+    if (table_ == nullptr)
+        return found.records.size() != 0 || found.records.covered_bytes() == 0 || rules.grammar.dump != dump_kind::none;
+    if (window_lines_ < usual_window_lines) {
+        if (found.records.size() == 0) return false;
+        if (rows.has_header)
+            return rows.has_given_names && found.records.size() > 1 && found.records.width(1) <= rows.table.columns;
+        return found.records.width(0) == table_->schema.size() || (delimiters_.empty() && request_.listed_columns != 0);
+    }
+    if (found.records.size() < 3) return false;
+    // Where anything is unusual, the rows that types are inferred from are searched too.
+    const bool is_usual = found.is_flawless() && rows.table.columns >= found.records.width(rows.top) &&
+                          2 * found.records.covered_bytes() > window.text.size();
+    return is_usual || window_lines_ >= sampler::most_lines;
+}
+
+opening_reader::finding opening_reader::search(const text_prefix& window, leading_notes notes) const {
+    frame_request request = request_;
+    if (rules.grammar.comment.empty()) request.note_mark = notes.mark;
+    const auto search_under = [&](sample names, const std::string& delimiters) {
+        request.header = false;
+        request.may_skip_title = false;
+        request.listed_columns = names.size() != 0 ? names.reach(0) : 0;
+        return finding{search_layouts(notes.rest_of(window), rules, options_, request, delimiters), notes,
+                       std::move(names)};
+    };
+    const bool may_name = notes.last && has_names_in_note_.value_or(request_.header);
+    if (may_name && notes.fields)
+        return search_under(notes.split_names(rules), delimiters_.empty() ? "" : delimiters_ + ' ');
+
+    layout_result found = search_layouts(notes.rest_of(window), rules, options_, request, delimiters_);
+    const layout_candidate& winner = found.winner;
+    const text_rules& chosen = winner.records.rules();
+    const bool is_guess = notes.mark != skipped_notes_.mark;
+    if (is_guess && (winner.records.size() == 0 ? window.whole || window_lines_ >= sampler::most_lines
+                                                : winner.chosen.top_is != top_row::evident &&
+                                                      notes.may_be_rows(window, chosen, winner.records.width(0))))
+        return {search_layouts(window, rules, options_, request_, delimiters_), skipped_notes_, {}};
+    if (may_name && winner.records.size() != 0) {
+        sample names = notes.split_names(chosen);
+        if (has_names_in_note_.has_value() || names_table(names, winner))
+            return search_under(std::move(names), delimiters_);
+    }
+    return {std::move(found), std::move(notes), {}};
+}
+
+void opening_reader::accept(finding found, const text_prefix& window, preview& start) {
+    sample& records = found.result.winner.records;
+    const frame& rows = found.result.winner.chosen;
+    rules.grammar = records.grammar();
+    if (!found.result.winner.is_flawless()) rules.table.advice = found.result.advice;
+    if (table_ == nullptr) return;
+    blank_rows += found.notes.empty_lines;
+    layout = input_layout{*table_};
+    layout.set("format", "csv");
+    if (records.size() == 0) return start.skip(found.notes.bytes);
+
+    // The search let bytes pass that are not UTF-8. They explain more than anything else, so they are told first.
+    const auto through = [&](std::size_t begin, std::size_t end, invalid_text invalid) {
+        text_rules part = rules;
+        part.footer_records = 0;
+        part.invalid = invalid;
+        const std::size_t offset = begin - window.origin.at.offset;
+        return sample{{window.text.substr(offset, end - begin),
+                       {{records.start_of(rows.top).line, begin},
+                        offset == 0 ? window.origin.byte_before : window.text[offset - 1]},
+                       true,
+                       {},
+                       nullptr},
+                      part};
+    };
+    const place top = records.start_of(rows.top);
+    const std::uint64_t top_end = records.end_of(rows.top).offset + 1;
+    const bool is_ambiguous = found.result.winner.is_ambiguous;
+    const std::string_view checked = is_ambiguous ? window.text.substr(found.notes.bytes) : records.raw(rows.top);
+    const bool is_utf16 = checked.starts_with("\xFF\xFE") || checked.starts_with("\xFE\xFF");
+    if ((rows.has_header || is_ambiguous || is_utf16) && find_invalid_utf8(checked) != std::string_view::npos) {
+        if (const std::exception_ptr failure =
+                through(top.offset, top.offset + checked.size(), invalid_text::ends_read).failure())
+            std::rethrow_exception(failure);
+    }
+    if (const auto fault = rows.has_header ? records.fault(rows.top) : std::nullopt) throw parse_error{*fault};
+    tell(found);
+
+    const std::uint64_t body = window.origin.at.offset + found.notes.bytes;
+    const bool skips_to_top = rows.has_header || rows.top != 0;
+    if (skips_to_top && top.offset != body) blank_rows += through(body, top.offset, invalid_text::passes).blank_rows();
+    const std::size_t skipped = (rows.has_header ? top_end
+                                 : skips_to_top  ? top.offset
+                                                 : body) -
+                                window.origin.at.offset;
+    // A header without a line end was given one, which the input does not hold.
+    header->is_plain = header->is_plain && skipped < window.text.size() + (window.whole ? 0 : 1);
+    if (header->is_plain) first_line = window.text.substr(0, skipped);
+    start.skip(skipped);
+}
+
+/// Makes the header, the notices and the layout of what was found, or refuses it.
+void opening_reader::tell(finding& found) {
+    layout_candidate& winner = found.result.winner;
+    sample& records = winner.records;
+    const frame& rows = winner.chosen;
+    const reporter& report = rules.report;
+    const place top = records.start_of(rows.top);
+    if (winner.is_ambiguous) {
+        const std::size_t rival = winner.rival->top;
+        throw report.error(
+            fault_kind::header, top,
+            concat(in_quotes(records.raw(0)), " (", count_of(records.filled(0), "field"), ") may be a title above ",
+                   in_quotes(records.raw(rival)), " (", count_of(records.filled(rival), "field"), "); ",
+                   found.result.advice,
+                   rows.misfits() == 0 ? "; if not, " + report.set("skip_rows", concat(top.line - 1)) : ""));
+    }
+    if (found.names && found.names->failure()) std::rethrow_exception(found.names->failure());
+    frame named;
+    named.table.columns = rows.table.columns;
+    const bool is_in_note = found.names && found.names->size() != 0;
+    header = is_in_note ? name_fields(*found.names, named, *table_) : name_fields(records, rows, *table_);
+
+    std::vector<std::string> notices;
+    const auto notice = [&](place where, std::string_view what) { notices.push_back(report.at(where, what)); };
+    const bool is_dump = rules.grammar.dump != dump_kind::none;
+    const bool is_guess = !request_.header.has_value() && !is_in_note && !rows.has_given_names;
+    if (found.notes.mark != skipped_notes_.mark) {
+        notice(found.notes.last->at,
+               concat("took the ", count_of(found.notes.comments, "line"), " up to here for comments",
+                      is_in_note ? concat(", with the header on line ", header->start.line) : "", "; ",
+                      report.option("skip_rows"), " turns that off"));
+    }
+    if (rows.top != 0) {
+        notice(records.start_of(0), concat("skipped the title ", in_quotes(records.raw(0)), " and took line ", top.line,
+                                           rows.has_header ? " as the header; " : " as the first row; ",
+                                           report.option("skip_rows"), " chooses another"));
+    }
+    if (is_guess && rows.has_header &&
+        (is_dump || rows.top_is == top_row::numbers ||
+         (records.values(rows.top) != 0 && rows.top_is == top_row::untold)))
+        notice(top, concat("took ", in_quotes(records.raw(rows.top)), " as the header; if it is data, ",
+                           report.disable("header")));
+    if (is_guess && !rows.has_header && !is_dump && table_->schema.empty())
+        notice(top, concat(in_quotes(records.raw(rows.top)),
+                           " is like the rows below it, so it was kept as data; if it is the header, ",
+                           report.enable("header")));
+    if (!found.result.notice.empty()) notice(top, found.result.notice);
+    if (!found.result.advice.empty() && winner.is_flawless()) notice(top, found.result.advice);
+    header->is_plain = rows.has_header && top.line == 1 && notices.empty() && !rows.has_row_names && !is_dump &&
+                       header->names.size() == records.width(0) && rows.top_is != top_row::data;
+    header->notices.insert(header->notices.begin(), notices.begin(), notices.end());
+
+    rules.table.columns = header->names.size();
+    rules.table.starts_with_value = rows.table.starts_with_value;
+    rules.table.note_mark = rows.table.note_mark;
+    rules.table.most_rows_fit = rows.misfits() <= 1 || rows.misfits() < rows.fitting;
+    // A row may well be the same as a header of numbers, or as the name of a single column of words.
+    if (rows.has_header &&
+        (rows.top_is == top_row::evident || (rows.top_is == top_row::untold && records.width(rows.top) > 1)))
+        rules.table.header = records.raw(rows.top);
+
+    const csv_grammar& grammar = rules.grammar;
+    layout.set("delimiter", grammar.splits_at_blanks ? "whitespace" : std::string{grammar.delimiter_text()});
+    if (!grammar.has_quotes() && !is_dump) layout.set("quoting", "none");
+    if (grammar.escapes_in_quotes_only) layout.set("dialect", "spark");
+    layout.set("skip_rows", concat(rows.has_header || is_in_note || rows.top != 0 || found.notes.comments != 0
+                                       ? header->start.line - 1
+                                       : table_->skip_rows.value_or(0)));
+    layout.set("header", rows.has_header || is_in_note ? "true" : "false");
+    layout.set(input_layout::names, is_in_note ? "note" : rows.has_row_names ? "row_names" : "row");
+    if (!rows.table.note_mark.empty()) layout.set(input_layout::notes, rows.table.note_mark);
 }
 
 } // namespace millrace::detail

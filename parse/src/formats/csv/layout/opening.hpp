@@ -1,46 +1,51 @@
 #pragma once
 
-#include "formats/csv/scan/block.hpp"
-#include "formats/preview.hpp"
-
-#include <millrace/parse/read/options.hpp>
+#include "formats/csv/layout/header.hpp"
+#include "formats/csv/layout/notes.hpp"
+#include "formats/csv/layout/search.hpp"
+#include "formats/format.hpp"
 
 namespace millrace::detail {
 
-/// Gets past a `sep=` line and the rows to skip, and finds the grammar of what follows.
-/// The options must outlive it. Throws usage_error if they contradict each other.
+/// Shows the search more and more of an input's start, until that settles the layout. For a table it then skips all
+/// that stands before the rows. The options must outlive it. Throws usage_error if they contradict each other.
 class opening_reader {
 public:
     opening_reader(const read_options& options, const reporter& report, text_kind kind);
-    opening_reader(const table_options& options, const reporter& report);
+    explicit opening_reader(const plan_request& request);
 
-    /// False after a look that failed.
+    /// False after a look that failed. Throws parse_error.
     bool advance(preview& start);
 
-    [[nodiscard]] const text_rules& rules() const noexcept { return rules_; }
-    [[nodiscard]] std::uint64_t skipped_empty_lines() const noexcept { return skipped_empty_lines_; }
-
-    /// Whether even an empty line at the start is a row.
-    [[nodiscard]] bool starts_with_data() const noexcept {
-        return table_ != nullptr && table_->keep_empty_rows && !table_->header;
-    }
+    text_rules rules;
+    std::optional<table_header> header; ///< Unset for an input without a record.
+    std::string first_line;             ///< With its line end, if the header is plain.
+    input_layout layout;
+    std::uint64_t blank_rows = 0; ///< Among what was skipped.
 
 private:
-    opening_reader(const read_options& options, text_rules rules);
+    struct finding {
+        layout_result result;
+        leading_notes notes;
+        std::optional<sample> names; ///< If they stand in a comment.
+    };
 
-    bool choose_line_end(preview& start);
     bool read_sep_line(preview& start);
-    bool choose_delimiter(preview& start);
-    [[nodiscard]] std::optional<char> delimiter_that_suits_schema(const text_prefix& first_line) const;
+    [[nodiscard]] finding search(const text_prefix& window, leading_notes notes) const;
+    [[nodiscard]] bool is_settled(const layout_candidate& found, const text_prefix& window) const;
+    void accept(finding found, const text_prefix& window, preview& start);
+    void tell(finding& found);
 
     const read_options& options_;
     const table_options* table_ = nullptr;
-    text_rules rules_;
-    bool wants_delimiter_;
-    bool may_have_sep_line_;
-    bool wants_line_end_;
-    std::uint64_t skipped_empty_lines_ = 0;
-    bool trusts_schema_ = false; ///< The first line alone may yet settle the delimiter.
+    frame_request request_;
+    std::string delimiters_; ///< Those that may yet be chosen, the usual one first.
+    leading_notes skipped_notes_;
+    std::optional<bool> has_names_in_note_;
+    bool may_have_sep_line_ = false;
+    bool is_done_ = false;
+    std::uint64_t window_lines_;
+    std::size_t window_bytes_;
 };
 
 } // namespace millrace::detail

@@ -1,5 +1,8 @@
 #include "formats/csv/layout/sample.hpp"
 
+#include "formats/csv/layout/footer.hpp"
+#include "text/affixes.hpp"
+
 namespace millrace::detail {
 
 split_prefix::split_prefix(const text_prefix& prefix, const text_rules& rules) {
@@ -21,13 +24,33 @@ sample::sample(const text_prefix& prefix, const text_rules& rules, value_syntax 
     if (!rules_.grammar.is_simple()) block_.copy_fields(rules_);
     rows_.reserve(block_.records().size());
     for (const record_span record : block_.records()) {
-        if (!rules_.grammar.is_blank_record(block_.raw(record.first, record.count))) rows_.push_back(record);
+        const std::string_view text = block_.raw(record.first, record.count);
+        if (!rules_.grammar.is_blank_record(text) && !rules_.table.is_note(text, record.count) &&
+            !rules_.table.repeats_header(text))
+            rows_.push_back(record);
     }
 }
 
 cell_text sample::cell(std::size_t row, std::size_t field) {
     return read_cell(field < width(row) ? block_.cell(rows_[row].first + field) : "", rules_.grammar, syntax_,
                      scratch_);
+}
+
+std::vector<std::string> sample::cells(std::size_t row) {
+    std::vector<std::string> texts;
+    for (std::size_t field = 0; field < width(row); ++field)
+        texts.emplace_back(grammar().trims ? without_blanks(cell(row, field).text) : cell(row, field).text);
+    return texts;
+}
+
+std::size_t sample::reach(std::size_t row, std::size_t most) {
+    std::size_t fields = std::min(width(row), most);
+    while (fields != 0 && !is_filled(row, fields - 1)) --fields;
+    return fields;
+}
+
+std::size_t sample::footer(const table_outline& table) const {
+    return whole_ && !failure() ? find_footer(block_.text, block_.text.ends().size(), grammar(), table).records : 0;
 }
 
 bool sample::follows_gap(std::size_t row) const noexcept {

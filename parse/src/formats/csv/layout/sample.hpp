@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/csv/convert/table_plan.hpp"
+#include "formats/csv/layout/cell_kind.hpp"
 #include "formats/csv/scan/stitcher.hpp"
 #include "formats/preview.hpp"
 
@@ -14,7 +15,7 @@ struct split_prefix {
     bool whole = false; ///< No more can follow.
 };
 
-/// The same without the blank ones, as rows of cells.
+/// The same as rows of cells, without blank records, comments and repeats of the header.
 class sample {
 public:
     sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax = {});
@@ -34,6 +35,7 @@ public:
         return rules_.grammar.is_simple() && rules_.grammar.delimiter == ',' &&
                (block_.text.progress().seen & seen::quotes) == 0;
     }
+    [[nodiscard]] const text_rules& rules() const noexcept { return rules_; }
     [[nodiscard]] const csv_grammar& grammar() const noexcept { return rules_.grammar; }
     [[nodiscard]] const value_syntax& syntax() const noexcept { return syntax_; }
     [[nodiscard]] const reporter& report() const noexcept { return rules_.report; }
@@ -52,6 +54,27 @@ public:
         const std::string_view stored = block_.cell(rows_[row].first + field);
         return !stored.empty() && (static_cast<unsigned char>(stored.front()) > '"' || !cell(row, field).text.empty());
     }
+
+    cell_kind kind(std::size_t row, std::size_t field) { return kind_of_cell(cell(row, field).text); }
+    /// As names: without the blanks around them, even inside quotes.
+    std::vector<std::string> cells(std::size_t row);
+
+    template <std::predicate<cell_text> Test>
+    std::size_t count_cells(std::size_t row, Test test) {
+        std::size_t count = 0;
+        for (std::size_t field = 0; field < width(row); ++field) count += test(cell(row, field)) ? 1 : 0;
+        return count;
+    }
+    std::size_t filled(std::size_t row) {
+        return count_cells(row, [](cell_text each) { return !each.text.empty(); });
+    }
+    std::size_t values(std::size_t row) {
+        return count_cells(row, [](cell_text each) { return is_value(kind_of_cell(each.text)); });
+    }
+    /// How many of a row's first `most` fields there are up to the last that holds any text.
+    std::size_t reach(std::size_t row, std::size_t most = unlimited);
+    /// How many rows at the end of the input look like a footer.
+    [[nodiscard]] std::size_t footer(const table_outline& table) const;
 
     /// Runs `kernel` on one field of up to a tile of rows, and gives a bit for each cell that it left.
     std::uint64_t odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const;

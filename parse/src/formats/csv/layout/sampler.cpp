@@ -8,11 +8,11 @@ constexpr std::size_t largest_sample_scale = 64;
 
 } // namespace
 
-std::optional<sample> sampler::take(preview& start, std::size_t lines, std::size_t fewest, bool drops_blank_rows) {
+std::optional<sample> sampler::take(preview& start, std::size_t lines, bool drops_blank_rows) {
     while (const auto prefix = start.look(lines * scale_, most_bytes * scale_)) {
-        sample records{*prefix, opening_.rules(), syntax_};
+        sample records{*prefix, rules_, syntax_};
         const bool is_cramped = prefix->text.size() == most_bytes * scale_;
-        const std::size_t wanted = is_cramped ? std::max(fewest, std::min(lines, fewest_sampled_records)) : fewest;
+        const std::size_t wanted = is_cramped ? std::min(lines, fewest_sampled_records) : 1;
         const bool is_largest = scale_ >= largest_sample_scale;
         if (records.failure() || records.is_whole_input() || records.size() >= (is_largest ? 1 : wanted)) {
             scale_ = 1;
@@ -31,20 +31,11 @@ std::optional<sample> sampler::take(preview& start, std::size_t lines, std::size
     return std::nullopt;
 }
 
-void sampler::skip_to(preview& start, std::uint64_t counted_offset, std::uint64_t offset) {
-    const std::uint64_t origin = start.origin().at.offset;
-    if (const auto above = counted_offset != origin ? start.look(unlimited, counted_offset - origin) : std::nullopt) {
-        text_rules rules = opening_.rules();
-        rules.footer_records = 0;
-        blank_rows_ += sample{*above, rules}.blank_rows();
-    }
-    start.skip(offset - origin);
-}
-
 bool sampler::skip_records(preview& start, std::uint64_t& left) {
-    text_rules rules = opening_.rules();
+    text_rules rules = rules_;
     rules.grammar.keeps_empty_lines = true;
     rules.footer_records = 0;
+    rules.doubts_long_quotes = false;
     rules.invalid = invalid_text::passes;
     while (left != 0) {
         const auto prefix = start.look(std::min<std::uint64_t>(left, most_lines) * scale_, most_bytes * scale_);

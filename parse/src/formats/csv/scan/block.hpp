@@ -18,7 +18,8 @@ public:
         : text{std::move(records)}, start_{start}, cursor_{text.begin()}, cursor_line_{start.line} {}
 
     /// Lists the records, without comments and (unless the grammar keeps them) without empty lines.
-    /// Stops before the first that is too long, or is not UTF-8 where that ends the read, and makes that the failure.
+    /// Stops before the first that is too long, is not UTF-8 where that ends the read, or may be several rows that
+    /// stray quotes have joined, and makes that the failure.
     void verify(const text_rules& rules);
 
     /// Makes cells() a plain copy, as it must be unless the grammar is simple.
@@ -70,12 +71,15 @@ public:
 
     indexed_text text;
     std::exception_ptr failure;
+    bool ends_input = false;
 
 private:
     bool list_uniform_records(const csv_grammar& grammar) noexcept;
     void list_records(const csv_grammar& grammar);
     void fail_at_position(std::uint32_t position, const parse_error& fault);
     std::uint32_t refuse_long_record(const text_rules& rules);
+    void refuse_invalid_text(std::uint32_t until, const text_rules& rules);
+    void refuse_swallowed_rows(const text_rules& rules);
     parse_error invalid_byte_at(std::uint32_t position, const text_rules& rules);
     [[nodiscard]] bool may_have_bad_fields(const csv_grammar& grammar) const noexcept;
     std::optional<parse_error> find_fault_in_field(std::string_view field, std::size_t number, const text_rules& rules);

@@ -13,13 +13,59 @@ std::string about_invalid_byte(std::string_view from_there, const reporter& repo
                   " (such as cp1252, cp932 or utf-16)");
 }
 
+/// Whether a record has several lines, each with as many fields as a row has.
+bool has_lines_like_rows(std::string_view record, std::size_t columns) noexcept {
+    std::size_t lines = 0;
+    for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
+        end = record.find_first_of("\r\n", begin);
+        const std::string_view line = record.substr(begin, end - begin);
+        if (line.empty()) continue;
+        if (static_cast<std::size_t>(std::ranges::count(line, '\t')) + 1 < columns) return false;
+        ++lines;
+    }
+    return lines > 1 && columns > 1;
+}
+
+std::string advice_about_closing_quote(std::string_view before_quote, const text_rules& rules) {
+    const reporter& report = rules.report;
+    if (!rules.table.advice.empty()) return rules.table.advice;
+    if (before_quote.find("\\\"") != std::string_view::npos && !rules.grammar.escape)
+        return "if a backslash escapes that quote, " + report.set("dialect", "spark");
+    if (rules.grammar.delimiter == '\t')
+        return "if quotes are plain text in this file, " + report.set("quoting", "none");
+    return concat("write a quote inside a quoted field as ", rules.grammar.quote, rules.grammar.quote, ", or ",
+                  report.set("quoting", "lenient"));
+}
+
 } // namespace
 
 void block::verify(const text_rules& rules) {
     if (text.size() == 0) return;
     list_records(rules.grammar);
     const std::uint32_t until = text.size() > rules.max_record_bytes ? refuse_long_record(rules) : text.end();
-    if ((text.progress().seen & seen::non_ascii) == 0 || rules.invalid == invalid_text::passes) return;
+    const scan_progress& scanned = text.progress();
+    if ((scanned.seen & seen::non_ascii) != 0 && rules.invalid != invalid_text::passes)
+        refuse_invalid_text(until, rules);
+    const bool may_span_lines = (scanned.seen & seen::quotes) != 0 && scanned.lines != record_count_ + empty_lines_;
+    if (may_span_lines && rules.doubts_long_quotes && rules.grammar.delimiter == '\t') refuse_swallowed_rows(rules);
+}
+
+void block::refuse_swallowed_rows(const text_rules& rules) {
+    for (std::size_t index = 0; index < record_count_; ++index) {
+        const record_span record = records()[index];
+        const std::string_view whole = raw(record.first, record.count);
+        if (!has_lines_like_rows(whole, rules.table.columns != 0 ? rules.table.columns : record.count)) continue;
+        const reporter& report = rules.report;
+        fail_at(index,
+                report.error(fault_kind::quote, locate(field_begin(record.first)),
+                             concat("a quoted field spans ", count_lines(whole) + 1,
+                                    " lines that would each be a whole row; if quotes are plain text in this file, ",
+                                    report.set("quoting", "none"), "; if the field has line breaks, ",
+                                    report.set("quoting", "standard"))));
+    }
+}
+
+void block::refuse_invalid_text(std::uint32_t until, const text_rules& rules) {
     const std::size_t found = find_invalid_utf8(text.view().substr(0, until - text.begin()));
     if (found == std::string_view::npos) return;
     has_invalid_text_ = rules.invalid == invalid_text::is_fault;
@@ -105,9 +151,8 @@ std::optional<parse_error> block::find_fault_in_field(std::string_view field, st
                      report.set("quoting", rules.grammar.dump == dump_kind::none ? "standard" : "lenient"),
                      " to keep it as text")
             : concat("text follows the closing quote of ", printable(field, 60),
-                     opened.line != where.line ? concat(", which opens on line ", opened.line) : "",
-                     "; write a quote inside a quoted field as ", rules.grammar.quote, rules.grammar.quote, ", or ",
-                     report.set("quoting", "lenient"));
+                     opened.line != where.line ? concat(", which opens on line ", opened.line) : "", "; ",
+                     advice_about_closing_quote(field.substr(0, read.fault_at), rules));
     return report.error(fault_kind::quote, where, what);
 }
 

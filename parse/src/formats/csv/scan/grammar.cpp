@@ -9,6 +9,25 @@ std::string_view after_indent(std::string_view text) noexcept {
 
 } // namespace
 
+void csv_grammar::use_delimiter(const std::string& mark) {
+    splits_at_blanks = mark == "whitespace";
+    delimiter = mark.size() == 1 ? mark[0] : '\0';
+    long_delimiter = mark.size() > 1 && !splits_at_blanks ? mark : "";
+}
+
+void csv_grammar::use_dump(dump_kind whose) noexcept {
+    dump = whose;
+    escape = escape.value_or('\\');
+    if (quoting == quoting::standard && quote == '"') quoting = quoting::none;
+    keeps_empty_lines = true; // In a table of one column, that is an empty string.
+    returns_are_text = whose == dump_kind::mysql;
+}
+
+void csv_grammar::use_spark_escapes(char mark) noexcept {
+    escape = mark;
+    escapes_in_quotes_only = true;
+}
+
 std::string_view csv_grammar::field_in(std::string_view slot, bool ends_its_record) const noexcept {
     if (!long_delimiter.empty() && !ends_its_record) slot.remove_suffix(long_delimiter.size() - 1);
     if (!splits_at_blanks) return slot;

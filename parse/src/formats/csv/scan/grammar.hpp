@@ -39,6 +39,11 @@ struct csv_grammar {
     /// The escape counts only inside quotes, and is text unless a quote or an escape follows it.
     bool escapes_in_quotes_only = false;
 
+    /// `mark` is "whitespace", or the delimiter's bytes.
+    void use_delimiter(const std::string& mark);
+    void use_dump(dump_kind whose) noexcept;
+    void use_spark_escapes(char mark) noexcept;
+
     [[nodiscard]] bool is_lines() const noexcept { return delimiter == '\n'; }
     [[nodiscard]] bool has_quotes() const noexcept { return quoting != millrace::quoting::none; }
 

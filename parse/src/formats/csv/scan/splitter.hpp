@@ -29,6 +29,7 @@ public:
         text_rules own = rules_;
         own.report = report;
         if (!reaches_end) own.footer_records = 0;
+        if (!reaches_end) own.table.watches_for_footer = false;
         return make_splitter(std::move(own), origin);
     }
 

@@ -1,5 +1,7 @@
 #include "formats/csv/scan/stitcher.hpp"
 
+#include "formats/csv/layout/footer.hpp"
+
 #include <array>
 #include <deque>
 
@@ -126,11 +128,16 @@ block stitcher::stitch(scanned_chunk piece) {
     std::size_t fields = 0;
     std::optional<overflow> past_limit;
     unfinished_bytes_ += new_bytes;
-    if (text.progress().record_ends != record_ends_before) {
+    const bool releases_footer =
+        rules_.table.watches_for_footer && (piece.last || unfinished_bytes_ > rules_.max_record_bytes);
+    if (text.progress().record_ends != record_ends_before || releases_footer) {
         if (cut_at_end_mark(text)) static_cast<text_end&>(piece) = {true, {}, nullptr};
         unfinished_bytes_ = text.end() - (text.ends().data() + through_record_end(text, text.ends().size()))[-1] - 1;
         past_limit = find_footer_overflow(text);
         fields = past_limit ? past_limit->whole_fields : whole_fields(text);
+        const bool goes_on = !piece.last && !past_limit && unfinished_bytes_ <= rules_.max_record_bytes;
+        if (rules_.table.watches_for_footer && goes_on)
+            fields = find_footer(text, fields, rules_.grammar, rules_.table).first_entry;
     }
     block made;
     if (fields == 0) {
@@ -141,6 +148,7 @@ block stitcher::stitch(scanned_chunk piece) {
         made = block{std::move(text), start};
     }
     made.failure = fault_in_carry(piece, past_limit);
+    made.ends_input = piece.last;
     ended_ = piece.last || made.failure;
     return made;
 }

@@ -38,18 +38,8 @@ std::string checked_mark(const char* name, const text_mark& given, const read_op
     return std::string{mark};
 }
 
-void use_dump(csv_grammar& grammar, millrace::dialect whose) noexcept {
-    grammar.dump = whose == millrace::dialect::postgres ? dump_kind::postgres : dump_kind::mysql;
-    grammar.escape = grammar.escape.value_or('\\');
-    if (grammar.quoting == quoting::standard && grammar.quote == '"') grammar.quoting = quoting::none;
-    grammar.keeps_empty_lines = true; // In a table of one column, that is an empty string.
-    grammar.returns_are_text = grammar.dump == dump_kind::mysql;
-}
-
 void use_delimiter(csv_grammar& grammar, const std::string& mark) {
-    grammar.splits_at_blanks = mark == "whitespace";
-    grammar.delimiter = mark.size() == 1 ? mark[0] : '\0';
-    if (mark.size() > 1 && !grammar.splits_at_blanks) grammar.long_delimiter = mark;
+    grammar.use_delimiter(mark);
     const std::size_t in_comment =
         grammar.splits_at_blanks ? grammar.comment.find_first_of(" \t") : grammar.comment.find(mark);
     if (in_comment != std::string::npos) throw usage_error{"the comment mark must not hold the delimiter"};
@@ -63,6 +53,16 @@ std::string first_free_delimiter(const csv_grammar& grammar) {
 }
 
 } // namespace
+
+bool table_outline::is_note(std::string_view record, std::size_t fields) const noexcept {
+    if (note_mark.empty() || !record.starts_with(note_mark) || record.starts_with("#N/A")) return false;
+    return fields != columns || starts_with_value || record.substr(note_mark.size()).starts_with(' ');
+}
+
+bool table_outline::repeats_header(std::string_view record) const noexcept {
+    if (record.starts_with(mark_of_joined_file)) record.remove_prefix(mark_of_joined_file.size());
+    return !header.empty() && record == header;
+}
 
 parse_error text_rules::record_too_long(place where) const {
     return report.error(fault_kind::limit, where,
@@ -84,10 +84,9 @@ text_rules rules_for(const read_options& options, const reporter& report, text_k
     grammar.quote = options.quote;
     grammar.escape = options.escape;
     if (options.dialect == millrace::dialect::spark) {
-        grammar.escape = options.escape.value_or('\\');
-        grammar.escapes_in_quotes_only = true;
+        grammar.use_spark_escapes(options.escape.value_or('\\'));
     } else if (options.dialect != millrace::dialect::standard) {
-        use_dump(grammar, options.dialect);
+        grammar.use_dump(options.dialect == millrace::dialect::postgres ? dump_kind::postgres : dump_kind::mysql);
     }
 
     check_character("quote", grammar.quote, report);
@@ -97,6 +96,7 @@ text_rules rules_for(const read_options& options, const reporter& report, text_k
     if (options.comment) grammar.comment = checked_mark("comment", options.comment, options, rules);
     use_delimiter(grammar, options.delimiter ? checked_mark("delimiter", options.delimiter, options, rules)
                                              : first_free_delimiter(grammar));
+    rules.doubts_long_quotes = options.quoting == quoting::automatic;
     if (kind != text_kind::records)
         grammar = {.comment = grammar.comment, .keeps_empty_lines = kind == text_kind::lines};
     return rules;

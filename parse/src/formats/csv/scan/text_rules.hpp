@@ -19,6 +19,26 @@ enum class invalid_text : std::uint8_t {
     passes,
 };
 
+/// What the search for a layout has found out about a table, for the steps that see only its blocks.
+struct table_outline {
+    /// The byte order mark, which a header may keep when its file is joined to another.
+    static constexpr std::string_view mark_of_joined_file = "\xEF\xBB\xBF";
+
+    std::size_t columns = 0;        ///< Zero for lines and records.
+    bool starts_with_value = false; ///< The first column holds numbers or dates.
+    std::string note_mark = {};     ///< The mark of the comments above the table, if no option named it.
+    std::string header = {};        ///< As it is written. Empty if a row that is the same could well be data.
+    /// The options under which the sample read without a bad row. Empty if it had none, or if nothing helped.
+    std::string advice = {};
+    bool most_rows_fit = true;
+    /// Records that look like a footer are held back until a row follows, so that the last block has them all.
+    bool watches_for_footer = false;
+
+    /// Whether a record with the mark of those comments is one too. A record that could be a row is not.
+    [[nodiscard]] bool is_note(std::string_view record, std::size_t fields) const noexcept;
+    [[nodiscard]] bool repeats_header(std::string_view record) const noexcept;
+};
+
 /// How one input is split, and what is refused.
 struct text_rules {
     csv_grammar grammar;
@@ -27,6 +47,9 @@ struct text_rules {
     std::size_t footer_records = 0;
     invalid_text invalid = invalid_text::ends_read;
     std::vector<std::string> null_words = {};
+    /// Between tabs, a quoted field that spans lines which would each be a whole row ends the read.
+    bool doubts_long_quotes = false;
+    table_outline table = {};
 
     [[nodiscard]] parse_error record_too_long(place where) const;
 };

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "formats/csv/layout/sample.hpp"
+
+namespace millrace::detail {
+
+/// The comments and empty lines that a text starts with. One of the comments may hold the names of the columns.
+struct leading_notes {
+    struct note {
+        std::string text; ///< Without its mark.
+        place at;
+    };
+
+    std::string mark; ///< If it is empty, read() takes the usual mark that the first comment has.
+    std::size_t bytes = 0;
+    std::uint64_t lines = 0;
+    std::uint64_t empty_lines = 0;
+    std::uint64_t comments = 0;
+    std::optional<note> last;
+    std::optional<note> fields; ///< What follows "#Fields:", as in the logs of IIS and Zeek.
+
+    /// Passes over the start of `text`. Only `bytes` and `lines` count from there anew.
+    void read(const text_prefix& text, const text_rules& rules, bool may_find_mark);
+
+    [[nodiscard]] text_prefix rest_of(const text_prefix& text) const;
+
+    /// Whether the comments could as well be rows of that width, such as "#ff0000,red", or the header "#id,name".
+    [[nodiscard]] bool may_be_rows(const text_prefix& text, const text_rules& rules, std::size_t columns) const;
+
+    /// The comment that would name the columns, split into one row.
+    [[nodiscard]] sample split_names(text_rules rules) const;
+};
+
+} // namespace millrace::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "formats/csv/layout/sample.hpp"
+
+namespace millrace::detail {
+
+/// What a row is to the rows below it.
+enum class top_row : std::uint8_t {
+    data,    ///< It fits their types.
+    untold,  ///< No column has a type that could tell.
+    numbers, ///< It fits their types, but its numbers ascend as labels do.
+    evident, ///< It has words above values, or a run of years.
+};
+
+/// The rows from `begin` to `end` of a sample.
+struct row_span {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+};
+
+/// `number` or `date` if nearly all of the first cells of that column are values, and otherwise `word` or `missing`.
+cell_kind kind_of_column(sample& records, row_span rows, std::size_t field, std::size_t least_percent = 80);
+
+top_row judge_top_row(sample& records, std::size_t top, row_span rows);
+
+/// Whether the rows are one cell wider than the row above them because they start with a name, as R writes them.
+bool has_row_names(sample& records, row_span rows);
+
+} // namespace millrace::detail
