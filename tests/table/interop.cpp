@@ -44,6 +44,31 @@ TEST_CASE("an Arrow stream of a table outlives the table and its context, on any
     check_three_rows(stream);
 }
 
+TEST_CASE("Arrow's string views hold up to twelve bytes themselves, and point to longer strings") {
+    using namespace std::string_view_literals;
+    const mr::table rows =
+        test::context().block_on(mr::read_table(test::text("s,n\nabcdefghijkl,1\n,2\nABCDEFGHIJKLM,3\nxy,4\n")));
+    ArrowArrayStream stream = test::context().block_on(mr::to_arrow_views(rows));
+    ArrowSchema schema{};
+    ArrowArray part{};
+    REQUIRE((stream.get_schema(&stream, &schema) == 0 && stream.get_next(&stream, &part) == 0));
+    stream.release(&stream);
+    const ArrowArray& strings = *part.children[0];
+    CHECK(schema.children[0]->format == "vu"sv);
+    REQUIRE((strings.length == 4 && strings.null_count == 1 && strings.n_buffers == 4));
+    const auto view_at = [&](std::size_t row) {
+        return std::string_view{static_cast<const char*>(strings.buffers[1]) + 16 * row, 16};
+    };
+    CHECK(view_at(0) == "\14\0\0\0abcdefghijkl"sv);
+    CHECK(view_at(1) == std::string(16, '\0'));
+    CHECK(view_at(2) == "\15\0\0\0ABCD\0\0\0\0\14\0\0\0"sv);
+    CHECK(view_at(3) == "\2\0\0\0xy\0\0\0\0\0\0\0\0\0\0"sv);
+    CHECK(std::string_view{static_cast<const char*>(strings.buffers[2]) + 12, 13} == "ABCDEFGHIJKLM");
+    CHECK(*static_cast<const std::int64_t*>(strings.buffers[3]) == 27);
+    part.release(&part);
+    schema.release(&schema);
+}
+
 TEST_CASE("an Arrow stream of batches fails with a message, and can be released, after its context has gone") {
     mr::table_options options;
     options.chunk_bytes = 64;

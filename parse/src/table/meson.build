@@ -1,9 +1,11 @@
 parse_sources += files(
   'arrow.cpp',
   'arrow_copy.cpp',
+  'arrow_export.cpp',
   'arrow_layout.cpp',
   'arrow_size.cpp',
   'arrow_values.cpp',
+  'arrow_views.cpp',
   'batch.cpp',
   'batch_builder.cpp',
   'batch_parts.cpp',
