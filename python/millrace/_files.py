@@ -1,22 +1,25 @@
 """Reading Python's file objects. One that can seek is whole by its size and its time, and an HTTP response by its length."""
 from __future__ import annotations
 
+import contextlib
 import errno
+import fcntl
 import io
 import os
-import selectors
 import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import Any
 
+from . import _native
 from ._serving import Served, in_helper_thread
 from ._stored import refuse_change
 from ._types import UNKNOWN_SIZE
 from ._urls import without_secrets
 
 _PATIENCE_SECONDS = 0.05
+_PIPE_BYTES = 1 << 20
 
 
 def _layers(file: Any) -> Iterator[Any]:
@@ -99,15 +102,11 @@ class StreamFile(Served):
     def __init__(self, file: Any) -> None:
         super().__init__(name_of(file), UNKNOWN_SIZE, requests_at_once=1)
         self._file = file
-        self._is_pipe = isinstance(_raw_of(file) or file, io.FileIO)
-        self._may_hold_bytes = isinstance(file, io.BufferedReader)
 
     def fetch(self, offset: int, size: int) -> Future[bytes]:
         return in_helper_thread(lambda: self._read(size))
 
     def _read(self, size: int) -> bytes:
-        if self._is_pipe and (held := self._wait_for_pipe(size)):
-            return held
         if self.closed:
             return b""
         try:
@@ -118,35 +117,51 @@ class StreamFile(Served):
             self._require_whole_response()
         return data
 
-    def _wait_for_pipe(self, size: int) -> bytes:
-        """Gives what the file's own buffer holds, or else waits until the pipe has more.
-
-        A read that waited would hold the file's lock, and its owner could not close it after Ctrl-C.
-        """
-        with selectors.PollSelector() as waiting:
-            waiting.register(self._file, selectors.EVENT_READ)
-            if self._may_hold_bytes and not waiting.select(0):
-                held = self._read_without_waiting(size)
-                self._may_hold_bytes = len(held) == size
-                if held:
-                    return held
-            while not self.closed and not waiting.select(_PATIENCE_SECONDS):
-                pass
-        return b""
-
-    def _read_without_waiting(self, size: int) -> bytes:
-        """A BufferedReader has no other way to say whether its buffer is empty."""
-        descriptor = self._file.fileno()
-        was_blocking = os.get_blocking(descriptor)
-        os.set_blocking(descriptor, False)
-        try:
-            return bytes(self._file.read1(size) or b"")
-        finally:
-            os.set_blocking(descriptor, was_blocking)
-
     def _require_whole_response(self) -> None:
         """http.client gives a body that stops before its Content-Length as if it had ended, unless it is read at once."""
         http = sys.modules.get("http.client")
         for layer in _layers(self._file):
             if http and isinstance(layer, http.HTTPResponse) and layer.length:
                 raise OSError(errno.EIO, f"{self.name}: the body ended {layer.length} bytes before its Content-Length")
+
+
+def is_plain_pipe(file: Any) -> bool:
+    """Whether a file that cannot seek gives just the bytes of its descriptor. A subclass may give others."""
+    return type(file.raw if type(file) is io.BufferedReader else file) is io.FileIO
+
+
+class Pipe(Served):
+    """What Python's buffer holds, and then the descriptor, which the workers read without Python."""
+
+    def __init__(self, file: Any) -> None:
+        super().__init__(name_of(file), UNKNOWN_SIZE, requests_at_once=1)
+        self._file = file
+        self._held: bytes | None = None if isinstance(file, io.BufferedReader) else b""
+        with contextlib.suppress(OSError, AttributeError):  # With more room, the writer waits less often.
+            if fcntl.fcntl(file, fcntl.F_GETPIPE_SZ) < _PIPE_BYTES:
+                fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+
+    def fetch(self, offset: int, size: int) -> Future[bytes]:
+        return in_helper_thread(lambda: self._take_held(size))
+
+    def answer(self, request: int, data: bytes) -> None:
+        if data:
+            super().answer(request, data)
+        else:
+            _native.reply_with_descriptor(request, self._file.fileno())
+
+    def _take_held(self, size: int) -> bytes:
+        if self._held is None:
+            self._held = self._empty_the_buffer()
+        part, self._held = self._held[:size], self._held[size:]
+        return part
+
+    def _empty_the_buffer(self) -> bytes:
+        """A read gives all that the buffer holds, or else asks the pipe. Nothing says which, so it must not wait."""
+        descriptor = self._file.fileno()
+        was_blocking = os.get_blocking(descriptor)
+        os.set_blocking(descriptor, False)
+        try:
+            return bytes(self._file.read1() or b"")
+        finally:
+            os.set_blocking(descriptor, was_blocking)

@@ -70,10 +70,13 @@ class Served(Opened):
         self._under_way.add(fetching)
         fetching.add_done_callback(lambda done: self._reply(request, done))
 
+    def answer(self, request: int, data: bytes) -> None:
+        _native.reply(request, data, 0)
+
     def _reply(self, request: int, done: Future[bytes]) -> None:
         self._under_way.discard(done)
         try:
-            _native.reply(request, done.result(), 0)
+            self.answer(request, done.result())
         except BaseException as failure:  # The read raises it, on its own thread.
             self.failure = self.failure or failure
             _native.reply(request, b"", errno.EIO)

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
-from ._files import SeekableFile, StreamFile, can_seek, name_of
+from ._files import Pipe, SeekableFile, StreamFile, can_seek, is_plain_pipe, name_of
 from ._serving import Opened
 from ._stored import StoredFile
 from ._urls import local_path, without_secrets
@@ -70,7 +70,9 @@ class _File(Source):
         return self._start is None
 
     def open(self) -> list[Opened]:
-        return [StreamFile(self._file) if self._start is None else SeekableFile(self._file, self._start, self._lock)]
+        if self._start is not None:
+            return [SeekableFile(self._file, self._start, self._lock)]
+        return [Pipe(self._file) if is_plain_pipe(self._file) else StreamFile(self._file)]
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"cannot pickle a reader of the open file {self.name}; pass its path, or keep the rows with read_table")

@@ -72,11 +72,6 @@ class Conversions:
 
         return with_one_dictionary(pyarrow.table(self))
 
-    def to_polars(self) -> polars.DataFrame:
-        import polars
-
-        return polars.DataFrame(self)
-
     def to_pandas(self, **how: Any) -> pandas.DataFrame:
         """Takes the arguments of pyarrow's to_pandas. Integers and truth values that have nulls stay exact, as Int64 and boolean."""
         import pandas
@@ -91,6 +86,16 @@ class Conversions:
             return frame
         rest = table.select(masked).to_pandas(types_mapper=lambda kind: pandas.api.types.pandas_dtype(exact[kind]))
         return pandas.concat([frame, rest], axis=1)[table.column_names]
+
+
+class _WithViews:
+    """Polars keeps strings as views. It would make them on one thread, and the workers make them together."""
+
+    def __init__(self, rows: _native.Handle) -> None:
+        self._rows = rows
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _native.arrow_stream_of_views(self._rows)
 
 
 class Table(Conversions):
@@ -139,6 +144,11 @@ class Table(Conversions):
     async def __aiter__(self) -> AsyncIterator[Batch]:
         for batch in self:
             yield batch
+
+    def to_polars(self) -> polars.DataFrame:
+        import polars
+
+        return polars.DataFrame(_WithViews(self._rows))
 
     def _title(self) -> str:
         counts = [_count_of(len(self), "row"), _count_of(len(self.schema), "column")]

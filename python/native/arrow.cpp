@@ -43,11 +43,21 @@ PyObject* array_capsule(PyObject* /*module*/, PyObject* capsule) {
                                         [&](ArrowArray* out) { return export_array(rows->reader, out); });
 }
 
+/// Other threads may use the table meanwhile, so the call gets a reader of its own.
+int export_views_without_gil(millrace_reader* rows, ArrowArrayStream* out) {
+    millrace_reader* const own = millrace_slice(rows, 0, SIZE_MAX);
+    if (own == nullptr) return millrace_out_of_memory;
+    const int status = without_gil([&] { return millrace_export_views(own, out); });
+    millrace_close(own);
+    return status == millrace_ok ? status : millrace_export(rows, out); // Plain strings do too, or tell the fault.
+}
+
+template <auto Export>
 PyObject* stream_capsule(PyObject* /*module*/, PyObject* capsule) {
     handle* rows = nullptr;
     if (to_handle(capsule, &rows) == 0) return nullptr;
     return exported_capsule<ArrowArrayStream>("arrow_array_stream", *rows, [&](ArrowArrayStream* out) {
-        const int status = millrace_export(rows->reader, out);
+        const int status = Export(rows->reader, out);
         return status == millrace_out_of_memory ? ENOMEM : status;
     });
 }
@@ -72,7 +82,8 @@ PyObject* live_stream_capsule(PyObject* /*module*/, PyObject* arguments) {
 PyMethodDef arrow_functions[] = {
     {"arrow_schema", schema_capsule, METH_O, nullptr},
     {"arrow_array", array_capsule, METH_O, nullptr},
-    {"arrow_stream", stream_capsule, METH_O, nullptr},
+    {"arrow_stream", stream_capsule<millrace_export>, METH_O, nullptr},
+    {"arrow_stream_of_views", stream_capsule<export_views_without_gil>, METH_O, nullptr},
     {"live_stream", guarded<live_stream_capsule>, METH_VARARGS, nullptr},
     {},
 };

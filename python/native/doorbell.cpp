@@ -5,10 +5,13 @@
 namespace native {
 
 void doorbell::ring() noexcept {
-    const std::lock_guard guard{mutex_};
-    rung_ = true;
+    {
+        const std::lock_guard guard{mutex_};
+        rung_ = true;
+        if (forward_.box) forward_.box->post({forward_.token});
+    }
+    // The waiter need not sleep again for the lock. It cannot delete the bell, since millrace_close waits for hooks.
     changed_.notify_one();
-    if (forward_.box) forward_.box->post({forward_.token});
 }
 
 void doorbell::add_progress(report done_and_total) noexcept {

@@ -70,6 +70,14 @@ PyObject* reply(PyObject* /*module*/, PyObject* arguments) {
     Py_RETURN_NONE;
 }
 
+PyObject* reply_with_descriptor(PyObject* /*module*/, PyObject* arguments) {
+    PyObject* request = nullptr;
+    int descriptor = -1;
+    if (PyArg_ParseTuple(arguments, "O!i", &PyLong_Type, &request, &descriptor) == 0) return nullptr;
+    millrace_reply_with_descriptor(static_cast<millrace_request*>(PyLong_AsVoidPtr(request)), descriptor);
+    Py_RETURN_NONE;
+}
+
 } // namespace
 
 int to_mailbox(PyObject* capsule, void* box) {
@@ -82,6 +90,7 @@ PyMethodDef mailbox_functions[] = {
     {"mailbox", guarded<make_mailbox>, METH_VARARGS, nullptr},
     {"take_letters", take_letters, METH_O, nullptr},
     {"reply", reply, METH_VARARGS, nullptr},
+    {"reply_with_descriptor", reply_with_descriptor, METH_VARARGS, nullptr},
     {},
 };
 

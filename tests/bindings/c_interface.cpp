@@ -155,6 +155,26 @@ TEST_CASE("with a wake hook a C call is pending until its input has been answere
     }
 }
 
+#ifndef _WIN32
+TEST_CASE("a caller hands the rest of a sequence over as a descriptor, and may close its own") {
+    open_requests requests;
+    handed_over<bool> wakes;
+    const c_reader reader = asking(requests, MILLRACE_UNKNOWN_SIZE);
+    wake_into(reader.get(), wakes);
+    REQUIRE(millrace_load(reader.get()) == millrace_pending);
+    millrace_reply(requests.take(), "n\n1\n2", 5, 0);
+    std::array<int, 2> ends{};
+    REQUIRE(pipe(ends.data()) == 0);
+    REQUIRE(write(ends[1], "3\n4\n", 4) == 4);
+    const bool is_open = GENERATE(true, false);
+    millrace_reply_with_descriptor(requests.take(), is_open ? ends[0] : -1);
+    for (const int end : ends) close(end);
+    wakes.take();
+    CHECK(millrace_load(reader.get()) == (is_open ? millrace_ok : millrace_io_error));
+    if (is_open) CHECK(first_column(reader.get()) == std::vector<std::int64_t>{1, 23, 4});
+}
+#endif
+
 TEST_CASE("a call that is refused while another is pending harms neither") {
     open_requests requests;
     handed_over<bool> wakes;

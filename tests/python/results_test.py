@@ -68,6 +68,12 @@ class Results(PackageTest):
         first = millrace.read_table(path).to_pandas().iloc[0]
         self.assertEqual((first["u"], list(first["ids"]), list(first["items"])), ({"id": big}, [big, None], [{"id": big}, {"id": None}]))
 
+    def test_polars_gets_strings_of_every_length_at_any_depth(self):
+        rows = [{"s": "é" * (n % 9) + "x" * (n % 5) if n % 7 else None, "u": {"tags": ["y" * (n % 20), "z"]}} for n in range(3000)]
+        table = millrace.read_table(self.file("".join(json.dumps(each) + "\n" for each in rows), "in.jsonl"), chunk_bytes=4096)
+        self.assertTrue(table.to_polars().equals(pl.DataFrame(rows)))
+        pa.table(millrace._table._WithViews(table._rows)).validate(full=True)
+
     def test_pyarrow_groups_by_a_category_of_many_batches(self):
         path = self.file("k\n" + "a\n" * 5000 + "b\n" * 3000)
         for read in (millrace.read_table, millrace.read_batches):

@@ -41,12 +41,16 @@ task<std::unique_ptr<input>> stream_state::open(inflate_limits /*limits*/) {
     co_return std::make_unique<stream_input>(shared_from_this());
 }
 
+std::shared_ptr<stream_state> descriptor_stream(int number) {
+    auto handle = make_handle(number == 0 ? "(standard input)" : "(descriptor " + std::to_string(number) + ")");
+    native::duplicate(number, *handle);
+    return std::make_shared<descriptor_state>(std::move(handle));
+}
+
 } // namespace detail
 
 source source::descriptor(int number) {
-    auto handle = detail::make_handle(number == 0 ? "(standard input)" : "(descriptor " + std::to_string(number) + ")");
-    detail::native::duplicate(number, *handle);
-    return source_access::make<detail::descriptor_state>(std::move(handle));
+    return source{std::shared_ptr<detail::source_state>{detail::descriptor_stream(number)}};
 }
 
 } // namespace millrace

@@ -79,6 +79,10 @@ MILLRACE_API struct millrace_reader* millrace_open_arrow(struct ArrowArrayStream
  * asked for are an error in a range; in a sequence, none are the end. `error_number` is an errno, or zero. */
 MILLRACE_API void millrace_reply(struct millrace_request* request, const void* bytes, size_t size, int error_number);
 
+/* Answers a request in a sequence with the pipe or socket that has the rest of the bytes. The workers then read a
+ * duplicate of `descriptor` themselves, and ask no more. */
+MILLRACE_API void millrace_reply_with_descriptor(struct millrace_request* request, int descriptor);
+
 /* Cancels a pending call. Streams that were exported stay valid. */
 MILLRACE_API void millrace_close(struct millrace_reader* reader);
 
@@ -132,6 +136,10 @@ MILLRACE_API const char* millrace_listed_file(const struct millrace_reader* read
 
 /* Makes a stream of the loaded table or, if there is none, of a new read, as by read_batches. */
 MILLRACE_API int millrace_export(struct millrace_reader* reader, struct ArrowArrayStream* stream);
+
+/* Makes a stream of the loaded table whose strings are Arrow's string views, as to_arrow_views does. It always blocks.
+ */
+MILLRACE_API int millrace_export_views(struct millrace_reader* reader, struct ArrowArrayStream* stream);
 
 /* Ends the reader's reads and writes, now and from now on, with millrace_cancelled. Any thread may call it. */
 MILLRACE_API void millrace_cancel(struct millrace_reader* reader);

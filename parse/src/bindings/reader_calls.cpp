@@ -93,7 +93,9 @@ int millrace_next(millrace_reader* reader, millrace_reader** batch) {
                 return step_for_caller(std::move(call), reader->cursor);
             });
             if (!done) return millrace_pending;
-            if (done->rows) *batch = millrace_reader::holding(std::move(*done->rows));
+            if (!done->rows) return millrace_ok;
+            *batch = millrace_reader::holding(std::move(*done->rows));
+            (*batch)->settings.runtime = reader->settings.runtime;
             return millrace_ok;
         } catch (...) {
             // A generator that has thrown has ended, and a caller who asks again must not take that for the end.

@@ -57,6 +57,15 @@ ArrowArrayStream stream_new_read(millrace_reader& reader) {
 } // namespace
 } // namespace millrace::detail
 
+int millrace_export_views(millrace_reader* reader, ArrowArrayStream* stream) {
+    return reader->guarded([&] {
+        if (!reader->loaded) throw millrace::usage_error{"this reader has loaded no table"};
+        *stream = millrace::detail::shared_context(reader->settings.runtime)
+                      .block_on(millrace::to_arrow_views(*reader->loaded));
+        return millrace_ok;
+    });
+}
+
 int millrace_export(millrace_reader* reader, ArrowArrayStream* stream) {
     return reader->guarded([&] {
         *stream = reader->loaded ? millrace::to_arrow(*reader->loaded) : millrace::detail::stream_new_read(*reader);

@@ -11,8 +11,12 @@
 /// A read that the caller has been asked for. Its task may leave before the answer, and takes `into` with it.
 struct millrace_request {
     struct reply {
-        std::size_t size = 0;
-        int error_number = 0;
+        reply(std::size_t bytes, int error) noexcept : size{bytes}, error_number{error} {}
+
+        std::size_t size;
+        int error_number;
+        /// The caller has handed over this stream in place of bytes.
+        std::shared_ptr<millrace::detail::stream_state> rest;
     };
 
     std::mutex mutex;
@@ -30,7 +34,8 @@ namespace {
 class input_of_caller {
 public:
     input_of_caller(const millrace_input& input, std::string name, std::shared_ptr<caller_link> caller) noexcept
-        : read_{input.read}, user_{input.user}, name_{std::move(name)}, caller_{std::move(caller)} {}
+        : read_{input.read}, user_{input.user}, name_{std::move(name)}, caller_{std::move(caller)},
+          is_in_sequence_{input.size == MILLRACE_UNKNOWN_SIZE} {}
 
     task<std::size_t> read_at(std::uint64_t offset, std::span<std::byte> into) {
         const auto asked = std::make_shared<millrace_request>();
@@ -44,11 +49,15 @@ public:
         const millrace_request::reply reply = co_await asked->answered;
         if (reply.error_number != 0) fail(reply.error_number, std::generic_category().message(reply.error_number));
         if (reply.size > into.size()) fail(EIO, "a read gave more bytes than it was asked for");
+        if (reply.rest && !is_in_sequence_) fail(EINVAL, "a range was answered with a descriptor");
+        if (reply.rest) rest_ = reply.rest;
         co_return reply.size;
     }
 
     task<std::size_t> read_some(std::span<std::byte> into) {
-        const std::size_t count = co_await read_at(position_, into);
+        std::size_t count = 0;
+        if (!rest_) count = co_await read_at(position_, into);
+        if (rest_) count = co_await rest_->read_some(into);
         position_ += count;
         co_return count;
     }
@@ -70,7 +79,9 @@ private:
     void* user_;
     std::string name_;
     std::shared_ptr<caller_link> caller_;
+    bool is_in_sequence_;
     std::uint64_t position_ = 0;
+    std::shared_ptr<stream_state> rest_;
 };
 
 source source_of_path(millrace_reader& reader, const char* name) {
@@ -132,4 +143,17 @@ void millrace_reply(millrace_request* request, const void* bytes, size_t size, i
         std::copy_n(static_cast<const std::byte*>(bytes), std::min(size, asked->into.size()), asked->into.begin());
     }
     asked->answered.set(millrace_request::reply{size, error_number});
+}
+
+void millrace_reply_with_descriptor(millrace_request* request, int descriptor) {
+    const std::shared_ptr<millrace_request> asked = std::move(request->callers_share);
+    millrace_request::reply reply{0, 0};
+    try {
+        reply.rest = millrace::detail::descriptor_stream(descriptor);
+    } catch (const millrace::io_error& failure) {
+        reply.error_number = failure.code().default_error_condition().value();
+    } catch (const std::bad_alloc&) {
+        reply.error_number = ENOMEM;
+    }
+    asked->answered.set(std::move(reply));
 }

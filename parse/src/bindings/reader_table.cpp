@@ -74,7 +74,9 @@ millrace_reader* millrace_slice(const millrace_reader* reader, size_t first, siz
     std::span<const millrace::batch> part{reader->loaded->batches()};
     part = part.subspan(std::min(first, part.size()));
     part = part.first(std::min(count, part.size()));
-    return millrace_reader::holding({reader->loaded->schema(), {part.begin(), part.end()}, {}});
+    millrace_reader* const slice = millrace_reader::holding({reader->loaded->schema(), {part.begin(), part.end()}, {}});
+    slice->settings.runtime = reader->settings.runtime;
+    return slice;
 } catch (const std::bad_alloc&) {
     return nullptr;
 }

@@ -107,6 +107,9 @@ private:
     std::atomic<bool> opened_{false};
 };
 
+/// The stream behind source::descriptor.
+MILLRACE_API std::shared_ptr<stream_state> descriptor_stream(int number);
+
 /// A source whose bytes are far away, and can be asked for in any order.
 class MILLRACE_API ranged_state : public source_state, public std::enable_shared_from_this<ranged_state> {
 public:
