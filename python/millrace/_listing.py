@@ -17,7 +17,7 @@ from ._objects import SURE_KEYS, StoredObject, origin_of, version_in
 from ._serving import Opened, each_at_once
 from ._stored import LocalFile, StoredFile
 from ._urls import file_system, is_web_url, keeping_secrets, local_path, speaks, without_secrets
-from ._web import WebFile, open_on_the_web
+from ._web import WebFile, open_alone
 
 Facts = Mapping[str, Any]
 _BOOKKEEPING = re.compile(r"\..*|_SUCCESS|_temporary|_(started|committed)_.*|__MACOSX|Thumbs\.db|desktop\.ini", re.S)
@@ -89,7 +89,7 @@ def _matches(store: Any, path: str, is_folder: bool) -> dict[str, Facts]:
     folder = path[: wild.start()].rpartition("/")[0] if wild else path.rstrip("/")
     pattern = _Pattern({tuple(filter(None, path[len(folder) :].split("/")))})
     prefix = path[len(folder) + 1 : wild.start()] if wild else ""
-    if speaks(store, *_FLAT_STORES) and (prefix or pattern.is_matched or "**" in path):
+    if speaks(store, *_FLAT_STORES) and folder and (prefix or pattern.is_matched or "**" in path):
         return dict(_matches_among_keys(store, folder, pattern, prefix))
     return dict(_matches_in_folders(store, folder, pattern))
 
@@ -146,8 +146,8 @@ def stored_files(url: str, storage_options: Mapping[str, Any] | None) -> list[St
         return _files_in_store(*file_system(url, storage_options), without_secrets(url))
 
 
-def open_url(url: str, storage_options: Mapping[str, Any] | None) -> list[Opened]:
-    if is_web_url(url) and not _has_wildcard(url):  # One request does for both, since a URL may serve only once.
-        return [open_on_the_web(*file_system(url, storage_options))]
+def open_url(url: str, storage_options: Mapping[str, Any] | None, is_only_input: bool) -> list[Opened]:
+    if is_only_input and is_web_url(url) and not _has_wildcard(url):
+        return [open_alone(*file_system(url, storage_options))]
     files = stored_files(url, storage_options)
     return each_at_once(lambda each: each.open(), files, is_web_url(url))

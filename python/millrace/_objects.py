@@ -4,12 +4,11 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
-import threading
 from collections.abc import Hashable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
-from ._files import SeekableFile, StreamFile
+from ._files import StreamFile
 from ._serving import Opened, Served, in_helper_thread
 from ._stored import StoredFile, Version, refuse_change
 from ._urls import keeping_secrets, without_secrets
@@ -56,27 +55,40 @@ class StoredObject(StoredFile):
             return _Ranges(self, self.size) if self.size is not None else _Download(self)
 
 
-class _CachedCopy(SeekableFile):
-    """The file of a cache, which fetches what it lacks."""
+class _CachedCopy(Served):
+    """The file of a cache, which fetches what it lacks. It is opened for each range, since there may be very many."""
 
     def __init__(self, file: StoredObject) -> None:
         try:
-            copy = file.store.open(file.path, "rb")
+            with file.store.open(file.path, "rb") as copy:
+                super().__init__(file.name, copy.seek(0, os.SEEK_END), requests_at_once=1)
         except BaseException:
             # fsspec keeps a download that was cut short, and would give it to the next read.
             with contextlib.suppress(FileNotFoundError):
                 os.remove(os.path.join(file.store.storage[-1], file.store.hash_name(file.path)))
             raise
-        super().__init__(copy, 0, threading.Lock())
-        self.name, self._stored = file.name, file
+        self._file = file
+        self._is_whole = getattr(type(file.store), "local_file", False)
+        self._copy_version = self._version_of_copy()
+
+    def fetch(self, offset: int, size: int) -> Future[bytes]:
+        return in_helper_thread(lambda: self._read(offset, size))
+
+    def _read(self, offset: int, size: int) -> bytes:
+        with keeping_secrets(self.name), self._file.store.open(self._file.path, "rb") as copy:
+            copy.seek(offset)
+            return bytes(copy.read(size))
+
+    def _version_of_copy(self) -> int | None:
+        """A whole copy that expires is fetched again."""
+        if not self._is_whole:
+            return None
+        with self._file.store.open(self._file.path, "rb") as copy:
+            return os.fstat(copy.fileno()).st_mtime_ns
 
     def check_unchanged(self) -> None:
-        if not getattr(type(self._stored.store), "local_file", False):  # It fetches blocks as they are read.
-            self._stored.check_unchanged()
-
-    def close(self) -> None:
-        super().close()
-        self._file.close()
+        if not self._is_whole or self._version_of_copy() != self._copy_version:
+            self._file.check_unchanged()
 
 
 class _Download(StreamFile):

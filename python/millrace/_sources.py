@@ -18,6 +18,7 @@ class Source:
     """Each read opens it anew."""
 
     name = "(memory)"
+    is_only_input = False
     may_block = False  # Whether opening it, or checking what it opened, is no work for an event loop.
 
     def is_stream(self) -> bool:
@@ -88,7 +89,7 @@ class _Url(Source):
     def open(self) -> list[Opened]:
         from ._listing import open_url
 
-        return open_url(self._url, self._storage_options)
+        return open_url(self._url, self._storage_options, self.is_only_input)
 
 
 class _Stored(Source):
@@ -123,4 +124,5 @@ def sources_of(given: object, storage_options: Mapping[str, Any] | None) -> list
     sources = [_source_of(each, storage_options) for each in (given if isinstance(given, Iterable) and not is_one else [given])]
     if not sources:
         raise ValueError("the list of inputs is empty")
+    sources[0].is_only_input = len(sources) == 1
     return sources

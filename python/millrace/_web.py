@@ -10,6 +10,7 @@ import errno
 import os
 import re
 import tempfile
+import weakref
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
@@ -79,9 +80,9 @@ class _Address:
             answer.close()
             raise refusal(self.name, answer.status, answer.reason)
 
-    async def first_answer(self, range_bytes: int) -> Any:
+    async def first_answer(self, range_bytes: int | None) -> Any:
         """It holds the first range if the server gives ranges that can be used, and otherwise the whole body."""
-        answer = await self.ask(span=range(range_bytes))
+        answer = await self.ask(span=range(range_bytes) if range_bytes else None)
         is_usable = _is_as_stored(answer) and answer.status != 416 and (answer.status != 206 or (_span_of(answer) or (1,))[0] == 0)
         if not is_usable:
             answer.close()
@@ -141,54 +142,79 @@ class _Body(Served):
         self._address.close_on_loop(self._answer)
 
 
-class _KeptBody(_Body):
-    """A body of known length from a server that gives no ranges. A temporary file keeps it, for a read that goes back."""
+def _remove_in(process: int, path: str) -> None:
+    if process == os.getpid():  # What a forked child inherits stays its parent's.
+        os.remove(path)
 
-    def __init__(self, address: _Address, answer: Any, size: int) -> None:
+
+class _KeptBody(_Body):
+    """The body from a server that gives no ranges. A temporary file keeps it, for a read that goes back."""
+
+    def __init__(self, address: _Address, answer: Any, size: int = UNKNOWN_SIZE) -> None:
         super().__init__(address, answer, size)
-        self._kept = tempfile.TemporaryFile()
+        descriptor, self._path = tempfile.mkstemp(prefix="millrace-")
+        os.close(descriptor)  # A read may have more files than the process has descriptors.
+        self._remove = weakref.finalize(self, _remove_in, os.getpid(), self._path)
         self._turn = asyncio.Lock()
 
     def fetch(self, offset: int, size: int) -> Future[bytes]:
         return self._address.start(lambda: self._fetch(offset, size))
 
-    async def _fetch(self, offset: int, size: int) -> bytes:
+    async def download(self, until: int) -> int:
+        """Gives the number of bytes that it has."""
         async with self._turn:
-            while self._received < offset + size and (data := await self._next(1 << 20)):
-                self._kept.write(data)
-                self._kept.flush()
-        return os.pread(self._kept.fileno(), size, offset)
+            with open(self._path, "r+b") as kept:
+                kept.seek(self._received)
+                while self._received < until and (data := await self._next(1 << 20)):
+                    kept.write(data)
+        return self._received
+
+    async def _fetch(self, offset: int, size: int) -> bytes:
+        await self.download(offset + size)
+        with open(self._path, "rb") as kept:
+            return os.pread(kept.fileno(), size, offset)
 
     def close(self) -> None:
         super().close()
-        self._address.close_on_loop(self._kept)
+        self._remove()
 
 
-def open_on_the_web(store: Any, url: str, expected: Version | None = None) -> Opened:
+def open_alone(store: Any, url: str) -> Opened:
+    """For a read's only input. Its first answer is put to use, since a URL may be costly to serve, or serve only once."""
     address = _Address(store, url)
 
     async def opened() -> Opened:
         answer = await address.first_answer(_FIRST_RANGE_BYTES)
-        version = _version_of(answer)
-        if expected not in (None, version):
-            answer.close()
-            refuse_change(address.name)
+        size, _ = version = _version_of(answer)
         if _span_of(answer):
             return _Ranges(address, version, await answer.read())
-        return _Body(address, answer) if version[0] is None else _KeptBody(address, answer, version[0])
+        return _Body(address, answer) if size is None else _KeptBody(address, answer, size)
 
     return address.start(opened).result()
 
 
 class WebFile(StoredObject):
+    """One of many inputs, so it holds no connection while it waits for its turn. Without ranges it has no size."""
+
     def __init__(self, store: Any, url: str) -> None:
         address = _Address(store, url)
 
         async def version() -> Version:
             async with await address.first_answer(1) as answer:
-                return _version_of(answer)
+                size, tag = _version_of(answer)
+                return size if _span_of(answer) else None, tag
 
         super().__init__(store, url, address.start(version).result())
 
     def open(self) -> Opened:
-        return open_on_the_web(self.store, self.path, self.version)
+        address = _Address(self.store, self.path)
+
+        async def downloaded() -> Opened:
+            async with await address.first_answer(None) as answer:
+                if _version_of(answer)[1] != self.version[1]:
+                    refuse_change(self.name)
+                body = _KeptBody(address, answer)
+                body.size = await body.download(UNKNOWN_SIZE)
+                return body
+
+        return _Ranges(address, self.version, b"") if self.size is not None else address.start(downloaded).result()

@@ -2,6 +2,7 @@
 import gzip
 import pickle
 import threading
+import zipfile
 from unittest import mock
 
 import pyarrow as pa
@@ -123,6 +124,13 @@ class Remote(PackageTest):
                 for name in (path, f"file://{path}", f"simplecache::file://{path}"):
                     self.assertEqual(column(millrace.read_table(name)), expected, name)
                 self.assertEqual(millrace.dask.read_csv(path).n.compute().tolist(), expected)
+
+    def test_the_members_of_an_archive_are_a_store(self):
+        with zipfile.ZipFile(path := self.folder / "feed.zip", "w") as archive:
+            for number, name in enumerate(["a.csv", "in/b.csv", "in/.c.csv"]):
+                archive.writestr(name, numbers(1, number))
+        for pattern, expected in {"a.csv": [0], "*.csv": [0], "in": [1], "**/*.csv": [0, 1], "": [0, 1]}.items():
+            self.assertEqual(column(millrace.read_table(f"zip://{pattern}::file://{path}")), expected, pattern)
 
     def test_a_file_url_is_a_path(self):
         path = self.file("old", "a b.csv")

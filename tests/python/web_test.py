@@ -3,11 +3,14 @@ import gzip
 import http.server
 import re
 import socket
+import tempfile
 import threading
 import traceback
 import urllib.request
 import zlib
+from unittest import mock
 
+import aiohttp
 import fsspec
 import pyarrow as pa
 
@@ -96,6 +99,17 @@ class Web(PackageTest):
         with self.notices():
             table = millrace.read_table(f"http://{self.serve(lambda asked: asked.answer(TEXT + b'late,x'))}/x.csv")
         self.assertEqual((column(table)[-2:], self.server.requests), (["59999", "late"], ["GET /x.csv"]))
+
+    def test_more_urls_than_connections_are_read_as_one_table(self):
+        async def one_connection(**how):
+            return aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=1), **how)
+
+        scripts = {"/ranges": Handler.answer_range, "/whole": Handler.answer, "/chunks": Handler.answer_in_chunks}
+        place = self.serve(lambda asked: scripts[asked.path](asked, TEXT))
+        with mock.patch.object(tempfile, "tempdir", str(self.folder)):
+            rows = millrace.read_batches([f"http://{place}{path}" for path in [*scripts] * 2], storage_options={"get_client": one_connection})
+            self.assertTrue(column(rows) == ROWS * 6)
+        self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_a_body_that_stops_short_is_an_error(self):
         for name, script in {
