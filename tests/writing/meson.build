@@ -1,2 +1,2 @@
-suites += {'writing': files('flow.cpp', 'making.cpp', 'printers.cpp', 'round_trip.cpp', 'spelling.cpp')}
+suites += {'writing': files('flow.cpp', 'making.cpp', 'printers.cpp', 'round_trip.cpp', 'segments.cpp', 'spelling.cpp')}
 scripts += ['convert', 'head']

@@ -77,6 +77,8 @@ task<std::unique_ptr<output>> open_output(sink to, output_options options) {
     co_return co_await sink_access::state(to).open(options);
 }
 
+task<void> sync_folder_names(std::filesystem::path folder) { return sync_folder(std::move(folder)); }
+
 const std::string& sink_name(const sink& to) { return sink_access::state(to).name; }
 
 } // namespace detail

@@ -1,5 +1,6 @@
 streams_sources += files(
   'change_watch.cpp',
+  'file_mark.cpp',
   'file_source.cpp',
   'file_version.cpp',
   'follow_source.cpp',

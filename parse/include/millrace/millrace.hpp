@@ -28,6 +28,7 @@
 #include <millrace/parse/text/parse_as.hpp>
 #include <millrace/parse/text/split.hpp>
 #include <millrace/parse/text/strip.hpp>
+#include <millrace/parse/write/segment_writer.hpp>
 #include <millrace/parse/write/write_records.hpp>
 #include <millrace/parse/write/write_rows.hpp>
 #include <millrace/parse/write/write_table.hpp>

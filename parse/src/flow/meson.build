@@ -1,3 +1,4 @@
 subdir('read')
+subdir('resume')
 subdir('rows')
 subdir('write')

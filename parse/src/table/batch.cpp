@@ -1,6 +1,8 @@
 #include "table/batch_data.hpp"
 #include "text/messages.hpp"
 
+#include <millrace/parse/text/escape.hpp>
+
 #include <bit>
 
 namespace millrace {
@@ -72,6 +74,14 @@ std::size_t batch::row_count() const noexcept { return data_ ? data_->rows : 0; 
 std::size_t batch::column_count() const noexcept { return schema().size(); }
 std::span<const reject> batch::rejects() const noexcept {
     return data_ ? std::span{data_->rejects} : std::span<const reject>{};
+}
+
+position batch::position() const noexcept { return data_ ? data_->position : millrace::position{}; }
+
+std::string reject::to_json() const {
+    return detail::concat("{\"line\":", line, ",\"field\":", field != 0 ? std::to_string(field) : "null",
+                          ",\"kind\":", json_string(to_string(kind)), ",\"raw\":", json_string(raw),
+                          ",\"message\":", json_string(message), ",\"path\":", json_string(path), '}');
 }
 
 const schema& batch::schema() const noexcept { return data_ ? *data_->described : schema_of_no_batch; }

@@ -26,6 +26,7 @@ struct batch_data {
     std::vector<column> columns;
     std::vector<column> nested; ///< What column_layout::children points into. It is sized once, and never moves.
     std::vector<reject> rejects;
+    millrace::position position;
     std::size_t rows = 0;
     generation lifetime;
     std::shared_ptr<row_vector> structs; ///< What a row_maker has made in place of the columns.

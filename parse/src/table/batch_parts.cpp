@@ -47,6 +47,7 @@ batch share_columns(const std::shared_ptr<const detail::batch_data>& whole, std:
     part->described = std::make_shared<const schema>(std::move(fields));
     part->memory = {whole, whole->memory.get()}; // Members and items stay those of the whole batch.
     part->rejects = whole->rejects;
+    part->position = whole->position;
     part->rows = whole->rows;
     for (std::size_t index = 0; index < chosen.size(); ++index) {
         detail::column_layout& layout = column_access::layout(part->columns.emplace_back(*chosen[index].values));
@@ -77,6 +78,7 @@ batch batch::copy_rows(std::span<const std::size_t> ascending) const {
     detail::column_arena arena{detail::column_arena::use::streaming};
     const std::shared_ptr<detail::batch_data> kept = builder.finish(ascending.size(), arena);
     kept->rejects = data_->rejects;
+    kept->position = data_->position;
     return batch{kept};
 }
 

@@ -73,6 +73,9 @@ namespace detail {
 /// Throws:   io_error, cancelled.
 MILLRACE_API task<std::unique_ptr<output>> open_output(sink to, output_options options);
 
+/// Makes the names in a folder durable, as a rename needs.
+MILLRACE_API task<void> sync_folder_names(std::filesystem::path folder);
+
 /// Its path in UTF-8, or a word in brackets.
 MILLRACE_API const std::string& sink_name(const sink& to);
 

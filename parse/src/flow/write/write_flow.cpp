@@ -15,6 +15,14 @@ window_limits writing_limits(std::size_t workers) noexcept {
     return {slots, slots << 20U};
 }
 
+printed_text compressed_text(const compressor& packer, std::string_view text) {
+    printed_text packed;
+    const std::size_t bound = packer.bound(text.size());
+    char* const room = packed.room(bound);
+    packed.end_at(room + packer.compress(text, {room, bound}));
+    return packed;
+}
+
 class write_window final : public ordered_window<encoded_text> {
 public:
     write_window(scheduler& owner, compression packing, std::optional<int> level)
@@ -59,7 +67,7 @@ public:
     [[nodiscard]] std::string_view ending() const noexcept { return compressor_ ? compressor_->ending() : ""; }
 
     [[nodiscard]] std::string as_stored(std::string_view text) const {
-        return std::string{compressor_ ? compressed(text).view() : text};
+        return std::string{compressor_ ? compressed_text(*compressor_, text).view() : text};
     }
 
     void tell_notices(const write_options& options) {
@@ -70,33 +78,18 @@ public:
 
 private:
     task<void> encode(write_piece piece, ticket place) {
-        std::optional<encoded_text> made{std::in_place};
+        std::optional<encoded_text> made;
         std::exception_ptr failure;
         try {
-            made->text.room(piece.bytes);
-            piece.encode(*made);
-            trace_stage("encode", made->text.size());
-            if (compressor_ && made->text.size() != 0) {
-                made->text = compressed(made->text.view());
-                trace_stage("compress", made->text.size());
-            }
+            // Its rows go with it, before their room is given to others.
+            made = encode_piece(std::move(piece), compressor_ ? &*compressor_ : nullptr);
         } catch (...) {
             failure = std::current_exception();
-            made.reset();
         }
-        piece.encode = nullptr; // Its rows go before their room is given to others.
         const std::size_t bytes = made ? made->text.size() : 0;
         const monitor::guard guard = lock();
         fill(place, std::move(made), bytes, std::move(failure));
         co_return;
-    }
-
-    [[nodiscard]] printed_text compressed(std::string_view text) const {
-        printed_text packed;
-        const std::size_t bound = compressor_->bound(text.size());
-        char* const room = packed.room(bound);
-        packed.end_at(room + compressor_->compress(text, {room, bound}));
-        return packed;
     }
 
     void keep_notices(encoded_text& piece) noexcept {
@@ -155,6 +148,23 @@ compression compression_for(const sink& to, const write_options& options) {
 }
 
 } // namespace
+
+encoded_text encode_piece(write_piece piece, const compressor* packer) {
+    encoded_text made;
+    made.text.room(piece.bytes);
+    piece.encode(made);
+    trace_stage("encode", made.text.size());
+    if (packer != nullptr && made.text.size() != 0) {
+        made.text = compressed_text(*packer, made.text.view());
+        trace_stage("compress", made.text.size());
+    }
+    return made;
+}
+
+void check_line_end(const write_options& options, const reporter& report) {
+    if (const std::string& end = options.line_end; !end.empty() && end != "\n" && end != "\r\n")
+        throw usage_error{concat(report.option("line_end"), " must be LF or CRLF, not ", in_quotes(end))};
+}
 
 task<void> write_pieces(sink to, const write_options& options, piece_source& from) {
     const compression packing = compression_for(to, options);

@@ -18,6 +18,14 @@ struct write_piece {
     std::function<void(encoded_text&)> encode;
 };
 
+class compressor;
+
+/// Makes a piece's text, and compresses it unless `packer` is null.
+encoded_text encode_piece(write_piece piece, const compressor* packer);
+
+/// Throws usage_error unless the option is unset, LF or CRLF.
+void check_line_end(const write_options& options, const reporter& report);
+
 /// The sink as a source of pieces sees it.
 class piece_sink {
 public:

@@ -1,5 +1,5 @@
+#include "flow/write/row_gatherer.hpp"
 #include "flow/write/write_append.hpp"
-#include "flow/write/write_flow.hpp"
 #include "table/table_builder.hpp"
 #include "table/validity.hpp"
 
@@ -10,10 +10,6 @@ namespace millrace {
 namespace detail {
 namespace {
 
-/// A piece is a fraction of a millisecond of work, and still in the worker's cache when it is written.
-constexpr std::size_t largest_piece_bytes = std::size_t{1} << 20U;
-constexpr std::size_t least_joined_bytes = std::size_t{1} << 18U;
-
 std::string lower_case_extension(std::string_view name) {
     name = without_compression_suffix(name);
     const std::size_t dot = name.find_last_of("./\\");
@@ -22,22 +18,12 @@ std::string lower_case_extension(std::string_view name) {
     return extension;
 }
 
-/// It counts what a batch holds apart from its rows too, since many tiny ones may wait in one piece.
-std::size_t estimate_bytes(const row_range& range) {
-    std::size_t bytes = 3 * range.count + sizeof(batch_data);
-    for (std::size_t index = 0; index < range.rows.column_count(); ++index)
-        bytes += estimate_text_bytes(range.rows.column(index), range.first, range.count) + sizeof(column);
-    return bytes;
-}
-
-/// Cuts large batches into pieces, and joins small ones.
 class batch_pieces final : public piece_source {
 public:
     batch_pieces(async_generator<batch>& batches, const sink& to, write_options options)
         : batches_{batches}, options_{std::move(options)}, report_{printable(sink_name(to)), option_group::writing},
           extension_{lower_case_extension(sink_name(to))} {
-        if (const std::string& end = options_.line_end; !end.empty() && end != "\n" && end != "\r\n")
-            throw usage_error{concat(report_.option("line_end"), " must be LF or CRLF, not ", in_quotes(end))};
+        check_line_end(options_, report_);
         choose_encoder(); // Refuses bad options before anything is opened or read.
     }
 
@@ -52,12 +38,12 @@ public:
             }
             if (&rows->schema() != &first_->schema()) require_schema(*rows, first_->schema());
             for (std::size_t first = 0; first < rows->row_count();) {
-                first += gather_from(*rows, first);
+                first += gatherer_.gather(*rows, first);
                 // Someone may be waiting for the rows of a pipe, so those are never held back.
-                if (gathered_bytes_ >= least_joined_bytes || !to.all_or_nothing) co_yield take_gathered();
+                if (gatherer_.has_enough() || !to.all_or_nothing) co_yield gatherer_.take_piece(encoder_);
             }
         }
-        if (!gathered_.empty()) co_yield take_gathered();
+        if (!gatherer_.is_empty()) co_yield gatherer_.take_piece(encoder_);
     }
 
     task<std::string> opening(const existing_text* old) override {
@@ -105,25 +91,6 @@ private:
         return {0, [notices = opening_notices_](encoded_text& out) { out.notices = notices; }};
     }
 
-    /// Gathers as many rows as make one piece, and at least one. Returns how many.
-    std::size_t gather_from(const batch& rows, std::size_t first) {
-        row_range range{rows, first, rows.row_count() - first};
-        std::size_t bytes = estimate_bytes(range);
-        while (bytes > largest_piece_bytes && range.count > 1) {
-            range.count = std::max<std::size_t>(range.count / (bytes / largest_piece_bytes + 1), 1);
-            bytes = estimate_bytes(range);
-        }
-        gathered_bytes_ += bytes;
-        return gathered_.emplace_back(std::move(range)).count;
-    }
-
-    write_piece take_gathered() {
-        return {std::exchange(gathered_bytes_, 0),
-                [rows = encoder_, ranges = std::exchange(gathered_, {})](encoded_text& out) {
-                    for (const row_range& range : ranges) rows->encode(range, out);
-                }};
-    }
-
     async_generator<batch>& batches_;
     write_options options_;
     reporter report_;
@@ -132,8 +99,7 @@ private:
     std::shared_ptr<const encoder> encoder_;
     bool has_opened_ = false;
     std::array<std::string, caveat_count> opening_notices_;
-    std::vector<row_range> gathered_;
-    std::size_t gathered_bytes_ = 0;
+    row_gatherer gatherer_;
 };
 
 /// A table without batches still has a header.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/parse/parse_error.hpp>
+#include <millrace/parse/read/position.hpp>
 #include <millrace/parse/table/column.hpp>
 
 #include <memory>
@@ -15,6 +16,9 @@ struct reject {
     reject(const parse_error& fault, std::string_view raw_record)
         : line{fault.line()}, field{fault.field()}, offset{fault.offset()}, kind{fault.kind()}, raw{raw_record},
           message{fault.what()}, path{fault.path()} {}
+
+    /// One JSON object on one line, with `line`, `field`, `kind`, `raw`, `message` and `path`.
+    [[nodiscard]] MILLRACE_API std::string to_json() const;
 
     std::uint64_t line; ///< These four are as in parse_error.
     std::size_t field;
@@ -45,7 +49,10 @@ public:
     /// What was left out or made null among these rows, in file order.
     [[nodiscard]] std::span<const reject> rejects() const noexcept;
 
-    /// A copy of the rows for which `keep(row)` is true. Like select, it keeps the rejects.
+    /// Where its read stood after these rows. It is the start for a batch that no reader has delivered.
+    [[nodiscard]] millrace::position position() const noexcept;
+
+    /// A copy of the rows for which `keep(row)` is true. Like select, it keeps the rejects and the position.
     template <std::predicate<std::size_t> Keep>
     [[nodiscard]] batch filter(Keep keep) const {
         std::vector<std::size_t> kept(row_count());

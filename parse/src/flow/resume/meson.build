@@ -1,0 +1,4 @@
+parse_sources += files(
+  'position.cpp',
+  'stored_fields.cpp',
+)
