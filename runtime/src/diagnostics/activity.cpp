@@ -1,6 +1,7 @@
 #include "diagnostics/freeze.hpp"
 #include "scheduler/fence.hpp"
 #include "scheduler/platform.hpp"
+#include "scheduler/worker.hpp"
 
 #include <millrace/runtime/detail/activity.hpp>
 
@@ -41,7 +42,10 @@ struct dump_gate {
 } // namespace
 
 void activity::wait_for(wait_note& note) noexcept {
-    note.since_ns = coarse_now_ns();
+    const worker* const self = worker::current();
+    const bool is_simulated = self != nullptr && self->simulated != nullptr;
+    note.since_ns =
+        is_simulated ? self->simulated->time().time_since_epoch() / std::chrono::nanoseconds{1} : coarse_now_ns();
     word_.store(reinterpret_cast<std::uintptr_t>(&note) + 1, std::memory_order_release);
 }
 

@@ -164,7 +164,7 @@ std::vector<task_report> dump_jobs(scheduler& owner, std::uint64_t only_id) {
                 jobs.push_back(job_inspector::copy(job, pending));
         });
     }
-    const std::int64_t now_ns = std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds{1};
+    const std::int64_t now_ns = owner.time().now().time_since_epoch() / std::chrono::nanoseconds{1};
     std::ranges::sort(jobs, {}, [](const copied_job& job) { return job.origin.id; });
 
     std::unordered_map<const void*, std::vector<std::uint64_t>> members;

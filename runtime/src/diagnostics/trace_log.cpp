@@ -5,16 +5,20 @@
 
 #include <millrace/runtime/detail/external_wait.hpp>
 #include <millrace/runtime/detail/tracing.hpp>
+#include <millrace/runtime/timer.hpp>
 
 #include <algorithm>
 
 namespace millrace::detail {
 
-trace_log::trace_log(std::size_t memory_bytes)
+std::int64_t trace_event::now_ns() noexcept { return now().time_since_epoch() / std::chrono::nanoseconds{1}; }
+
+trace_log::trace_log(std::size_t memory_bytes, bool is_simulated)
     : used_(std::max<std::size_t>(memory_bytes / block_bytes, 2)),
-      bytes_{std::make_unique_for_overwrite<char[]>(used_.size() * block_bytes)} {}
+      bytes_{std::make_unique_for_overwrite<char[]>(used_.size() * block_bytes)}, is_simulated_{is_simulated} {}
 
 void trace_log::add(trace_event event, std::string_view text) noexcept {
+    if (is_simulated_) last_ns_ = event.at_ns = std::max(event.at_ns, last_ns_ + 1);
     text = text.substr(0, most_text_bytes);
     event.text_bytes = static_cast<std::uint32_t>(text.size());
     if (used_[newest_] + sizeof event + text.size() > block_bytes) {

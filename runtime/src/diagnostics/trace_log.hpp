@@ -32,15 +32,14 @@ struct trace_event {
     std::int64_t at_ns = now_ns();
     std::uint32_t text_bytes = 0; ///< Of a job's name or a wait's subject, which follows the event.
 
-    static std::int64_t now_ns() noexcept {
-        return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds{1};
-    }
+    static std::int64_t now_ns() noexcept;
 };
 
 /// A worker's latest events, in a ring of blocks that is made once. The oldest block gives way to the newest.
 class trace_log {
 public:
-    explicit trace_log(std::size_t memory_bytes);
+    /// A simulation's clock stands still while tasks run, so there each event is put a nanosecond after the last.
+    trace_log(std::size_t memory_bytes, bool is_simulated);
 
     void add(trace_event event, std::string_view text) noexcept;
 
@@ -71,6 +70,8 @@ private:
     std::unique_ptr<char[]> bytes_; ///< Not cleared, so that its pages cost nothing until they are used.
     std::size_t newest_ = 0;
     bool has_dropped_ = false;
+    bool is_simulated_;
+    std::int64_t last_ns_ = 0;
 };
 
 /// Where a worker's events go. Only a trace's start and end contend for its lock.

@@ -22,7 +22,8 @@ struct trace_recording::state {
 trace_recording::trace_recording(scheduler& owner, std::size_t memory_bytes) : state_{std::make_unique<state>()} {
     state_->errors = owner.errors();
     const std::size_t workers = owner.worker_count();
-    for (std::size_t index = 0; index < workers; ++index) state_->logs.emplace_back(memory_bytes / workers);
+    for (std::size_t index = 0; index < workers; ++index)
+        state_->logs.emplace_back(memory_bytes / workers, owner.simulated() != nullptr);
     for (std::size_t index = 0; index < workers; ++index) {
         if (!state_->taps.emplace_back(owner.worker_at(index).tap)->open(state_->logs[index]))
             throw usage_error{"this executor is being traced already; end that trace first"};

@@ -34,7 +34,7 @@ std::exception_ptr make_cancellation() noexcept {
 void job_state::start(scheduler& on, promise_base& work, job_group* group) {
     worker* const spawner = worker::current();
     owner = &on;
-    id.store(new_job_id(spawner), std::memory_order_relaxed);
+    id.store(new_job_id(on.simulated() != nullptr ? &on.worker_at(0) : spawner), std::memory_order_relaxed);
     values = spawner != nullptr ? spawner->running_values : running_local_values();
     if (values != nullptr) kept_values_ = values->shared_from_this();
     task_ = &work;

@@ -1,10 +1,10 @@
 #include "jobs/error_sink.hpp"
 #include "jobs/job_plan.hpp"
 #include "jobs/job_runner.hpp"
-#include "scheduler/platform.hpp"
 #include "scheduler/scheduler.hpp"
 
 #include <millrace/runtime/detail/job_state.hpp>
+#include <millrace/runtime/timer.hpp>
 
 namespace millrace::detail {
 namespace {
@@ -36,7 +36,7 @@ void job_state::add_dependency(job_state& earlier) {
     job_dependency& added = plan().dependencies.emplace_back();
     added.earlier = outcome_ptr<job_state>::share(&earlier);
     added.later = this;
-    plan_->waiting_since_ns = coarse_now_ns();
+    plan_->waiting_since_ns = now().time_since_epoch() / std::chrono::nanoseconds{1};
     // A job with no node has no claims and comes after nothing, so it orders nothing.
     if (earlier.plan_ != nullptr && earlier.plan_->accesses) accesses_of(*plan_).come_after(earlier.plan_->accesses);
 }

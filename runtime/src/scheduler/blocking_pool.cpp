@@ -8,7 +8,7 @@
 namespace millrace::detail {
 
 void blocking_pool::submit(blocking_work& work) {
-    if (most_threads_ == 0) {
+    if (most_threads_ == 0 && !defers_) {
         work.run(work);
         return;
     }
@@ -36,6 +36,13 @@ bool blocking_pool::withdraw(blocking_work& work) noexcept {
     queue_.remove(work);
     --queued_;
     return true;
+}
+
+void blocking_pool::run_queued(std::size_t position) noexcept {
+    blocking_work* work = queue_.front();
+    for (; position != 0; --position) work = work->next;
+    withdraw(*work);
+    work->run(*work);
 }
 
 void blocking_pool::serve() noexcept {

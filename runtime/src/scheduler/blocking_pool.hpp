@@ -12,10 +12,14 @@ namespace millrace::detail {
 /// Threads for calls that block, started as they are needed, up to a limit.
 class blocking_pool {
 public:
-    explicit blocking_pool(std::size_t most_threads) noexcept : most_threads_{most_threads} {}
+    /// With no threads, a call is made at once or, if it `defers`, by run_queued().
+    blocking_pool(std::size_t most_threads, bool defers) noexcept : most_threads_{most_threads}, defers_{defers} {}
 
     void submit(blocking_work& work);
     bool withdraw(blocking_work& work) noexcept;
+
+    /// Makes the call at `position` in the queue, on this thread.
+    void run_queued(std::size_t position) noexcept;
 
     [[nodiscard]] std::size_t queued() noexcept {
         const std::lock_guard guard{mutex_};
@@ -29,6 +33,7 @@ private:
     void serve() noexcept;
 
     std::size_t most_threads_;
+    bool defers_;
     std::mutex mutex_;
     std::condition_variable wake_;
     linked_list<blocking_work> queue_;

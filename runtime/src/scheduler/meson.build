@@ -7,6 +7,7 @@ runtime_sources += files(
   'platform.cpp',
   'ranges.cpp',
   'scheduler.cpp',
+  'simulated.cpp',
   'this_worker.cpp',
   'worker.cpp',
 )

@@ -1,5 +1,6 @@
 #include <millrace/runtime/detail/ranges.hpp>
 #include <millrace/runtime/this_task.hpp>
+#include <millrace/runtime/timer.hpp>
 #include <millrace/runtime/when_all.hpp>
 
 #include <algorithm>
@@ -48,7 +49,7 @@ task<void> run_lane(std::span<share> shares, std::size_t lane, std::size_t large
         return false;
     };
     std::size_t piece = 1;
-    auto slice_began = std::chrono::steady_clock::now();
+    auto slice_began = millrace::now();
     for (auto piece_began = slice_began;;) {
         if (home.stop_requested()) throw cancelled{};
         const auto [begin, end] = shares[lane].take_front(piece);
@@ -58,14 +59,14 @@ task<void> run_lane(std::span<share> shares, std::size_t lane, std::size_t large
             continue;
         }
         body.run(lane, begin, end);
-        const auto now = std::chrono::steady_clock::now();
+        const auto now = millrace::now();
         const auto took = now - std::exchange(piece_began, now);
         if (took < piece_time) piece = std::min(piece * (took < piece_time / 8 ? 8 : 2), largest_piece);
         if (took > 4 * piece_time)
             piece = std::max<std::size_t>(piece / static_cast<std::size_t>(took / piece_time), 1);
         if (now - slice_began < slice_time) continue;
         co_await yield();
-        piece_began = slice_began = std::chrono::steady_clock::now();
+        piece_began = slice_began = millrace::now();
     }
 }
 
@@ -74,13 +75,13 @@ constexpr std::size_t awaited_lanes_per_worker = 16;
 
 task<void> await_lane(std::atomic<std::size_t>& next, std::size_t count, awaited_body& body) {
     const scope& home = co_await current_scope{};
-    auto slice_began = std::chrono::steady_clock::now();
+    auto slice_began = millrace::now();
     for (std::size_t index = next++; index < count; index = next++) {
         if (home.stop_requested()) throw cancelled{};
         co_await body.start(index);
-        if (std::chrono::steady_clock::now() - slice_began < slice_time) continue;
+        if (millrace::now() - slice_began < slice_time) continue;
         co_await yield();
-        slice_began = std::chrono::steady_clock::now();
+        slice_began = millrace::now();
     }
 }
 

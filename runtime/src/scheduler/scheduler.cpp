@@ -55,7 +55,8 @@ scheduler::scheduler(const executor_options& options, std::unique_ptr<driver> io
       errors_{std::make_shared<error_sink>()},
       memory_{std::make_shared<memory_budget>(options.memory_bytes, resolve_worker_count(options))},
       accesses_{options.strict_conflicts},
-      blocking_{caller_driven_ ? 0 : std::max<std::size_t>(options.blocking_threads, 1)} {
+      blocking_{caller_driven_ ? 0 : std::max<std::size_t>(options.blocking_threads, 1),
+                driver_->simulated() != nullptr} {
     const std::size_t count = resolve_worker_count(options);
     for (std::size_t index = 0; index < count; ++index) workers_.push_back(std::make_unique<worker>(*this, index));
     if (caller_driven_) return;
@@ -141,7 +142,9 @@ void scheduler::block_on(job_state& job, promise_base& work) {
     // Read first: another thread may shut the executor down while this one waits.
     const auto deadline = std::chrono::steady_clock::now() + spin_;
     job.start(*this, work);
-    if (drive) {
+    if (drive && simulated() != nullptr) {
+        if (!simulate_until(job.ready.open_flag())) throw_deadlock();
+    } else if (drive) {
         worker_at(0).run_until(job.ready.open_flag());
     } else {
         while (!job.ready.is_open() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
@@ -164,7 +167,14 @@ void scheduler::shut_down() {
     if (jobs_.close()) mark_drained();
     if (caller_driven_) {
         const driving drive{*this};
-        worker_at(0).run_until(drained_);
+        if (simulated() != nullptr) {
+            // A job that no cancel can end is abandoned, since waiting for it would hang the test. The first try may
+            // stop at the time limit instead.
+            if (!simulate_until(drained_)) simulate_until(drained_);
+            while (worker_at(0).run_one()) {}
+        } else {
+            worker_at(0).run_until(drained_);
+        }
     }
     for (worker_thread& each : threads_) each.join();
     threads_.clear();

@@ -30,6 +30,7 @@ public:
     ~scheduler();
 
     [[nodiscard]] driver& io() const noexcept { return *driver_; }
+    [[nodiscard]] simulator* simulated() const noexcept { return worker_at(0).simulated; }
     idle_set& idle() noexcept { return idle_; }
     timekeeper& time() noexcept { return time_; }
     injector& injected(priority level) noexcept { return injected_[static_cast<std::size_t>(level)]; }
@@ -63,6 +64,10 @@ public:
 
 private:
     class driving;
+
+    // In simulated.cpp.
+    bool simulate_until(const atomic<bool>& finished) noexcept;
+    [[noreturn]] void throw_deadlock();
 
     void stop_threads() noexcept;
     void mark_drained() noexcept;

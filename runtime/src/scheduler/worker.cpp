@@ -4,6 +4,7 @@
 #include "scheduler/scheduler.hpp"
 
 #include <chrono>
+#include <limits>
 #include <utility>
 
 namespace millrace::detail {
@@ -21,8 +22,14 @@ worker::binding::binding(worker& bound) noexcept : before_{std::exchange(this_wo
 worker::binding::~binding() { this_worker = before_; }
 
 worker::worker(scheduler& owner, std::size_t index)
-    : worker_core{owner.idle().counts()}, owner_{owner}, index_{index},
-      random_{static_cast<std::minstd_rand::result_type>(index + 1)}, background_due_{background_turns} {}
+    : worker_core{owner.idle().counts()}, simulated{owner.io().simulated()}, owner_{owner}, index_{index},
+      random_{static_cast<std::minstd_rand::result_type>(index + 1)}, background_due_{background_turns} {
+    if (simulated == nullptr) return;
+    inline_waits_left = 0;
+    // Ids show in traces and dumps, so they must not depend on what the process did before (Z1).
+    next_job_id = 1;
+    last_job_id = std::numeric_limits<std::uint64_t>::max();
+}
 
 bool worker::has_queued_work() const noexcept {
     return !forks[0].empty() || !ready_[0].empty() || !forks[1].empty() || !ready_[1].empty();
@@ -67,7 +74,8 @@ void worker::run_next(promise_base& task) noexcept {
 // forks. It is random so that no loop can keep in step with the turns at which other queues come first.
 bool worker::may_continue_inline() noexcept {
     if (inline_waits_left-- != 0) return true;
-    inline_waits_left = 48 + static_cast<unsigned>(random_() % 32);
+    // A simulation lets others run at about every second wait, since on a real machine they may run at any.
+    inline_waits_left = static_cast<unsigned>(simulated != nullptr ? random_below(3) : 48 + random_below(32));
     return false;
 }
 
@@ -103,7 +111,7 @@ inline void worker::run(promise_base& task) noexcept {
 }
 
 bool worker::run_one() noexcept {
-    promise_base* task = find();
+    promise_base* task = simulated != nullptr ? find_by_seed() : find();
     if (task != nullptr) run(*task);
     return task != nullptr;
 }

@@ -6,6 +6,7 @@
 
 #include <millrace/runtime/detail/driver.hpp>
 #include <millrace/runtime/detail/promise.hpp>
+#include <millrace/runtime/detail/simulator.hpp>
 
 #include <array>
 #include <random>
@@ -90,8 +91,11 @@ public:
     /// Has the loop resume `task` as soon as the present one has suspended.
     void run_next(promise_base& task) noexcept;
     bool may_continue_inline() noexcept;
-    std::size_t random_below(std::size_t bound) noexcept { return random_() % bound; }
+    std::size_t random_below(std::size_t bound) noexcept {
+        return simulated != nullptr ? simulated->random_below(bound) : random_() % bound;
+    }
 
+    simulator* const simulated; ///< Null on a real executor.
     block_cache blocks;
     job_identity* running_job = nullptr;
     counter running_job_id; ///< Zero between tasks.
@@ -118,6 +122,8 @@ private:
     promise_base* spin(const atomic<bool>& finished) noexcept;
     worker& peer(std::size_t number) noexcept;
     void poll(driver::urgency level) noexcept;
+
+    promise_base* find_by_seed() noexcept; // In simulated.cpp.
 
     void run(promise_base& task) noexcept;
 

@@ -6,7 +6,9 @@ namespace millrace {
 
 std::chrono::steady_clock::time_point now() noexcept {
     const detail::worker* const self = detail::worker::current();
-    return self != nullptr ? self->owner().time().now() : std::chrono::steady_clock::now();
+    if (self != nullptr) return self->owner().time().now();
+    const detail::simulator* const simulated = detail::current_simulator();
+    return simulated != nullptr ? simulated->time() : std::chrono::steady_clock::now();
 }
 
 namespace detail {

@@ -22,11 +22,17 @@ void for_each_decided_race(promise_base& task, Visit visit) noexcept {
 
 } // namespace
 
-void join_point::offer_siblings(promise_base& eldest, std::size_t count) noexcept {
-    if (count == 0) return;
+bool join_point::offer_siblings(promise_base& eldest, std::size_t count) noexcept {
+    if (count == 0) return true;
     worker* const self = worker::current_of(eldest.home->owner());
-    if (self != nullptr && self->share_forks(*eldest.awaiter, count)) return;
+    const bool is_simulated = self != nullptr && self->simulated != nullptr;
+    if (self != nullptr && !is_simulated && self->share_forks(*eldest.awaiter, count)) return true;
+    if (is_simulated) {
+        eldest.doing.set(activity::unstarted);
+        schedule(eldest);
+    }
     for (promise_base* sibling = eldest.awaiter; sibling != nullptr; sibling = sibling->awaiter) schedule(*sibling);
+    return !is_simulated;
 }
 
 void join_point::offer_hidden_forks(priority level) noexcept {

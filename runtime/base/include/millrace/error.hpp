@@ -31,6 +31,12 @@ public:
     timed_out() : error{"the task did not end within its time limit"} {}
 };
 
+/// In a simulation, no task could run and no timer was left. The message is the dump of the jobs that were stuck.
+class MILLRACE_API deadlock : public error {
+public:
+    using error::error;
+};
+
 /// A slice was used after its owner moved, changed or freed the bytes.
 class MILLRACE_API stale_slice : public error {
 public:

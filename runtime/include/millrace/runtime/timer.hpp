@@ -40,8 +40,8 @@ public:
 
 } // namespace detail
 
-/// The time on the clock of the calling task's executor, and outside a task on the steady clock. The two differ
-/// only in a simulation.
+/// The time on the clock of the calling task's executor, which is the steady clock unless that is a
+/// simulation. Outside a task it is the time of the calling thread's simulation, if there is one.
 [[nodiscard]] MILLRACE_API std::chrono::steady_clock::time_point now() noexcept;
 
 /// Waits for at least `length`, counted from the await. The operation converts to a task<void>.

@@ -10,6 +10,7 @@ namespace millrace::detail {
 
 class io_backend;
 class scheduler;
+class simulator;
 
 /// All that the executor knows of I/O and of time. Completions reach it through schedule().
 class MILLRACE_API driver {
@@ -44,6 +45,9 @@ public:
     /// Where a simulation keeps its time, which the executor then reads in place of the steady clock. It is asked
     /// for once. The simulation moves the time forward in poll() or park().
     [[nodiscard]] virtual const instant* virtual_time() const noexcept { return nullptr; }
+
+    /// Null unless this is a simulation, which also chooses what runs next.
+    virtual simulator* simulated() noexcept { return nullptr; }
 };
 
 MILLRACE_API driver& driver_of(scheduler& owner) noexcept;

@@ -34,7 +34,7 @@ struct MILLRACE_API join_point {
         forker.doing.wait_for(eldest);
         worker_core* const self = current_worker();
         if (self == nullptr || !self->hide_forks(all, level)) [[unlikely]] {
-            offer_siblings(eldest, count - 1);
+            if (!offer_siblings(eldest, count - 1)) return std::noop_coroutine();
         } else if (self->idle_workers->load(std::memory_order_seq_cst) != 0) [[unlikely]] {
             offer_hidden_forks(level);
         }
@@ -87,7 +87,8 @@ private:
         return transfer(sibling);
     }
 
-    static void offer_siblings(promise_base& eldest, std::size_t count) noexcept;
+    /// False in a simulation, where the eldest is queued too, so that any child may start first.
+    static bool offer_siblings(promise_base& eldest, std::size_t count) noexcept;
     static void offer_hidden_forks(priority level) noexcept;
     void stop_others_if_first(promise_base& child) noexcept;
     std::coroutine_handle<> arrive_slowly(promise_base& child) noexcept;
