@@ -23,7 +23,7 @@ endif
 # Each folder adds its sources here, and its tests of the command to `scripts`.
 suites = {}
 scripts = ['command']
-folders = ['runtime', 'properties', 'io', 'sources', 'text', 'flow', 'writing', 'structs', 'bindings'] + (meson.is_cross_build() ? [] : ['faults'])
+folders = ['runtime', 'properties', 'io', 'simulation', 'sources', 'text', 'flow', 'writing', 'structs', 'bindings'] + (meson.is_cross_build() ? [] : ['faults'])
 if get_option('b_sanitize') != 'thread' # These test what one thread does with one block.
   scripts += 'formats'
   folders += ['values', 'table', 'csv', 'jsonl'] + (meson.is_cross_build() ? [] : ['fuzz'])

@@ -57,10 +57,25 @@ bool read_in_sequence(const io_operation& read, DWORD& count) noexcept {
            GetLastError() == ERROR_BROKEN_PIPE || GetLastError() == ERROR_HANDLE_EOF;
 }
 
+/// Only a simulation comes here, since other backends give these to a completion port.
+bool transfer_at_offset(io_operation& transfer, DWORD& count) noexcept {
+    const HANDLE file = handle_of(*transfer.target);
+    const auto size = static_cast<DWORD>(std::min<std::size_t>(transfer.size, 1U << 30U));
+    OVERLAPPED request{};
+    request.Offset = static_cast<DWORD>(transfer.offset);
+    request.OffsetHigh = static_cast<DWORD>(transfer.offset >> 32U);
+    const BOOL done = transfer.kind == io_kind::read_at ? ReadFile(file, transfer.data, size, &count, &request)
+                                                        : WriteFile(file, transfer.data, size, &count, &request);
+    return done || (GetLastError() == ERROR_IO_PENDING && GetOverlappedResult(file, &request, &count, TRUE)) ||
+           GetLastError() == ERROR_HANDLE_EOF;
+}
+
 bool call(io_operation& operation, DWORD& count) noexcept {
     const HANDLE target = handle_of(*operation.target);
     switch (operation.kind) {
     case io_kind::open: return open(operation);
+    case io_kind::read_at:
+    case io_kind::write_at: return transfer_at_offset(operation, count);
     case io_kind::sync: return GetFileType(target) != FILE_TYPE_DISK || FlushFileBuffers(target) != 0;
     case io_kind::write_next:
         return WriteFile(target, operation.data, static_cast<DWORD>(std::min<std::size_t>(operation.size, 1U << 20U)),
@@ -170,7 +185,6 @@ void expect_sequential_reads(const io_handle& /*handle*/) noexcept {}
 
 bool transfer_at_once(io_operation& /*operation*/) noexcept { return false; }
 
-// Reads and writes at an offset go to the completion port, and never come here.
 void perform(io_operation& operation) noexcept {
     DWORD count = 0;
     const bool done = call(operation, count);

@@ -64,6 +64,8 @@ void io_operation::begin() {
     if (backend_ == nullptr)
         throw usage_error{"this task runs on a bare executor, which has no I/O; use a millrace::context"};
     if (target == nullptr) throw usage_error{"this file or socket has been closed or moved from"};
+    if (target->is_socket && socket_handle::of(*target).simulated_by != backend_->simulated())
+        throw usage_error{"a simulation's socket works only in that simulation, and no other socket does"};
     describe(wording_of(kind).wait);
     // To the system, an offset with every bit set would mean "wherever the file stands".
     if (offset > std::uint64_t{std::numeric_limits<std::int64_t>::max()}) {

@@ -131,7 +131,8 @@ TEST_CASE("rows of a slow stream arrive before it ends, and a stalled read is ca
 
     SECTION("by close") { driven.block_on(batches.close()); }
     SECTION("by being cancelled") {
-        const auto waiting = driven.spawn(batches.next());
+        const auto consume = [&]() -> mr::task<void> { co_await batches.next(); };
+        const auto waiting = driven.spawn(consume());
         test::settle(driven);
         waiting.cancel();
         CHECK_THROWS_AS(driven.block_on(waiting), mr::cancelled);

@@ -1,6 +1,6 @@
 io_tests = files('buffered_reader.cpp', 'descriptors.cpp', 'files.cpp', 'interrupted.cpp', 'network.cpp', 'paused_readers.cpp', 'serve.cpp')
-io_tests += files('signals.cpp', 'sockets.cpp', 'timers.cpp', 'tls.cpp')
-suites += {'io': io_tests + (windows ? [] : files('simulation.cpp'))}
+io_tests += files('signals.cpp', 'sockets.cpp', 'timers.cpp', 'tls.cpp', 'udp.cpp')
+suites += {'io': io_tests}
 suites += {'asio': files('asio.cpp')} # Joined with the others, it makes g++ 14.2 crash.
 
 libcurl = dependency('libcurl', required: false)

@@ -33,21 +33,23 @@ mr::task<void> write_and_finish(const Stream& to, std::string_view text) {
     }
 }
 
+/// Awaited by a child of a when_any: makes another the winner, and cancels nobody.
+struct late_racer {
+    using knows_tasks = void;
+    [[nodiscard]] bool await_ready() const noexcept { return false; }
+    [[nodiscard]] bool await_suspend(std::coroutine_handle<mr::task<void>::promise_type> self) const noexcept {
+        self.promise().forwards = true;
+        self.promise().join->first.store(winner);
+        return false;
+    }
+    void await_resume() const noexcept {}
+    mr::detail::promise_base* winner;
+};
+
 /// Awaits `work` as the loser of a race that has not cancelled it yet. So it runs to its last step, as one does
 /// that completes just after the winner.
 template <mr::awaitable Work>
 void lose_a_race(mr::executor& on, Work work) {
-    struct late_racer {
-        using knows_tasks = void;
-        [[nodiscard]] bool await_ready() const noexcept { return false; }
-        bool await_suspend(std::coroutine_handle<mr::task<void>::promise_type> self) const noexcept {
-            self.promise().forwards = true;
-            self.promise().join->first.store(winner);
-            return false;
-        }
-        void await_resume() const noexcept {}
-        mr::detail::promise_base* winner;
-    };
     mr::detail::promise_base winner;
     bool was_cancelled = false;
     const auto run_late = [&]() -> mr::task<void> {

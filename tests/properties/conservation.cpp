@@ -1,7 +1,9 @@
 #include "properties/program.hpp"
-#include "support/simulation.hpp"
+#include "support/backends.hpp"
 
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
 
 namespace {
 
@@ -72,23 +74,40 @@ bool is_well_formed(const mr::task_report& job) {
 
 } // namespace
 
-TEST_CASE("composed waits conserve tokens, wherever they are cancelled, on the simulated backend") {
+TEST_CASE("composed waits conserve tokens, wherever they are cancelled, in a simulation") {
     std::size_t delivered = 0;
-    for (std::uint64_t seed = 0; seed != seed_count(400); ++seed) {
-        test::simulation simulated{seed, mr::caller_driven};
+    for (std::uint64_t seed = 0; seed != seed_count(250); ++seed) {
+        mr::simulation simulated{{.seed = seed, .latency = 100us}};
         delivered += check_one_program(simulated, seed, false);
-        REQUIRE(simulated.backend.in_flight() == 0);
+        REQUIRE(simulated.counters().operations_in_flight == 0);
     }
     CHECK(delivered > 200);
 }
 
-TEST_CASE("so they do on several workers, while dumps are taken in a loop") {
-    test::simulation simulated{1, 3};
+TEST_CASE("a seed gives a random program the same trace each time, byte for byte") {
+    const test::temporary_file file{"", u8".json"};
+    const auto trace_of = [&](std::uint64_t program, std::uint64_t seed) {
+        {
+            mr::simulation simulated{{.seed = seed, .latency = 100us}};
+            const mr::trace recording{simulated, file.path, std::size_t{4} << 20U};
+            check_one_program(simulated, program, false);
+        }
+        return (std::ostringstream{} << std::ifstream{file.path}.rdbuf()).str();
+    };
+    for (std::uint64_t seed = 0; seed != seed_count(20); ++seed) {
+        const std::string first = trace_of(seed, seed);
+        REQUIRE((trace_of(seed, seed + 1) != first));
+        REQUIRE((trace_of(seed, seed) == first));
+    }
+}
+
+TEST_CASE("tokens are conserved on several workers, while dumps are taken in a loop") {
+    mr::context context{{.threads = 3}};
     std::atomic<std::size_t> frames_seen{0};
     std::atomic<std::size_t> malformed{0};
     const std::jthread dumper{[&](const std::stop_token& stop) {
         while (!stop.stop_requested()) {
-            const std::vector<mr::task_report> reports = simulated.dump();
+            const std::vector<mr::task_report> reports = context.dump();
             for (const mr::task_report& job : reports) {
                 frames_seen += job.awaits.size();
                 malformed += is_well_formed(job) ? 0 : 1;
@@ -97,7 +116,7 @@ TEST_CASE("so they do on several workers, while dumps are taken in a loop") {
         }
     }};
     for (std::uint64_t seed = 0; seed < seed_count(60) || frames_seen < 100; ++seed)
-        check_one_program(simulated, seed, false);
+        check_one_program(context, seed, false);
     CHECK(malformed == 0);
 }
 

@@ -15,13 +15,7 @@ namespace {
 
 using namespace test::properties;
 
-/// A write that is cancelled half-way ends its stream, so this keeps the cancel from it.
-template <class Stream>
-mr::task<void> write_whole(const Stream& to, std::string_view text) {
-    const mr::job<> writing = mr::spawn(to.write_all(text));
-    co_await mr::detail::job_access::state(writing)->until_done(mr::detail::on_cancel::keep_waiting);
-    writing.get();
-}
+// A write or a connect that is cancelled may have reached the peer, so the supplies here are shielded.
 
 /// Lines of three bytes, which each kind of read takes in turn.
 template <class Stream>
@@ -72,18 +66,18 @@ public:
         co_await client_->write_all("a"); // From here on, half a line is always under way.
     }
     mr::task<std::size_t> supply() override {
-        co_await write_whole(*client_, "b\nab\na");
+        co_await mr::shield(client_->write_all("b\nab\na"));
         co_return 2;
     }
 };
-const source_kind tcp_line_kind{"lines over TCP", make_source<tcp_line_tokens>, source_kind::real_backend};
+const source_kind tcp_line_kind{"lines over TCP", make_source<tcp_line_tokens>};
 
 /// Single bytes, straight from the socket.
 class byte_tokens final : public token_source {
 public:
     mr::task<void> open() override { ends_.emplace(co_await connect_two_ends()); }
     mr::task<std::size_t> supply() override {
-        co_await write_whole(std::get<1>(*ends_), "abc");
+        co_await mr::shield(std::get<1>(*ends_).write_all("abc"));
         co_return 3;
     }
     mr::task<std::size_t> take() override {
@@ -101,7 +95,35 @@ public:
 private:
     std::optional<std::tuple<mr::tcp_stream, mr::tcp_stream>> ends_;
 };
-const source_kind byte_kind{"bytes over TCP", make_source<byte_tokens>, source_kind::real_backend};
+const source_kind byte_kind{"bytes over TCP", make_source<byte_tokens>};
+
+class datagram_tokens final : public token_source {
+public:
+    mr::task<std::size_t> supply() override {
+        const mr::endpoint itself{"127.0.0.1", socket_.port()};
+        co_await socket_.send_to("x", itself);
+        co_return 1;
+    }
+    mr::task<std::size_t> take() override {
+        std::array<std::byte, 2> into{};
+        co_await stand_aside{};
+        const mr::datagram received = co_await socket_.receive_from(into);
+        co_return received.size;
+    }
+    mr::task<std::size_t> drain() override {
+        co_await mr::sleep_for(1ms); // In a simulation, the last datagram could overtake the others.
+        const mr::endpoint itself{"127.0.0.1", socket_.port()};
+        co_await socket_.send_to("", itself);
+        for (std::size_t count = 0;; ++count) {
+            const std::size_t size = co_await take();
+            if (size == 0) co_return count;
+        }
+    }
+
+private:
+    mr::udp_socket socket_;
+};
+const source_kind datagram_kind{"datagrams", make_source<datagram_tokens>};
 
 #ifdef MILLRACE_HAS_TLS
 class tls_line_tokens final : public line_tokens<mr::tls_stream> {
@@ -114,7 +136,7 @@ public:
         use(std::move(secure));
     }
     mr::task<std::size_t> supply() override {
-        co_await write_whole(*client_, "ab\n");
+        co_await mr::shield(client_->write_all("ab\n"));
         co_return 1;
     }
 
@@ -128,7 +150,7 @@ private:
         return made;
     }
 };
-const source_kind tls_line_kind{"lines over TLS", make_source<tls_line_tokens>, source_kind::real_backend};
+const source_kind tls_line_kind{"lines over TLS", make_source<tls_line_tokens>};
 #endif
 
 /// Rows of a growing file, in the batches of one follower.
@@ -173,7 +195,7 @@ const source_kind followed_kind{"source::follow", make_source<followed_tokens>, 
 class connection_tokens final : public token_source {
 public:
     mr::task<std::size_t> supply() override {
-        co_await mr::unix_stream::connect(name_);
+        co_await mr::shield(mr::unix_stream::connect(name_));
         co_return 1;
     }
     mr::task<std::size_t> take() override {
@@ -182,6 +204,7 @@ public:
         co_return 1;
     }
     mr::task<std::size_t> drain() override {
+        co_await mr::sleep_for(1ms); // In a simulation, the last client could overtake the others.
         const mr::unix_stream last = co_await mr::unix_stream::connect(name_);
         co_await test::write_and_finish(last, "last");
         for (std::size_t count = 0;; ++count) {
@@ -243,7 +266,7 @@ private:
     test::pipe ends_;
 };
 
-const source_kind connection_kind{"accept", make_source<connection_tokens>, source_kind::real_backend};
+const source_kind connection_kind{"accept", make_source<connection_tokens>};
 const source_kind signal_kind{"signal_set", make_source<signal_tokens>, source_kind::real_backend};
 const source_kind descriptor_kind{"wait_readable", make_source<descriptor_tokens>, source_kind::real_backend};
 #endif

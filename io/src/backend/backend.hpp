@@ -7,7 +7,7 @@
 
 namespace millrace::detail {
 
-/// What io_uring, Asio and the tests' simulation each implement.
+/// What io_uring, Asio and the simulation each implement.
 ///
 /// B1: each started operation is finished exactly once, when the system has let go of its memory.
 class io_backend : public driver {

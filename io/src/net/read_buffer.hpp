@@ -38,10 +38,16 @@ public:
         std::ranges::copy(bytes, reinterpret_cast<std::byte*>(bytes_.get()) + begin_);
     }
 
-    /// Where the next read goes. It moves what is held.
-    std::span<std::byte> room() {
+    void append(std::span<const std::byte> bytes) {
+        if (bytes.size() > capacity_ - end_) room(held().size() + bytes.size());
+        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(bytes_.get()) + end_);
+        end_ += bytes.size();
+    }
+
+    /// Where the next read goes, which is at least `least_bytes`. It moves what is held.
+    std::span<std::byte> room(std::size_t least_bytes = 0) {
         const std::string_view kept = held();
-        const std::size_t needed = kept.size() + next_read_;
+        const std::size_t needed = kept.size() + std::max(next_read_, least_bytes);
         if (needed > capacity_ || needed * 4 <= capacity_) {
             const std::size_t capacity = std::bit_ceil(needed);
             auto bytes = std::make_unique_for_overwrite<char[]>(capacity);

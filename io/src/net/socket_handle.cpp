@@ -2,8 +2,6 @@
 
 #include "net/sockets.hpp"
 
-#include <array>
-
 namespace millrace::detail {
 namespace {
 
@@ -33,7 +31,7 @@ bool socket_handle::begin_transfer(io_operation& transfer) noexcept {
     return true;
 }
 
-// The system reports a reset or a timeout once, to whichever call comes first, and a clean end after that (H2).
+// The system reports a reset or a timeout once, to whichever call comes first, and a clean end after that (U2).
 std::error_code socket_handle::end_transfer(const io_operation& transfer, std::size_t count,
                                             std::error_code failure) noexcept {
     if (traffic) {
@@ -68,17 +66,6 @@ void socket_handle::fail_for_good(std::error_code failure) noexcept {
     const std::lock_guard guard{leftovers_lock_};
     if (!failure_) failure_ = failure;
     has_leftovers_.store(true, std::memory_order_relaxed);
-}
-
-// Closing on unread bytes resets the connection, which drops whatever has not been sent yet. A program
-// that has finished writing wants all of that to arrive.
-void socket_handle::before_close() noexcept {
-    if (!finished_writing.load(std::memory_order_relaxed) || native == no_handle) return;
-    constexpr int most_reads = 64;
-    std::array<char, 16384> unread; // NOLINT(cppcoreguidelines-pro-type-member-init): only written
-    for (int reads = 0; reads != most_reads && unread_bytes(*this) != 0; ++reads) {
-        if (::recv(socket_of(*this), unread.data(), unread.size(), 0) <= 0) return;
-    }
 }
 
 } // namespace millrace::detail

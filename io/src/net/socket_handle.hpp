@@ -8,17 +8,27 @@
 
 namespace millrace::detail {
 
+class simulator;
+struct datagram_facts;
+struct socket_address;
+
+/// How far a TCP connection is with what was written to it. Where the system does not say, all counts as delivered.
+struct delivery_state {
+    std::size_t unacknowledged_bytes = 0;
+    bool has_ended = false;
+};
+
 /// What a server can see of a connection, to tell whether its client is idle.
 struct socket_traffic {
     std::atomic<std::uint64_t> transfers{0}; ///< Reads and writes that have moved bytes.
     std::atomic<std::uint32_t> waits{0};     ///< Reads and writes that are under way.
 };
 
-/// An open socket, with whatever an interrupted operation has left for the next one.
+/// An open socket of the system or of a simulation, with whatever an interrupted operation has left for the next one.
 ///
-/// H1: bytes or a client that the system gave to a wait which then lost a race are the next call's.
-/// H2: once a connection has failed, no read reports a clean end.
-class socket_handle final : public io_handle {
+/// U1: bytes or a client that the system gave to a wait which then lost a race are the next call's.
+/// U2: once a connection has failed, no read reports a clean end.
+class socket_handle : public io_handle {
 public:
     socket_handle(int address_family, std::filesystem::path name) noexcept {
         path = std::move(name);
@@ -32,20 +42,39 @@ public:
     bool begin_transfer(io_operation& transfer) noexcept;
     /// After a send or a receive. Gives the failure that it is to report, if any.
     std::error_code end_transfer(const io_operation& transfer, std::size_t count, std::error_code failure) noexcept;
-    /// Makes `bytes` the first that the next receive gives (H1).
+    /// Makes `bytes` the first that the next receive gives (U1).
     void put_back(std::span<const std::byte> bytes) noexcept;
 
-    void before_close() noexcept override;
+    // The calls that never wait. Those that may are io_operations.
+    /// An unconnected socket like this listener, for an accept to fill.
+    [[nodiscard]] virtual owned_handle make_client() const = 0;
+    virtual std::error_code bind(const socket_address& address) = 0;
+    virtual std::error_code listen() = 0;
+    virtual void set_option(int level, int option, int value) noexcept = 0;
+    virtual std::error_code own_address(socket_address& into) const noexcept = 0;
+    virtual bool peer_address(socket_address& into) const noexcept = 0;
+    virtual std::error_code shut_down_writing() = 0;
+    /// Drops what does not fit.
+    virtual void send_without_waiting(std::span<const std::byte> bytes) = 0;
+    [[nodiscard]] virtual delivery_state delivery() const noexcept = 0;
+    /// Asks a simulation to cut no transfer short, and gives whether that is now so.
+    virtual bool keep_transfers_whole(bool /*whole*/) noexcept { return false; }
+    /// These two give operation_would_block where they would have to wait.
+    virtual std::error_code try_send_to(std::span<const std::byte> bytes, const socket_address& to) = 0;
+    virtual std::error_code try_receive_from(std::span<std::byte> into, datagram_facts& facts) = 0;
+
+    const simulator* simulated_by = nullptr;
 
     // Of a stream:
     write_gate writes;
     std::shared_ptr<socket_traffic> traffic; ///< Set by a server, before the first transfer.
     std::atomic<bool> finished_writing{false};
 
-    // Of a listener:
-    async_mutex one_accept; ///< With several in the system at once, none would find a client that another has kept.
+    // Of a listener or a datagram socket:
+    async_mutex
+        one_taker; ///< With several accepts in the system at once, none would find a client that another has kept.
     owned_handle kept_client;
-    owned_handle watcher; ///< For a backend that waits for clients through another descriptor.
+    owned_handle watcher; ///< For a backend that waits for them through another descriptor.
 
 private:
     void fail_for_good(std::error_code failure) noexcept;

@@ -1,4 +1,4 @@
-#include "net/sockets.hpp"
+#include "net/system_socket.hpp"
 
 #include <millrace/io/unix.hpp>
 #include <millrace/runtime/timer.hpp>
@@ -10,6 +10,12 @@ namespace millrace {
 namespace {
 
 using namespace detail;
+
+#ifdef _WIN32
+constexpr bool backend_connects_unix_sockets = true;
+#else
+constexpr bool backend_connects_unix_sockets = false; // See connect_at_once().
+#endif
 
 bool is_abstract(const std::filesystem::path& path) noexcept { return !path.empty() && path.native().front() == 0; }
 
@@ -44,8 +50,8 @@ std::error_code connect_at_once(const io_handle& socket, const socket_address& a
 
 bool is_left_over(const std::filesystem::path& path, const socket_address& address) {
     std::error_code unknown;
-    return !is_abstract(path) && std::filesystem::is_socket(std::filesystem::symlink_status(path, unknown)) &&
-           connect_at_once(*open_socket(AF_UNIX, path), address) == std::errc::connection_refused;
+    return std::filesystem::is_socket(std::filesystem::symlink_status(path, unknown)) &&
+           connect_at_once(*open_socket(AF_UNIX, socket_kind::stream, path), address) == std::errc::connection_refused;
 }
 
 } // namespace
@@ -72,17 +78,17 @@ private:
 
 task<unix_stream> unix_stream::connect(std::filesystem::path path) {
     const socket_address address = unix_address(path, "connect");
-    auto socket = open_socket(AF_UNIX, std::move(path));
-#ifdef _WIN32
-    co_await io_operation{io_kind::connect, socket.get(), address.get(), static_cast<std::size_t>(address.size)};
-#else
+    auto socket = open_socket(AF_UNIX, socket_kind::stream, std::move(path));
+    if (backend_connects_unix_sockets || current_simulator() != nullptr) {
+        co_await io_operation{io_kind::connect, socket.get(), address.get(), static_cast<std::size_t>(address.size)};
+        co_return unix_stream{std::move(socket)};
+    }
     for (std::chrono::milliseconds pause{0};; pause = std::chrono::milliseconds{5}) {
         co_await sleep_for(pause);
         const std::error_code failure = connect_at_once(*socket, address);
         if (!failure) break;
         if (failure != std::errc::resource_unavailable_try_again) throw_io_error(failure, socket->path, "connect");
     }
-#endif
     co_return unix_stream{std::move(socket)};
 }
 
@@ -90,17 +96,18 @@ unix_stream unix_stream::adopt(native_descriptor socket) {
     return unix_stream{adopt_socket(socket, socket_role::stream, {AF_UNIX}, "Unix stream")};
 }
 
-unix_listener::unix_listener(const std::filesystem::path& path) : socket_base{open_socket(AF_UNIX, path)} {
+unix_listener::unix_listener(const std::filesystem::path& path)
+    : socket_base{open_socket(AF_UNIX, socket_kind::stream, path)} {
     const socket_address address = unix_address(path, "listen");
-    const auto take_name = [&] {
-        return ::bind(native_handle(), address.get(), address.size) == 0 ? std::error_code{} : native::last_error();
-    };
-    std::error_code failure = take_name();
-    if (failure == std::errc::address_in_use && is_left_over(path, address) && std::filesystem::remove(path, failure))
-        failure = take_name();
+    socket_handle& socket = socket_handle::of(*handle_);
+    const bool makes_a_file = !is_abstract(path) && socket.simulated_by == nullptr;
+    std::error_code failure = socket.bind(address);
+    if (failure == std::errc::address_in_use && makes_a_file && is_left_over(path, address) &&
+        std::filesystem::remove(path, failure))
+        failure = socket.bind(address);
+    if (!failure && makes_a_file) name_ = std::make_shared<const bound_name>(path);
+    if (!failure) failure = socket.listen();
     if (failure) throw_io_error(failure, path, "listen");
-    if (!is_abstract(path)) name_ = std::make_shared<const bound_name>(path);
-    if (::listen(native_handle(), SOMAXCONN) != 0) throw_io_error(native::last_error(), path, "listen");
 }
 
 unix_listener unix_listener::adopt(native_descriptor socket) {

@@ -7,7 +7,7 @@ namespace millrace::detail {
 
 /// Keeps the messages on a stream whole. A write holds `turn` from its first byte to its last.
 ///
-/// H3: nothing is written after a message that was begun and not reported as sent.
+/// U3: nothing is written after a message that was begun and not reported as sent.
 struct write_gate {
     void require_whole(const std::filesystem::path& stream) const {
         if (!amid_message) return;

@@ -15,7 +15,9 @@ public:
     tls_session(const tls_context& settings, tcp_stream connected, std::optional<std::string> host)
         : socket{std::move(connected)}, engine_{settings, std::move(host)} {}
 
+    // A signature's length is random. A simulation must not see that, so it moves each flight in one piece (Z1).
     task<void> shake_hands() {
+        const std::size_t least_room = handle().keep_transfers_whole(true) ? piece_bytes : 0;
         for (;;) {
             const step last = engine_.shake_hands();
             if (last == step::failed) {
@@ -23,11 +25,13 @@ public:
                 fail("complete the TLS handshake");
             }
             co_await flush();
-            if (last == step::done) co_return;
+            if (last == step::done) break;
             bool more = false;
-            if (last == step::needs_input) more = co_await receive();
+            if (last == step::needs_input) more = co_await receive(least_room);
             if (!more) cut("cannot complete the TLS handshake: the peer closed the connection");
         }
+        handle().keep_transfers_whole(false);
+        engine_.input.commit(0); // The size of the next read must not follow the handshake's either.
     }
 
     task<std::size_t> read_some(std::span<std::byte> into) override {
@@ -97,7 +101,7 @@ private:
         constexpr std::chrono::microseconds longest_pause{20'000};
         for (std::chrono::microseconds pause{100}; !engine_.peer_has_closed();
              pause = std::min(2 * pause, longest_pause)) {
-            const delivery_state state = delivery_of(handle());
+            const delivery_state state = handle().delivery();
             if (state.has_ended && state.unacknowledged_bytes > most_alert_bytes)
                 throw_io_error(std::make_error_code(std::errc::connection_reset), name(), "write");
             if (state.has_ended || state.unacknowledged_bytes == 0) break;
@@ -106,9 +110,9 @@ private:
     }
 
     /// False at the end of the connection.
-    task<bool> receive() {
+    task<bool> receive(std::size_t least_room = 0) {
         try {
-            const std::size_t count = co_await socket.read_some(engine_.input.room());
+            const std::size_t count = co_await socket.read_some(engine_.input.room(least_room));
             engine_.input.commit(count);
             co_return count != 0;
         } catch (const io_error& failure) {
@@ -134,8 +138,7 @@ private:
     /// For a last alert, which is not worth a wait.
     void send_at_once() {
         const std::string alert = engine_.take_output();
-        io_operation send{io_kind::send, &socket.handle(), alert.data(), alert.size()};
-        native::transfer_at_once(send);
+        handle().send_without_waiting(std::as_bytes(std::span{alert}));
     }
 
     [[noreturn]] void fail(std::string_view action) {

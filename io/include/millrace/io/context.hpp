@@ -29,8 +29,13 @@ public:
     /// Throws io_error if the backend asked for is refused.
     explicit context(context_options options);
 
-    /// "uring" or "asio".
+    /// "uring", "asio" or "simulation".
     [[nodiscard]] std::string_view backend_name() const noexcept { return backend_name_; }
+
+protected:
+    context(executor_options options, std::string_view name,
+            const std::function<std::unique_ptr<detail::driver>(std::size_t)>& make_backend)
+        : executor{options, make_backend}, backend_name_{name} {}
 
 private:
     context(context_options options, std::string_view&& chosen);

@@ -1,25 +1,13 @@
 #pragma once
 
 #include <millrace/io/detail/socket.hpp>
+#include <millrace/io/endpoint.hpp>
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace millrace {
-
-/// One end of a TCP connection.
-struct MILLRACE_API endpoint {
-    endpoint() noexcept {} // NOLINT(modernize-use-equals-default): g++ 12 miscompiles aggregates that own memory
-    endpoint(std::string host, std::uint16_t number) noexcept : address{std::move(host)}, port{number} {}
-
-    /// "192.0.2.1:80" or "[::1]:80".
-    [[nodiscard]] std::string to_string() const;
-    bool operator==(const endpoint&) const = default;
-
-    std::string address;
-    std::uint16_t port = 0;
-};
 
 /// A TCP connection, with Nagle's algorithm off and keep-alive on. It has read_some, write_all, finish_writing and
 /// native_handle, whose contracts are in detail/socket.hpp.

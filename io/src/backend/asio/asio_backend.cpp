@@ -7,6 +7,7 @@ namespace millrace::detail {
 namespace {
 
 using any_stream = net::generic::stream_protocol;
+using any_datagram = net::generic::datagram_protocol;
 using any_acceptor = net::basic_socket_acceptor<any_stream>;
 
 /// Asio's per-operation state comes from the workers' frame pools.
@@ -169,6 +170,17 @@ private:
         }
     }
 
+    void start_on_datagram_socket(io_operation& wait) {
+        using udp = any_datagram::socket;
+        io_handle& handle = *wait.target;
+        auto& socket = attach<udp>(handle, [&](udp& made) {
+            made.assign(any_datagram{handle.family, IPPROTO_UDP}, static_cast<net::detail::socket_type>(handle.native));
+        });
+        const bool reads = wait.kind == io_kind::wait_readable;
+        socket.object.async_wait(reads ? udp::wait_read : udp::wait_write,
+                                 cancellable(wait, socket.read_and_write[reads ? 0 : 1]));
+    }
+
 #ifdef _WIN32
     // A transfer on a disk file ends by itself, so a cancel just waits for it.
     void start_on_file(io_operation& operation) {
@@ -209,6 +221,8 @@ private:
     void start_on_handle(io_operation& operation) {
         if (operation.kind == io_kind::accept) {
             start_accept(operation);
+        } else if (operation.target->is_socket && is_wait(operation)) {
+            start_on_datagram_socket(operation);
         } else if (operation.target->is_socket) {
             start_on_socket(operation);
         } else {

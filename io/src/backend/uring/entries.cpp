@@ -23,6 +23,11 @@ bool is_on_file(const io_operation& operation) noexcept {
            (kind == io_kind::read_next && operation.target->regular);
 }
 
+/// For a socket that owns a port, it is the watcher: accept_or_watch() says why.
+int descriptor_to_watch(io_handle& target) noexcept {
+    return static_cast<int>(target.is_socket ? socket_handle::of(target).watcher->native : target.native);
+}
+
 } // namespace
 
 void prepare_entry(io_uring_sqe& entry, io_operation& operation) noexcept {
@@ -36,14 +41,12 @@ void prepare_entry(io_uring_sqe& entry, io_operation& operation) noexcept {
     case io_kind::read_at: io_uring_prep_read(&entry, fd, operation.data, size, operation.offset); break;
     case io_kind::write_at: io_uring_prep_write(&entry, fd, operation.data, size, operation.offset); break;
     case io_kind::sync: io_uring_prep_fsync(&entry, fd, 0); break;
-    case io_kind::wait_readable: io_uring_prep_poll_add(&entry, fd, POLLIN); break;
+    case io_kind::accept:
+    case io_kind::wait_readable: io_uring_prep_poll_add(&entry, descriptor_to_watch(*operation.target), POLLIN); break;
     case io_kind::wait_writable: io_uring_prep_poll_add(&entry, fd, POLLOUT); break;
     case io_kind::read_next: io_uring_prep_read(&entry, fd, operation.data, size, ~std::uint64_t{0}); break;
     case io_kind::receive: io_uring_prep_recv(&entry, fd, operation.data, size, 0); break;
     case io_kind::send: io_uring_prep_send(&entry, fd, operation.data, size, MSG_NOSIGNAL); break;
-    case io_kind::accept: // See accept_or_watch().
-        io_uring_prep_poll_add(&entry, static_cast<int>(socket_handle::of(*operation.target).watcher->native), POLLIN);
-        break;
     case io_kind::connect: io_uring_prep_connect(&entry, fd, static_cast<const sockaddr*>(operation.data), size); break;
     case io_kind::write_next: std::terminate(); // A ring would raise SIGPIPE, so these go to the blocking pool.
     }

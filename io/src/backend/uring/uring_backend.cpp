@@ -2,7 +2,7 @@
 #include "backend/uring/ring.hpp"
 #include "file/cache.hpp"
 #include "native.hpp"
-#include "net/sockets.hpp"
+#include "net/system_socket.hpp"
 
 #include <millrace/runtime/this_task.hpp>
 
@@ -23,8 +23,9 @@ owned_handle adopt(int descriptor, owned_handle into) {
     return into;
 }
 
-/// Gives a listener its `watcher`: an epoll set that is readable while a client waits.
+/// Gives a listener or a datagram socket its `watcher`: an epoll set that is readable while the socket is.
 std::error_code watch_listener(socket_handle& listener) {
+    if (listener.watcher) return {};
     owned_handle watcher = make_handle({});
     watcher->native = epoll_create1(EPOLL_CLOEXEC);
     epoll_event event{.events = EPOLLIN, .data = {}};
@@ -41,7 +42,7 @@ std::error_code watch_listener(socket_handle& listener) {
 /// process's rings down only some milliseconds after its end, so a restart would find the address in use.
 bool accept_or_watch(io_operation& accept) {
     socket_handle& listener = socket_handle::of(*accept.target);
-    std::error_code failure = listener.watcher ? std::error_code{} : watch_listener(listener);
+    std::error_code failure = watch_listener(listener);
     if (!failure) {
         const int client = ::accept4(socket_of(listener), nullptr, nullptr, SOCK_CLOEXEC);
         if (client < 0 && (errno == EAGAIN || errno == EINTR)) return false;
@@ -70,6 +71,10 @@ public:
     void start(io_operation& operation) override {
         if (shortcut_bytes_ != 0 && serve_from_cache(operation, shortcut_bytes_)) return;
         if (operation.kind == io_kind::accept && accept_or_watch(operation)) return;
+        if (operation.kind == io_kind::wait_readable && operation.target->is_socket) {
+            if (const std::error_code failure = watch_listener(socket_handle::of(*operation.target)))
+                return operation.finish(0, failure);
+        }
         if (operation.kind == io_kind::write_next) {
             start_on_pool(operation);
         } else {

@@ -18,7 +18,7 @@ struct socket_traffic;
 /// What every kind of socket has.
 class MILLRACE_API socket_base {
 public:
-    /// For options that Millrace does not set. The socket still owns it.
+    /// For options that Millrace does not set. The socket still owns it. In a simulation it is invalid.
     [[nodiscard]] native_descriptor native_handle() const;
 
 protected:

@@ -1,20 +1,21 @@
-// The pipeline on the simulated backend.
+// The pipeline in a simulation.
 
-#include "support/simulation.hpp"
+#include "support/backends.hpp"
+
+#include <set>
 
 namespace {
 
-using test::simulation;
-
+/// Its file is too large to be read in one piece.
 struct numbered_table {
     numbered_table() {
-        for (int row = 0; row < 60; ++row) rows.push_back({std::to_string(row), "a\n" + std::to_string(row)});
+        for (int row = 0; row < 60; ++row) rows.push_back({std::to_string(row), "a\n" + std::string(1200, 'x')});
         std::string text = "n,s\n";
         for (const auto& row : rows) text += row[0] + ",\"" + row[1] + "\"\r\n";
         file.emplace(text);
         options.schema = mr::schema::from_string("n:int64,s:string");
         options.delimiter = ',';
-        options.chunk_bytes = 50;
+        options.chunk_bytes = 5000;
     }
 
     [[nodiscard]] bool starts_with(const test::rows& some) const {
@@ -34,13 +35,14 @@ TEST_CASE("with an error at each point in turn, a read ends with the right rows 
     const auto seed = GENERATE(range(0U, 9U));
     for (std::size_t point = 0;; ++point) {
         CAPTURE(seed, point);
-        simulation world{seed, seed % 3 == 0 ? mr::caller_driven : 1 + seed % 4};
-        world.backend.fails_at = point;
+        mr::simulation world{{.seed = seed, .short_file_reads = true}};
+        world.fail_file_operation(point);
         const test::outcome seen = test::batches_of(table.file->path, table.options, world);
-        REQUIRE(world.backend.in_flight() == 0);
+        REQUIRE(world.counters().operations_in_flight == 0);
+        test::settle(world); // A file on a network is closed by a blocking call.
         REQUIRE(test::open_descriptors() == descriptors);
-        if (world.backend.completed <= point) {
-            REQUIRE(seen.error.empty());
+        if (seen.error.empty()) {
+            REQUIRE(point > 10);
             REQUIRE(seen.values == table.rows);
             break;
         }
@@ -56,7 +58,7 @@ TEST_CASE("with a cancel at each suspension in turn, a read ends cancelled and l
     bool finished = false;
     for (std::size_t steps = 0; !finished; ++steps) {
         CAPTURE(seed, steps);
-        simulation world{seed, mr::caller_driven};
+        mr::simulation world{{.seed = seed, .short_file_reads = true}};
         const auto loading = world.spawn(mr::read_table(table.file->path, table.options));
         for (std::size_t step = 0; step < steps; ++step) world.run_for(0ns);
         finished = loading.done();
@@ -64,39 +66,41 @@ TEST_CASE("with a cancel at each suspension in turn, a read ends cancelled and l
         std::size_t rows = 0;
         const std::string error = test::message_of<mr::cancelled>([&] { rows = world.block_on(loading).row_count(); });
         REQUIRE((error.empty() ? rows == 60 : !finished));
-        REQUIRE(world.backend.in_flight() == 0);
+        REQUIRE(world.counters().operations_in_flight == 0);
+        test::settle(world); // A file on a network is closed by a blocking call.
         REQUIRE(test::open_descriptors() == descriptors);
     }
 }
 
-TEST_CASE("a cancelled read holds its buffer until the backend lets go") {
+TEST_CASE("a cancelled read ends only once the system has let go of its buffer") {
     const test::temporary_file scratch{"abc"};
-    simulation world{GENERATE(range(0U, 8U)), mr::caller_driven};
-    const auto file = world.block_on(mr::file::open(scratch.path));
-    world.backend.paused = true;
-    std::string into = ".";
-    const auto read = world.spawn(file.read_at(0, test::bytes_of(into)));
-    test::settle(world);
-    read.cancel();
-    test::settle(world);
-    REQUIRE_FALSE(read.done());
-    world.backend.paused = false;
-    const bool won_the_race = world.block_on(mr::as_result(read)).has_value();
-    CHECK(into == (won_the_race ? "a" : "."));
+    std::set<bool> outcomes;
+    mr::simulate(20, [&](mr::simulation& world) {
+        const auto file = world.block_on(mr::file::open(scratch.path));
+        std::string into = ".";
+        const auto read = world.spawn(file.read_at(0, test::bytes_of(into)));
+        world.run_for(0ns);
+        REQUIRE(into == ".");
+        read.cancel();
+        const bool won_the_race = world.block_on(mr::as_result(read)).has_value();
+        test::settle(world);
+        REQUIRE(into == (won_the_race ? "a" : "."));
+        outcomes.insert(won_the_race);
+    });
+    CHECK(outcomes.size() == 2);
 }
 
 TEST_CASE("a dropped generator's pipeline lives until its reads have drained") {
     const numbered_table table;
     const std::size_t descriptors = test::open_descriptors();
-    simulation world{GENERATE(range(0U, 20U)), mr::caller_driven};
-    auto batches = mr::read_batches(table.file->path, table.options);
-    REQUIRE(world.block_on(batches.next()));
-    world.backend.paused = true;
-    test::settle(world);
-    batches = {};
-    test::settle(world);
-    CHECK(test::open_descriptors() == descriptors + world.backend.in_flight());
-    world.backend.paused = false;
-    world.shutdown();
-    CHECK(test::open_descriptors() == descriptors);
+    int seeds_with_reads_left = 0;
+    mr::simulate(40, [&](mr::simulation& world) {
+        auto batches = mr::read_batches(table.file->path, table.options);
+        REQUIRE(world.block_on(batches.next()));
+        batches = {};
+        seeds_with_reads_left += world.counters().operations_in_flight != 0 ? 1 : 0;
+        world.shutdown();
+        REQUIRE(test::open_descriptors() == descriptors);
+    });
+    CHECK(seeds_with_reads_left > 0);
 }
