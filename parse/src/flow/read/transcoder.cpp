@@ -10,26 +10,30 @@ transcoder::transcoder(const std::string& encoding_name, std::size_t max_record_
 
 void transcoder::take_in_order(stored_chunk& piece) {
     if (encoding_.is_utf8()) return;
-
-    const std::size_t carried = carry_.size();
-    carry_ += piece.text.view();
-    piece.text.drop_back(piece.text.size());
-    if (encoding_.can_be_cut()) {
-        cut_between_characters(piece, carried);
-    } else {
-        std::string_view bytes = carry_;
-        decode_with(*serial_decoder_, piece, bytes);
-        carry_.erase(0, carry_.size() - bytes.size());
-    }
+    if (encoding_.can_be_cut()) return cut_between_characters(piece);
+    carry(piece, piece.text.size());
+    std::string_view bytes = carry_;
+    decode_with(*serial_decoder_, piece, bytes);
+    carry_.erase(0, carry_.size() - bytes.size());
 }
 
-void transcoder::cut_between_characters(stored_chunk& piece, std::size_t carried) {
-    std::size_t cut = encoding_.resolve_byte_order(carry_) ? encoding_.last_cut(carry_, carried) : 0;
+void transcoder::carry(stored_chunk& piece, std::size_t last_bytes) {
+    carry_ += piece.text.view().substr(piece.text.size() - last_bytes);
+    piece.text.drop_back(last_bytes);
+}
+
+// Most chunks follow one that ended between characters. They are cut where they lie, without a copy.
+void transcoder::cut_between_characters(stored_chunk& piece) {
+    const std::size_t carried = carry_.size();
+    if (carried != 0) carry(piece, piece.text.size());
+    const std::string_view bytes = carried != 0 ? std::string_view{carry_} : piece.text.view();
+    std::size_t cut = encoding_.resolve_byte_order(bytes) ? encoding_.last_cut(bytes, carried) : 0;
     // No encoding that is cut takes more than twice the bytes of UTF-8 here. So this much without a
     // line end is past the record limit, which stops the read before the bad cut is reached.
-    if (piece.last || carry_.size() / 4 > max_record_bytes_ + 4) cut = carry_.size();
-    piece.text.append(std::string_view{carry_}.substr(0, cut));
+    if (piece.last || bytes.size() / 4 > max_record_bytes_ + 4) cut = bytes.size();
     piece.encoded = cut != 0;
+    if (carried == 0) return carry(piece, bytes.size() - cut);
+    piece.text.append(bytes.substr(0, cut));
     carry_.erase(0, cut);
 }
 

@@ -30,7 +30,9 @@ public:
     void forget_carry() noexcept { carry_.clear(); }
 
 private:
-    void cut_between_characters(stored_chunk& piece, std::size_t carried);
+    /// Moves the end of the chunk to the end of the carry.
+    void carry(stored_chunk& piece, std::size_t last_bytes);
+    void cut_between_characters(stored_chunk& piece);
     void decode_with(decoder& codec, chunk& piece, std::string_view& bytes) const;
 
     encoding encoding_;
