@@ -13,6 +13,25 @@ HWY_INLINE char* copy_plain(const char* begin, const char* end, char* out) {
     return out + (end - begin);
 }
 
+#if HWY_TARGET == HWY_AVX3_DL
+// Of two quotes in a row, just one is at an even place. No branch depends on where they are.
+//     text      say ""ok"" now
+//     dropped   ....1...1.....
+//     out       say "ok" now
+HWY_INLINE char* copy_unescaping(const char* begin, const char* end, char* out) {
+    constexpr std::uint64_t even_places = 0x5555'5555'5555'5555;
+    const wide_tag tag;
+    for (; begin < end; begin += wide_bytes) {
+        const wide bytes = load(tag, begin);
+        const std::uint64_t in_cell = ~std::uint64_t{0} >> std::max<std::ptrdiff_t>(begin + wide_bytes - end, 0);
+        const std::uint64_t kept = in_cell & ~(bits(tag, hn::Eq(bytes, splat(tag, '"'))) & even_places);
+        // Highway 1.0 cannot compress bytes.
+        hn::StoreU(wide{_mm512_maskz_compress_epi8(kept, bytes.raw)}, tag, reinterpret_cast<std::uint8_t*>(out));
+        out += std::popcount(kept);
+    }
+    return out;
+}
+#else
 // text   say ""ok"" now
 // out    say "             copy a vector, keep up to its first quote, and skip that quote's twin
 HWY_INLINE char* copy_unescaping(const char* begin, const char* end, char* out) {
@@ -32,6 +51,7 @@ HWY_INLINE char* copy_unescaping(const char* begin, const char* end, char* out) 
         out += plain + 1;
     }
 }
+#endif
 
 /// For a cell that is not empty. Gives where its copy ends, or null if it is left to read_field().
 HWY_INLINE char* copy_cell(const char* begin, const char* end, const string_rules& rule, char* out) {
