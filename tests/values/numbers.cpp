@@ -211,3 +211,18 @@ TEST_CASE("bool columns take their words in any letter case, and nothing that on
     options.null_words = {"f"};
     check_column<bool>({"t", "f", "F"}, "bool", {true, std::nullopt, false}, options);
 }
+
+TEST_CASE("a text column undoubles quotes at every place in a vector") {
+    test::random random{9};
+    std::string csv = "k;v\n";
+    test::rows expected;
+    for (int row = 0; row < 600; ++row) {
+        std::string text = "x";
+        for (std::size_t size = random.below(200); text.size() < size;) text += random.one_in(4) ? '"' : 'a';
+        expected.push_back({"1", text.substr(random.below(2))});
+        csv += "1;\"";
+        for (const char byte : expected.back()[1]) csv.append(byte == '"' ? 2 : 1, byte);
+        csv += "\"\n";
+    }
+    test::with_each_kernel([&] { CHECK((test::table_of(test::text(csv)).values == expected)); });
+}
