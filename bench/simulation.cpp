@@ -129,14 +129,14 @@ simulated_run run_on(std::size_t workers, const stage_costs& costs, const std::s
     return {seconds, load.get()};
 }
 
-/// The value is the speed-up of 64 workers over one, and the details are those of other numbers.
+/// The value is the speed-up of 32 workers over one, and the details are those of other numbers.
 measurement simulate(const arguments& request) {
     stage_costs costs = measure_costs(request.text("file"), 0);
     const std::string text = repeated_table(request.text("file"), request.number("times"));
     const simulated_run alone = run_on(1, costs, text);
     double alone_seconds = alone.seconds;
     measurement result{0, std::to_string(alone.totals.rows), {}};
-    for (const std::size_t workers : {8, 32, 64, 128}) {
+    for (const std::size_t workers : {8, 32}) {
         simulated_run run = run_on(workers, costs, text);
         // The flow chooses its chunks by the number of workers, and their size changes what a byte costs.
         const std::size_t chunk_bytes = text.size() / run.totals.batches;
@@ -149,7 +149,7 @@ measurement simulate(const arguments& request) {
         if (run.totals.rows != alone.totals.rows) throw std::logic_error{"more workers gave another number of rows"};
         result.details[std::to_string(workers) + " workers"] = alone_seconds / run.seconds;
     }
-    result.value = result.details.at("64 workers");
+    result.value = result.details.at("32 workers");
     return result;
 }
 

@@ -39,10 +39,12 @@ def copy(connection: Any, what: str, out: str) -> Callable[[], object]:
     return lambda: connection.execute(f"copy {what} to '{out}' ({how})")
 
 
-def writer(name: str, file: str, out: str) -> Callable[[], object]:
+def writer(name: str, file: str, out: str, level: str | None) -> Callable[[], object]:
     if name == "duckdb_convert":
         return copy(connect(), f"(select * from read_csv('{file}'))", out)
     table, frame, connection = tables(file)
+    if name == "polars" and level:
+        return lambda: frame.write_csv(out, compression="gzip", compression_level=int(level))
     if name == "polars":
         return lambda: frame.write_ndjson(out) if out.endswith(".jsonl") else frame.write_csv(out)
     return copy(connection, "kept", out) if name == "duckdb" else lambda: pyarrow.csv.write_csv(table, out)
@@ -55,7 +57,7 @@ def serve() -> None:
         request = dict(word.split("=", 1) for word in words)
         reply: dict[str, object]
         try:
-            write = writer(name, request["file"], request["out"])
+            write = writer(name, request["file"], request["out"], request.get("level"))
             start = time.perf_counter()
             write()
             reply = {"value": time.perf_counter() - start, "version": versions.get(name, duckdb.__version__)}

@@ -18,6 +18,7 @@ def checked(suite: Suite, label: str, role: str, write: Callable[..., dict], fil
             if "error" not in reply and not answers:
                 # The peers do not quote text that ends with a blank.
                 answers.append(suite.native.ask("read_table", file=out, schema=suite.schema(file), trim="false", threads=suite.threads))
+            reply["bytes"] = out.stat().st_size if out.exists() else 0
             return {**reply, **{key: answer[key] for answer in answers for key in ("answer", "error") if key in answer}}
         finally:
             out.unlink(missing_ok=True)
@@ -30,6 +31,22 @@ def write_table(suite: Suite, peers: Worker, name: str, suffix: str) -> list[Con
     names = [peer for peer in ("polars", "arrow", "duckdb") if suite.peers and (peer != "arrow" or suffix == ".csv")]
     ours = contender("millrace", "ours", partial(suite.native.ask, "write_table", threads=suite.threads))
     return [ours, *(contender(peer, "peer", partial(peers.ask, peer)) for peer in names)]
+
+
+def write_gzip(suite: Suite, peers: Worker, name: str, suffix: str) -> list[Contender]:
+    """Polars gets the quickest level whose file is at most 5% larger than ours."""
+    def sized(label: str, role: str, write: Callable[..., dict]) -> tuple[Contender, int]:
+        contender = checked(suite, label, role, write, suite.table(name), suffix)
+        size = contender.run().get("bytes", 0)
+        contender.label += f", {size / 1e6:.1f} MB"
+        return contender, size
+
+    ours, our_size = sized("millrace", "ours", partial(suite.native.ask, "write_table", threads=suite.threads))
+    for level in range(1, 10) if suite.peers else ():
+        peer, size = sized(f"polars -{level}", "peer", partial(peers.ask, "polars", level=level))
+        if size <= 1.05 * our_size or level == 9:
+            return [ours, peer]
+    return [ours]
 
 
 def convert(suite: Suite, peers: Worker, name: str, suffix: str) -> list[Contender]:
@@ -67,7 +84,7 @@ def benchmarks(suite: Suite) -> Iterator[Benchmark]:
         ("write csv", write_table, ".csv", 3),
         ("write jsonl", write_table, ".jsonl", 3),
         ("convert to jsonl", convert, ".jsonl", 2),
-        ("convert to gzip", convert, ".csv.gz", 1),
+        ("write gzip", write_gzip, ".csv.gz", 2),
     ]:
         for name in FIVE:
             yield Benchmark(f"{group}/{name}", partial(contenders, suite, peers, name, suffix), rounds=rounds)
