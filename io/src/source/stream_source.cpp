@@ -3,6 +3,10 @@
 
 #include <millrace/detail/printable.hpp>
 
+#ifdef __linux__
+#include <fcntl.h>
+#endif
+
 namespace millrace {
 namespace detail {
 namespace {
@@ -33,6 +37,16 @@ private:
     owned_handle handle_;
 };
 
+/// With a larger pipe, its writer waits less often and each read fills a whole chunk. Linux rations the memory of a
+/// user's pipes, so this is only for the one that is the standard input. Any other kind of file refuses.
+void widen_standard_input() noexcept {
+#ifdef __linux__
+    constexpr int wanted_bytes = 1 << 20;
+    if (const int bytes = fcntl(0, F_GETPIPE_SZ); bytes > 0 && bytes < wanted_bytes)
+        fcntl(0, F_SETPIPE_SZ, wanted_bytes);
+#endif
+}
+
 } // namespace
 
 task<std::unique_ptr<input>> stream_state::open(inflate_limits /*limits*/) {
@@ -44,6 +58,7 @@ task<std::unique_ptr<input>> stream_state::open(inflate_limits /*limits*/) {
 std::shared_ptr<stream_state> descriptor_stream(int number) {
     auto handle = make_handle(number == 0 ? "(standard input)" : "(descriptor " + std::to_string(number) + ")");
     native::duplicate(number, *handle);
+    if (number == 0) widen_standard_input();
     return std::make_shared<descriptor_state>(std::move(handle));
 }
 

@@ -5,6 +5,7 @@
 #include "values/values.hpp"
 
 #include <bit>
+#include <cstring>
 
 namespace millrace::detail {
 namespace {
@@ -118,9 +119,16 @@ printed_cell print_json_array(std::span<const printed_cell> items, const printed
     std::size_t bytes = items.size() + 2;
     for (const printed_cell& item : items) bytes += item.size;
     char* end = out.room(bytes);
+    const char* const cells = text.data();
     *end++ = '[';
     for (const printed_cell& item : items) {
-        end = std::copy_n(text.data() + item.at, item.size, end);
+        // A copy of fixed size is no call. What comes next overwrites its excess.
+        constexpr std::size_t short_bytes = 48;
+        std::array<char, short_bytes> start;
+        std::memcpy(start.data(), cells + item.at, short_bytes);
+        std::memcpy(end, start.data(), short_bytes);
+        if (item.size > short_bytes) std::memcpy(end, cells + item.at, item.size);
+        end += item.size;
         *end++ = ',';
     }
     if (items.empty()) ++end;
