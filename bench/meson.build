@@ -8,6 +8,7 @@ bench = executable(
   'main.cpp',
   'network.cpp',
   'simulation.cpp',
+  'structs.cpp',
   'tables.cpp',
   'tasks.cpp',
   'text.cpp',
