@@ -4,6 +4,7 @@ An owning temporary inside co_await, which g++ 12 miscompiles, and a coroutine a
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,6 +24,8 @@ CALLS = [
     "mr::serve(mr::tcp_listener{}, [text](mr::tcp_stream) { return mr::yield(); })",
     "mr::read_table(mr::source::ranged(ranges{text}, 1))",
     "mr::write_table(mr::sink::stream(writer{text}), mr::table{})",
+    'mr::write_rows("x", std::array{row{text}}, mr::column_member{"text", &row::text})',
+    'mr::write_rows("x", list | std::views::transform([text](int) { return row{text}; }), mr::column_member{"text", &row::text})',
     "[](std::string own) -> mr::async_generator<row> { co_yield row{own}; }(text).next()",
     "mr::read_table(mr::source::stream(message{text}))",
 ]
@@ -70,4 +73,12 @@ assert refusals(["messages.send(named)", "messages.send(mr::moved(named))", "mr:
 # This guard too fires once for each type, so each call has a result of its own.
 refused = refusals([f"((void)({call}), mr::yield())" for call in NEVER_AWAITED], "is never awaited")
 assert refused == (1, len(NEVER_AWAITED)), refused
-print(f"{len(calls) + len(NEVER_AWAITED) + 1} passed")
+
+# A member that cannot be read gives a short message that names it, whether it is listed or described.
+for shape, include in (', mr::column_member{"tags", &tagged::labels}', ""), ("", "#include <millrace/describe.hpp>\nBOOST_DESCRIBE_STRUCT(tagged, (), (labels))"):
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as source:  # The compiler quotes lines only from a file.
+        print("#include <millrace/millrace.hpp>\n#include <set>\nnamespace mr = millrace;\nstruct tagged { std::set<int> labels; };", include,
+              f'auto rows = mr::read_rows<tagged>("x"{shape});', sep="\n", file=source, flush=True)
+        message = subprocess.run([source.name if word == "-" else word for word in COMPILE], capture_output=True, text=True).stderr
+    assert "tagged::labels" in message and "cell_traits" in message and message.count("error:") == 1 and message.count("\n") < 30, message
+print(f"{len(calls) + len(NEVER_AWAITED) + 3} passed")

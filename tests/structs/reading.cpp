@@ -50,6 +50,19 @@ mr::task<std::size_t> count_first_batch(mr::async_generator<mr::row_batch<keyed>
     co_return count;
 }
 
+mr::task<std::size_t> count_despite_cancels(mr::async_generator<mr::row_batch<keyed>> batches) {
+    for (std::size_t count = 0;;) {
+        std::optional<mr::row_batch<keyed>> each;
+        try {
+            each = co_await mr::with_timeout(1us, batches.next());
+        } catch (const mr::timed_out&) {
+            continue;
+        }
+        if (!each) co_return count;
+        count += each->rows.size();
+    }
+}
+
 } // namespace
 
 TEST_CASE("each member type is read from the text that other programs write for it") {
@@ -145,6 +158,19 @@ TEST_CASE("a stream of structs can be closed half-way") {
     const std::size_t count = test::context().block_on(
         count_first_batch(mr::read_row_batches<keyed>(test::text("key\n" + test::repeat("1\n", 50'000)), options)));
     CHECK((count > 0 && count < 50'000));
+}
+
+TEST_CASE("a stream of structs goes on where it was after a timeout") {
+    auto batches = mr::read_row_batches<keyed>(test::text("key\n" + test::repeat("1\n", 20'000)));
+    CHECK(test::context().block_on(count_despite_cancels(std::move(batches))) == 20'000);
+}
+
+TEST_CASE("a time with an offset and a time without one may fill the same member") {
+    using times = std::vector<test::holding<mr::timestamp>>;
+    const mr::column_member member{"v", &times::value_type::v};
+    const char* input = GENERATE("v\n1970-01-01T02:00:01+02:00\n1970-01-01T00:00:02\n",
+                                 "{\"v\":\"1970-01-01T02:00:01+02:00\"}\n{\"v\":\"1970-01-01T00:00:02\"}\n");
+    CHECK(test::structs_from<times::value_type>(input, {}, member) == times{{mr::timestamp{1s}}, {mr::timestamp{2s}}});
 }
 
 TEST_CASE("parse_as reads dates and times as the readers do") {

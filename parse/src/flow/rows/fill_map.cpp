@@ -49,7 +49,7 @@ public:
         }
         fill_members(value, {column_access::layout(decoded.columns.front()), 0, values_}, rules_, misfits_);
         for (member_misfit& each : std::span{misfits_}.subspan(earlier)) {
-            const entry& bad = entries_[each.row];
+            const written_entry& bad = entries_[each.row];
             each.steps.emplace_back(std::string{unescape_json(bad.key.substr(1, bad.key.size() - 2), scratch_)});
             each.row = bad.row;
         }
@@ -59,7 +59,7 @@ private:
     static constexpr std::size_t most_shown_bytes = 60;
 
     /// The key and the value are JSON, as they were written.
-    struct entry {
+    struct written_entry {
         std::size_t row;
         std::string_view key;
         std::string_view value;
@@ -68,7 +68,7 @@ private:
     const member_node& map_;
     const fill_rules& rules_;
     std::vector<member_misfit>& misfits_;
-    std::vector<entry> entries_;
+    std::vector<written_entry> entries_;
     std::vector<char*> values_; ///< Where each entry's value goes.
     json_parser parser_;
     std::vector<const json_token*> keys_;

@@ -51,7 +51,15 @@ template <class Row>
 async_generator<row_batch<Row>> row_batches(source from, table_options options, member_list members) {
     auto batches =
         read_batches(std::move(from), options_for_rows(std::move(options), members, typed_row_vector<Row>{}));
-    while (const auto made = co_await batches.next()) co_yield take_rows<Row>(*made);
+    co_await allow_pauses{};
+    std::exception_ptr failure;
+    try {
+        while (const auto made = co_await batches.next()) co_yield take_rows<Row>(*made);
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    co_await batches.close(); // So that closing this generator waits for the reading too.
+    if (failure) std::rethrow_exception(failure);
 }
 
 } // namespace detail
