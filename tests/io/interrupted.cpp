@@ -70,16 +70,16 @@ TEST_CASE("a stream refuses writes after one that was begun and not reported as 
 }
 
 TEST_CASE("a write that was cancelled before it began leaves the stream usable") {
-    ON_EACH_BACKEND();
-    const auto [server, client] = test::connected(*context, mr::tcp_listener{});
+    mr::simulation world{{.seed = GENERATE(range(0U, 8U))}};
+    const auto [server, client] = test::connected(world, mr::tcp_listener{});
     const auto write_when_cancelled = [&, &to = client]() -> mr::task<void> {
         const mr::completion<> never;
         static_cast<void>(co_await mr::as_result(never));
         co_await to.write_all("never");
     };
-    CHECK_THROWS_AS(context->block_on(mr::with_timeout(1ms, write_when_cancelled())), mr::timed_out);
-    context->block_on(test::write_and_finish(client, "later"));
-    CHECK(context->block_on(test::read_all(server)) == "later");
+    CHECK_THROWS_AS(world.block_on(mr::with_timeout(1s, write_when_cancelled())), mr::timed_out);
+    world.block_on(test::write_and_finish(client, "later"));
+    CHECK(world.block_on(test::read_all(server)) == "later");
 }
 
 TEST_CASE("two writes at once do not mix their bytes") {

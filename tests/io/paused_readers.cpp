@@ -29,7 +29,7 @@ mr::task<std::optional<Item>> next_in_a_task(mr::async_generator<Item>& items) {
 } // namespace
 
 TEST_CASE("a reader goes on after each timeout, before its first rows too") {
-    ON_EACH_BACKEND();
+    mr::simulation world{{.seed = GENERATE(range(0U, 8U))}};
     mr::channel<std::string> texts{4};
     bool is_reading = false;
     mr::table_options options;
@@ -37,34 +37,34 @@ TEST_CASE("a reader goes on after each timeout, before its first rows too") {
     auto batches = mr::read_batches(mr::source::stream(posted_text{&texts, &is_reading}), options);
     std::vector<std::int64_t> numbers;
     for (const char* text : {"n,s\n1,a\n", "2,b\n3", "4,c\n"}) {
-        CHECK_THROWS_AS(context->block_on(mr::with_timeout(1ms, batches.next())), mr::timed_out);
+        CHECK_THROWS_AS(world.block_on(mr::with_timeout(1s, batches.next())), mr::timed_out);
         REQUIRE(texts.try_send(text));
-        const std::optional<mr::batch> rows = context->block_on(batches.next());
+        const std::optional<mr::batch> rows = world.block_on(batches.next());
         REQUIRE(rows);
         for (const std::int64_t each : rows->column(0).values<std::int64_t>()) numbers.push_back(each);
     }
     CHECK(numbers == std::vector<std::int64_t>{1, 2, 34});
-    CHECK_THROWS_AS(context->block_on(mr::with_timeout(1ms, batches.next())), mr::timed_out);
+    CHECK_THROWS_AS(world.block_on(mr::with_timeout(1s, batches.next())), mr::timed_out);
     SECTION("to its end") {
         texts.close();
-        CHECK_FALSE(context->block_on(batches.next()));
+        CHECK_FALSE(world.block_on(batches.next()));
     }
-    SECTION("until it is closed") { context->block_on(batches.close()); }
+    SECTION("until it is closed") { world.block_on(batches.close()); }
     SECTION("until it is dropped") {
         batches = {};
-        context->shutdown();
+        world.shutdown();
     }
     CHECK_FALSE(is_reading);
 }
 
 TEST_CASE("so it does when the cancel meets a task that awaits next") {
-    ON_EACH_BACKEND();
+    mr::simulation world{{.seed = GENERATE(range(0U, 8U))}};
     const test::temporary_file log{""};
     auto lines = mr::read_lines(mr::source::follow(log.path));
-    CHECK_THROWS_AS(context->block_on(mr::with_timeout(2ms, next_in_a_task(lines))), mr::timed_out);
+    CHECK_THROWS_AS(world.block_on(mr::with_timeout(2s, next_in_a_task(lines))), mr::timed_out);
     std::ofstream{log.path, std::ios::app | std::ios::binary} << "late\n";
-    CHECK((*context->block_on(lines.next()))[0] == "late");
-    context->block_on(lines.close());
+    CHECK((world->block_on(lines.next()))[0] == "late");
+    world.block_on(lines.close());
 }
 
 TEST_CASE("a cancelled task's reader has let go of the task's own stream, and never reports an end") {

@@ -62,36 +62,61 @@ TEST_CASE("a handler's failure is reported, and ends only its own connection") {
 }
 
 TEST_CASE("clients beyond the cap wait for a seat") {
-    ON_EACH_BACKEND();
-    const mr::tcp_listener listener;
-    context->spawn(mr::serve(listener, greet_and_echo, {.max_connections = 2, .drain = 1h, .idle = 1h}));
-    const auto first = greeted_client(*context, listener.port());
-    const auto second = greeted_client(*context, listener.port());
-    const auto third = context->block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
-    CHECK_THROWS_AS(context->block_on(mr::with_timeout(10ms, two_bytes_from(third))), mr::timed_out);
-    first.finish_writing();
-    CHECK(context->block_on(two_bytes_from(third)) == "hi");
-    context->shutdown(); // It does not wait for the drain.
+    mr::simulate(20, [](mr::simulation& world) {
+        const mr::tcp_listener listener;
+        world.spawn(mr::serve(listener, greet_and_echo, {.max_connections = 2, .drain = 1h, .idle = 2h}));
+        const auto first = greeted_client(world, listener.port());
+        const auto second = greeted_client(world, listener.port());
+        const auto third = world.block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
+        REQUIRE_THROWS_AS(world.block_on(mr::with_timeout(1h, two_bytes_from(third))), mr::timed_out);
+        first.finish_writing();
+        REQUIRE(world.block_on(two_bytes_from(third)) == "hi");
+        world.shutdown();
+        REQUIRE(world.elapsed() < 61min); // A shutdown does not wait for the drain.
+    });
 }
 
-TEST_CASE("at the cap, the client that has been idle longest gives way, and a busy handler does not") {
-    const mr::completion<> work_is_done;
-    std::atomic<int> clients{0};
-    const auto handler = [&](mr::tcp_stream peer) -> mr::task<void> {
-        if (clients++ == 0) co_await work_is_done;
-        co_await greet_and_echo(std::move(peer));
-    };
-    ON_EACH_BACKEND();
+TEST_CASE("at the cap, an idle client gives way, and neither a busy handler nor a talking client does") {
+    mr::simulate(20, [](mr::simulation& world) {
+        const mr::completion<> work_is_done;
+        int clients = 0;
+        const auto handler = [&](mr::tcp_stream peer) -> mr::task<void> {
+            if (clients++ == 0) co_await work_is_done;
+            co_await greet_and_echo(std::move(peer));
+        };
+        const mr::tcp_listener listener;
+        world.spawn(mr::serve(listener, handler, {.max_connections = 3}));
+        const auto busy = world.block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
+        const auto talking = greeted_client(world, listener.port());
+        const auto idle = greeted_client(world, listener.port());
+        const auto keep_talking = [&]() -> mr::task<void> {
+            for (int turn = 0; turn != 20; ++turn) {
+                co_await talking.write_all("ok\n");
+                co_await two_bytes_from(talking);
+                co_await mr::sleep_for(500ms);
+            }
+        };
+        const auto conversation = world.spawn(keep_talking());
+        greeted_client(world, listener.port());
+        REQUIRE((world.elapsed() >= 1s && world.elapsed() < 3s));
+        REQUIRE(world.block_on(test::read_all(idle)).empty());
+        world.block_on(conversation);
+        work_is_done.set();
+        REQUIRE(world.block_on(two_bytes_from(busy)) == "hi");
+        world.shutdown();
+    });
+}
+
+TEST_CASE("a client that waits for a seat when the drain begins is still served") {
+    mr::simulation world;
     const mr::tcp_listener listener;
-    context->spawn(mr::serve(listener, handler, {.max_connections = 2, .idle = 2ms}));
-    const auto busy = context->block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
-    REQUIRE(test::eventually([&] { return clients == 1; }));
-    const auto idle = greeted_client(*context, listener.port());
-    greeted_client(*context, listener.port());
-    CHECK(context->block_on(test::read_all(idle)).empty());
-    work_is_done.set();
-    CHECK(context->block_on(two_bytes_from(busy)) == "hi");
-    context->shutdown();
+    const auto serving = world.spawn(mr::serve(listener, greet_and_echo, {.max_connections = 1, .idle = 1h}));
+    const auto first = greeted_client(world, listener.port());
+    const auto second = world.block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
+    serving.cancel();
+    first.finish_writing();
+    CHECK(world.block_on(two_bytes_from(second)) == "hi");
+    CHECK_THROWS_AS(world.block_on(serving), mr::cancelled);
 }
 
 #ifndef _WIN32
@@ -142,16 +167,15 @@ TEST_CASE("a cancelled server refuses new clients, and lets its handlers finish"
 }
 
 TEST_CASE("a server pauses when descriptors or memory run out, and ends at any other failure") {
-    ON_EACH_BACKEND();
+    mr::simulation world;
     scripted_listener listener{{1, -EMFILE, -ENFILE, 20, -ENOMEM, -ENOBUFS, 300, -EBADF}};
-    std::atomic<int> sum{0};
+    int sum = 0;
     const auto add = [&](int number) -> mr::task<void> {
         co_await mr::sleep_for(1ms);
         sum += number;
     };
-    const auto began = std::chrono::steady_clock::now();
-    CHECK(test::io_failure(*context, mr::serve(listener, add, {.pause = 2ms, .drain = 1h})) == "scripted");
-    CHECK(std::chrono::steady_clock::now() - began >= 8ms);
+    CHECK(test::io_failure(world, mr::serve(listener, add, {.drain = 1h})) == "scripted");
+    CHECK(world.elapsed() == 4 * 50ms + 1ms);
     CHECK(sum == 321);
-    CHECK_THROWS_AS(context->block_on(mr::serve(listener, add, {.max_connections = 0})), mr::usage_error);
+    CHECK_THROWS_AS(world.block_on(mr::serve(listener, add, {.max_connections = 0})), mr::usage_error);
 }

@@ -14,16 +14,16 @@ TEST_CASE("no sleep ends early, with a thousand at once") {
 }
 
 TEST_CASE("a timeout cancels its task and waits for it, and otherwise gives its outcome") {
-    ON_EACH_BACKEND();
+    mr::simulation world{{.seed = GENERATE(range(0U, 8U))}};
     std::atomic<int> cancels{0};
-    CHECK_THROWS_AS(context->block_on(mr::with_timeout(1ms, test::forever(cancels))), mr::timed_out);
+    CHECK_THROWS_AS(world.block_on(mr::with_timeout(1s, test::forever(cancels))), mr::timed_out);
     CHECK(cancels == 1);
-    CHECK(context->block_on(mr::with_timeout(1h, test::value(7))) == 7);
-    CHECK_THROWS_WITH(context->block_on(mr::with_timeout(1h, test::failing("own"))), "own");
-    const auto outer = context->spawn(mr::with_timeout(1h, test::forever(cancels)));
-    context->block_on(mr::sleep_for(1ms));
+    CHECK(world.block_on(mr::with_timeout(1h, test::value(7))) == 7);
+    CHECK_THROWS_WITH(world.block_on(mr::with_timeout(1h, test::failing("own"))), "own");
+    const auto outer = world.spawn(mr::with_timeout(1h, test::forever(cancels)));
+    world.block_on(mr::sleep_for(1s));
     outer.cancel();
-    CHECK_THROWS_AS(context->block_on(outer), mr::cancelled);
+    CHECK_THROWS_AS(world.block_on(outer), mr::cancelled);
 }
 
 TEST_CASE("a long job does not hold back a completion while another worker is idle") {

@@ -117,25 +117,26 @@ TEST_CASE("a dropped TLS stream answers a closing alert, unless it has written s
 }
 
 TEST_CASE("a handshake with a peer that is silent, leaves or speaks plain text ends") {
-    ON_EACH_BACKEND();
+    mr::simulation world{{.seed = GENERATE(range(0U, 8U))}};
     const tls_identity known;
-    auto [server, client] = test::connected(*context, mr::tcp_listener{});
+    auto [server, client] = test::connected(world, mr::tcp_listener{});
     const auto accepting = [&, &peer = server] { return mr::tls_stream::accept(known.server(), std::move(peer)); };
     SECTION("silent") {
-        CHECK_THROWS_AS(context->block_on(mr::with_timeout(2ms, accepting())), mr::timed_out);
-        CHECK(context->block_on(test::read_all(client)).empty());
+        CHECK_THROWS_AS(world.block_on(mr::with_timeout(2s, accepting())), mr::timed_out);
+        CHECK(world.block_on(test::read_all(client)).empty());
     }
     SECTION("silent past the limit") {
-        auto limited = mr::tls_stream::accept(known.server(), std::move(server), 2ms);
-        CHECK(mentions(test::io_failure(*context, std::move(limited)), "within its time limit"));
+        const auto began = mr::now();
+        CHECK(mentions(test::io_failure(world, accepting()), "within its time limit"));
+        CHECK(mr::now() - began == 10s);
     }
     SECTION("leaves") {
         client.finish_writing();
-        CHECK(mentions(test::io_failure(*context, accepting()), "the peer closed"));
+        CHECK(mentions(test::io_failure(world, accepting()), "the peer closed"));
     }
     SECTION("plain text") {
-        context->block_on(client.write_all("GET / HTTP/1.1\r\n\r\n"));
-        CHECK(mentions(test::io_failure(*context, accepting()), "does not seem to speak TLS"));
+        world.block_on(client.write_all("GET / HTTP/1.1\r\n\r\n"));
+        CHECK(mentions(test::io_failure(world, accepting()), "does not seem to speak TLS"));
     }
 }
 

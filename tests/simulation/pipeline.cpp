@@ -90,17 +90,25 @@ TEST_CASE("a cancelled read ends only once the system has let go of its buffer")
     CHECK(outcomes.size() == 2);
 }
 
-TEST_CASE("a dropped generator's pipeline lives until its reads have drained") {
+TEST_CASE("a reader that is interrupted at any step goes on, or may be dropped while its reads drain") {
     const numbered_table table;
     const std::size_t descriptors = test::open_descriptors();
-    int seeds_with_reads_left = 0;
-    mr::simulate(40, [&](mr::simulation& world) {
+    int drops_amid_a_read = 0;
+    mr::simulate(120, [&](mr::simulation& world) {
         auto batches = mr::read_batches(table.file->path, table.options);
-        REQUIRE(world.block_on(batches.next()));
+        const auto first = world.spawn(batches.next());
+        for (std::uint64_t step = 0; step != world.seed() / 2; ++step) world.run_for(0ns);
+        first.cancel();
+        const auto outcome = world.block_on(mr::as_result(first));
+        if (world.seed() % 2 == 0) {
+            std::size_t rows = outcome ? outcome->value().row_count() : 0;
+            while (const std::optional<mr::batch> more = world.block_on(batches.next())) rows += more->row_count();
+            REQUIRE(rows == table.rows.size());
+        }
         batches = {};
-        seeds_with_reads_left += world.counters().operations_in_flight != 0 ? 1 : 0;
+        drops_amid_a_read += world.counters().operations_in_flight != 0 ? 1 : 0;
         world.shutdown();
         REQUIRE(test::open_descriptors() == descriptors);
     });
-    CHECK(seeds_with_reads_left > 0);
+    CHECK(drops_amid_a_read > 0);
 }
