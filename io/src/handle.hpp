@@ -70,6 +70,7 @@ struct file_facts {
     bool regular = false;
     bool directory = false;
     file_info info;
+    bool is_deleted = false; ///< It has no name left.
 };
 
 /// The first three are those of file_access. The others are for writing alone, with write_next.

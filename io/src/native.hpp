@@ -16,6 +16,9 @@ void duplicate(int descriptor, io_handle& into);
 /// Waits for the server of a file that is not local.
 file_facts inspect(const io_handle& handle);
 
+/// Opens the handle's path for reading. It blocks, and throws io_error.
+void open_blocking(io_handle& file);
+
 /// Reads until `into` is full or the file ends, and gives the count. It blocks, and throws io_error.
 std::size_t read_blocking(const io_handle& file, std::uint64_t offset, std::span<std::byte> into);
 

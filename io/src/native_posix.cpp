@@ -158,7 +158,14 @@ void sync_folder(const std::filesystem::path& folder) {
 file_facts inspect(const io_handle& handle) {
     struct stat found{};
     if (::fstat(descriptor(handle), &found) != 0) throw_io_error(last_error(), handle.path, "inspect");
-    return {S_ISREG(found.st_mode), S_ISDIR(found.st_mode), info_of(found)};
+    return {S_ISREG(found.st_mode), S_ISDIR(found.st_mode), info_of(found), found.st_nlink == 0};
+}
+
+void open_blocking(io_handle& file) {
+    io_operation opening{io_kind::open, &file};
+    while (call(opening) < 0) {
+        if (errno != EINTR) throw_io_error(last_error(), file.path, "open");
+    }
 }
 
 std::size_t read_blocking(const io_handle& file, std::uint64_t offset, std::span<std::byte> into) {

@@ -157,7 +157,14 @@ file_facts inspect(const io_handle& handle) {
     if (GetFileType(handle_of(handle)) != FILE_TYPE_DISK) return {};
     const file_info info = info_of(handle_of(handle), handle.path);
     const bool is_folder = info.type == std::filesystem::file_type::directory;
-    return {!is_folder, is_folder, info};
+    FILE_STANDARD_INFO links{};
+    const bool is_known = GetFileInformationByHandleEx(handle_of(handle), FileStandardInfo, &links, sizeof links) != 0;
+    return {!is_folder, is_folder, info, is_known && (links.DeletePending != 0 || links.NumberOfLinks == 0)};
+}
+
+void open_blocking(io_handle& file) {
+    io_operation opening{io_kind::open, &file};
+    if (!open(opening)) throw_io_error(last_error(), file.path, "open");
 }
 
 // The low bit of the event keeps the completion away from a port that the file has joined.

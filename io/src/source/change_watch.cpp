@@ -48,7 +48,7 @@ bool has_remote_writers(const std::filesystem::path& path) noexcept {
 }
 
 /// Follows `path` as the system does, and adds each folder that holds a link on the way, the file or
-/// the first name that is missing.
+/// the first name that is missing. If `path` is a folder, it adds that.
 void add_deciding_folders(const std::filesystem::path& path, std::set<std::filesystem::path>& folders,
                           int& links_left) {
     std::filesystem::path reached;
@@ -66,6 +66,7 @@ void add_deciding_folders(const std::filesystem::path& path, std::set<std::files
         while (++part != path.end()) target /= *part;
         return add_deciding_folders(target, folders, links_left);
     }
+    folders.insert(reached.has_filename() ? reached : reached.parent_path());
 }
 
 std::set<std::filesystem::path> deciding_folders(std::span<const std::filesystem::path> files) {
@@ -86,16 +87,27 @@ change_watch::change_watch() : events_{make_handle("(inotify)")} {
 }
 
 void change_watch::add(std::span<const std::filesystem::path> files) {
+    add_folders(files);
+    for (const std::filesystem::path& each : files) add_one(each, false);
+}
+
+int change_watch::add_file(const io_handle& file) {
+    const int number = add_one("/proc/self/fd/" + std::to_string(file.native), false);
+    return number >= 0 ? number : add_one(file.path, false);
+}
+
+void change_watch::remove_file(int number) noexcept { ::inotify_rm_watch(static_cast<int>(events_->native), number); }
+
+void change_watch::add_folders(std::span<const std::filesystem::path> paths) {
     if (events_->native == no_handle) return;
     // A folder that is made between the look and its parent's watch sends no event, so look until nothing is new.
-    for (std::set<std::filesystem::path> watched, folders; (folders = deciding_folders(files)) != watched;) {
+    for (std::set<std::filesystem::path> watched, folders; (folders = deciding_folders(paths)) != watched;) {
         for (const std::filesystem::path& each : folders) {
             add_above(each);
             add_one(each, true);
         }
         watched = std::move(folders);
     }
-    for (const std::filesystem::path& each : files) add_one(each, false);
 }
 
 // Any folder on the way may be swapped. And while a file in it is open, only its parent tells that one has gone.
@@ -107,9 +119,8 @@ void change_watch::add_above(std::filesystem::path folder) const {
     }
 }
 
-// No watch is removed: a rotated file may still be written, and the kernel drops the watch with the file.
 // A folder's watch leaves out writes, so that its other files wake nobody.
-void change_watch::add_one(const std::filesystem::path& path, bool is_folder) {
+int change_watch::add_one(const std::filesystem::path& path, bool is_folder) {
     constexpr std::uint32_t of_folder = IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF | IN_DELETE_SELF;
     constexpr std::uint32_t of_file = IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_MOVE_SELF;
     const int watch = ::inotify_add_watch(static_cast<int>(events_->native), path.c_str(),
@@ -122,32 +133,43 @@ void change_watch::add_one(const std::filesystem::path& path, bool is_folder) {
         // What happens in a folder that had this path before no longer concerns it.
         std::erase_if(folders_, [&](const auto& each) { return each.first != watch && each.second == path; });
     }
+    return watch;
 }
 
-bool change_watch::take(std::vector<name_change>& changes) {
-    bool is_more_than_writes = must_poll_;
+watched_changes change_watch::take() {
+    watched_changes changes{{}, {}, must_poll_, !must_poll_};
     std::array<char, 4096> bytes{};
     for (ssize_t count = 0; (count = ::read(static_cast<int>(events_->native), bytes.data(), bytes.size())) > 0;) {
         inotify_event event{};
         for (const char* at = bytes.data(); at < bytes.data() + count; at += sizeof event + event.len) {
             std::memcpy(&event, at, sizeof event);
-            is_more_than_writes = is_more_than_writes || (event.mask & (IN_MODIFY | IN_CLOSE_WRITE)) == 0;
+            if ((event.mask & IN_Q_OVERFLOW) != 0) changes.is_complete = false;
+            if ((event.mask & (IN_MODIFY | IN_CLOSE_WRITE)) != 0) {
+                changes.written.insert(event.wd);
+                continue;
+            }
             const auto folder = folders_.find(event.wd);
+            // Above the watched folders, only the end of a folder matters.
+            const bool is_other_file = folder == folders_.end() && (event.mask & (IN_DELETE | IN_ISDIR)) == IN_DELETE;
+            changes.is_more_than_writes = changes.is_more_than_writes || !is_other_file;
             if (folder == folders_.end()) continue;
             const bool has_come = (event.mask & (IN_CREATE | IN_MOVED_TO)) != 0;
             if (has_come || (event.mask & (IN_DELETE | IN_MOVED_FROM)) != 0)
-                changes.push_back({folder->second / (at + sizeof event), has_come, event.cookie});
+                changes.names.push_back({folder->second / (at + sizeof event), has_come, event.cookie});
             if ((event.mask & IN_IGNORED) != 0) folders_.erase(folder);
         }
     }
-    return is_more_than_writes;
+    return changes;
 }
 
 #else
 
 change_watch::change_watch() = default;
 void change_watch::add(std::span<const std::filesystem::path> /*files*/) {}
-bool change_watch::take(std::vector<name_change>& /*changes*/) { return true; }
+void change_watch::add_folders(std::span<const std::filesystem::path> /*paths*/) {}
+int change_watch::add_file(const io_handle& /*file*/) { return -1; }
+void change_watch::remove_file(int /*number*/) noexcept {}
+watched_changes change_watch::take() { return {{}, {}, true, false}; }
 
 #endif
 

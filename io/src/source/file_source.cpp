@@ -31,6 +31,8 @@ public:
         call(label);
         repeatable = can_read_blocking = true;
         size = stored_size = version_->size();
+        device = version_->info().device;
+        inode = version_->info().inode;
         if (size > std::uint64_t{1} << 20U) native::expect_sequential_reads(*handle_);
     }
 

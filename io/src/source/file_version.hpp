@@ -19,6 +19,8 @@ public:
 
     [[nodiscard]] std::uint64_t size() const noexcept { return first_.size; }
 
+    [[nodiscard]] const file_info& info() const noexcept { return first_; }
+
     /// One of these two comes before reads run in parallel.
     task<void> take_samples(io_handle& file);
     void take_whole(std::span<const std::byte> bytes) noexcept;

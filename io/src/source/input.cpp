@@ -44,6 +44,9 @@ void input::describe_as(const input& other) {
     live = other.live;
     compressed = other.compressed;
     archive_members = other.archive_members;
+    device = other.device;
+    inode = other.inode;
+    stretch = other.stretch;
 }
 
 } // namespace millrace::detail

@@ -23,7 +23,17 @@ file_type type_at(const std::string& path) {
 
 class folder_walk {
 public:
-    explicit folder_walk(std::stop_token stop) noexcept : stop_{std::move(stop)} {}
+    /// With `visited`, it adds the folders that it depends on there, and a folder that has gone is no error.
+    explicit folder_walk(std::stop_token stop, std::vector<std::string>* visited = nullptr) noexcept
+        : stop_{std::move(stop)}, visited_{visited} {}
+
+    void add_matches(const std::filesystem::path& pattern) {
+        std::vector<std::string> parts;
+        for (const std::filesystem::path& part : pattern.relative_path()) {
+            if (part != "**" || parts.empty() || parts.back() != "**") parts.push_back(utf8_of(part));
+        }
+        if (!parts.empty()) add_matches(utf8_of(pattern.root_path()), parts);
+    }
 
     void add_files_in(const std::string& folder) {
         for (const entry& each : entries_of(folder)) {
@@ -42,7 +52,9 @@ public:
         if (part == "**" && rest.empty()) return add_files_in(folder);
         if (!has_wildcard(part)) {
             const std::string path = inside(folder, part);
-            if (const file_type type = type_at(path); type != file_type::not_found) add_match(path, type, rest);
+            const file_type type = type_at(path);
+            if (visited_ != nullptr && type != file_type::directory) visited_->push_back(folder);
+            if (type != file_type::not_found) add_match(path, type, rest);
             return;
         }
         if (part == "**") add_matches(folder, rest);
@@ -101,11 +113,13 @@ private:
             const file_type type = at->is_regular_file(ignored) ? file_type::regular : at->status(ignored).type();
             entries.push_back({utf8_of(at->path().filename()), type, at->is_symlink(ignored)});
         }
-        if (failure) throw_io_error(failure, path, "list");
+        if (visited_ != nullptr) visited_->push_back(folder);
+        if (failure && (visited_ == nullptr || !is_missing(failure))) throw_io_error(failure, path, "list");
         return entries;
     }
 
     std::stop_token stop_;
+    std::vector<std::string>* visited_;
     std::vector<std::string> found_;
 };
 
@@ -132,17 +146,19 @@ std::vector<std::string> files_at(const std::string& path, const std::stop_token
 
 std::vector<std::string> files_matching(const std::string& pattern, const std::stop_token& stop) {
     const std::filesystem::path whole = path_from_utf8(pattern);
-    std::vector<std::string> parts;
-    for (const std::filesystem::path& part : whole.relative_path()) {
-        if (part != "**" || parts.empty() || parts.back() != "**") parts.push_back(utf8_of(part));
-    }
     folder_walk walk{stop};
-    if (!parts.empty()) walk.add_matches(utf8_of(whole.root_path()), parts);
+    walk.add_matches(whole);
     std::vector<std::string> found = walk.take_sorted();
     if (!found.empty()) return found;
     // As in a shell, a name such as "report[1].csv" then stands for itself.
     if (type_at(pattern) != file_type::not_found) return files_at(pattern, stop);
     throw io_error{std::make_error_code(std::errc::no_such_file_or_directory), whole, "no file matches this pattern"};
+}
+
+void add_present_files(const std::string& pattern, folder_listing& into) {
+    folder_walk walk{{}, &into.folders};
+    walk.add_matches(path_from_utf8(pattern));
+    std::ranges::move(walk.take_sorted(), std::back_inserter(into.files));
 }
 
 } // namespace millrace::detail

@@ -27,6 +27,10 @@ inline bool has_suffix(std::string_view name, std::string_view suffix) noexcept 
            std::ranges::equal(name.substr(name.size() - suffix.size()), suffix, {}, lower);
 }
 
+inline bool is_missing(std::error_code failure) noexcept {
+    return failure == std::errc::no_such_file_or_directory || failure == std::errc::not_a_directory;
+}
+
 /// Throws the io_error "PATH: WHY", for bytes that are not what they should be.
 [[noreturn]] inline void refuse_content(std::string_view path, std::string_view why) {
     throw io_error{std::make_error_code(std::errc::bad_message), path_from_utf8(path), why};

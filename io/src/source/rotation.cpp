@@ -117,10 +117,10 @@ task<owned_handle> rotation::open_if_unchanged(std::filesystem::path candidate, 
 }
 
 bool rotation::take_changes() {
-    std::vector<name_change> changes;
-    if (watch_.take(changes)) may_have_next_ = true;
+    const watched_changes changes = watch_.take();
+    if (changes.is_more_than_writes) may_have_next_ = true;
     bool matters = false;
-    for (const name_change& each : changes) matters = apply(each) || matters;
+    for (const name_change& each : changes.names) matters = apply(each) || matters;
     return matters;
 }
 

@@ -26,6 +26,8 @@ struct chunk : text_end {
 struct text_origin {
     place at;
     char byte_before = '\n';
+    /// What else a splitter needs to go on from the end of one of its blocks. Zero anywhere else.
+    std::uint64_t splitter_state = 0;
 };
 
 } // namespace millrace::detail

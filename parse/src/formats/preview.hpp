@@ -41,6 +41,11 @@ public:
     [[nodiscard]] chunk& rest() noexcept { return rest_; }
     /// Drops all the text, to go on from somewhere else.
     void jump_to(text_origin elsewhere) noexcept;
+    /// Takes the line's number and the splitter's state from a read that has been here before.
+    void renumber(std::uint64_t line, std::uint64_t splitter_state) noexcept {
+        origin_.at.line = line;
+        origin_.splitter_state = splitter_state;
+    }
 
 private:
     /// The last look. It goes on from where it stood, so a text that trickles in is walked once.

@@ -47,8 +47,7 @@ private:
     }
 
     void look() {
-        std::vector<name_change> unused;
-        watch_.take(unused);
+        watch_.take();
         std::vector<std::filesystem::path> paths;
         paths.reserve(owned_.size());
         for (const file_entry* each : owned_) paths.push_back(each->path);

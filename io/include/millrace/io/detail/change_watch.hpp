@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,15 @@ struct name_change {
     std::uint32_t rename = 0; ///< The same for both halves of a rename, and otherwise zero.
 };
 
+/// What has happened since a watch was last asked.
+struct watched_changes {
+    std::vector<name_change> names; ///< In order.
+    std::set<int> written;          ///< The numbers that add_file() gave.
+    bool is_more_than_writes = false;
+    bool is_complete =
+        true; ///< Otherwise anything may have happened: the kernel's queue was full, or it tells nothing.
+};
+
 /// Tells one task when files may have changed. It uses inotify, and where that is missing, used up or
 /// blind to other machines, it tells so four times a second.
 class MILLRACE_API change_watch {
@@ -27,18 +37,26 @@ public:
     /// Call it again after names have changed, and look at the files only afterwards.
     void add(std::span<const std::filesystem::path> files);
 
+    /// Watches only the folders: each of `paths` that is one, and those in which any of them could change hands.
+    void add_folders(std::span<const std::filesystem::path> paths);
+
+    /// Watches an open file, wherever it goes. The same file gets the same number again, and -1 means that it is
+    /// polled.
+    int add_file(const io_handle& file);
+    void remove_file(int number) noexcept;
+
+    [[nodiscard]] bool must_poll() const noexcept { return must_poll_; }
+
     /// It may block. A file that cannot be asked counts as missing.
     static file_info inspect(const std::filesystem::path& file);
 
     /// Waits until there may be something to take.
     task<void> wait() const;
 
-    /// Forgets what has happened so far, and adds the changes of names among it to `changes`, in order.
-    /// False if it was only writes.
-    bool take(std::vector<name_change>& changes);
+    watched_changes take();
 
 private:
-    void add_one(const std::filesystem::path& path, bool is_folder);
+    int add_one(const std::filesystem::path& path, bool is_folder);
     void add_above(std::filesystem::path folder) const;
 
     owned_handle events_;

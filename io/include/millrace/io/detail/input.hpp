@@ -13,6 +13,14 @@
 
 namespace millrace::detail {
 
+/// What a reader must know of an input that is a stretch of a followed file.
+struct followed_stretch {
+    std::size_t mark = 0;   ///< The number of the file's mark, in the position that the reader resumes from.
+    bool is_open = false;   ///< More may follow, so a record that the stretch leaves unfinished is not delivered.
+    bool ends_line = false; ///< Its last character is known to be a line end.
+    std::optional<std::uint64_t> sample_bytes; ///< If it is set, no more than this is needed for planning.
+};
+
 /// An opened source: bytes, at any offset or only in sequence.
 class MILLRACE_API input {
 public:
@@ -54,6 +62,10 @@ public:
     bool compressed = false;
     bool can_read_blocking = false;
     std::size_t archive_members = 1; ///< How many inputs come out of the same stored file.
+    std::uint64_t device = 0;
+    std::uint64_t inode = 0; ///< Zero for what is no file.
+    bool is_listed = false;  ///< It is one of the files that a source stands for.
+    std::optional<followed_stretch> stretch;
 
 protected:
     /// Sets `name` and `path`.
