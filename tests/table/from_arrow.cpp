@@ -142,6 +142,22 @@ TEST_CASE("Arrow's binary values of a fixed size are text, and a UUID has its da
     CHECK(imported_from(ids).values == test::rows{{"123e4567-e89b-12d3-a456-426614174000"}});
 }
 
+TEST_CASE("Arrow's string views are read up to the ends of their buffers, and never past them") {
+    const std::string letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const std::vector<char> text{letters.begin(), letters.end()};
+    const std::int64_t text_bytes = std::ssize(text);
+    const auto first_of = [&](std::int32_t size, std::int32_t buffer, std::int32_t offset) {
+        const std::vector<std::int32_t> views{size, 'a', buffer, offset};
+        const foreign_array values{"vu", "s", 0, 1, {nullptr, views.data(), text.data(), &text_bytes}};
+        return imported_from(values).values.at(0).at(0);
+    };
+    CHECK(first_of(1, 7, 7) == "a");
+    for (const auto& [size, offset] : {std::pair{13, 0}, {32, 20}, {33, 0}, {13, 39}})
+        CHECK(first_of(size, 0, offset) == letters.substr(offset, size));
+    for (const auto& bad : {std::array{13, 0, 40}, {13, 1, 0}, {13, -1, 0}, {13, 0, -1}, {-1, 0, 0}})
+        CHECK_THROWS_AS(first_of(bad[0], bad[1], bad[2]), mr::usage_error);
+}
+
 TEST_CASE("batches from Arrow stay small when long values follow many short ones") {
     constexpr std::int32_t short_rows = 50'000;
     constexpr std::int32_t long_rows = 300;

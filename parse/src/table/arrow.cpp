@@ -6,6 +6,7 @@
 #include <millrace/parse/table/arrow.hpp>
 #include <millrace/runtime/async_semaphore.hpp>
 #include <millrace/runtime/parallel.hpp>
+#include <millrace/runtime/this_task.hpp>
 
 #include <cerrno>
 
@@ -102,19 +103,22 @@ private:
 } // namespace
 
 ArrowArrayStream to_arrow(const table& whole) {
-    constexpr arrow_strings strings = arrow_strings::offsets;
-    return export_stream(whole.schema(), strings, [batches = whole.batches(), given = std::size_t{0}]() mutable {
-        return given < batches.size() ? detail::export_batch(std::exchange(batches[given++], {}), strings)
-                                      : ArrowArray{};
-    });
+    return export_stream(
+        whole.schema(), arrow_strings::offsets, [batches = whole.batches(), given = std::size_t{0}]() mutable {
+            return given < batches.size() ? detail::export_batch(std::exchange(batches[given++], {})) : ArrowArray{};
+        });
 }
 
 task<ArrowArrayStream> to_arrow_views(table whole) {
     const auto made = std::make_shared<detail::exported_children<ArrowArray>>(whole.batches().size());
-    const auto make = [&](std::size_t index) {
-        made->children[index] = detail::export_batch(whole.batches()[index], arrow_strings::views);
+    const auto make = [&](std::size_t first, std::size_t end) {
+        detail::column_arena arena{detail::column_arena::use::keeping};
+        for (std::size_t index = first; index < end; ++index)
+            made->children[index] = detail::export_batch(whole.batches()[index], &arena);
     };
-    co_await parallel_for(made->children.size(), make);
+    const detail::scope& home = co_await detail::current_scope{};
+    const std::size_t batches_for_each = made->children.size() / worker_count(home.owner()) + 1;
+    co_await parallel_for_ranges(made->children.size(), batches_for_each, make);
     co_return export_stream(whole.schema(), arrow_strings::views, [made, given = std::size_t{0}]() mutable {
         return given < made->children.size() ? std::exchange(made->children[given++], {}) : ArrowArray{};
     });
@@ -126,7 +130,7 @@ ArrowArrayStream to_arrow(executor& on, async_generator<batch> batches) {
         const std::optional<batch> rows = reader->next();
         if (!rows) return ArrowArray{};
         detail::require_schema(*rows, columns);
-        return detail::export_batch(*rows, arrow_strings::offsets);
+        return detail::export_batch(*rows);
     });
 }
 

@@ -1,6 +1,7 @@
 #include "table/arrow_copy.hpp"
 
 #include "table/arrow_values.hpp"
+#include "table/arrow_views.hpp"
 #include "text/json_text.hpp"
 #include "text/messages.hpp"
 #include "text/utf8.hpp"
@@ -72,28 +73,21 @@ private:
         for (std::int64_t row = begin; row < end; ++row) add_text(buffer(1) + row * size, size);
     }
 
-    // A view is its size and then up to 12 bytes, or else 4 bytes, a buffer's number and an offset in that.
-    // The last buffer has the sizes of those before it.
     void copy_views(std::int64_t begin, std::int64_t end) {
-        constexpr std::int64_t longest_inline = 12;
+        // Most strings are shorter, and a copy of a fixed size is two moves and no call.
+        constexpr std::size_t fixed_copy_bytes = 32;
+        const arrow_view_reader views{array_};
         const bool is_plain = !is_json();
-        const char* const views = buffer(1);
         for (std::int64_t row = begin; row < end; ++row) {
-            const char* const view = views + 16 * row;
-            const std::int64_t size = signed_at(view, 4, 0);
-            if (size < 0 || size > longest_inline) {
-                const std::int64_t number = signed_at(view, 4, 2);
-                const std::int64_t offset = signed_at(view, 4, 3);
-                if (std::min({size, number, offset}) < 0 || number >= array_.n_buffers - 3 ||
-                    offset + size > signed_at(buffer(array_.n_buffers - 1), 8, number))
-                    layout_.refuse("a string lies outside its buffers");
-                add_text(buffer(2 + number) + offset, size);
-            } else if (is_plain) { // A copy of a fixed size is two moves, and no call.
-                char* const room = into_.text_room(longest_inline);
-                std::memcpy(room, view + 4, longest_inline);
+            const auto [start, size, readable] = views[row];
+            if (size > readable) layout_.refuse("a string lies outside its buffers");
+            if (is_plain && size <= std::int64_t{fixed_copy_bytes} && readable >= std::int64_t{fixed_copy_bytes})
+                [[likely]] {
+                char* const room = into_.text_room(fixed_copy_bytes);
+                std::memcpy(room, start, fixed_copy_bytes);
                 into_.end_text(room + size);
             } else {
-                add_text(view + 4, size);
+                add_text(start, size);
             }
         }
     }

@@ -1,6 +1,5 @@
 #include "table/arrow_export.hpp"
 
-#include "memory/column_arena.hpp"
 #include "table/arrow_views.hpp"
 #include "text/messages.hpp"
 
@@ -93,24 +92,24 @@ ArrowArray export_categories(const batch& rows, const column_layout& layout) {
     return hand_over(std::move(owner), layout.categories.count, 0, 3);
 }
 
-ArrowArray export_views(std::unique_ptr<array_owner> owner, const column_layout& layout) {
-    owner->views = column_arena{column_arena::use::streaming}.allocate((layout.size + 1) * arrow_view_bytes);
+ArrowArray export_views(std::unique_ptr<array_owner> owner, const column_layout& layout, column_arena& arena) {
+    owner->views = arena.allocate((layout.size + 1) * arrow_view_bytes);
     write_arrow_views(layout, owner->views.get());
     owner->viewed_bytes = static_cast<const std::int32_t*>(layout.values)[layout.size];
     owner->buffers = {owner->buffers[0], owner->views.get(), layout.bytes, &owner->viewed_bytes};
     return hand_over(std::move(owner), layout.size, layout.null_count, 4);
 }
 
-ArrowArray export_column(const batch& rows, const column& values, arrow_strings strings) {
+ArrowArray export_column(const batch& rows, const column& values, column_arena* for_views) {
     const column_layout& layout = column_access::layout(values);
     const type_id type = layout.described->type.id;
     auto owner = std::make_unique<array_owner>(layout.described->children.size());
     owner->rows = rows;
     owner->buffers = {layout.null_count != 0 ? layout.validity : nullptr, layout.values, layout.bytes};
-    if (type == type_id::string && strings == arrow_strings::views) return export_views(std::move(owner), layout);
+    if (type == type_id::string && for_views != nullptr) return export_views(std::move(owner), layout, *for_views);
     if (type == type_id::category) owner->dictionary = export_categories(rows, layout);
     for (std::size_t index = 0; index < owner->children.size(); ++index)
-        owner->children[index] = export_column(rows, layout.children[index], strings);
+        owner->children[index] = export_column(rows, layout.children[index], for_views);
     const std::int64_t buffers_after_validity = is_text(type) ? 2 : type == type_id::structure ? 0 : 1;
     return hand_over(std::move(owner), layout.size, layout.null_count, 1 + buffers_after_validity);
 }
@@ -121,10 +120,10 @@ ArrowSchema export_schema(const schema& columns, arrow_strings strings) {
     return export_field("", type_id::structure, columns, 0, strings);
 }
 
-ArrowArray export_batch(const batch& rows, arrow_strings strings) {
+ArrowArray export_batch(const batch& rows, column_arena* for_views) {
     auto owner = std::make_unique<array_owner>(rows.column_count());
     for (std::size_t index = 0; index < rows.column_count(); ++index)
-        owner->children[index] = export_column(rows, rows.column(index), strings);
+        owner->children[index] = export_column(rows, rows.column(index), for_views);
     return hand_over(std::move(owner), rows.row_count(), 0, 1);
 }
 

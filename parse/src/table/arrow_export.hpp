@@ -1,5 +1,7 @@
 #pragma once
 
+#include "memory/column_arena.hpp"
+
 #include <millrace/arrow_abi.h>
 #include <millrace/parse/table/batch.hpp>
 
@@ -39,6 +41,7 @@ struct exported_children {
 };
 
 ArrowSchema export_schema(const schema& columns, arrow_strings strings);
-ArrowArray export_batch(const batch& rows, arrow_strings strings);
+/// With an arena, strings become views, which are put there.
+ArrowArray export_batch(const batch& rows, column_arena* for_views = nullptr);
 
 } // namespace millrace::detail

@@ -7,9 +7,7 @@
 namespace millrace::detail {
 namespace {
 
-constexpr std::uint32_t longest_inline_view = 12;
-
-/// For each size up to that, the bytes of a view that hold text.
+/// For each size of a short string, and then for a long one: the bytes of a view that hold text.
 constexpr auto inline_view_masks = [] {
     std::array<std::array<std::uint8_t, arrow_view_bytes>, longest_inline_view + 2> masks{};
     for (std::size_t size = 0; size <= longest_inline_view; ++size) std::fill_n(masks[size].begin() + 4, size, 0xFF);
@@ -17,11 +15,7 @@ constexpr auto inline_view_masks = [] {
     return masks;
 }();
 
-// bytes     0..3   4..7     8..11    12..15
-// short     size   the text, padded with zeros
-// long      size   prefix   buffer   offset
-//
-// Which of the two a row needs is as good as random, so nothing here branches on it. `text` has 12 readable bytes.
+/// `text` has 12 readable bytes.
 void write_view(const char* text, std::uint32_t offset, std::uint32_t size, char* out) noexcept {
     std::array<std::uint64_t, 2> mask{};
     std::memcpy(mask.data(), inline_view_masks[std::min(size, longest_inline_view + 1)].data(), sizeof mask);
