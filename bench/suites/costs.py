@@ -5,7 +5,6 @@ from harness import Benchmark
 def benchmarks(suite):
     run, ours, table = suite.run, suite.ours, suite.table
     yield Benchmark("cost/stray quotes", lambda: [ours("read_table", "with", file=table("stray")), run("without", "read_table", "limit", file=table("no-stray"))])
-    yield Benchmark("cost/first load of a process", lambda: [ours("read_table", "first", fresh=True, file=table("trips")), ours("read_table", "later", file=table("trips"))])
     yield Benchmark("cost/ten times the input", lambda: [ours("read_batches", "1x", file=table("trips")), run("10x", "read_batches", "limit", file=table("trips", 10))])
     yield Benchmark("cost/recording a trace", lambda: [ours("read_table", "without", file=table("trips")), ours("read_table", "with", file=table("trips"), trace=suite.folder / "trace.json")])
     yield Benchmark("cost/1 KB file", lambda: [ours("one_small_file", **suite.small_files())])
