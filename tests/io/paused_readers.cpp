@@ -63,7 +63,7 @@ TEST_CASE("so it does when the cancel meets a task that awaits next") {
     auto lines = mr::read_lines(mr::source::follow(log.path));
     CHECK_THROWS_AS(world.block_on(mr::with_timeout(2s, next_in_a_task(lines))), mr::timed_out);
     std::ofstream{log.path, std::ios::app | std::ios::binary} << "late\n";
-    CHECK((world->block_on(lines.next()))[0] == "late");
+    CHECK((*world.block_on(lines.next()))[0] == "late");
     world.block_on(lines.close());
 }
 
