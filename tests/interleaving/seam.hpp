@@ -78,5 +78,6 @@ struct spin_clock {
 inline constexpr unsigned shared_forks_before_hiding = 0;
 
 inline void relax() noexcept { test::explore::give_way(); }
+inline void back_off(unsigned /*turn*/) noexcept { relax(); }
 
 } // namespace millrace::detail

@@ -10,6 +10,9 @@ namespace {
 /// stranded task within a fraction of one background job.
 constexpr std::size_t nearby_peers = 3;
 
+/// A task that a timer wakes would wait behind this many anyway, so the clock is then read only now and then.
+constexpr std::size_t long_queue = 16;
+
 constexpr std::chrono::microseconds tiny_work{4};
 constexpr std::chrono::microseconds gathering_time{8};
 
@@ -19,7 +22,7 @@ void worker::poll(driver::urgency level) noexcept {
     owner_.io().poll(index_, level);
     if (level == driver::urgency::idle) {
         owner_.time().poll_all();
-    } else {
+    } else if (level == driver::urgency::flush || ready_at(priority::normal).size() < long_queue) {
         owner_.time().poll(index_);
     }
 }

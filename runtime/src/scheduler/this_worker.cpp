@@ -70,6 +70,12 @@ bool may_continue_inline() noexcept {
     return self != nullptr && self->may_continue_inline();
 }
 
+bool has_time_to_spin() noexcept {
+    const worker* const self = worker::current();
+    return self != nullptr && self->owner().worker_count() > 1 && self->owner().spin_time().count() > 0 &&
+           !self->has_queued_work();
+}
+
 bool may_batch_submissions(scheduler& owner) noexcept {
     const worker* self = worker::current_of(owner);
     return self != nullptr && self->has_queued_work();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/runtime/detail/gated_word.hpp>
+#include <millrace/runtime/detail/promise.hpp>
 
 #include <algorithm>
 #include <array>
@@ -17,7 +18,7 @@ namespace millrace::detail {
 ///
 /// A position stands in the top bits, so it wraps round, and the difference of two is right as a signed number.
 ///
-/// H1: each position is claimed by one sender and then by one receiver, so the head never passes the tail.
+/// Q1: each position is claimed by one sender and then by one receiver, so the head never passes the tail.
 class channel_cursors {
 public:
     using position = std::uint64_t;
@@ -27,20 +28,18 @@ public:
     static constexpr std::int64_t most_values = std::int64_t{1} << 38U;
 
     /// Claims the next position to send to, if fewer than `room` are taken or reserved and the channel is open.
-    MILLRACE_HOT std::optional<position> claim_place(word_access access, std::int64_t room) noexcept {
-        position claimed = 0;
-        const bool found = tail_.update(access, [&](std::uint64_t& tail) {
+    MILLRACE_HOT bool claim_place(word_access access, std::int64_t room, position& claimed) noexcept {
+        return tail_.update(access, [&](std::uint64_t& tail) {
             claimed = position_in(tail);
-            return has_room(std::exchange(tail, tail + step), room);
+            return has_room(access, std::exchange(tail, tail + step), room);
         });
-        return found ? std::optional{claimed} : std::nullopt;
     }
 
     /// The same for a reservation, which gets its position only when it is used.
     bool reserve(word_access access, std::int64_t room) noexcept {
         return tail_.update(access, [&](std::uint64_t& tail) {
             const std::uint64_t before = std::exchange(tail, tail + one_reservation);
-            return reservations_in(before) != most_reservations && has_room(before, room);
+            return reservations_in(before) != most_reservations && has_room(access, before, room);
         });
     }
 
@@ -53,15 +52,12 @@ public:
         });
     }
 
-    /// Claims `count` positions to receive from, if senders have claimed as many, and gives the first.
-    MILLRACE_HOT std::optional<position> claim_values(word_access access, std::int64_t count) noexcept {
-        position claimed = 0;
-        const bool found = head_.update(access, [&](std::uint64_t& head) {
+    /// Claims `count` positions to receive from, starting at `claimed`, if senders have claimed as many.
+    MILLRACE_HOT bool claim_values(word_access access, std::int64_t count, position& claimed) noexcept {
+        return head_.update(access, [&](std::uint64_t& head) {
             claimed = std::exchange(head, head + static_cast<position>(count) * step);
-            return distance(claimed, seen_tail_.load(std::memory_order_relaxed)) >= count ||
-                   distance(claimed, look_at(tail_, seen_tail_)) >= count;
+            return seen_tail_.is_ahead_of(claimed, count, tail_, access);
         });
-        return found ? std::optional{claimed} : std::nullopt;
     }
 
     /// Under the lock.
@@ -93,29 +89,51 @@ private:
         return static_cast<std::int64_t>(to - from) >> position_shift;
     }
 
-    /// Each side works from what it last saw of the other's cursor, which can only have moved on since. It looks again
-    /// only when that is not enough. The values themselves are handed over by their slots, so no order is needed here.
-    static position look_at(const gated_word& cursor, atomic<position>& seen) noexcept {
-        const position now = position_in(cursor.value());
-        seen.store(now, std::memory_order_relaxed);
-        return now;
-    }
+    /// What one side last saw of the other's cursor, which can only have moved on since. It looks again only when that
+    /// is not enough. The values themselves are handed over by their slots, so no memory order is needed here.
+    class sighting {
+    public:
+        MILLRACE_HOT bool is_ahead_of(position start, std::int64_t count, const gated_word& cursor,
+                                      word_access access) noexcept {
+            return distance(start, seen_.load(std::memory_order_relaxed)) >= count ||
+                   look_again(start, cursor, access) >= count;
+        }
 
-    MILLRACE_HOT bool has_room(std::uint64_t tail, std::int64_t room) noexcept {
-        const std::int64_t for_values = room - reservations_in(tail);
-        return (tail & closed_bit) == 0 &&
-               (distance(seen_head_.load(std::memory_order_relaxed), position_in(tail)) < for_values ||
-                distance(look_at(head_, seen_head_), position_in(tail)) < for_values);
+    private:
+        /// The faster side of a stream soon treads on the other's heels. They would then share every cache line, or
+        /// it would be suspended and woken for a handful of values. So it first lets the other side get ahead.
+        [[gnu::noinline]] std::int64_t look_again(position start, const gated_word& cursor,
+                                                  word_access access) noexcept {
+            constexpr std::int64_t stride = 32;
+            position now = position_in(cursor.value());
+            if (distance(start, now) < stride && is_streaming_.load(std::memory_order_relaxed) &&
+                access == word_access::lock_free && has_time_to_spin()) {
+                back_off(0);
+                now = position_in(cursor.value());
+            }
+            const position before = seen_.load(std::memory_order_relaxed);
+            is_streaming_.store(distance(before, now) >= stride, std::memory_order_relaxed);
+            seen_.store(now, std::memory_order_relaxed);
+            return distance(start, now);
+        }
+
+        atomic<position> seen_{0};
+        std::atomic<bool> is_streaming_{false};
+    };
+
+    MILLRACE_HOT bool has_room(word_access access, std::uint64_t tail, std::int64_t room) noexcept {
+        const position head_if_full = position_in(tail) - static_cast<position>(room - reservations_in(tail)) * step;
+        return (tail & closed_bit) == 0 && seen_head_.is_ahead_of(head_if_full, 1, head_, access);
     }
 
     // Padding, and not alignas, since a channel may lie in a coroutine's frame.
     using padding = std::array<std::byte, cache_line_bytes>;
     [[maybe_unused]] padding before_senders_;
     gated_word tail_;
-    atomic<position> seen_head_{0};
+    sighting seen_head_;
     [[maybe_unused]] padding between_;
     gated_word head_;
-    atomic<position> seen_tail_{0};
+    sighting seen_tail_;
     [[maybe_unused]] padding after_receivers_;
 };
 

@@ -49,17 +49,18 @@ public:
     /// What pop() leaves for unpack().
     using parcel = std::optional<stored>;
     MILLRACE_HOT bool pop(word_access access, parcel& into) noexcept {
-        const std::optional<position> claimed = cursors.claim_values(access, 1);
-        if (claimed) into.emplace(slots_.take(*claimed));
-        return claimed.has_value();
+        position claimed = 0;
+        if (!cursors.claim_values(access, 1, claimed)) return false;
+        into.emplace(slots_.take(claimed));
+        return true;
     }
 
     /// Takes `count` values or none. `into` must have room for them.
     bool pop_many(word_access access, std::int64_t count, std::vector<stored>& into) noexcept {
-        const std::optional<position> first = cursors.claim_values(access, count);
-        for (position at = first.value_or(0); first && count-- != 0; at += channel_cursors::step)
-            into.push_back(slots_.take(at));
-        return first.has_value();
+        position at = 0;
+        if (!cursors.claim_values(access, count, at)) return false;
+        for (; count != 0; --count, at += channel_cursors::step) into.push_back(slots_.take(at));
+        return true;
     }
     using parcels = std::vector<stored>;
 
@@ -70,11 +71,13 @@ public:
             return std::move(value);
         }
     }
+    // Copying the optional whole would read as one word what was written as two, which stalls the processor.
     MILLRACE_HOT static std::optional<T> unpack(parcel& taken) {
+        if (!taken) return std::nullopt;
         if constexpr (is_boxed) {
-            return taken ? std::optional<T>{std::in_place, std::move(**taken)} : std::nullopt;
+            return std::optional<T>{std::in_place, std::move(**taken)};
         } else {
-            return std::move(taken);
+            return std::optional<T>{std::in_place, std::move(*taken)};
         }
     }
     static std::vector<T> unpack(parcels& taken) {
@@ -102,9 +105,10 @@ private:
     [[nodiscard]] std::int64_t occupied() const noexcept { return cursors.size() + cursors.reservations(); }
 
     MILLRACE_HOT bool push_stored(word_access access, stored& value) {
-        const std::optional<position> claimed = cursors.claim_place(access, room(access));
-        if (claimed) slots_.put(*claimed, std::move(value));
-        return claimed.has_value();
+        position claimed = 0;
+        if (!cursors.claim_place(access, room(access), claimed)) return false;
+        slots_.put(claimed, std::move(value));
+        return true;
     }
 
     /// How many places may be occupied. Under the lock, the ring first grows if it alone is in the way.

@@ -12,7 +12,7 @@ namespace millrace::detail {
 /// position's value is there. Whoever has claimed a position waits for its turn, which takes only as long as the
 /// thread before it needs to move one value.
 ///
-/// H2: a slot is touched only by the claimer of the position in its stamp, and the ring is replaced only under the
+/// Q2: a slot is touched only by the claimer of the position in its stamp, and the ring is replaced only under the
 ///     lock, once every claimer has finished.
 template <class T>
     requires std::is_nothrow_move_constructible_v<T>
@@ -58,7 +58,7 @@ public:
             if (is_full) {
                 std::construct_at(std::addressof(place.value), take(at));
             } else if (offset < count_) {
-                wait_for_turn(at); // The receiver of the lap before may still be in the old ring (H2).
+                wait_for_turn(at); // The receiver of the lap before may still be in the old ring (Q2).
             }
             place.stamp.store(is_full ? at | full : at, std::memory_order_relaxed);
         }
@@ -84,10 +84,10 @@ private:
 
     /// The acquire pairs with the store that ends put() or take(), and so hands the slot over.
     MILLRACE_HOT slot& wait_for_turn(position stamp) noexcept {
-        MILLRACE_ASSERT(count_ != 0, "H2");
+        MILLRACE_ASSERT(count_ != 0, "Q2");
         slot& place = slots_[(stamp >> channel_cursors::position_shift) & (count_ - 1)];
-        while (place.stamp.load(std::memory_order_acquire) != stamp) [[unlikely]]
-            relax();
+        for (unsigned turn = 0; place.stamp.load(std::memory_order_acquire) != stamp; ++turn) [[unlikely]]
+            back_off(turn);
         return place;
     }
 

@@ -40,10 +40,14 @@ public:
             return true;
         }
         // Each update acquires from the one before and releases to the next, as a lock would.
-        for (std::uint64_t next = seen; (seen & gate) == 0 && change(next); next = seen) {
-            if (word_.compare_exchange_weak(seen, next, std::memory_order_acq_rel)) return true;
+        for (unsigned turn = 0;; ++turn) {
+            std::uint64_t next = seen;
+            if ((seen & gate) != 0 || !change(next)) return false;
+            if (word_.compare_exchange_strong(seen, next, std::memory_order_acq_rel)) [[likely]]
+                return true;
+            back_off(turn);
+            seen = word_.load(std::memory_order_acquire);
         }
-        return false;
     }
 
 private:

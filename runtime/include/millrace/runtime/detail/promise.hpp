@@ -70,6 +70,9 @@ MILLRACE_API void start_after_others(promise_base& task) noexcept;
 /// so that a task whose waits never block still lets others run.
 MILLRACE_API bool may_continue_inline() noexcept;
 
+/// Whether the calling thread is a worker that has no other task, and may expect one from another worker.
+MILLRACE_API bool has_time_to_spin() noexcept;
+
 /// The inline half of may_continue_inline(). If this says no, so will that.
 MILLRACE_HOT bool spend_inline_wait() noexcept {
     worker_core* const self = current_worker();

@@ -22,6 +22,17 @@ using spin_clock = std::chrono::steady_clock;
 /// One turn of a loop that waits for another thread.
 inline void relax() noexcept { std::this_thread::yield(); }
 
+/// For a thread that has run into another at the same word, `turn` times before. It stays away for a moment, in which
+/// the other does a hundred steps undisturbed. That is far cheaper than passing the word's cache line to and fro.
+[[gnu::noinline]] inline void back_off(unsigned turn) noexcept {
+    if (turn >= 4) { // The other thread has probably lost its processor.
+        relax();
+        return;
+    }
+    const auto end = spin_clock::now() + std::chrono::microseconds{2};
+    while (spin_clock::now() < end) {}
+}
+
 /// A store that the caller's next load may overtake, unless another thread calls fence_all_threads().
 /// It is the cheap half of a fence: the thread that comes rarely pays for both.
 template <class T>
