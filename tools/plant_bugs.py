@@ -8,7 +8,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 COPY = ROOT / "build-planted"
 BUGS = [
-    ("a lost wake-up", "interleaving", "runtime/src/scheduler/worker.cpp", "return owner_.may_have_work() || finished", "return finished"),
+    ("a lost wake-up", "interleaving", "runtime/src/scheduler/worker.cpp", "if (owner_.may_have_work() || finished", "if (finished"),
+    ("a timer that no sleeper watches", "interleaving", "runtime/src/time/timekeeper.cpp", "&& idle_.anyone_asleep()) ring_by", "&& false) ring_by"),
+    ("a gate that opens on a waiter", "interleaving", "runtime/src/waits/monitor.cpp", "if (is_gated() && !has_waiters()) {", "if (is_gated()) {"),
     ("a buffer freed at cancel", "io", "runtime/src/waits/external_wait.cpp",
      "static_cast<external_wait&>(self).abort();", "static_cast<external_wait&>(self).complete();"),
     ("a missing generation bump", "text", "parse/include/millrace/parse/detail/checked_storage.hpp",
