@@ -123,9 +123,8 @@ TEST_CASE("with_group ends after its jobs, whenever a token or a cancel stops th
             const auto stopped_body = [&](mr::task_group& group) { return mr::until(drain.get_token(), body(group)); };
             explored_executor pool{2};
             const auto job = pool.spawn(explored_local.with(1, mr::with_group(stopped_body)));
-            // A stop_source waits for a running callback in a way that the explorer cannot see, so it stops first.
-            if (by_token) drain.request_stop();
             test::explore::give_way();
+            if (by_token) drain.request_stop();
             if (!by_token) job.cancel();
             wait_until([&] { return job.done(); });
             CHECK(running == 0);

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 #include <optional>
+#include <stop_token>
 #include <utility>
 
 // What the runtime uses in place of the standard types when it is explored.
@@ -63,6 +64,33 @@ public:
 
 private:
     bool locked_ = false;
+};
+
+/// The standard one's destructor waits for a callback that runs on another thread, where the explorer cannot see it.
+template <class Callback>
+class stop_callback {
+public:
+    stop_callback(const std::stop_token& token, Callback callback)
+        : callback_{std::move(callback)}, registered_{token, watched_call{this}} {}
+    stop_callback(const stop_callback&) = delete;
+    stop_callback& operator=(const stop_callback&) = delete;
+    ~stop_callback() {
+        test::explore::wait_until([this] { return !is_running_; });
+    }
+
+private:
+    struct watched_call {
+        stop_callback* self;
+        void operator()() const noexcept {
+            self->is_running_ = true;
+            self->callback_();
+            self->is_running_ = false;
+        }
+    };
+
+    Callback callback_;
+    bool is_running_ = false;
+    std::stop_callback<watched_call> registered_;
 };
 
 using worker_thread = test::explore::thread;

@@ -27,7 +27,7 @@ struct job_plan {
     std::vector<job_dependency> dependencies;
     std::int64_t waiting_since_ns = 0;     ///< For them, on the steady clock.
     std::shared_ptr<access_node> accesses; ///< Set if it has claims or dependencies.
-    std::optional<std::stop_callback<canceller>> on_stop;
+    std::optional<stop_callback<canceller>> on_stop;
 };
 
 } // namespace millrace::detail

@@ -51,7 +51,7 @@ private:
 
     std::stop_token token_;
     scope scope_;
-    std::optional<std::stop_callback<stopper>> on_stop_;
+    std::optional<stop_callback<stopper>> on_stop_;
 };
 
 } // namespace detail

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <mutex>
+#include <stop_token>
 #include <thread>
 
 // The seam for atomics. The interleaving tests compile the runtime with a header of their own here,
@@ -16,6 +17,8 @@ namespace millrace::detail {
 template <class T>
 using atomic = std::atomic<T>;
 using mutex = std::mutex;
+template <class Callback>
+using stop_callback = std::stop_callback<Callback>;
 using worker_thread = std::thread;
 using spin_clock = std::chrono::steady_clock;
 
