@@ -6,7 +6,6 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #endif
 
@@ -106,7 +105,7 @@ TEST_CASE("a connection that was reset never reads as ended") {
     CHECK(mentions(test::io_failure(*context, test::read_all(server)), "reset"));
 }
 
-TEST_CASE("unread bytes do not reset a connection that has finished writing") {
+TEST_CASE("unread bytes do not cost a stream that is destroyed what it has written") {
     ON_EACH_BACKEND();
     auto [server, client] = test::connected(*context, mr::tcp_listener{});
     context->block_on(server.write_all("a greeting that nobody reads"));
@@ -114,7 +113,8 @@ TEST_CASE("unread bytes do not reset a connection that has finished writing") {
     const int room = 1 << 20;
     REQUIRE(setsockopt(client.native_handle(), SOL_SOCKET, SO_SNDBUF, &room, sizeof room) == 0);
     const std::string upload(200'000, 'x'); // More than the server's system takes before the server reads.
-    context->block_on(test::write_and_finish(client, upload));
+    context->block_on(client.write_all(upload));
+    if (GENERATE(false, true)) client.finish_writing();
     std::optional<mr::tcp_stream>{std::move(client)}.reset();
     CHECK(context->block_on(test::read_all(server)).size() == upload.size());
 }

@@ -107,6 +107,31 @@ TEST_CASE("at the cap, an idle client gives way, and neither a busy handler nor 
     });
 }
 
+TEST_CASE("an idle client also gives way when descriptors have run out") {
+    struct starved_listener {
+        mr::task<mr::tcp_stream> accept() const {
+            if (*open != 0) throw mr::io_error{std::make_error_code(std::errc::too_many_files_open), {}, "scripted"};
+            mr::tcp_stream peer = co_await real->accept();
+            ++*open;
+            co_return peer;
+        }
+        const mr::tcp_listener* real;
+        int* open;
+    };
+    mr::simulation world{{.time_limit = 1min}};
+    int open = 0;
+    const auto handler = [&](mr::tcp_stream peer) -> mr::task<void> {
+        static_cast<void>(co_await mr::as_result(greet_and_echo(std::move(peer))));
+        --open;
+    };
+    const mr::tcp_listener listener;
+    world.spawn(mr::serve(starved_listener{&listener, &open}, handler));
+    const auto idle = greeted_client(world, listener.port());
+    greeted_client(world, listener.port());
+    CHECK(world.block_on(test::read_all(idle)).empty());
+    world.shutdown();
+}
+
 TEST_CASE("a client that waits for a seat when the drain begins is still served") {
     mr::simulation world;
     const mr::tcp_listener listener;

@@ -20,6 +20,9 @@ CALLS = [
     f"mr::run_blocking({OWNING})",
     f'mr::fold<mr::line_block>("x", 0, {OWNING}, [](int&, int&&) {{}})',
     "messages.send(message{text})",
+    "mr::with_group([text](mr::task_group&) { return mr::yield(); })",
+    f"mr::async_condition{{}}.wait(*held, {OWNING})",
+    "mr::task_local<local>{}.with(local{text}, mr::yield())",
     "mr::serve(listener{text}, returns<mr::task<void>>{})",
     "mr::serve(mr::tcp_listener{}, [text](mr::tcp_stream) { return mr::yield(); })",
     "mr::read_table(mr::source::ranged(ranges{text}, 1))",
@@ -48,6 +51,8 @@ struct other : message {};
 struct listener { std::string text; mr::task<int> accept(); };
 struct ranges { std::string text; mr::task<std::size_t> read_at(std::uint64_t, std::span<std::byte>); };
 struct writer { std::string text; mr::task<void> write_all(std::span<const std::byte>); };
+struct local { std::string text; };
+extern mr::async_mutex::guard* held;
 struct row { std::string text; };
 mr::async_generator<row> named_rows(row each) { co_yield each; co_yield mr::moved(each); }
 template <class R> struct returns { R operator()(auto&&...) const; };

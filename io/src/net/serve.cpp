@@ -80,6 +80,7 @@ private:
                 for (;;) co_await admit_one();
             } catch (const io_error& failure) {
                 if (!is_shortage(failure.code())) throw;
+                drop_idle_client();           // The server is full, although not by its own count.
             } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): a shortage like the others
             }
             co_await yield(); // Unlike the pause it needs no memory, so the handlers get to free some.
@@ -89,28 +90,31 @@ private:
     // The client is accepted first, so that an idle one gives way only when another really wants its seat.
     task<void> admit_one() {
         if (!newcomer_) newcomer_.emplace(co_await clients_.next(draining_.get_token()));
-        while (const std::optional<std::chrono::duration<double>> patience = make_room()) {
+        while (is_full()) {
             try {
-                co_await with_timeout(*patience, seats_.until([this] { return has_free_seat(); }));
+                co_await with_timeout(drop_idle_client(), seats_.until([this] { return has_free_seat(); }));
             } catch (const timed_out&) { // NOLINT(bugprone-empty-catch): another client may be idle by now
             }
         }
         seat_newcomer();
     }
 
-    /// Gives nothing if a seat is free. Otherwise it cancels the handler of an idle client, if there is one, and says
-    /// how long to wait before looking again.
-    std::optional<std::chrono::duration<double>> make_room() {
+    bool is_full() noexcept {
+        const monitor::guard lock{seats_};
+        return !has_free_seat();
+    }
+
+    /// Cancels the handler of an idle client, if there is one. Gives the time after which it is worth looking again.
+    clock::duration drop_idle_client() noexcept {
         constexpr std::chrono::duration<double> shortest = std::chrono::milliseconds{1};
-        constexpr std::chrono::duration<double> longest = std::chrono::years{1}; // So that no time can overflow.
+        constexpr std::chrono::duration<double> longest = std::chrono::years{100}; // So that no time can overflow.
         const auto idle = std::chrono::ceil<clock::duration>(std::clamp(options_.idle, shortest, longest));
         job<void> idler;
         {
             const monitor::guard lock{seats_};
-            if (has_free_seat()) return std::nullopt;
             const clock::time_point time = now();
             idler = connections_.find_idle(time - idle, time);
-            if (idler.done()) return connections_.oldest_sighting() + idle - time;
+            if (idler.done() && connections_.size() != 0) return connections_.oldest_sighting() + idle - time;
         }
         idler.cancel();
         return idle;

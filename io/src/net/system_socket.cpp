@@ -30,6 +30,12 @@ int socket_option(native_descriptor socket, int option) noexcept {
     return value;
 }
 
+void prepare_to_accept([[maybe_unused]] const io_handle& listener) noexcept {
+#ifndef _WIN32
+    set_blocking(listener, false); // For accept_at_once().
+#endif
+}
+
 class system_socket final : public socket_handle {
 public:
     using socket_handle::socket_handle;
@@ -39,7 +45,10 @@ public:
     std::error_code bind(const socket_address& address) override {
         return outcome_of_call(::bind(socket_of(*this), address.get(), address.size));
     }
-    std::error_code listen() override { return outcome_of_call(::listen(socket_of(*this), SOMAXCONN)); }
+    std::error_code listen() override {
+        prepare_to_accept(*this);
+        return outcome_of_call(::listen(socket_of(*this), SOMAXCONN));
+    }
 
     void set_option(int level, int option, int value) noexcept override {
         ::setsockopt(socket_of(*this), level, option, reinterpret_cast<const char*>(&value), sizeof value);
@@ -111,10 +120,11 @@ public:
         return {};
     }
 
-    // Closing on unread bytes resets the connection, which drops whatever has not been sent yet. A program
-    // that has finished writing wants all of that to arrive.
+    // Closing on unread bytes resets the connection, which drops whatever has not been sent yet. So they are read,
+    // unless nothing is at stake: the reset then tells the peer that its bytes went unread.
     void before_close() noexcept override {
-        if (!finished_writing.load(std::memory_order_relaxed)) return;
+        if (!has_unread_bytes()) return;
+        if (!finished_writing.load(std::memory_order_relaxed) && delivery().unacknowledged_bytes == 0) return;
         constexpr int most_reads = 64;
         constexpr std::uint16_t piece_bytes = 16384;
         std::array<char, piece_bytes> unread; // NOLINT(cppcoreguidelines-pro-type-member-init): it is only written
@@ -162,6 +172,16 @@ void set_blocking(const io_handle& socket, bool blocks) noexcept {
 #endif
 }
 
+#ifndef _WIN32
+bool accept_at_once(io_operation& accept) noexcept {
+    const int client = ::accept4(socket_of(*accept.target), nullptr, nullptr, SOCK_CLOEXEC);
+    if (client < 0 && (errno == EAGAIN || errno == EINTR)) return false;
+    static_cast<io_handle*>(accept.data)->native = client;
+    accept.finish(0, outcome_of_call(client));
+    return true;
+}
+#endif
+
 owned_handle adopt_socket(native_descriptor socket, socket_role role, std::initializer_list<int> families,
                           std::string_view wanted) {
     const std::filesystem::path name = "(descriptor " + std::to_string(socket) + ")";
@@ -176,6 +196,7 @@ owned_handle adopt_socket(native_descriptor socket, socket_role role, std::initi
     }
     owned_handle handle{new system_socket{local.family(), name}};
     handle->native = static_cast<native_handle>(socket);
+    if (listens) prepare_to_accept(*handle);
     return handle;
 }
 

@@ -58,7 +58,9 @@ task<tcp_stream> tcp_stream::connect(std::string host, std::uint16_t port) {
 }
 
 tcp_stream tcp_stream::adopt(native_descriptor socket) {
-    return tcp_stream{named_for_peer(adopt_socket(socket, socket_role::stream, {AF_INET, AF_INET6}, "TCP"))};
+    owned_handle adopted = adopt_socket(socket, socket_role::stream, {AF_INET, AF_INET6}, "TCP");
+    keep_alive(*adopted);
+    return tcp_stream{named_for_peer(std::move(adopted))};
 }
 
 endpoint tcp_stream::peer() const {

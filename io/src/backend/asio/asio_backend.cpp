@@ -2,6 +2,7 @@
 #include "backend/backend.hpp"
 #include "file/cache.hpp"
 #include "native.hpp"
+#include "net/system_socket.hpp"
 
 namespace millrace::detail {
 namespace {
@@ -45,6 +46,9 @@ public:
         // After an error or the end of the stream, Asio's reactor waits for an edge that never comes.
         // So it gets only the transfers that would block.
         if (native::transfer_at_once(operation)) return;
+#ifndef _WIN32
+        if (operation.kind == io_kind::accept && accept_at_once(operation)) return;
+#endif
         pending_.fetch_add(1, std::memory_order_relaxed);
         try {
             const std::lock_guard guard{operation.target->attachment_lock};
@@ -138,6 +142,7 @@ private:
         });
     }
 
+#ifdef _WIN32
     void start_accept(io_operation& accept) {
         io_handle& peer = *static_cast<io_handle*>(accept.data);
         auto& socket = own<any_stream::socket>(accept);
@@ -147,15 +152,24 @@ private:
                 peer.native = static_cast<native_handle>(socket.object.native_handle());
                 peer.attachment = accept.backend_object;
                 peer.attached_to = loop_.get();
-#ifndef _WIN32
-                ::fcntl(static_cast<int>(peer.native), F_SETFD, FD_CLOEXEC); // Asio accepts without it.
-#endif
             }
             finish(accept, code, 0);
         };
         attach_socket<any_acceptor>(*accept.target)
             .object.async_accept(socket.object, net::bind_cancellation_slot(socket.read_and_write[0].slot(), accepted));
     }
+#else
+    // Asio's own accept leaves out close-on-exec, so a fork on another thread could inherit the client.
+    void start_accept(io_operation& accept) {
+        auto& listener = attach_socket<any_acceptor>(*accept.target);
+        accept.backend_pointer = listener.read_and_write.data();
+        const auto readable = [this, &accept](const boost::system::error_code& code) {
+            finish(accept, code, io_operation::not_ready);
+        };
+        listener.object.async_wait(any_acceptor::wait_read,
+                                   net::bind_cancellation_slot(listener.read_and_write[0].slot(), readable));
+    }
+#endif
 
     void start_on_socket(io_operation& operation) {
         auto& socket = attach_socket<any_stream::socket>(*operation.target);

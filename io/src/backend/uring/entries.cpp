@@ -23,7 +23,7 @@ bool is_on_file(const io_operation& operation) noexcept {
            (kind == io_kind::read_next && operation.target->regular);
 }
 
-/// For a socket that owns a port, it is the watcher: accept_or_watch() says why.
+/// For a socket that owns a port, it is the watcher: make_watcher() says why.
 int descriptor_to_watch(io_handle& target) noexcept {
     return static_cast<int>(target.is_socket ? socket_handle::of(target).watcher->native : target.native);
 }

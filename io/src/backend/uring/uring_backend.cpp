@@ -23,34 +23,19 @@ owned_handle adopt(int descriptor, owned_handle into) {
     return into;
 }
 
-/// Gives a listener or a datagram socket its `watcher`: an epoll set that is readable while the socket is.
-std::error_code watch_listener(socket_handle& listener) {
-    if (listener.watcher) return {};
+/// Gives a listener or a datagram socket its `watcher`, an epoll set that is readable while the socket is.
+///
+/// A ring must never wait for such a socket itself. It would keep the socket open, and the kernel takes a dead
+/// process's rings down only some milliseconds after its end, so a restart would find the address in use.
+std::error_code make_watcher(socket_handle& socket) {
+    if (socket.watcher) return {};
     owned_handle watcher = make_handle({});
     watcher->native = epoll_create1(EPOLL_CLOEXEC);
     epoll_event event{.events = EPOLLIN, .data = {}};
-    if (watcher->native < 0 || epoll_ctl(socket_of(*watcher), EPOLL_CTL_ADD, socket_of(listener), &event) != 0)
+    if (watcher->native < 0 || epoll_ctl(socket_of(*watcher), EPOLL_CTL_ADD, socket_of(socket), &event) != 0)
         return native::last_error();
-    set_blocking(listener, false);
-    listener.watcher = std::move(watcher);
+    socket.watcher = std::move(watcher);
     return {};
-}
-
-/// Finishes an accept if it can. If not, a ring is to wait for the listener's watcher.
-///
-/// A ring must never wait for the listener itself. It would keep the socket open, and the kernel takes a dead
-/// process's rings down only some milliseconds after its end, so a restart would find the address in use.
-bool accept_or_watch(io_operation& accept) {
-    socket_handle& listener = socket_handle::of(*accept.target);
-    std::error_code failure = watch_listener(listener);
-    if (!failure) {
-        const int client = ::accept4(socket_of(listener), nullptr, nullptr, SOCK_CLOEXEC);
-        if (client < 0 && (errno == EAGAIN || errno == EINTR)) return false;
-        if (client < 0) failure = native::last_error();
-        static_cast<io_handle*>(accept.data)->native = client;
-    }
-    accept.finish(0, failure);
-    return true;
 }
 
 /// One ring for each worker. Every sleeping worker watches all of them, through one epoll set, so a
@@ -70,10 +55,13 @@ public:
 
     void start(io_operation& operation) override {
         if (shortcut_bytes_ != 0 && serve_from_cache(operation, shortcut_bytes_)) return;
-        if (operation.kind == io_kind::accept && accept_or_watch(operation)) return;
-        if (operation.kind == io_kind::wait_readable && operation.target->is_socket) {
-            if (const std::error_code failure = watch_listener(socket_handle::of(*operation.target)))
-                return operation.finish(0, failure);
+        const bool accepts = operation.kind == io_kind::accept;
+        if (accepts || (operation.kind == io_kind::wait_readable && operation.target->is_socket)) {
+            if (const std::error_code failure = make_watcher(socket_handle::of(*operation.target))) {
+                operation.finish(0, failure);
+                return;
+            }
+            if (accepts && accept_at_once(operation)) return;
         }
         if (operation.kind == io_kind::write_next) {
             start_on_pool(operation);
