@@ -1,11 +1,13 @@
 """Print the C++ blocks of the README and the docs as one program.
 
-Includes go to the top, and each page into a namespace of its own. Running it runs the README's program.
+Includes go to the top, and each page into a namespace of its own. Running it runs the README's program or,
+with any argument, the tutorial's.
 """
 import re
 import sys
 from pathlib import Path
 
+MAIN = "int main(int count, char**) { count == 1 ? page_readme::run_main() : page_tutorial::run_main(); }"
 includes, blocks = {"#include <millrace/millrace.hpp>"}, []
 root = Path(__file__).resolve().parents[1]
 for path in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
@@ -21,4 +23,4 @@ for path in [root / "README.md", *sorted(root.glob("docs/*.md"))]:
         blocks.append(placed if "template <>" in body else f'namespace page_{path.stem.replace("-", "_").lower()} {{\n{placed}}}')
 if not blocks:
     sys.exit("no C++ blocks found")
-print(*sorted(includes), "namespace mr = millrace;", "using namespace std::chrono_literals;", *blocks, "int main() { page_readme::run_main(); }", sep="\n")
+print(*sorted(includes), "namespace mr = millrace;", "using namespace std::chrono_literals;", *blocks, MAIN, sep="\n")

@@ -28,6 +28,12 @@ class Examples(CommandTest):
         written = gzip.decompress((self.folder / "build/long.csv.gz").read_bytes()).decode()
         self.assertEqual(written, "\n".join(expected) + "\n")
 
+    def test_the_tutorial_passes_its_own_test(self):
+        if not (EXAMPLES / "snippets").exists():
+            self.skip("the docs' snippets are not built under a sanitizer")
+        done = subprocess.run([EXAMPLES / "snippets", "tutorial"], capture_output=True, timeout=120)
+        self.assertEqual((done.returncode, done.stderr), (0, b""))
+
     def test_one_billion_rows(self):
         r = random.Random(1)
         readings = [(r.choice(["Hamburg", "St. John's", "Zürich", "Washington, D.C."]), r.randint(-999, 999)) for _ in range(100_000)]
