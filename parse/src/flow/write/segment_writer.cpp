@@ -1,6 +1,7 @@
 #include "flow/write/row_gatherer.hpp"
 #include "flow/write/segment_folder.hpp"
 #include "table/batch_data.hpp"
+#include "table/validity.hpp"
 
 #include <millrace/io/detail/compressor.hpp>
 #include <millrace/parse/write/segment_writer.hpp>
