@@ -43,6 +43,17 @@ class Archives(CommandTest):
     def refusal(self, content, *flags):
         return self.run_command("rows", *flags, self.file(content), status=1).messages
 
+    def test_a_path_or_a_pattern_names_members(self):
+        members = {"README.md": "n\n0\n", "stops.csv": "n\n1\n", "more/a[1].csv": "n\n2\n", "more/b.txt": "n\n3\n"}
+        self.file(zipped(members), "feed.zip")
+        (self.folder / "unpacked.zip").mkdir()
+        self.file("n\n4\n", "unpacked.zip/stops.csv")
+        for path, numbers in {"feed.zip": [2, 3, 1], "feed.zip/stops.csv": [1], "feed.zip/README.md": [0], "feed.zip/more": [2, 3],
+                              "feed.zip/more/a[1].csv": [2], "feed.zip/*.csv": [1], "feed.zip/**/*.csv": [2, 1], "f*.zip/stops.csv": [1],
+                              "unpacked.zip/*.csv": [4]}.items():
+            self.assertEqual([row["n"] for row in self.printed("rows", self.folder / path)], numbers, path)
+        self.assertIn("no file in the zip archive", self.run_command("rows", self.folder / "feed.zip/trips.csv", status=1).messages)
+
     def test_every_way_to_store_a_file_gives_its_rows(self):
         for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2):
             for zip64 in (False, True):

@@ -45,6 +45,17 @@ TEST_CASE("a glob gives each file once, in natural order") {
     CHECK(matches("report[1].csv") == listed_names{"report[1].csv"});
 }
 
+TEST_CASE("a folder and a wildcard leave out documents and checksums, unless the pattern asks for those") {
+    const test::source_folder folder;
+    for (const char* name :
+         {"README", "readme.txt", "LICENSE.txt", "notes.MD", "a.csv.md5", "a.txt", "license.csv", "readme/b.csv"})
+        folder.write(name);
+    const auto matches = [&](const char* pattern) { return names_in(folder, mr::source::glob(folder.at(pattern))); };
+    CHECK(names_in(folder, folder.path) == listed_names{"a.txt", "license.csv", "readme/b.csv"});
+    CHECK(matches("*.txt") == listed_names{"a.txt"});
+    CHECK(matches("*.md5") == listed_names{"a.csv.md5"});
+}
+
 TEST_CASE("a list keeps its order, and a folder stands for its files") {
     const test::source_folder folder;
     CHECK(test::mentions(test::table_of(folder.path).error, "is a directory with no files"));

@@ -85,7 +85,9 @@ task<std::unique_ptr<input>> file_state::open(inflate_limits /*limits*/) {
 source pinned_source(source from, pin how) {
     const file_state* const file = source_access::as<file_state>(from);
     if (file == nullptr || file->is_pinned()) return from;
-    return source_access::make<file_state>(file->name, how);
+    source pinned = source_access::make<file_state>(file->name, how);
+    source_access::state(pinned).found_from = file->found_from;
+    return pinned;
 }
 
 } // namespace millrace::detail

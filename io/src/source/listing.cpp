@@ -1,6 +1,7 @@
 #include "source/listing.hpp"
 
 #include "handle.hpp"
+#include "source/archive_paths.hpp"
 #include "source/paths.hpp"
 #include "source/wildcard.hpp"
 
@@ -21,6 +22,28 @@ file_type type_at(const std::string& path) {
     return std::filesystem::status(path_from_utf8(path), ignored).type();
 }
 
+bool is_bookkeeping(std::string_view name) noexcept {
+    constexpr std::array<std::string_view, 5> notes{"_SUCCESS", "_temporary", "__MACOSX", "Thumbs.db", "desktop.ini"};
+    return name.starts_with('.') || name.starts_with("_started_") || name.starts_with("_committed_") ||
+           std::ranges::find(notes, name) != notes.end();
+}
+
+bool is_document(std::string_view name) noexcept {
+    constexpr auto suffixes =
+        std::to_array<std::string_view>({".md", ".markdown", ".rst", ".pdf", ".htm", ".html", ".doc", ".docx", ".rtf",
+                                         ".cff", ".md5", ".sha1", ".sha256", ".sha512", ".crc", ".sfv", ".sig"});
+    // With any other suffix these may be tables, as license.csv is.
+    constexpr auto plain_texts =
+        std::to_array<std::string_view>({"license", "licence", "copying", "notice", "changelog", "citation",
+                                         "checksums", "md5sum", "md5sums", "sha1sums", "sha256sums", "sha512sums"});
+    const std::string_view stem = name.substr(0, name.size() - (has_suffix(name, ".txt") ? 4 : 0));
+    return has_suffix(name.substr(0, 6), "readme") ||
+           std::ranges::any_of(suffixes, [&](std::string_view suffix) { return has_suffix(name, suffix); }) ||
+           std::ranges::any_of(plain_texts, [&](std::string_view text) {
+               return stem.size() == text.size() && has_suffix(stem, text);
+           });
+}
+
 class folder_walk {
 public:
     /// With `visited`, it adds the folders that it depends on there, and a folder that has gone is no error.
@@ -37,7 +60,7 @@ public:
 
     void add_files_in(const std::string& folder) {
         for (const entry& each : entries_of(folder)) {
-            if (is_bookkeeping(each.name)) continue;
+            if (is_left_out(each.name, each.type != file_type::directory)) continue;
             if (each.can_be_entered()) add_files_in(inside(folder, each.name));
             // A broken link is a file that has gone missing, which must not pass in silence.
             if (each.type == file_type::regular || each.type == file_type::not_found || each.type == file_type::none)
@@ -59,7 +82,7 @@ public:
         }
         if (part == "**") add_matches(folder, rest);
         for (const entry& each : entries_of(folder)) {
-            if (is_bookkeeping(each.name) && each.name.front() != part.front()) continue;
+            if (is_left_out(each.name, each.type != file_type::directory, part)) continue;
             if (part == "**") {
                 if (each.can_be_entered()) add_matches(inside(folder, each.name), parts);
             } else if (fits_wildcards(each.name, part)) {
@@ -125,10 +148,26 @@ private:
 
 } // namespace
 
-bool is_bookkeeping(std::string_view name) noexcept {
-    constexpr std::array<std::string_view, 5> notes{"_SUCCESS", "_temporary", "__MACOSX", "Thumbs.db", "desktop.ini"};
-    return name.starts_with('.') || name.starts_with("_started_") || name.starts_with("_committed_") ||
-           std::ranges::find(notes, name) != notes.end();
+std::vector<std::string> archives_matching(const std::string& pattern, const std::stop_token& stop) {
+    const std::optional<archive_path> parts = split_at_archive(pattern);
+    if (!parts) return {};
+    if (leads_into_archive(pattern)) return {parts->archive};
+    folder_walk walk{stop};
+    walk.add_matches(path_from_utf8(parts->archive));
+    std::vector<std::string> found = walk.take_sorted();
+    // A folder with such a name has given the files in it.
+    std::erase_if(found, [](const std::string& path) { return split_at_archive(path).has_value(); });
+    return found;
+}
+
+bool leads_into_archive(const std::string& path) {
+    const std::optional<archive_path> parts = split_at_archive(path);
+    return parts && type_at(parts->archive) == file_type::regular;
+}
+
+bool is_left_out(std::string_view name, bool is_file, std::string_view part) noexcept {
+    if (is_bookkeeping(name)) return name.front() != part.front();
+    return is_file && is_document(name) && !is_document(part);
 }
 
 std::vector<std::string> files_at(const std::string& path, const std::stop_token& stop) {

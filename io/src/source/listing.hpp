@@ -23,7 +23,14 @@ struct folder_listing {
 /// For a follower: adds what files_matching() would give now, which may be nothing. A folder may vanish meanwhile.
 void add_present_files(const std::string& pattern, folder_listing& into);
 
-/// Whether a name in a folder or an archive is hidden, or is a system's own note and holds no data.
-[[nodiscard]] bool is_bookkeeping(std::string_view name) noexcept;
+/// The files that a pattern such as "*.zip/stops.csv" goes on inside. None for any other pattern.
+std::vector<std::string> archives_matching(const std::string& pattern, const std::stop_token& stop);
+
+/// Whether `path` goes on after the name of a file that ends in .zip.
+[[nodiscard]] bool leads_into_archive(const std::string& path);
+
+/// Whether a name in a folder or an archive is hidden, or is a system's note, a document or a checksum. `part` is the
+/// part of a pattern that the name fits. That keeps the name if it asks for such names, as ".*" and "*.md" do.
+[[nodiscard]] bool is_left_out(std::string_view name, bool is_file, std::string_view part = "*") noexcept;
 
 } // namespace millrace::detail

@@ -1,5 +1,8 @@
+#include "codec/peeked_input.hpp"
+#include "source/archive_paths.hpp"
 #include "source/listing.hpp"
 #include "source/states.hpp"
+#include "source/zip_source.hpp"
 
 #include <millrace/runtime/run_blocking.hpp>
 #include <millrace/runtime/this_task.hpp>
@@ -8,8 +11,38 @@ namespace millrace {
 namespace detail {
 namespace {
 
-void add_file_sources(std::vector<std::string> paths, std::vector<source>& into) {
-    for (std::string& path : paths) into.push_back(source_access::make<file_state>(std::move(path)));
+/// How much of a path or a pattern names a folder outright. What was found lies under that.
+std::size_t named_bytes(std::string_view path, bool is_pattern) noexcept {
+    const std::size_t wildcard = is_pattern ? path.find_first_of("*?[") : std::string_view::npos;
+    return wildcard == std::string_view::npos ? path.size() : path.find_last_of("/\\", wildcard) + 1;
+}
+
+void add_file_sources(std::vector<std::string> paths, std::size_t found_from, std::vector<source>& into) {
+    for (std::string& path : paths) {
+        into.push_back(source_access::make<file_state>(std::move(path)));
+        source_access::state(into.back()).found_from = found_from;
+    }
+}
+
+/// The members that `path` names in `archives`, which are the files that it names up to the .zip.
+task<std::vector<source>> members_in_archives(std::vector<source> archives, const std::string& path, bool is_pattern,
+                                              inflate_limits limits) {
+    const std::string wanted = split_at_archive(path)->inside;
+    std::vector<source> members;
+    for (const source& each : archives) {
+        const source archive = pinned_source(each, pin::version);
+        const std::unique_ptr<input> bytes = co_await source_access::state(archive).open(limits);
+        const std::vector<source> found =
+            co_await close_on_failure(*bytes, zip_members(archive, *bytes, wanted, limits));
+        co_await bytes->close();
+        for (const source& member : found) source_access::state(member).found_from = named_bytes(path, is_pattern);
+        members.insert(members.end(), found.begin(), found.end());
+    }
+    if (members.empty()) {
+        throw io_error{std::make_error_code(std::errc::no_such_file_or_directory), path_from_utf8(path),
+                       "no file in the zip archive has this name"};
+    }
+    co_return members;
 }
 
 /// Puts their files in the place of zip archives. Going by the name spares all other files an opening.
@@ -34,8 +67,13 @@ public:
     task<std::vector<source>> members(inflate_limits limits) override {
         const std::stop_token stop = co_await get_stop_token();
         std::vector<source> files;
-        const auto list = [&] { add_file_sources(files_matching(name, stop), files); };
+        std::vector<source> archives;
+        const auto list = [&] {
+            add_file_sources(archives_matching(name, stop), 0, archives);
+            if (archives.empty()) add_file_sources(files_matching(name, stop), named_bytes(name, true), files);
+        };
         co_await run_blocking(list);
+        if (!archives.empty()) co_return co_await members_in_archives(std::move(archives), name, true, limits);
         co_return co_await with_archives_listed(std::move(files), limits);
     }
 };
@@ -54,12 +92,21 @@ public:
         auto next = parts_.cbegin();
         // One trip to the blocking pool serves a whole run of paths.
         const auto add_paths = [&] {
-            for (; next != parts_.cend() && source_access::as<file_state>(*next) != nullptr; ++next)
-                add_file_sources(files_at(source_access::state(*next).name, stop), flat);
+            for (; next != parts_.cend() && source_access::as<file_state>(*next) != nullptr; ++next) {
+                const source_state& part = source_access::state(*next);
+                if (leads_into_archive(part.name)) return;
+                add_file_sources(files_at(part.name, stop), std::min(part.found_from, part.name.size()), flat);
+            }
         };
         while (next != parts_.cend()) {
             if (source_access::as<file_state>(*next) != nullptr) {
                 co_await run_blocking(add_paths);
+                if (next == parts_.cend() || source_access::as<file_state>(*next) == nullptr) continue;
+                const std::string& path = source_name(*next++);
+                std::vector<source> archive;
+                add_file_sources({split_at_archive(path)->archive}, 0, archive);
+                const std::vector<source> found = co_await members_in_archives(std::move(archive), path, false, limits);
+                flat.insert(flat.end(), found.begin(), found.end());
             } else if (auto* const list = source_access::as<list_state>(*next)) {
                 const std::vector<source> listed = co_await list->members(limits);
                 flat.insert(flat.end(), listed.begin(), listed.end());

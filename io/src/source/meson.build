@@ -1,4 +1,5 @@
 streams_sources += files(
+  'archive_paths.cpp',
   'change_watch.cpp',
   'file_mark.cpp',
   'file_source.cpp',

@@ -1,6 +1,7 @@
 #include "codec/inflate.hpp"
 #include "codec/peeked_input.hpp"
 #include "codec/signatures.hpp"
+#include "source/listing.hpp"
 #include "source/states.hpp"
 #include "source/zip_source.hpp"
 
@@ -9,12 +10,14 @@
 namespace millrace::detail {
 namespace {
 
-/// Null for a folder. Opening first, and asking what it is only on failure, spares a file a system call.
+/// Null for a folder, and for a path into an archive. Opening first, and asking what it is only on failure, spares a
+/// file a system call.
 task<std::unique_ptr<input>> open_unless_folder(const source& from, inflate_limits limits) {
     try {
         co_return co_await source_access::state(from).open(limits);
     } catch (const io_error& failure) {
-        if (failure.code() != std::errc::is_a_directory || source_access::as<file_state>(from) == nullptr) throw;
+        if (source_access::as<file_state>(from) == nullptr) throw;
+        if (failure.code() != std::errc::is_a_directory && !leads_into_archive(source_name(from))) throw;
     }
     co_return nullptr;
 }
@@ -59,7 +62,7 @@ task<opened_source> open_source(source from, inflate_limits limits) {
     }
     auto bytes = co_await peeked_input::peek(std::move(stored));
     if (bytes->size && starts_zip_archive(bytes->start())) {
-        opened.members = co_await close_on_failure(*bytes, zip_members(from, *bytes, limits));
+        opened.members = co_await close_on_failure(*bytes, zip_members(from, *bytes, {}, limits));
         co_await bytes->close();
     } else {
         opened.bytes = co_await text_of(std::move(bytes), limits);
@@ -85,6 +88,11 @@ source named_source(source fresh, std::string name) {
 }
 
 const std::string& source_name(const source& from) { return source_access::state(from).name; }
+
+std::string_view found_path(const source& from) {
+    const source_state& state = source_access::state(from);
+    return std::string_view{state.name}.substr(std::min(state.found_from, state.name.size()));
+}
 
 bool calls_user_code(const source& from) { return source_access::state(from).calls_user_code; }
 

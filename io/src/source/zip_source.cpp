@@ -6,7 +6,7 @@
 
 #include "codec/peeked_input.hpp"
 #include "codec/zip_directory.hpp"
-#include "source/listing.hpp"
+#include "source/archive_paths.hpp"
 #include "source/states.hpp"
 
 #include <millrace/detail/natural_order.hpp>
@@ -79,6 +79,7 @@ public:
     zip_member_state(source archive, zip_directory directory, zip_entry entry, std::size_t members)
         : archive_{std::move(archive)}, directory_{std::move(directory)}, entry_{std::move(entry)}, members_{members} {
         name = source_name(archive_) + '/' + std::exchange(entry_.name, {});
+        found_from = std::min(source_access::state(archive_).found_from, source_name(archive_).size());
     }
 
     task<std::unique_ptr<input>> open(inflate_limits limits) override {
@@ -99,15 +100,6 @@ private:
     std::size_t members_;
 };
 
-bool zip_entry_holds_data(std::string_view name) noexcept {
-    for (;;) {
-        const std::string_view part = name.substr(0, name.find_first_of("/\\"));
-        if (part != "." && part != ".." && is_bookkeeping(part)) return false;
-        if (part.size() == name.size()) return !part.empty();
-        name.remove_prefix(part.size() + 1);
-    }
-}
-
 void refuse_zipped_document(const std::vector<zip_entry>& entries, std::string_view path) {
     const auto has = [&](std::string_view name) { return std::ranges::count(entries, name, &zip_entry::name) != 0; };
     const char* const kind = has("xl/workbook.xml") || has("xl/workbook.bin") ? "an Excel workbook"
@@ -121,12 +113,12 @@ void refuse_zipped_document(const std::vector<zip_entry>& entries, std::string_v
 
 } // namespace
 
-task<std::vector<source>> zip_members(source archive, input& bytes, inflate_limits limits) {
+task<std::vector<source>> zip_members(source archive, input& bytes, std::string_view wanted, inflate_limits limits) {
     const zip_directory directory = co_await zip_directory::read(bytes);
     std::vector<zip_entry> entries = directory.entries();
     refuse_zipped_document(entries, bytes.path);
-    std::erase_if(entries, [](const zip_entry& each) { return !zip_entry_holds_data(each.name); });
-    if (entries.empty()) refuse_content(bytes.path, "the zip archive has no files to read");
+    std::erase_if(entries, [&](const zip_entry& each) { return !is_wanted_entry(each.name, wanted); });
+    if (entries.empty() && wanted.empty()) refuse_content(bytes.path, "the zip archive has no files to read");
     std::ranges::sort(entries, [](const zip_entry& a, const zip_entry& b) {
         return a.name == b.name ? a.index < b.index : naturally_before(a.name, b.name);
     });
@@ -152,7 +144,8 @@ task<std::vector<source>> zip_members(source archive, input& bytes, inflate_limi
 
 namespace millrace::detail {
 
-task<std::vector<source>> zip_members(source /*archive*/, input& bytes, inflate_limits /*limits*/) {
+task<std::vector<source>> zip_members(source /*archive*/, input& bytes, std::string_view /*wanted*/,
+                                      inflate_limits /*limits*/) {
     refuse_unsupported(bytes.path, "zip");
 }
 

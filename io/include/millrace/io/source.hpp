@@ -157,6 +157,10 @@ MILLRACE_API source named_source(source fresh, std::string name);
 /// A member's path, or the name that a source was given.
 MILLRACE_API const std::string& source_name(const source& from);
 
+/// The part of a member's path that lies under the folder, the archive or the start of the pattern that was named.
+/// Empty for a source that was itself named.
+MILLRACE_API std::string_view found_path(const source& from);
+
 /// Sets how a new ranged source is asked. Zero leaves either number to the size and the budget.
 MILLRACE_API source paced_source(source fresh, std::size_t range_bytes, std::size_t ranges_at_once);
 

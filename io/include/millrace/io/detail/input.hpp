@@ -103,7 +103,9 @@ public:
     /// The bytes as they are stored.
     virtual task<std::unique_ptr<input>> open(inflate_limits limits) = 0;
 
-    std::string name;             ///< A path, a URL or a word in brackets.
+    std::string name; ///< A path, a URL or a word in brackets.
+    /// Of a file that a listing found: where the part of `name` starts that lies under the folder which was named.
+    std::size_t found_from = std::string::npos;
     bool calls_user_code = false; ///< Reading it runs a reader of the user's, which may refer to the user's locals.
 };
 
