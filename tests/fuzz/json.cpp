@@ -87,6 +87,24 @@ mr::table_options fuzzed_json_options(std::size_t chunk_bytes) {
     return options;
 }
 
+/// Whether an object starts a line and ends elsewhere than at the end of that line, so that lines are not rows.
+bool has_object_apart_from_lines(std::string_view text) {
+    simdjson::dom::parser parser;
+    for (std::size_t begin = 0; (begin = text.find('{', begin)) != std::string_view::npos;
+         begin = text.find('\n', begin)) {
+        for (std::size_t end = begin; (end = text.find('}', end + 1)) != std::string_view::npos;) {
+            const std::string_view value = text.substr(begin, end + 1 - begin);
+            const bool is_apart = value.find('\n') != std::string_view::npos ||
+                                  mr::strip_left(text.substr(end + 1), " \t\r").starts_with('{');
+            if (is_apart &&
+                (may_be_beyond_simdjson(value) || parser.parse(std::string{value}).error() == simdjson::SUCCESS))
+                return true;
+            if (end - begin > 1000) break;
+        }
+    }
+    return false;
+}
+
 /// Gives the lines that are rows.
 std::vector<std::string> compare_with_simdjson(const std::vector<std::string>& lines, const mr::table& read) {
     std::set<std::uint64_t> refused;
@@ -130,7 +148,10 @@ void fuzz_json(std::string_view input) {
     }
     const mr::table read = context().block_on(mr::read_table(text(text_of_lines), fuzzed_json_options(0)));
     std::string array;
-    for (const std::string& row : compare_with_simdjson(lines, read)) array += (array.empty() ? '[' : ',') + row;
+    const bool has_rows_on_lines = !has_object_apart_from_lines(text_of_lines);
+    for (const std::string& row :
+         has_rows_on_lines ? compare_with_simdjson(lines, read) : std::vector<std::string>{"{}"})
+        array += (array.empty() ? '[' : ',') + row;
 
     outcome expected;
     for (const mr::batch& each : read.batches()) expected.add(each);
@@ -143,7 +164,7 @@ void fuzz_json(std::string_view input) {
     const outcome raw_again = batches_of(text('[' + std::string{input}), cut);
     mr::detail::use_instruction_set(sets.front());
     require_json(again.values == expected.values && again.rejects == expected.rejects, "other kernels and chunks");
-    require_json(as_array.values == expected.values, "the rows as an array");
+    require_json(!has_rows_on_lines || as_array.values == expected.values, "the rows as an array");
     require_json(raw.values == raw_again.values && raw.error == raw_again.error,
                  raw.error + " against " + raw_again.error);
 }

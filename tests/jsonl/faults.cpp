@@ -12,7 +12,7 @@ TEST_CASE("invalid JSON is an error with its line and column, wanted or not") {
         {"\"open", 18, "not closed"},
         {"[1,]", 15, "a value is expected"},
         {"{\"a\" 1}", 17, "colon"},
-        {"1}{\"n\":1", 14, "more follows"},
+        {"1}x{\"n\":1", 14, "more follows"},
     }));
     mr::table_options options;
     if (GENERATE(false, true)) options.columns = {"n"};

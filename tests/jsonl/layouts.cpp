@@ -43,7 +43,7 @@ TEST_CASE("a broken array ends the read at the fault, after the rows before it")
         {",]", "a value is expected"},
         {" {}]", "a comma or ] is expected"},
         {",{\"n\":\"open}]", "not closed"},
-        {"][{}]", "more follows"},
+        {"],[{}]", "more follows"},
     }));
     mr::table_options options;
     options.on_error = mr::on_error::skip;
@@ -99,4 +99,51 @@ TEST_CASE("each JSON file of a source has its own line ends") {
     const auto both = mr::source::files({first.path, second.path});
     CHECK(test::table_of(both).values == test::rows{{"1"}, {"2"}, {"1"}, {"2"}});
     CHECK(test::batches_of(both).values == test::rows{{"1"}, {"2"}, {"1"}, {"2"}});
+}
+
+TEST_CASE("any sequence of JSON values is read, under any name and wherever its line ends are") {
+    const std::string first{first_bin};
+    const std::string input =
+        GENERATE_COPY(first + "{\"bin\":2}", first + " {\"bin\":2}\n", '[' + first + "]\n[]\n[\n{\"bin\":2}]\n",
+                      "[]\n[" + first + ",{\"bin\":2}]", first + "\n{\"bin\"\n:\n2\n,\n\"memo\":null\n}\n",
+                      first + "\r\n{\r\n  \"bin\": 2\r\n}", "{\"bin\":1,\n" + first.substr(9) + "{\"bin\":2}");
+    mr::table_options options;
+    options.chunk_bytes = GENERATE(0U, 1U, 2U, 7U);
+    CAPTURE(input);
+    CHECK(test::table_of(test::text(input), options).values == two_bins());
+    CHECK(test::batches_of(test::trickle(input, 3), options).values == two_bins());
+}
+
+TEST_CASE("a value that spans lines far into a file of lines is a row, and later lines keep their numbers") {
+    mr::table_options options;
+    options.on_error = mr::on_error::skip;
+    options.chunk_bytes = GENERATE(0U, 999U);
+    const std::string rest = test::repeat("{\n\"n\":\n2}{\"n\":3}\n", 200) + "{\"n\":\n{\"n\":4}\n{\"n\":5}\n";
+    const auto seen = test::json_stream(test::past_json_sample(R"({"n":1})") + rest, options);
+    CHECK(seen.values.size() == 10'001 + 400 + 2);
+    CHECK(seen.rejects == std::vector<std::string>{"10602:0:syntax:{\"n\":"});
+}
+
+TEST_CASE("rows that are arrays or single values get numbered columns") {
+    const auto [input, values] = GENERATE(table<const char*, test::rows>({
+        {"[1,\"a\"]\n[2]\n", {{"1", "a"}, {"2", "<null>"}}},
+        {"[\n1,\n\"a\"\n]\n[2,\"b\"]", {{"1", "a"}, {"2", "b"}}},
+        {"[[1,\"],\"],\n [2,\"b\"]]", {{"1", "],"}, {"2", "b"}}},
+        {"[\"a,\\\"\", \"b\",null]", {{"a,\""}, {"b"}, {"<null>"}}},
+        {"1\n22 333\n", {{"1"}, {"22"}, {"333"}}},
+    }));
+    mr::table_options options;
+    options.chunk_bytes = GENERATE(0U, 1U, 4U);
+    const auto seen = test::json_table(input, options);
+    CAPTURE(input, seen.error);
+    CHECK(seen.values == values);
+    CHECK(seen.types.starts_with("column_1:"));
+}
+
+TEST_CASE("skipping is advised only where it would leave rows") {
+    CHECK(test::mentions(test::json_table("{\n{\"k\":1}\n").error, "set on_error to skip"));
+    for (const char* input : {"{'k': 1}\n{'k': 2}\n", "{\n  \"k\": x\n}\n"}) {
+        const std::string error = test::json_table(input).error;
+        CHECK((test::mentions(error, "invalid JSON") && !test::mentions(error, "on_error")));
+    }
 }

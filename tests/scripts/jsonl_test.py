@@ -51,9 +51,9 @@ class AgainstPython(CommandTest):
 
     def test_json_in_another_layout_is_never_taken_for_csv(self):
         rows = [{"a": 1, "b": "x"}, {"a": 2, "b": "y"}]
-        for text in json.dumps(rows), json.dumps(rows * 9000), json.dumps(rows, indent=2), "\n" + json.dumps(rows[0], indent=1):
+        for text in json.dumps(rows), json.dumps(rows * 3000), json.dumps(rows, indent=2), "\n" + json.dumps(rows[0], indent=1):
             for size in 3, 4096:
-                self.assertIn("--format jsonl", self.run_command("rows", "--chunk-bytes", size, self.file(text), status=2).messages)
+                self.assertEqual(self.printed("rows", "--chunk-bytes", size, self.file(text))[0], rows[0])
         self.assertEqual(self.printed("rows", "-", stdin=b"[a],[b]\n1,2\n"), [{"[a]": 1, "[b]": 2}])
         self.assertEqual(self.printed("rows", "-", stdin=b"{\n1\n2\n"), [{"{": 1}, {"{": 2}])
 

@@ -26,17 +26,10 @@ bool has_json_name(std::string_view path) noexcept {
 
 const table_format* choose_format(const table_options& options, std::string_view path, preview& start) {
     if (options.format != format::automatic) return options.format == format::jsonl ? &jsonl_format() : &csv_format();
-    if (has_json_name(path)) return &jsonl_format();
+    if (has_json_name(path) || !options.rows_at.empty()) return &jsonl_format();
     if (options.delimiter || options.dialect != millrace::dialect::standard) return &csv_format();
-    const std::optional<json_start> found = find_json_start(options, start);
-    if (!found) return nullptr;
-    if (*found == json_start::other_layout) {
-        const reporter report{path.empty() ? "the input" : printable(path)};
-        throw usage_error{concat(report.input_name, " looks like JSON, but its first line is not a whole object; ",
-                                 "if it is JSON, ", report.set("format", "jsonl"), "; otherwise, ",
-                                 report.set("format", "csv"))};
-    }
-    return *found == json_start::object ? &jsonl_format() : &csv_format();
+    const std::optional<bool> is_json = starts_as_json(options, start);
+    return !is_json ? nullptr : *is_json ? &jsonl_format() : &csv_format();
 }
 
 bool writes_json(format chosen, std::string_view name) noexcept {

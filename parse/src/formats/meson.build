@@ -1,6 +1,7 @@
 parse_sources += files('column_names.cpp', 'formats.cpp', 'layout.cpp', 'preview.cpp', 'shape.cpp')
 subdir('csv')
 subdir('jsonl')
+subdir('jsonl/layout')
 parse_sources += files(
   'encoder.cpp',
   'encoder_cells.cpp',

@@ -26,7 +26,8 @@ bool json_parser::refuse(std::string_view what) noexcept {
 }
 
 void json_parser::add_token(json_kind kind, std::size_t begin, bool has_escapes) {
-    tokens_.push_back({kind, has_escapes, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(at_), 1});
+    tokens_.push_back(
+        {kind, has_escapes, false, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(at_), 1});
 }
 
 bool json_parser::take_string() {
@@ -155,7 +156,28 @@ std::optional<json_fault> json_parser::parse_first(std::string_view text, std::s
     return std::nullopt;
 }
 
+void json_parser::close_open_values() noexcept {
+    for (; !open_.empty(); open_.pop_back()) {
+        tokens_[open_.back()].end = static_cast<std::uint32_t>(at_);
+        tokens_[open_.back()].span = static_cast<std::uint32_t>(tokens_.size() - open_.back());
+    }
+}
+
+void json_parser::name_items() {
+    tokens_.swap(unnamed_);
+    const json_token& value = unnamed_.front();
+    tokens_.assign(1, {json_kind::object, false, false, value.begin, value.end, 0});
+    std::uint32_t number = 0;
+    for (const json_token* item = &value + (value.kind == json_kind::array ? 1 : 0); item != value.next();
+         item = item->next()) {
+        tokens_.push_back({json_kind::string, true, true, item->begin, ++number, 1});
+        tokens_.insert(tokens_.end(), item, item->next());
+    }
+    tokens_.front().span = static_cast<std::uint32_t>(tokens_.size());
+}
+
 std::string_view json_parser::content(const json_token& string, std::string& scratch) const {
+    if (string.is_position) return scratch.assign("column_").append(std::to_string(string.end));
     const std::string_view inside = text_.substr(string.begin + 1, string.end - string.begin - 2);
     return string.has_escapes ? unescape_json(inside, scratch) : inside;
 }

@@ -17,6 +17,7 @@ enum class json_kind : std::uint8_t { null, boolean, integer, real, string, arra
 struct json_token {
     json_kind kind;
     bool has_escapes; ///< Of a string.
+    bool is_position; ///< It is a key that name_items() has made up, whose `end` is the item's number.
     std::uint32_t begin;
     std::uint32_t end;
     std::uint32_t span; ///< How many tokens it takes, with all that it holds.
@@ -41,10 +42,16 @@ public:
     /// The same for the first value of `text`, whatever follows it.
     std::optional<json_fault> parse_first(std::string_view text, std::size_t max_depth);
 
+    /// After a fault in an array or an object: ends all that is open, so that the tokens so far can be walked.
+    void close_open_values() noexcept;
+
+    /// Makes an object of a value that is none. Its items, or else the value itself, get the keys column_1 and so on.
+    void name_items();
+
     [[nodiscard]] const json_token& root() const noexcept { return tokens_.front(); }
     /// As it was written.
     [[nodiscard]] std::string_view raw(const json_token& token) const noexcept {
-        return text_.substr(token.begin, token.end - token.begin);
+        return text_.substr(token.begin, token.is_position ? 0 : token.end - token.begin);
     }
     /// What a string says. It may lie in `scratch`.
     std::string_view content(const json_token& string, std::string& scratch) const;
@@ -66,6 +73,7 @@ private:
     std::size_t at_ = 0;
     std::string_view fault_;
     std::vector<json_token> tokens_;
+    std::vector<json_token> unnamed_;
     std::vector<std::uint32_t> open_; ///< The arrays and objects around at_.
 };
 

@@ -62,7 +62,8 @@ public:
     [[nodiscard]] std::optional<std::size_t> data_offset_in(std::string_view start) const noexcept override {
         if (reading.lacks_named_path) return std::nullopt;
         const json_syntax& syntax = reading.syntax;
-        const bool is_plain = syntax.layout == json_layout::lines && syntax.line_end == '\n' && syntax.first_line == 1;
+        const bool is_plain = syntax.layout == json_layout::lines && syntax.line_end == '\n' &&
+                              syntax.first_line == 1 && !syntax.takes_any_value;
         const std::string_view first_line = start.substr(0, start.find('\n'));
         const bool has_lone_cr = first_line.substr(0, first_line.size() - 1).find('\r') != std::string_view::npos;
         return is_plain && start.starts_with("{\"") && !has_lone_cr ? std::optional<std::size_t>{0} : std::nullopt;
@@ -100,13 +101,15 @@ public:
         : request_{request}, spelling_{syntax_of(request.options)} {}
 
     std::shared_ptr<const batch_plan> advance(preview& start) override {
-        if (!syntax_) syntax_ = find_json_syntax(request_.options, request_.report, start);
+        if (!syntax_) syntax_ = find_json_syntax(request_.options, request_.report, start, request_.layout);
         const std::optional<json_sample> sample = syntax_ ? take_json_sample(*syntax_, request_, start) : std::nullopt;
         if (!sample) return nullptr;
         auto plan = std::make_shared<json_batch_plan>();
         plan->reading.syntax = *syntax_;
         plan->reading.spelling = spelling_;
         choose_json_columns(*sample, request_, plan->reading, notices);
+        plan->set_layout(layout_of_json(*syntax_, request_.options));
+        if (!syntax_->notice.empty()) notices.push_back(syntax_->notice);
         return plan;
     }
 
@@ -153,7 +156,7 @@ public:
     explicit json_boundary_planner(const plan_request& request) noexcept : request_{request} {}
 
     std::shared_ptr<const boundary_plan> advance(preview& start) override {
-        std::optional<json_syntax> syntax = find_json_syntax(request_.options, request_.report, start);
+        std::optional<json_syntax> syntax = find_json_syntax(request_.options, request_.report, start, request_.layout);
         return syntax ? std::make_shared<json_boundary_plan>(std::move(*syntax)) : nullptr;
     }
 

@@ -1,8 +1,9 @@
 #include "formats/jsonl/opening.hpp"
 
-#include "text/json_text.hpp"
+#include "formats/jsonl/layout/row_arrays.hpp"
 #include "text/lines.hpp"
 
+#include <millrace/parse/text/split.hpp>
 #include <millrace/parse/text/strip.hpp>
 
 namespace millrace::detail {
@@ -43,28 +44,141 @@ std::optional<bool> ends_with_lone_cr(const first_json_line& line, preview& star
     return true;
 }
 
-/// A log's "[INFO] starting" opens no array.
-bool starts_with_log_tag(std::string_view line) noexcept {
-    const std::size_t end = line.find_first_of("[]{\"", 1);
-    return end != std::string_view::npos && line[end] == ']' && !strip(line.substr(1, end - 1)).empty() &&
-           !strip_right(line.substr(end + 1), " \t\r\n").empty();
+/// The first value of an input, as far as it has been looked at.
+class first_json_value {
+public:
+    first_json_value(const first_json_line& line, preview& start) noexcept
+        : start_{start}, begin_{line.end - line.text.size()}, lines_{line.number}, first_line_{line.number} {}
+
+    /// Looks at more and more, until `is_enough` or there is no more to see. False after a look that failed.
+    template <std::predicate Test>
+    bool look_until(Test is_enough) {
+        constexpr std::size_t most_bytes = std::size_t{1} << 20U;
+        constexpr std::uint64_t few_lines = 64; // Up to here one at a time, since the next may be long in coming.
+        while (text.empty() || (!is_enough() && !is_whole && begin_ + text.size() < most_bytes)) {
+            if (begin_ + text.size() == bytes_) {
+                bytes_ = most_bytes;
+            } else if (!text.empty()) {
+                lines_ += lines_ - first_line_ < few_lines ? 1 : lines_;
+            }
+            const std::optional<text_prefix> seen = start_.look(lines_, bytes_);
+            if (!seen) return false;
+            text = seen->text.substr(begin_);
+            is_whole = seen->whole;
+            fault = parser.parse_first(text, text.size());
+            if (fault) parser.close_open_values();
+        }
+        return true;
+    }
+
+    /// Where the text was cut, a fault near its end may be no more than the start of a long token.
+    [[nodiscard]] bool is_unfinished() const noexcept {
+        constexpr std::size_t longest_token_start = 12;
+        return fault && !is_whole && fault->at + (is_line_end(text.back()) ? 0 : longest_token_start) >= text.size();
+    }
+    [[nodiscard]] bool is_container() const noexcept { return text[0] == '{' || text[0] == '['; }
+    [[nodiscard]] char first_inside() const noexcept {
+        return text[std::min(text.find_first_not_of(" \t\r\n", 1), text.size() - 1)];
+    }
+    /// What follows a value that is valid.
+    [[nodiscard]] std::string_view rest() const noexcept {
+        return fault ? "" : strip_left(text.substr(parser.root().end), " \t\r\n");
+    }
+    [[nodiscard]] bool spans_lines() const noexcept {
+        return text.substr(0, fault ? fault->at : parser.root().end).find_first_of("\r\n") != std::string_view::npos;
+    }
+
+    /// The first later line that is a valid value by itself, at the left margin.
+    [[nodiscard]] std::string_view good_line() const {
+        for (const std::string_view line : split(text, text.find('\n') != std::string_view::npos ? '\n' : '\r')) {
+            if ((line.starts_with('{') || line.starts_with('[')) && !json_parser{}.parse(line, line.size()))
+                return line;
+        }
+        return {};
+    }
+
+    std::string_view text;
+    bool is_whole = false;
+    json_parser parser;
+    std::optional<json_fault> fault;
+
+private:
+    preview& start_;
+    std::size_t begin_;
+    std::uint64_t lines_;
+    std::uint64_t first_line_;
+    std::size_t bytes_ = most_json_start_bytes;
+};
+
+/// Names the largest array of objects or of arrays in the first value.
+std::string advise_rows_at(const first_json_value& first, const reporter& report) {
+    for (const row_array& each : first.is_container() ? find_row_arrays(first.parser) : std::vector<row_array>{}) {
+        if (each.first_item == json_kind::object || (each.first_item == json_kind::array && first.text[0] == '{'))
+            return concat("if the rows are the items of ", in_quotes(each.path), ", ",
+                          report.set("rows_at", reporter::literal(each.path)));
+    }
+    return {};
 }
 
-enum class json_extent : std::uint8_t { invalid, unfinished, whole };
-
-/// A line that was cut counts as whole if it is right for as far as that can be told.
-json_extent extent_of_json(std::string_view text) {
-    const std::optional<json_fault> fault = json_parser{}.parse(text, text.size());
-    constexpr std::size_t long_line_bytes = 1024;
-    constexpr std::size_t longest_token_start = 12;
-    const bool may_be_cut = !is_line_end(text.back()) && text.size() > long_line_bytes;
-    if (!fault || (may_be_cut && fault->at + longest_token_start >= text.size())) return json_extent::whole;
-    return fault->at >= strip_right(text, " \t\r\n").size() ? json_extent::unfinished : json_extent::invalid;
+bool find_layout_under_path(first_json_value& first, json_syntax& syntax, const reporter& report) {
+    std::optional<json_kind> first_item;
+    const auto shows_first_item = [&] {
+        for (const row_array& each : first.is_container() ? find_row_arrays(first.parser) : std::vector<row_array>{}) {
+            if (each.path == syntax.rows_at) first_item = each.first_item;
+        }
+        return first_item || !first.is_unfinished();
+    };
+    if (!first.look_until(shows_first_item)) return false;
+    syntax.takes_any_value = first_item != json_kind::object;
+    syntax.advice = advise_rows_at(first, report);
+    return true;
 }
+
+/// An array is a row only if it ends early, and is followed by another value or stands in a file of lines.
+bool find_layout_of_values(first_json_value& first, json_syntax& syntax, const table_options& options,
+                           const reporter& report) {
+    const auto holds_objects = [&] { return first.text[0] == '[' && first.first_inside() == '{'; };
+    if (!first.look_until([&] { return holds_objects() || !first.is_unfinished(); })) return false;
+    const bool is_array = first.text[0] == '[';
+    if (holds_objects()) {
+        syntax.layout = json_layout::array;
+        syntax.advice = advise_rows_at(first, report);
+        return true;
+    }
+    if (first.fault ? !first.is_unfinished()
+                    : !first.rest().empty() && first.text[0] != '{' && !first.spans_lines() &&
+                          first.rest().find_first_of("[{\"-0123456789") != 0) {
+        // It is broken. That costs only its line if other lines are good.
+        if (!first.look_until([&] { return !first.good_line().empty(); })) return false;
+        syntax.has_good_lines = !first.good_line().empty();
+        syntax.takes_any_value = first.good_line().starts_with('[');
+        if (!syntax.has_good_lines && first.is_container() && (is_array || first.spans_lines()))
+            syntax.layout = is_array ? json_layout::array : json_layout::sequence;
+        return true;
+    }
+    syntax.takes_any_value = first.text[0] != '{';
+    const bool has_long_line = first.text.find_first_of("\r\n") == std::string_view::npos && !first.is_whole;
+    if (first.is_container() && (first.spans_lines() || has_long_line) && options.skip_footer == 0)
+        syntax.layout = json_layout::sequence;
+    syntax.advice = is_array ? "" : advise_rows_at(first, report);
+    const bool is_named_lines =
+        report.input_name.find(".jsonl") != std::string::npos || report.input_name.find(".ndjson") != std::string::npos;
+    const bool asks_if_alone = is_array ? !is_named_lines || first.spans_lines()
+                                        : !syntax.advice.empty() && options.schema.empty() && options.columns.empty();
+    if (asks_if_alone && !first.look_until([&] { return first.fault || !first.rest().empty(); })) return false;
+    const bool is_alone = asks_if_alone && first.rest().empty();
+    if (is_array && (is_alone || first.fault || first.first_inside() == ']')) syntax.layout = json_layout::array;
+    if (!is_array && is_alone)
+        syntax.notice = report.at({syntax.first_line}, "the whole object is one row; " + syntax.advice);
+    return true;
+}
+
+constexpr std::array<std::string_view, 3> json_layout_names{"lines", "array", "sequence"};
 
 } // namespace
 
-std::optional<json_syntax> find_json_syntax(const table_options& options, const reporter& report, preview& start) {
+std::optional<json_syntax> find_json_syntax(const table_options& options, const reporter& report, preview& start,
+                                            const input_layout* given) {
     if (!start.skip_lines(options.skip_rows.value_or(0))) return std::nullopt;
     if (start.origin().byte_before == '\r') {
         const std::optional<text_prefix> next = start.look(unlimited, 1);
@@ -75,41 +189,59 @@ std::optional<json_syntax> find_json_syntax(const table_options& options, const 
     if (!line) return std::nullopt;
 
     json_syntax syntax;
-    if (line->text.starts_with('[') && !starts_with_log_tag(line->text)) syntax.layout = json_layout::array;
-    if (strip_right(line->text, " \t\r\n") == "{") syntax.layout = json_layout::sequence;
-    const std::optional<bool> has_lone_cr = ends_with_lone_cr(*line, start);
-    if (!has_lone_cr) return std::nullopt;
-    if (*has_lone_cr) syntax.line_end = '\r';
-    if (syntax.layout != json_layout::lines && options.skip_footer != 0)
-        throw usage_error{concat(report.option("skip_footer"), " needs one JSON object on each line, which ",
-                                 report.input_name, " does not have")};
     syntax.rejects_bad_rows = options.on_error != on_error::fail;
+    syntax.rows_at = options.rows_at;
     syntax.comment = options.comment.text();
     syntax.footer_records = options.skip_footer;
     syntax.max_record_bytes = options.max_record_bytes;
     syntax.max_depth = options.max_depth;
     syntax.first_line = start.origin().at.line;
     syntax.first_offset = start.origin().at.offset;
+    if (!syntax.rows_at.empty()) syntax.layout = json_layout::array;
+
+    first_json_value first{*line, start};
+    const auto* const named =
+        std::ranges::find(json_layout_names, given != nullptr ? given->find(input_layout::json_values) : "");
+    if (named != json_layout_names.end() && !given->find(input_layout::json_rows).empty()) {
+        if (syntax.rows_at.empty()) syntax.layout = static_cast<json_layout>(named - json_layout_names.begin());
+        syntax.takes_any_value = given->find(input_layout::json_rows) == "any";
+    } else if (!line->text.empty() && !(syntax.rows_at.empty() ? find_layout_of_values(first, syntax, options, report)
+                                                               : find_layout_under_path(first, syntax, report))) {
+        return std::nullopt;
+    }
+    const std::optional<bool> has_lone_cr = ends_with_lone_cr(*line, start);
+    if (!has_lone_cr) return std::nullopt;
+    if (*has_lone_cr) syntax.line_end = '\r';
+    if (syntax.layout != json_layout::lines && options.skip_footer != 0)
+        throw usage_error{concat(report.option("skip_footer"), " needs one JSON value on each line, which ",
+                                 report.input_name, " does not have")};
     return syntax;
 }
 
-std::optional<json_start> find_json_start(const table_options& options, preview& start) {
+input_layout layout_of_json(const json_syntax& syntax, const table_options& options) {
+    input_layout found{options};
+    found.set("format", "jsonl");
+    found.set(input_layout::json_values, std::string{json_layout_names[static_cast<std::size_t>(syntax.layout)]});
+    found.set(input_layout::json_rows, syntax.takes_any_value ? "any" : "objects");
+    return found;
+}
+
+std::optional<bool> starts_as_json(const table_options& options, preview& start) {
     const std::optional<first_json_line> line = find_first_json_line(options, start, options.skip_rows.value_or(0));
     if (!line) return std::nullopt;
-    std::string_view text = line->text;
-    if (!text.starts_with('{') && !text.starts_with('[')) return json_start::none;
-    json_extent extent = extent_of_json(text);
-    if (extent == json_extent::whole && text.starts_with('{')) return json_start::object;
-
-    const auto has_key = [&] { return text.find("\":") != std::string_view::npos; };
-    if (extent == json_extent::unfinished && !has_key()) {
-        // An indented array has its first key on the third line.
-        const std::optional<text_prefix> seen = start.look(line->number + 2, most_json_start_bytes);
-        if (!seen) return std::nullopt;
-        text = seen->text.substr(line->end - line->text.size());
-        extent = extent_of_json(text);
-    }
-    return extent != json_extent::invalid && has_key() ? json_start::other_layout : json_start::none;
+    if (!line->text.starts_with('{') && !line->text.starts_with('[')) return false;
+    first_json_value first{*line, start};
+    // No header of a table starts with a key and its colon, so a fault after that is a fault of JSON.
+    const auto has_key = [&] {
+        const std::string_view valid = first.text.substr(0, first.fault->at);
+        return valid.find('{') < valid.find(':') && valid.find(':') != std::string_view::npos;
+    };
+    if (!first.look_until([&] { return !first.is_unfinished() || has_key(); })) return std::nullopt;
+    if (first.fault) return has_key() || first.is_unfinished();
+    // A delimiter after the value makes it a table's first cell.
+    const std::string_view rest = strip_left(first.text.substr(first.parser.root().end), " ");
+    return rest.find_first_of(",;|\t") != 0 || first.rest().empty() || first.rest().starts_with('{') ||
+           (first.text[0] == '{' && strip_left(rest.substr(1), " ").find_first_of("{\r\n") == 0);
 }
 
 } // namespace millrace::detail

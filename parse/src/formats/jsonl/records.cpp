@@ -1,5 +1,6 @@
 #include "formats/jsonl/records.hpp"
 
+#include "formats/jsonl/layout/value_ends.hpp"
 #include "text/utf8.hpp"
 
 #include <cstring>
@@ -46,12 +47,12 @@ record_cursor::found record_cursor::next_item() {
         line_start_ = at_;
         if (syntax_.layout == json_layout::sequence) return at_ == end_ ? found::nothing : found::record;
         if (at_ == end_) {
-            const bool is_empty_part = block_.state == before_item && block_.piece.text.size() == 0;
+            const bool is_empty_part = block_.state == before_item && block_.piece.text.size() == 0 && block_.is_first;
             if (block_.ends_input && state_ != after_array && state_ != before_array && !is_empty_part)
                 fail(error(fault_kind::syntax, at_, "the array is never closed; the file may be cut short"));
             return found::nothing;
         }
-        if (*at_ == '[' && state_ == before_array) {
+        if (*at_ == '[' && (state_ == before_array || state_ == after_array)) {
             state_ = before_first_item;
         } else if (*at_ == ',' && state_ == after_item) {
             state_ = before_item;
@@ -74,11 +75,11 @@ bool record_cursor::accept(const char* value_end) noexcept {
     const char* after = value_end;
     if (syntax_.layout == json_layout::lines) {
         while (*after != syntax_.line_end && is_json_blank(*after)) ++after;
-        if (*after != syntax_.line_end && after != end_) return false;
+        if (*after != syntax_.line_end && after != end_ && *after != '{') return false;
     }
     if (invalid_ < at_) find_invalid_text(at_);
     if (invalid_ < after || static_cast<std::size_t>(after - line_start_) > syntax_.max_record_bytes) return false;
-    at_ = syntax_.layout == json_layout::lines && after != end_ ? after + 1 : after;
+    at_ = syntax_.layout == json_layout::lines && *after == syntax_.line_end ? after + 1 : after;
     return true;
 }
 
@@ -99,9 +100,20 @@ parse_error record_cursor::explain(const json_fault& fault) {
                  concat("invalid JSON: ", fault.what,
                         rest.empty() ? (by_lines ? ", at the end of the line" : ", at the end of the input")
                                      : concat(", at \"", printable(shown, 20), '"'),
-                        by_lines && !syntax_.rejects_bad_rows
+                        by_lines && !syntax_.rejects_bad_rows && syntax_.has_good_lines
                             ? "; to go on without such lines, " + block_.report->set("on_error", "skip")
                             : ""));
+}
+
+// Gives where the next record starts, or null if no valid value starts here.
+const char* record_cursor::parse_across_line_ends(json_parser& parser) const {
+    const std::string_view text = std::string_view{line_start_, end_}.substr(0, syntax_.max_record_bytes);
+    if (parser.parse_first(text, syntax_.max_depth)) return nullptr;
+    const std::string_view after{line_start_ + parser.root().end, end_};
+    const std::size_t next =
+        std::min(after.find_first_not_of(syntax_.line_end == '\n' ? " \t\r" : " \t"), after.size());
+    if (next == after.size() || after[next] == syntax_.line_end) return after.data() + std::min(next + 1, after.size());
+    return syntax_.may_start_next_row(after.substr(0, next + 1)) ? after.data() : nullptr;
 }
 
 std::optional<parse_error> record_cursor::parse(json_parser& parser) {
@@ -110,19 +122,25 @@ std::optional<parse_error> record_cursor::parse(json_parser& parser) {
     raw_ = text.substr(0, syntax_.max_record_bytes);
     const bool is_cut = raw_.size() != text.size();
     if (by_lines && !is_cut && raw_.ends_with('\r')) raw_.remove_suffix(1);
-    const std::optional<json_fault> fault =
+    std::optional<json_fault> fault =
         by_lines ? parser.parse(raw_, syntax_.max_depth) : parser.parse_first(raw_, syntax_.max_depth);
-    if (!by_lines && !fault) raw_ = parser.raw(parser.root());
+    const char* const loose_end = by_lines && fault ? parse_across_line_ends(parser) : nullptr;
+    spans_lines_ = loose_end != nullptr;
+    if (loose_end != nullptr) fault.reset();
+    if ((!by_lines || loose_end != nullptr) && !fault) raw_ = parser.raw(parser.root());
     if (invalid_ < at_) find_invalid_text(at_);
     const char* const checked_end = raw_.data() + (fault ? std::min(fault->at + 1, raw_.size()) : raw_.size());
 
     // Where the text was cut, a fault near its end may be no more than the start of a long token.
     constexpr std::size_t longest_escape = 12;
-    const bool is_too_long = is_cut && (fault ? fault->at + longest_escape >= raw_.size() : by_lines);
+    const bool is_too_long =
+        is_cut && loose_end == nullptr && (fault ? fault->at + longest_escape >= raw_.size() : by_lines);
+    const std::string_view advice = syntax_.rows_at.empty() ? syntax_.advice : std::string_view{};
     std::optional<parse_error> refusal;
     if (is_too_long) {
         refusal = error(fault_kind::limit, line_start_,
-                        concat("the record is longer than ", syntax_.max_record_bytes, " bytes; raise ",
+                        concat("the record is longer than ", syntax_.max_record_bytes, " bytes; ",
+                               advice.empty() ? "" : concat(advice, "; otherwise, "), "raise ",
                                block_.report->option("max_record_bytes")));
     } else if (invalid_ < checked_end) {
         refusal = error(fault_kind::encoding, invalid_,
@@ -130,13 +148,22 @@ std::optional<parse_error> record_cursor::parse(json_parser& parser) {
                                block_.report->option("encoding")));
     } else if (fault) {
         refusal = explain(*fault);
+    } else if (parser.root().kind != json_kind::object && syntax_.takes_any_value) {
+        parser.name_items();
     } else if (parser.root().kind != json_kind::object) {
         refusal = error(fault_kind::value, at_,
-                        concat("a row must be a JSON object, which ", in_quotes(parser.raw(parser.root())), " is not"));
+                        concat("a row must be a JSON object, which ", in_quotes(parser.raw(parser.root())),
+                               " is not, as the first row was",
+                               !by_lines && !advice.empty() ? concat("; ", advice)
+                               : syntax_.rejects_bad_rows
+                                   ? ""
+                                   : "; to go on without such rows, " + block_.report->set("on_error", "skip")));
     }
     // Outside lines, nothing says where the next row starts after a broken one.
-    if (refusal && (by_lines ? is_cut : fault.has_value())) fail(*refusal);
-    at_ = by_lines ? std::min(text.data() + text.size() + 1, end_) : raw_.data() + raw_.size();
+    if (refusal && (by_lines ? is_too_long || (is_cut && fault) : fault.has_value())) fail(*refusal);
+    at_ = loose_end != nullptr ? loose_end
+          : by_lines           ? std::min(text.data() + text.size() + 1, end_)
+                               : raw_.data() + raw_.size();
     return refusal;
 }
 
@@ -146,7 +173,7 @@ json_place record_cursor::place_of(const char* position) {
     };
     pass(located_place_, {std::exchange(located_, line_start_), line_start_});
     json_place there = located_place_;
-    if (syntax_.layout == json_layout::lines && position != end_) {
+    if (syntax_.layout == json_layout::lines && position != end_ && !spans_lines_) {
         there.at.offset += static_cast<std::size_t>(position - line_start_);
     } else {
         pass(there, {line_start_, position});
@@ -155,7 +182,10 @@ json_place record_cursor::place_of(const char* position) {
 }
 
 std::optional<place> record_cursor::own_line_start() {
-    if (syntax_.layout == json_layout::lines) return locate(line_start_);
+    if (syntax_.layout == json_layout::lines) {
+        const bool is_inside = may_span_line_end({block_.piece.text.view().data(), line_start_}, {at_, end_});
+        return is_inside ? std::nullopt : std::optional{locate(line_start_)};
+    }
     const char* start = at_;
     while (start != block_.piece.text.view().data() && (start[-1] == ' ' || start[-1] == '\t')) --start;
     if (start == block_.piece.text.view().data() || start[-1] != syntax_.line_end) return std::nullopt;

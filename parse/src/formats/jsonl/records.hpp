@@ -21,7 +21,7 @@ public:
     /// of the value is the caller's to check.
     bool accept(const char* value_end) noexcept;
 
-    /// Takes the record by the reference parser. Gives a fault if it is no object. Where only a line is lost by
+    /// Takes the record by the reference parser. Gives a fault if it is no row. Where only a line is lost by
     /// that, the caller may go on.
     std::optional<parse_error> parse(json_parser& parser);
 
@@ -49,6 +49,7 @@ private:
     found next_line();
     found next_item();
     [[nodiscard]] const char* line_end() const noexcept;
+    const char* parse_across_line_ends(json_parser& parser) const;
     void find_invalid_text(const char* from);
     parse_error explain(const json_fault& fault);
     json_place place_of(const char* position);
@@ -61,7 +62,8 @@ private:
     std::string_view raw_;
     array_state state_;
     bool failed_ = false;
-    const char* located_; ///< Lines have been counted up to here.
+    bool spans_lines_ = false; ///< Among lines, the last record that was parsed may hold a line end.
+    const char* located_;      ///< Lines have been counted up to here.
     json_place located_place_;
     const char* line_start_;
 };

@@ -2,7 +2,7 @@
 
 #include "formats/format.hpp"
 #include "formats/jsonl/brackets.hpp"
-#include "formats/jsonl/syntax.hpp"
+#include "formats/jsonl/layout/envelope.hpp"
 
 namespace millrace::detail {
 
@@ -30,6 +30,7 @@ struct json_block final : text_block {
     const reporter* report = nullptr;
     json_place start;
     array_state state = array_state::after_item;
+    bool is_first = false;   ///< No text of this input, or of this part of it, comes before.
     bool ends_input = false; ///< All went well and nothing follows, so an array must end here.
 
     // From the scan:
@@ -38,8 +39,9 @@ struct json_block final : text_block {
     bracket_scan brackets;      ///< Of what follows the head.
 };
 
-/// Cuts after a line end or, in the other layouts, after a row's closing bracket. A line feed never stands
-/// inside a JSON string, so lines are cut with no regard to quotes, and a broken one cannot swallow the next.
+/// Cuts after a line end that is inside no value or, in the other layouts, after a row's closing bracket. A line feed
+/// never stands inside a JSON string, so lines are cut with no regard to quotes, and a broken one cannot swallow the
+/// next.
 class json_splitter final : public splitter {
 public:
     json_splitter(json_syntax syntax, const reporter& report, text_origin origin, bool reaches_end);
@@ -48,25 +50,33 @@ public:
     bool stitch(text_block& scanned) override;
 
 private:
+    /// The end of the last row that ends in a chunk, or zero.
+    struct row_end {
+        std::size_t bytes = 0;
+        bool has_left_array = false;
+    };
+
+    void remove_envelope(json_block& block);
+    [[nodiscard]] parse_error explain(json_envelope::fault fault, std::string_view text) const;
+    [[nodiscard]] row_end find_last_row_end(const json_block& block, json_nesting& nesting) const;
     std::size_t through_last_row(const json_block& block);
-    std::size_t follow(const bracket_scan& scan);
     [[nodiscard]] std::size_t before_footer(std::string_view lines) const;
     void join(text_buffer& text);
     void cut(json_block& block, std::size_t whole_bytes);
     std::exception_ptr fault_at_end(const text_end& end);
 
     json_syntax syntax_;
-    const reporter& report_;
+    reporter report_;
     bool reaches_end_;
     text_buffer carry_{0, 0};
     line_survey carried_;
     std::size_t unfinished_bytes_ = 0; ///< The end of the carry, after its last whole record.
     json_place carry_start_;
+    std::uint64_t first_offset_ = carry_start_.at.offset;
     array_state state_;
-    std::int64_t depth_; ///< Rows open at depth 0, so it is -1 outside an array.
-    bool left_array_ = false;
-    bool in_string_ = false;
-    bool in_escape_ = false;
+    json_nesting nesting_;
+    bool left_array_ = false; ///< At the end of the last whole row.
+    std::optional<json_envelope> envelope_;
 };
 
 } // namespace millrace::detail

@@ -1,0 +1,1 @@
+parse_sources += files('envelope.cpp', 'row_arrays.cpp', 'value_ends.cpp')
