@@ -64,6 +64,9 @@ double percentile_99(std::vector<std::chrono::duration<double>> times);
 /// The process's peak resident memory so far.
 double peak_megabytes();
 
+/// Raises the limit on open descriptors as far as it may go.
+void allow_all_descriptors();
+
 /// Reads a file through once with pread, and gives its size.
 std::uint64_t read_through(const std::string& path);
 

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace bench {
@@ -45,6 +46,13 @@ double peak_megabytes() {
         if (word == "VmHWM:") status >> kilobytes;
     }
     return kilobytes * 1024 / 1e6;
+}
+
+void allow_all_descriptors() {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 std::uint64_t read_through(const std::string& path) {

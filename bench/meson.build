@@ -13,6 +13,8 @@ bench = executable(
   'tasks.cpp',
   'text.cpp',
   'tls.cpp',
+  'waits.cpp',
+  'waits_asio.cpp',
   'writing.cpp',
   include_directories: [parse_internals, examples_include],
   cpp_args: cpp.get_supported_arguments('-Wno-stringop-truncation'), # Raised inside fast-cpp-csv-parser.

@@ -11,7 +11,6 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
 #include <malloc.h>
-#include <sys/resource.h>
 
 #include <deque>
 #include <thread>
@@ -22,13 +21,6 @@ namespace {
 namespace asio = boost::asio;
 
 using message = std::array<std::byte, 64>;
-
-void allow_all_descriptors() {
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 std::size_t round_trips_of(const arguments& request) {
     allow_all_descriptors();
