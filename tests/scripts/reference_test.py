@@ -75,6 +75,15 @@ class Reference(unittest.TestCase):
         self.assertEqual(sorted(declared - listed), [], "docs/reference.md lacks these")
         self.assertEqual(sorted(listed - declared), [], "docs/reference.md lists these, which are not public there")
 
+    def test_each_invariant_has_a_number_of_its_own_and_is_listed(self):
+        sources = {path: read(path) for part in ("runtime", "io", "parse") for path in (ROOT / part).glob("**/*.[ch]pp")}
+        stated = [(number, path.name) for path, text in sources.items() for number in re.findall(r"^ */// ([A-Z]\d): ", text, re.M)]
+        listed = re.findall(r"^\| ([A-Z]\d) \|.*\| `(.*)` \|$", read("docs/architecture.md"), re.M)
+        asserted = {number for text in sources.values() for number in re.findall(r'"([A-Z]\d)"\);', text)}
+        self.assertEqual(sorted(stated), sorted(listed), "docs/architecture.md must list each with its file")
+        self.assertEqual(sorted(number for number, _ in stated), sorted(dict(stated)), "a number is used twice")
+        self.assertEqual(asserted - dict(stated).keys(), set())
+
     def test_the_guarantees_cite_tests_that_exist(self):
         cited = [text for text in quoted(read("docs/guarantees.md")) if text.endswith((".cpp", ".py", "/")) and text != "tests/"]
         self.assertGreater(len(cited), 10)

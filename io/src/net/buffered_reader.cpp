@@ -1,5 +1,6 @@
 #include "net/read_buffer.hpp"
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/io/buffered_reader.hpp>
 #include <millrace/runtime/async_mutex.hpp>
 
@@ -143,6 +144,7 @@ private:
     task<void> catch_up() {
         const async_mutex::guard turn = co_await gate_.lock();
         co_await skip_to(*stream_, promised_);
+        MILLRACE_ASSERT(passed_ == promised_, "T1"); // Every body is now behind, and so keeps away.
         behind_ = false;
     }
 

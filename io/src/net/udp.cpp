@@ -11,7 +11,7 @@ namespace {
 using namespace detail;
 
 /// Makes a call that never blocks while the task's races are held still, so that it wins them if the call takes
-/// or sends something (R1). Gives what the call gave.
+/// or sends something (A1). Gives what the call gave.
 template <std::invocable Call>
 class attempt_in_races {
 public:

@@ -3,6 +3,7 @@
 #include "native.hpp"
 #include "sink/file_calls.hpp"
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/result.hpp>
 #include <millrace/runtime/run_blocking.hpp>
 #include <millrace/runtime/spawn.hpp>
@@ -23,6 +24,7 @@ std::filesystem::path staged_file::hidden_name() const {
 }
 
 task<void> staged_file::create() {
+    MILLRACE_ASSERT(temporary_.empty(), "O2"); // Its name would be forgotten.
     handle_ = make_handle(to_.given);
     handle_->regular = true;
     co_await run_blocking([this] {
@@ -43,6 +45,7 @@ task<void> staged_file::commit() {
 }
 
 void staged_file::take_place() {
+    MILLRACE_ASSERT(!handle_ && !temporary_.empty(), "O1"); // The new file is whole and closed.
     const file_info old = native::status(to_.file);
     if (options_.append && old != to_.before) refuse_overtaken();
     // The folder's sync comes after the rename, and can fail too. A second name lets the old file come back then.

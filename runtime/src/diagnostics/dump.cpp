@@ -7,6 +7,7 @@
 #include "jobs/job_runner.hpp"
 #include "scheduler/scheduler.hpp"
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/external_wait.hpp>
 
 #include <algorithm>
@@ -71,6 +72,7 @@ bool push_children(const sighting& parent, std::vector<sighting>& pending) {
 
 copied_frame copy_frame(const sighting& seen, std::vector<sighting>& pending) {
     copied_frame frame;
+    MILLRACE_ASSERT(dump_in_progress.load(std::memory_order_relaxed), "S1");
     frame.function = frame.place = seen.task->function;
     frame.depth = seen.depth;
     if (seen.word <= activity::ended) {

@@ -4,6 +4,7 @@
 #include "jobs/job_plan.hpp"
 #include "scheduler/scheduler.hpp"
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/local_values.hpp>
 
 namespace millrace::detail {
@@ -127,6 +128,7 @@ void job_runner::keep_result(job_state& job) noexcept {
 }
 
 void job_runner::finish(job_state& job) noexcept {
+    MILLRACE_ASSERT(job.unmet_.load(std::memory_order_relaxed) == 0, "J1");
     job.doing_.end_wait();
     keep_result(job);
     job.task_->handle().destroy();

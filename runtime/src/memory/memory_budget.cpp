@@ -94,7 +94,7 @@ void memory_budget::pass_turn(time_point now) noexcept {
         if (!each->is_waiting_ || each->is_revoked_) continue;
         if (turn_ == nullptr || !prefers_largest || each->revoke_ || each->held() >= turn_->held()) turn_ = each;
     }
-    MILLRACE_ASSERT(turn_ != nullptr, "N1"); // The account that is asking waits, at least.
+    MILLRACE_ASSERT(turn_ != nullptr, "Y1"); // The account that is asking waits, at least.
 }
 
 } // namespace millrace::detail

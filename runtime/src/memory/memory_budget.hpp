@@ -15,7 +15,7 @@ namespace millrace::detail {
 /// - One other account at a time has the turn to go on, and the last quarter is left to it. The rest wait.
 /// - While anyone waits, a revocable account above its share that has made no progress for a while is revoked.
 ///
-/// N1: whoever waits gets the turn in the end, since its holder either delivers, or is revoked, or passes it on.
+/// Y1: whoever waits gets the turn in the end, since its holder either delivers, or is revoked, or passes it on.
 class memory_budget {
 public:
     using time_point = memory_account::time_point;

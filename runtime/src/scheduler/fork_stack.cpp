@@ -1,5 +1,6 @@
 #include "scheduler/fence.hpp"
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/fork_stack.hpp>
 #include <millrace/runtime/detail/promise.hpp>
 
@@ -53,7 +54,7 @@ void fork_stack::share_all() noexcept {
 void fork_stack::start_hiding() noexcept {
     hiding_limit_ = capacity_;
     // Pairs with a worker that counts itself idle and then reads this. Either it fences all threads
-    // before it sleeps, or our next push sees it idle (F2).
+    // before it sleeps, or our next push sees it idle (D4).
     hiding_.store(true, std::memory_order_seq_cst);
 }
 
@@ -90,6 +91,7 @@ promise_base* fork_stack::steal() noexcept {
     const std::size_t oldest = oldest_.load(std::memory_order_relaxed);
     if (oldest >= shared_.load(std::memory_order_relaxed)) return nullptr;
     oldest_.store(oldest + 1, std::memory_order_relaxed);
+    MILLRACE_ASSERT(slots_[oldest]->doing.word() == activity::unstarted, "D3");
     return slots_[oldest];
 }
 
@@ -105,7 +107,7 @@ void fork_stack::share_by_force() noexcept {
     const std::size_t claimed = end_.load(std::memory_order_relaxed);
     if (oldest_.load(std::memory_order_relaxed) < shared || claimed <= shared) return;
     shared_.store(claimed, std::memory_order_seq_cst);
-    // A take() that missed our claim has lowered end_ by now, and a later one waits for the lock (F1).
+    // A take() that missed our claim has lowered end_ by now, and a later one waits for the lock (D3).
     const std::size_t untaken = fence_all_threads() ? end_.load(std::memory_order_acquire) : shared;
     shared_.store(std::clamp(untaken, shared, claimed), std::memory_order_relaxed);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/driver.hpp>
 #include <millrace/runtime/detail/sync.hpp>
 
@@ -14,7 +15,7 @@ namespace millrace::detail {
 ///
 /// A pusher writes a queue and then reads these counts. A worker that stops searching, to run or to
 /// sleep, writes the counts and then reads every queue. All of it is sequentially consistent, so at
-/// least one of the two sees the other's write. For hidden forks, the sleeper's fence makes it so (F2).
+/// least one of the two sees the other's write. For hidden forks, the sleeper's fence makes it so (D4).
 class alignas(cache_line_bytes) idle_set {
 public:
     idle_set(driver& parker, std::size_t most_searchers) noexcept : driver_{parker}, most_searchers_{most_searchers} {}
@@ -36,7 +37,10 @@ public:
     }
 
     /// Pushers relied on this worker, so it must next look at the queues once more (W1).
-    void end_search() noexcept { counts_.fetch_sub(1, std::memory_order_seq_cst); }
+    void end_search() noexcept {
+        const std::uint64_t before = counts_.fetch_sub(1, std::memory_order_seq_cst);
+        MILLRACE_ASSERT(searchers_in(before) != 0, "W1");
+    }
 
     /// Sleeps, unless `has_work` says otherwise once pushers can see that we intend to.
     template <std::predicate HasWork>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/sync.hpp>
 
 #include <algorithm>
@@ -47,6 +48,7 @@ public:
         for (;;) {
             const std::int64_t count =
                 std::min<std::int64_t>((back_.load(std::memory_order_seq_cst) - front + 1) / 2, std::ssize(into));
+            MILLRACE_ASSERT(count >= 0, "D1"); // The front was read first, and never passes the back.
             if (count == 0) return {};
             const ring& slots = *ring_.load(std::memory_order_acquire);
             const std::span<T*> taken = into.first(static_cast<std::size_t>(count));
@@ -93,6 +95,7 @@ private:
         for (std::int64_t index = known_front_; index < back; ++index) {
             larger->at(index).store(owned_->at(index).load(std::memory_order_relaxed), std::memory_order_relaxed);
         }
+        MILLRACE_ASSERT(ring_.load(std::memory_order_relaxed) == owned_.get(), "D2");
         larger->outgrown = std::move(owned_);
         owned_ = std::move(larger);
         ring_.store(owned_.get(), std::memory_order_release);

@@ -18,7 +18,7 @@ void timekeeper::expire(timer_wheel& wheel, instant now) noexcept {
     if (wheel.next_expiry() > now) return;
     linked_list<timer_entry> due = wheel.take_due(now, batch);
     while (timer_entry* const timer = due.pop_front()) {
-        MILLRACE_ASSERT(timer->deadline <= now, "K1");
+        MILLRACE_ASSERT(timer->deadline <= now, "V1");
         timer->on_expiry(*timer);
     }
 }
@@ -43,7 +43,7 @@ void timekeeper::after_park() noexcept {
     {
         const std::lock_guard guard{alarm_mutex_};
         if (time < alarm_.load(std::memory_order_relaxed)) return;
-        // Pairs with ring_by(). Whoever has relied on the old alarm wrote its wheel before, and we read it after (K2).
+        // Pairs with ring_by(). Whoever has relied on the old alarm wrote its wheel before, and we read it after (V2).
         alarm_.store(no_deadline, std::memory_order_seq_cst);
     }
     for (timer_wheel& wheel : wheels_) expire(wheel, time);

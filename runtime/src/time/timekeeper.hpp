@@ -13,7 +13,7 @@ namespace millrace::detail {
 /// A busy worker looks at its own wheel between tasks. An idle one looks at them all, so a long job holds no timer
 /// back while another worker is free.
 ///
-/// K2: while a worker sleeps, the driver's alarm is set for no later than the next expiry of every wheel.
+/// V2: while a worker sleeps, the driver's alarm is set for no later than the next expiry of every wheel.
 ///
 /// Whoever makes a wheel's next expiry earlier then reads whether anyone sleeps. A worker counts itself asleep and
 /// then reads every wheel. Both are sequentially consistent, so at least one of the two sets the alarm.

@@ -42,7 +42,7 @@ bool timer_wheel::add(timer_entry& timer) noexcept {
     const std::lock_guard guard{lock_};
     place(timer);
     if (timer.deadline >= next_expiry_.load(std::memory_order_relaxed)) return false;
-    // Sequential, as the first half of the alarm protocol (K2).
+    // Sequential, as the first half of the alarm protocol (V2).
     next_expiry_.store(timer.deadline, std::memory_order_seq_cst);
     return true;
 }
@@ -66,7 +66,7 @@ linked_list<timer_entry> timer_wheel::take_due(instant now, std::size_t enough) 
         linked_list<timer_entry> timers = std::exchange(slots_[index].timers, {});
         mark_empty(index);
         while (timer_entry* const timer = timers.pop_front()) {
-            MILLRACE_ASSERT(timer->slot == index, "K1");
+            MILLRACE_ASSERT(timer->slot == index, "V1");
             if (timer->deadline <= now && tick_of(timer->deadline) == tick_) {
                 timer->slot = no_slot;
                 due.push_back(*timer);

@@ -19,7 +19,7 @@ namespace millrace::detail {
 /// So the first occupied slot of the lowest occupied level holds the earliest timer. Each slot remembers the
 /// earliest deadline that it was given, so a timer expires at its exact deadline, and not at the end of a tick.
 ///
-/// K1: a timer that was added is either removed or taken as due, never both, and is never due early.
+/// V1: a timer that was added is either removed or taken as due, never both, and is never due early.
 class alignas(cache_line_bytes) timer_wheel {
 public:
     /// No timer is due before this. A removal leaves it as it is, so later deadlines cost nobody a wake-up.

@@ -1,5 +1,6 @@
 #include "scheduler/worker.hpp"
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/error.hpp>
 #include <millrace/runtime/detail/external_wait.hpp>
 
@@ -30,7 +31,10 @@ bool external_wait::begin_and_publish(promise_base& task) {
     if (tap != nullptr) [[unlikely]]
         trace_wait(*tap, *this, note_, began_ns);
     if (phase_.load(std::memory_order_acquire) == phase::complete) return false;
-    on_stop = [](stop_hook& self) noexcept { static_cast<external_wait&>(self).abort(); };
+    on_stop = [](stop_hook& self) noexcept {
+        MILLRACE_ASSERT(static_cast<external_wait&>(self).subscribed_, "X2");
+        static_cast<external_wait&>(self).abort();
+    };
     subscribed_ = policy_ == on_cancel::give_up;
     if (subscribed_) task.home->subscribe(*this);
     note_.source = this;
@@ -48,9 +52,11 @@ void external_wait::complete() noexcept {
 void external_wait::settle() {
     if (task_ != nullptr) task_->doing.end_wait();
     if (refused_) throw cancelled{};
+    MILLRACE_ASSERT(task_ == nullptr || is_complete(), "X1");
     if (trace_tap* const tap = worker::open_tap()) [[unlikely]]
         trace_wait_end(*tap, note_);
-    if (std::exchange(subscribed_, false)) task_->home->unsubscribe(*this);
+    if (subscribed_) task_->home->unsubscribe(*this);
+    subscribed_ = false;
 }
 
 } // namespace millrace::detail

@@ -1,5 +1,6 @@
 #include "scheduler/scheduler.hpp"
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/join_point.hpp>
 
 namespace millrace::detail {
@@ -78,6 +79,8 @@ void race_claim::lock() noexcept {
 
 void race_claim::unlock() const noexcept {
     for_each_decided_race(*task_, [this](join_point& race, promise_base& child) {
+        const promise_base* const before = race.first.load(std::memory_order_relaxed);
+        MILLRACE_ASSERT(!won_ || before == nullptr || before == &child, "A1");
         if (won_) race.first.store(&child, std::memory_order_relaxed);
         race.first_lock.unlock();
     });

@@ -1,3 +1,4 @@
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/monitor.hpp>
 
 namespace millrace::detail {
@@ -53,7 +54,10 @@ void monitor::serve_and_unlock() noexcept {
         if (!serve(wait_line::any, served)) break;
     }
     unlock();
-    while (const waiter* woken = served.pop_front()) schedule(*woken->visit_->task);
+    while (const waiter* woken = served.pop_front()) {
+        MILLRACE_ASSERT(woken->visit_->task->doing.word() != activity::running, "M2");
+        schedule(*woken->visit_->task);
+    }
 }
 
 } // namespace millrace::detail

@@ -1,3 +1,4 @@
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/deadline_scope.hpp>
 #include <millrace/runtime/detail/scope.hpp>
 
@@ -85,6 +86,7 @@ void scope::subscribe(stop_hook& hook) noexcept {
 
 void scope::unsubscribe(stop_hook& hook) noexcept {
     const std::lock_guard guard{lock_};
+    MILLRACE_ASSERT((hook.previous != nullptr ? hook.previous->next : hooks_.front()) == &hook, "C1");
     hooks_.remove(hook);
 }
 
@@ -130,6 +132,7 @@ void scope::release() noexcept {
     in_use_.store(false, std::memory_order_relaxed);
     std::unique_ptr<std::stop_source> source; // Outlives the lock, which a job's canceller may hold.
     const std::lock_guard guard{lock_};
+    MILLRACE_ASSERT(hooks_.empty(), "C3");
     source.reset(std::exchange(source_, nullptr));
 }
 

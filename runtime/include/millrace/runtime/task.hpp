@@ -145,7 +145,7 @@ concept awaitable = std::move_constructible<std::remove_cvref_t<A>> && requires 
 namespace detail {
 
 /// Marks a task that waits for one thing, and succeeds if that wait does. Under a when_any, the wait
-/// then wins the race in the same step as it takes something (R1).
+/// then wins the race in the same step as it takes something (A1).
 template <class T>
 task<T> forwarding(task<T> work) noexcept {
     task_access::known_promise(work).forwards = true;

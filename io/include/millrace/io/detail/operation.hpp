@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/blocking_work.hpp>
 #include <millrace/runtime/detail/external_wait.hpp>
 
@@ -51,6 +52,7 @@ public:
 
     /// The backend's last touch of the operation.
     void finish(std::size_t count, std::error_code failure = {}) noexcept {
+        MILLRACE_ASSERT(!is_complete(), "B1");
         count_ = count;
         failure_ = failure;
         complete();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/gated_word.hpp>
 #include <millrace/runtime/detail/promise.hpp>
 
@@ -46,6 +47,7 @@ public:
     /// Ends a reservation. If it `is_used` and the channel is open, `claimed` gets its position.
     bool end_reservation(word_access access, bool is_used, std::optional<position>& claimed) noexcept {
         return tail_.update(access, [&](std::uint64_t& tail) {
+            MILLRACE_ASSERT(reservations_in(tail) != 0, "Q1");
             claimed = is_used && (tail & closed_bit) == 0 ? std::optional{position_in(tail)} : std::nullopt;
             tail += (claimed ? step : 0) - one_reservation;
             return true;

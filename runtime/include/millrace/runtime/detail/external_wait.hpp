@@ -48,6 +48,8 @@ protected:
         note_.holder = holder;
     }
 
+    [[nodiscard]] bool is_complete() const noexcept { return note_.over.load(std::memory_order_relaxed); }
+
     /// The first step of await_resume(). Throws cancelled if the task was cancelled before begin() was due.
     void settle();
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/detail/compiler.hpp>
 #include <millrace/export.hpp>
 #include <millrace/runtime/detail/sync.hpp>
@@ -20,8 +21,8 @@ struct promise_base;
 /// A shared fork is taken under the lock. A hidden one is pushed and taken by the owner with no
 /// fence, so a thief that wants it must first share it, by fencing all threads.
 ///
-/// F1: each pushed fork is taken exactly once.
-/// F2: forks are hidden only while hiding() is true, and a push shares them all if a worker is idle.
+/// D3: each pushed fork is taken exactly once.
+/// D4: forks are hidden only while hiding() is true, and a push shares them all if a worker is idle.
 class MILLRACE_API fork_stack {
 public:
     fork_stack();
@@ -35,6 +36,7 @@ public:
     [[nodiscard]] MILLRACE_HOT bool push_hidden(const Children& children) noexcept {
         const std::size_t end = end_.load(std::memory_order_relaxed) + children.size() - 1;
         if (end > hiding_limit_) return false;
+        MILLRACE_ASSERT(children.size() == 1 || hiding(), "D4");
         promise_base** const top = slots_ + end;
         for (std::size_t index = 1; index != children.size(); ++index) *(top - index) = children[index];
         // Pairs with a worker that counts itself idle, fences all threads and then reads end_ (W1).
@@ -47,7 +49,7 @@ public:
         const std::size_t newest = end_.load(std::memory_order_relaxed) - 1;
         if (slots_[newest] != wanted) return false;
         // Pairs with share_by_force(). We write end_ and then read shared_, and a thief does the
-        // reverse, with a fence for both of us in between. Without it both could take this fork (F1).
+        // reverse, with a fence for both of us in between. Without it both could take this fork (D3).
         store_unfenced(end_, newest);
         return newest >= shared_.load(std::memory_order_relaxed) || take_shared();
     }

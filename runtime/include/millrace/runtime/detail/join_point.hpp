@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/promise.hpp>
 
 namespace millrace::detail {
@@ -82,6 +83,7 @@ struct MILLRACE_API join_point {
 private:
     /// A sibling that nobody has stolen runs next and arrives for both, which saves an atomic step.
     MILLRACE_HOT static std::coroutine_handle<> hand_on(const promise_base& child, promise_base& sibling) noexcept {
+        MILLRACE_ASSERT(sibling.doing.word() == activity::unstarted, "D3");
         sibling.ran_before = child.ran_before + 1;
         sibling.doing.set(activity::running);
         return transfer(sibling);
@@ -97,7 +99,7 @@ private:
 /// Holds still the races that a task would win by ending its present wait, so that the wait can take
 /// what it waits for and win them in one step.
 ///
-/// R1: of the children of a when_any that are Millrace's own waits, none but the winner takes anything.
+/// A1: of the children of a when_any that are Millrace's own waits, none but the winner takes anything.
 class MILLRACE_API race_claim {
 public:
     explicit race_claim(promise_base& task) noexcept : task_{task.forwards ? &task : nullptr} {
@@ -123,7 +125,7 @@ private:
 
 /// For a wait that can take something only by trying, as a read does. Once it has its result, it calls this to win
 /// every race that the result decides. If one is lost already, this gives false. The wait must then keep the result
-/// for the next call, or else make its object refuse further use, and throw cancelled (R1).
+/// for the next call, or else make its object refuse further use, and throw cancelled (A1).
 inline bool claim_races(promise_base& task) noexcept {
     race_claim claim{task};
     if (!claim.lost()) claim.win();

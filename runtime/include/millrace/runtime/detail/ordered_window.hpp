@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/assert.hpp>
 #include <millrace/runtime/detail/memory_account.hpp>
 #include <millrace/runtime/detail/monitor.hpp>
 #include <millrace/runtime/spawn.hpp>
@@ -44,7 +45,7 @@ public:
         : account_{std::move(account)}, limits_{most} {}
     ordered_window(const ordered_window&) = delete;
     ordered_window& operator=(const ordered_window&) = delete;
-    virtual ~ordered_window() = default;
+    virtual ~ordered_window() { MILLRACE_ASSERT(lanes_ == 0, "P3"); }
 
     /// Runs `work` as a background job that close() cancels. If it cannot be launched, throws or never runs,
     /// the consumer gets that failure at the first slot that is not filled.
@@ -94,6 +95,7 @@ public:
     /// A `failure` is thrown after the product has been delivered. With neither, the slot just goes.
     void fill(ticket place, std::optional<Product> product, std::size_t bytes = 0,
               std::exception_ptr failure = nullptr) noexcept {
+        MILLRACE_ASSERT(!place->filled, "P1");
         charge(*place, product ? bytes : 0);
         place->held = {account_, place->bytes};
         place->filled = true;
@@ -187,7 +189,8 @@ private:
         if (account_ && slots_.front().bytes != 0) account_->made_progress();
         charge(slots_.front(), 0);
         product = std::move(slots_.front().product);
-        met_failure_ = std::move(slots_.front().failure); // P2
+        MILLRACE_ASSERT(!met_failure_, "P2");
+        met_failure_ = std::move(slots_.front().failure);
         slots_.pop_front();
         return true;
     }

@@ -123,7 +123,7 @@ public:
     void await_resume() { end_wait(false); }
 
 protected:
-    /// Throws cancelled if the wait was, or if it `takes` the value and has lost a race (R1).
+    /// Throws cancelled if the wait was, or if it `takes` the value and has lost a race (A1).
     void end_wait(bool takes);
 
 private:
