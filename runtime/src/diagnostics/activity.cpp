@@ -39,13 +39,15 @@ struct dump_gate {
     }
 };
 
+[[gnu::noinline, gnu::cold]] std::int64_t simulated_now_ns(const worker& self) noexcept {
+    return self.simulated->time().time_since_epoch() / std::chrono::nanoseconds{1};
+}
+
 } // namespace
 
 void activity::wait_for(wait_note& note) noexcept {
     const worker* const self = worker::current();
-    const bool is_simulated = self != nullptr && self->simulated != nullptr;
-    note.since_ns =
-        is_simulated ? self->simulated->time().time_since_epoch() / std::chrono::nanoseconds{1} : coarse_now_ns();
+    note.since_ns = self != nullptr && self->simulated != nullptr ? simulated_now_ns(*self) : coarse_now_ns();
     word_.store(reinterpret_cast<std::uintptr_t>(&note) + 1, std::memory_order_release);
 }
 

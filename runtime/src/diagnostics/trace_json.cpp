@@ -3,6 +3,7 @@
 #include <millrace/detail/printable.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -111,7 +112,10 @@ private:
         if (begun.kind == trace_kind::sleep_begins) return add_slice("\"sleep\"", "scheduler", begun.at_ns, end_ns, "");
         const auto [function, is_new] = function_names_.try_emplace(begun.name);
         if (is_new) function->second = trace_string(bare_function_name(begun.name));
-        const std::string place = std::string{begun.spawned.file_name()} + ':' + std::to_string(begun.spawned.line());
+        const auto [file, is_new_file] = file_names_.try_emplace(begun.spawned.file_name());
+        // A unity build names its own folder on the way to a file, which would make the traces of two builds differ.
+        if (is_new_file) file->second = std::filesystem::path{file->first}.lexically_normal().generic_string();
+        const std::string place = file->second + ':' + std::to_string(begun.spawned.line());
         add_slice(span->text.empty() ? function->second : trace_string(span->text), "job", begun.at_ns, end_ns,
                   "\"job\":" + std::to_string(begun.number) + ",\"resumed\":" + function->second +
                       ",\"spawned\":" + trace_string(place));
@@ -152,6 +156,7 @@ private:
     std::uint64_t waits_ = 0;
     std::vector<std::pair<std::uint64_t, std::int64_t>> wait_ends_; ///< Addresses and times.
     std::unordered_map<const char*, std::string> function_names_;
+    std::unordered_map<const char*, std::string> file_names_;
 };
 
 } // namespace

@@ -34,12 +34,11 @@ promise_base* worker::find_by_seed() noexcept {
     for (;;) {
         poll(driver::urgency::idle);
         for (const priority level : {priority::normal, priority::background}) {
-            while (promise_base* const outsider = owner_.injected(level).pop()) {
-                if (!ready_at(level).push(outsider)) return outsider;
-            }
+            injector& outsiders = owner_.injected(level);
+            for (std::size_t left = outsiders.size(); left != 0; --left) push_ready(*outsiders.pop(), false);
         }
-        const std::size_t normal = ready_at(priority::normal).size();
-        const std::size_t tasks = normal + ready_at(priority::background).size();
+        const std::size_t normal = queued(priority::normal) + owner_.injected(priority::normal).size();
+        const std::size_t tasks = normal + queued(priority::background) + owner_.injected(priority::background).size();
         const std::size_t choices = tasks + owner_.blocking().queued();
         if (choices == 0) return nullptr;
         const std::size_t choice = random_below(choices);
@@ -47,11 +46,10 @@ promise_base* worker::find_by_seed() noexcept {
             owner_.blocking().run_queued((choice - tasks) % farthest_choice);
             continue;
         }
-        work_queue<promise_base>& queue = ready_at(choice < normal ? priority::normal : priority::background);
-        promise_base* task = queue.take();
-        std::size_t skips = (choice < normal ? choice : choice - normal) % farthest_choice;
-        for (; skips != 0 && queue.push(task); --skips) task = queue.take();
-        return task;
+        const priority level = choice < normal ? priority::normal : priority::background;
+        for (std::size_t skips = (choice < normal ? choice : choice - normal) % farthest_choice; skips != 0; --skips)
+            push_ready(*take_ready(level), false);
+        return take_ready(level);
     }
 }
 

@@ -74,9 +74,13 @@ void worker::run_next(promise_base& task) noexcept {
 // forks. It is random so that no loop can keep in step with the turns at which other queues come first.
 bool worker::may_continue_inline() noexcept {
     if (inline_waits_left-- != 0) return true;
-    // A simulation lets others run at about every second wait, since on a real machine they may run at any.
-    inline_waits_left = static_cast<unsigned>(simulated != nullptr ? random_below(3) : 48 + random_below(32));
+    renew_inline_waits();
     return false;
+}
+
+// A simulation lets others run at about every second wait, since on a real machine they may run at any.
+[[gnu::noinline]] void worker::renew_inline_waits() noexcept {
+    inline_waits_left = static_cast<unsigned>(simulated != nullptr ? random_below(3) : 48 + random_below(32));
 }
 
 inline void worker::run(promise_base& task) noexcept {

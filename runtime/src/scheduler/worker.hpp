@@ -125,6 +125,7 @@ private:
 
     promise_base* find_by_seed() noexcept; // In simulated.cpp.
 
+    void renew_inline_waits() noexcept;
     void run(promise_base& task) noexcept;
 
     /// Spawned, woken and yielded tasks: oldest first, which is fair.

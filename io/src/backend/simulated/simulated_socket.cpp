@@ -82,8 +82,7 @@ std::error_code simulated_socket::try_send_to(std::span<const std::byte> bytes, 
     if (bytes.size() > most_datagram_bytes - header_bytes) return std::make_error_code(std::errc::message_size);
     if (network_->choices.happens(network_->reset_chance)) return {};
     queued_datagram sent{{reinterpret_cast<const char*>(bytes.data()), bytes.size()}, to};
-    socket_address own;
-    own_address(own);
+    const socket_address own = bound_.value_or(to);
     sent.sender.set_port(own.port()); // On the one machine, the sender has the address that it sends to.
     if (network_->is_cut_off(to.port()) || network_->is_cut_off(own.port())) return {};
     network_->send(0, [network = network_.get(), to, sent = std::move(sent)] {

@@ -10,7 +10,7 @@
 namespace millrace {
 namespace {
 
-const simulation_options& checked_simulation(const simulation_options& options) {
+simulation_options checked_simulation(const simulation_options& options) {
     if (!(options.latency.count() >= 0 && options.latency <= std::chrono::years{1}))
         throw usage_error{"a simulation's latency must lie between zero and a year"};
     if (!(options.reset_chance >= 0 && options.reset_chance <= 1))
