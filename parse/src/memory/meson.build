@@ -1,6 +1,7 @@
 parse_sources += files(
   'charging.cpp',
   'column_arena.cpp',
+  'fresh_pages.cpp',
   'generation.cpp',
   'mapped_memory.cpp',
   'page_choice.cpp',

@@ -1,15 +1,13 @@
 #pragma once
 
-#include "memory/page_choice.hpp"
+#include "memory/fresh_pages.hpp"
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 
 namespace millrace::detail {
 
-/// Mapped memory that a table's batches are cut from, in order. The pages of a piece are made resident as it is cut,
-/// many at a time and of the cheaper kind, which costs less than a fault for each.
+/// Mapped memory that a table's batches are cut from, in order. The pages of a piece are made resident as it is cut.
 class table_slab {
 public:
     table_slab() noexcept = default;
@@ -21,13 +19,10 @@ public:
     std::shared_ptr<char> cut(std::size_t bytes) noexcept;
 
 private:
-    void add_pages() noexcept;
-
     std::shared_ptr<char> memory_;
     std::size_t size_ = 0;
     std::size_t used_ = 0;
-    std::size_t resident_ = 0;
-    std::optional<page_kind> kind_; ///< What the kernel has been told to use from `resident_` on.
+    fresh_pages pages_;
 };
 
 } // namespace millrace::detail

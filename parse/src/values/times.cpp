@@ -15,16 +15,14 @@ public:
     explicit time_reader(std::string_view text) noexcept : rest_{text} {}
 
     bool iso() noexcept {
+        if (usual_iso_start()) return optional_fraction() && iso_ending();
         if (!number(year_, 4, 4)) return false;
         const char mark = rest_.starts_with('/') ? '/' : '-';
         if (!take(rest_, mark) || !number(month_, 1, 2) || !take(rest_, mark) || !number(day_, 1, 2)) return false;
         if (rest_.empty()) return true;
         has_t_ = take(rest_, 'T') || take(rest_, 't');
         has_clock_ = has_t_ || take(rest_, ' ');
-        if (!has_clock_ || !clock()) return false;
-        if (rest_.empty()) return true;
-        take(rest_, ' ');
-        return offset();
+        return has_clock_ && clock() && iso_ending();
     }
 
     bool time_of_day() noexcept {
@@ -79,7 +77,41 @@ private:
         if (!number(hour_, 1, 2) || !take(rest_, ':') || !number(minute_, 2, 2)) return false;
         has_seconds_ = take(rest_, ':');
         if (!has_seconds_) return true;
-        return number(second_, 2, 2) && (!(take(rest_, '.') || take(rest_, ',')) || fraction());
+        return number(second_, 2, 2) && optional_fraction();
+    }
+
+    bool optional_fraction() noexcept { return !(take(rest_, '.') || take(rest_, ',')) || fraction(); }
+
+    bool iso_ending() noexcept {
+        if (rest_.empty()) return true;
+        take(rest_, ' ');
+        return offset();
+    }
+
+    /// Takes 2024-03-01T10:00:00 in one step. JSON's strings have no column kernel, and nearly all times in them start
+    /// so.
+    bool usual_iso_start() noexcept {
+        constexpr std::size_t bytes = 19;
+        const char* const text = rest_.data();
+        if (rest_.size() < bytes || text[4] != '-' || text[7] != '-' || text[10] != 'T' || text[13] != ':' ||
+            text[16] != ':')
+            return false;
+        bool has_only_digits = true;
+        const auto two_digits = [&](std::size_t at) {
+            has_only_digits &= is_digit(text[at]) && is_digit(text[at + 1]);
+            return static_cast<unsigned>(10 * (text[at] - '0') + (text[at + 1] - '0'));
+        };
+        year_ = 100 * two_digits(0) + two_digits(2);
+        month_ = two_digits(5);
+        day_ = two_digits(8);
+        hour_ = two_digits(11);
+        minute_ = two_digits(14);
+        const unsigned second = two_digits(17);
+        if (!has_only_digits) return false;
+        second_ = second;
+        has_t_ = has_clock_ = has_seconds_ = true;
+        rest_.remove_prefix(bytes);
+        return true;
     }
 
     /// Drops the whole clock, the seconds or the fraction from the front of `format`, if the text lacks it.
@@ -116,15 +148,16 @@ private:
 
     bool fraction() noexcept {
         const std::string_view digits = take_digits(rest_);
+        static constexpr std::array worth{100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1000, 100, 10, 1};
         nanosecond_ = 0;
-        for (std::size_t at = 0; at < 9; ++at)
-            nanosecond_ = nanosecond_ * 10 + (at < digits.size() ? digits[at] - '0' : 0);
+        for (std::size_t at = 0; at < std::min(digits.size(), worth.size()); ++at)
+            nanosecond_ += worth[at] * (digits[at] - '0');
         return !digits.empty() && digits.find_first_not_of('0', 9) == std::string_view::npos;
     }
 
     bool offset() noexcept {
         has_offset_ = true;
-        if (word("Z") || word("UTC")) return true;
+        if (take(rest_, 'Z') || take(rest_, 'z') || word("UTC")) return true;
         may_be_range_ = !has_seconds_ && !has_t_;
         const bool west = take(rest_, '-');
         unsigned hours = 0;

@@ -20,6 +20,16 @@ void copy_to_members(const fill_tile& tile) {
     tile.for_each([values](std::size_t row, char* at) { store_member(at, values[row]); });
 }
 
+/// Making a string anew is inlined and allocates no more than it needs. Assigning to one does neither.
+void store_string(std::string& member, std::string_view text) {
+    if (text.size() > std::string{}.capacity()) {
+        member = std::string{text};
+    } else { // This allocates nothing, so it cannot fail and leave the member destroyed.
+        std::destroy_at(&member);
+        std::construct_at(&member, text);
+    }
+}
+
 template <class T>
 void fill_integers(const fill_tile& tile, std::vector<member_misfit>& misfits) {
     if constexpr (sizeof(T) == sizeof(std::int64_t)) {
@@ -95,8 +105,9 @@ void fill_single_values(const member_node& member, const fill_tile& tile, std::v
         return type.size == sizeof(float) ? copy_to_members<float>(tile) : copy_to_members<double>(tile);
     case member_kind::decimal: return copy_to_members<decimal>(tile);
     case member_kind::string:
-        return tile.for_each(
-            [&](std::size_t row, char* at) { *reinterpret_cast<std::string*>(at) = text_at(column, row); });
+        return tile.for_each([&](std::size_t row, char* at) {
+            store_string(*reinterpret_cast<std::string*>(at), text_at(column, row));
+        });
     case member_kind::path:
         return tile.for_each([&](std::size_t row, char* at) {
             const std::string_view text = text_at(column, row);

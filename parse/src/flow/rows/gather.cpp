@@ -1,5 +1,6 @@
 #include "flow/rows/gather.hpp"
 
+#include "flow/rows/member_contents.hpp"
 #include "flow/rows/member_integers.hpp"
 #include "flow/rows/stored_values.hpp"
 #include "formats/encoder_values.hpp"
@@ -7,51 +8,8 @@
 #include "text/messages.hpp"
 #include "text/utf8.hpp"
 
-#include <filesystem>
-
 namespace millrace::detail {
 namespace {
-
-/// Calls `function(item)` for the address of each item of a vector or an array.
-template <std::invocable<const char*> Function>
-void for_each_item(const member_node& list, const char* at, Function function) {
-    if (list.kind() == member_kind::bool_vector) {
-        for (const bool item : *reinterpret_cast<const std::vector<bool>*>(at))
-            function(reinterpret_cast<const char*>(&item));
-        return;
-    }
-    const item_range items =
-        list.kind() == member_kind::array ? item_range{at, list.type->length} : list.type->items(at);
-    std::size_t index = 0;
-    try {
-        for (; index < items.count; ++index)
-            function(static_cast<const char*>(items.first) + index * list.content().type->size);
-    } catch (unwritable_value& failure) {
-        failure.path.insert(0, concat('[', index, ']'));
-        throw;
-    }
-}
-
-/// Calls `function()`, which works on the value under `key`.
-template <std::invocable Function>
-void under_key(std::string_view key, Function function) {
-    try {
-        function();
-    } catch (unwritable_value& failure) {
-        failure.path.insert(0, concat('.', key));
-        throw;
-    }
-}
-
-std::vector<map_entry> entries_of(const member_node& map, const char* at) {
-    std::vector<map_entry> entries;
-    map.type->list_entries(at, entries);
-    return entries;
-}
-
-const char* content_of(const member_node& optional, const char* at) {
-    return static_cast<const char*>(optional.type->items(at).first);
-}
 
 /// A map has no column of its own for its values, so it is printed here, with all that it holds.
 void print_as_json(const member_node& member, const char* at, std::string& out) {
@@ -93,7 +51,15 @@ void print_as_json(const member_node& member, const char* at, std::string& out) 
     }
 }
 
-void gather_text(const member_node& member, const char* at, column_builder& column) {
+bool is_ascii_text(std::string_view text) noexcept {
+    std::uint64_t all_bits = 0;
+    for (; text.size() >= sizeof all_bits; text.remove_prefix(sizeof all_bits))
+        all_bits |= load_member<std::uint64_t>(text.data());
+    for (const char byte : text) all_bits |= static_cast<unsigned char>(byte);
+    return (all_bits & 0x8080'8080'8080'8080) == 0;
+}
+
+[[gnu::noinline]] void gather_text(const member_node& member, const char* at, column_builder& column) {
     std::string scratch;
     if (member.kind() == member_kind::map) print_as_json(member, at, scratch);
     const std::string_view text = member.kind() == member_kind::map ? scratch : stored_text(member, at, scratch);
@@ -101,13 +67,22 @@ void gather_text(const member_node& member, const char* at, column_builder& colu
     column.end_text(copy_compact_json(text, column.text_room(text.size())));
 }
 
-void gather_value(const member_node& member, const char* at, column_builder& column) {
+void gather_other(const member_node& member, const char* at, column_builder& column);
+
+/// The commonest members take no call.
+[[gnu::always_inline]] inline void gather_value(const member_node& member, const char* at, column_builder& column) {
+    const member_kind kind = member.kind();
+    if (kind == member_kind::integer) return column.add(load_integer(*member.type, at));
+    if (kind == member_kind::real && member.type->size == sizeof(double)) return column.add(load_member<double>(at));
+    if (kind == member_kind::string && member.column.type.id == type_id::string) {
+        const std::string& text = *reinterpret_cast<const std::string*>(at);
+        if (is_ascii_text(text)) return column.add_text(text);
+    }
+    gather_other(member, at, column);
+}
+
+void gather_other(const member_node& member, const char* at, column_builder& column) {
     switch (member.kind()) {
-    case member_kind::boolean: return column.add_bool(load_member<bool>(at));
-    case member_kind::integer: return column.add(load_integer(*member.type, at));
-    case member_kind::real:
-        return member.type->size == sizeof(float) ? column.add(load_member<float>(at))
-                                                  : column.add(load_member<double>(at));
     case member_kind::optional: {
         const char* const content = content_of(member, at);
         return content != nullptr ? gather_value(member.content(), content, column) : column.add_nulls(1);
@@ -128,39 +103,6 @@ void gather_value(const member_node& member, const char* at, column_builder& col
     }
 }
 
-constexpr std::size_t usual_value_bytes = 8;
-
-bool has_variable_size(const member_node& member) noexcept {
-    const type_id column = member.column.type.id;
-    return (is_text(column) && member.kind() != member_kind::enumeration) ||
-           (column == type_id::list && member.kind() != member_kind::array) ||
-           std::ranges::any_of(member.children, has_variable_size);
-}
-
-std::size_t measure_value(const member_node& member, const char* at) {
-    std::size_t bytes = usual_value_bytes;
-    switch (member.kind()) {
-    case member_kind::string: return bytes + reinterpret_cast<const std::string*>(at)->size();
-    case member_kind::path: return bytes + reinterpret_cast<const std::filesystem::path*>(at)->native().size();
-    case member_kind::custom: return bytes + std::max<std::size_t>(member.type->size, 32); // Only printing would tell.
-    case member_kind::optional:
-        return content_of(member, at) != nullptr ? measure_value(member.content(), content_of(member, at)) : bytes;
-    case member_kind::structure:
-        for (const member_node& each : member.children) bytes += measure_value(each, at + each.offset);
-        return bytes;
-    case member_kind::map:
-        for (const auto& [key, value] : entries_of(member, at))
-            bytes += key.size() + measure_value(member.content(), static_cast<const char*>(value));
-        return bytes;
-    case member_kind::bool_vector:
-    case member_kind::vector:
-    case member_kind::array:
-        for_each_item(member, at, [&](const char* item) { bytes += measure_value(member.content(), item); });
-        return bytes;
-    default: return bytes;
-    }
-}
-
 } // namespace
 
 void gather_members(std::span<const member_node> members, const char* owner, std::span<column_builder> columns) {
@@ -168,22 +110,6 @@ void gather_members(std::span<const member_node> members, const char* owner, std
         const member_node& member = members[index];
         under_key(member.column.name, [&] { gather_value(member, owner + member.offset, columns[index]); });
     }
-}
-
-row_measure::row_measure(std::span<const member_node> members) {
-    for (const member_node& member : members) {
-        if (has_variable_size(member)) {
-            variable_members_.push_back(&member);
-        } else {
-            fixed_bytes_ += std::max(usual_value_bytes, member.type->size);
-        }
-    }
-}
-
-std::size_t row_measure::operator()(const char* row) const {
-    std::size_t bytes = fixed_bytes_;
-    for (const member_node* member : variable_members_) bytes += measure_value(*member, row + member->offset);
-    return bytes;
 }
 
 } // namespace millrace::detail

@@ -15,17 +15,4 @@ struct unwritable_value {
 /// Adds one struct to the columns of its members. Throws unwritable_value, and the columns must then be truncated.
 void gather_members(std::span<const member_node> members, const char* owner, std::span<column_builder> columns);
 
-/// Roughly the bytes that one struct takes in columns.
-class row_measure {
-public:
-    /// The members must outlive it.
-    explicit row_measure(std::span<const member_node> members);
-
-    [[nodiscard]] std::size_t operator()(const char* row) const;
-
-private:
-    std::size_t fixed_bytes_ = 0;
-    std::vector<const member_node*> variable_members_;
-};
-
 } // namespace millrace::detail

@@ -1,5 +1,4 @@
 parse_sources += files(
-  'discard_pages.cpp',
   'fill.cpp',
   'fill_map.cpp',
   'fill_single.cpp',
@@ -10,6 +9,7 @@ parse_sources += files(
   'read_rows.cpp',
   'refusals.cpp',
   'row_collector.cpp',
+  'row_measure.cpp',
   'stored_values.cpp',
   'struct_maker.cpp',
   'write_rows.cpp',

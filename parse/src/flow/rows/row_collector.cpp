@@ -1,7 +1,5 @@
 #include "flow/rows/row_collector.hpp"
 
-#include "flow/rows/discard_pages.hpp"
-
 namespace millrace::detail {
 namespace {
 
@@ -19,13 +17,30 @@ void move_tail(row_vector& from, std::size_t first, row_vector& to) {
 void row_collector::add(row_vector& block, const progress& done) {
     const row_vector::storage rows = block.held();
     row_count_ += rows.size;
-    if (waiting_.empty() && row_count_ <= all_.held().capacity) return all_.move_in(rows.data, rows.size);
+    if (waiting_.empty() && row_count_ <= all_.held().capacity) {
+        prepare_for(rows.size);
+        return all_.move_in(rows.data, rows.size);
+    }
     row_vector& kept = *waiting_.emplace_back(all_.make_another());
     kept.swap(block);
     if (!has_estimated_) reserve_by_estimate(done);
     // Two blocks for each that arrives catch up without a long step.
     for (int moved = 0; moved < 2 && !waiting_.empty() && row_count_ <= all_.held().capacity; ++moved)
         move_in_first_block();
+}
+
+void row_collector::reserve(std::size_t rows) {
+    // An allocator maps so large a piece by itself. A smaller one may well be resident already.
+    constexpr std::size_t least_fresh_bytes = std::size_t{32} << 20U;
+    all_.reserve(rows);
+    const row_vector::storage held = all_.held();
+    const std::span<char> memory{held.data, held.capacity * held.row_bytes};
+    pages_ = memory.size() >= least_fresh_bytes ? fresh_pages{memory} : fresh_pages{};
+}
+
+void row_collector::prepare_for(std::size_t more_rows) noexcept {
+    const row_vector::storage held = all_.held();
+    pages_.prepare(held.data + (held.size + more_rows) * held.row_bytes);
 }
 
 void row_collector::reserve_by_estimate(const progress& done) {
@@ -36,13 +51,14 @@ void row_collector::reserve_by_estimate(const progress& done) {
     if (done.bytes_done >= *done.bytes_total) return;
     const double share_read = static_cast<double>(done.bytes_done) / static_cast<double>(*done.bytes_total);
     try {
-        all_.reserve(static_cast<std::size_t>(margin * static_cast<double>(row_count_) / share_read));
+        reserve(static_cast<std::size_t>(margin * static_cast<double>(row_count_) / share_read));
     } catch (const std::bad_alloc&) {
         return; // The estimate may be far too high, and the exact number may still fit.
     }
 }
 
 void row_collector::move_in_first_block() {
+    prepare_for(waiting_.front()->held().size);
     move_tail(*waiting_.front(), 0, all_);
     waiting_.pop_front();
 }
@@ -68,7 +84,7 @@ bool row_collector::finish_some() {
         all_.swap(*waiting_.front());
         waiting_.clear();
     } else {
-        all_.reserve(row_count_);
+        reserve(row_count_);
     }
     return true;
 }

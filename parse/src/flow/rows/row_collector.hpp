@@ -1,5 +1,7 @@
 #pragma once
 
+#include "memory/fresh_pages.hpp"
+
 #include <millrace/parse/detail/row_vector.hpp>
 #include <millrace/parse/read/options.hpp>
 
@@ -24,11 +26,14 @@ public:
     bool finish_some();
 
 private:
+    void reserve(std::size_t rows);
+    void prepare_for(std::size_t more_rows) noexcept;
     void reserve_by_estimate(const progress& done);
     void move_in_first_block();
     void move_out_last_rows();
 
     row_vector& all_;
+    fresh_pages pages_;                               ///< Of all_.
     std::deque<std::unique_ptr<row_vector>> waiting_; ///< The rows that follow those in all_.
     std::size_t row_count_ = 0;
     bool has_estimated_ = false;

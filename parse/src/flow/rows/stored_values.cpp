@@ -54,14 +54,6 @@ std::string_view member_text(const member_node& member, const char* at, std::str
     }
 }
 
-bool is_short_ascii(std::string_view text) noexcept {
-    constexpr std::size_t most_bytes = 32; // Past this the vector kernel pays for its call.
-    if (text.size() > most_bytes) return false;
-    unsigned char all_bits = 0;
-    for (const char byte : text) all_bits |= static_cast<unsigned char>(byte);
-    return all_bits < 0x80;
-}
-
 } // namespace
 
 value_slot stored_value(const member_node& member, const char* at) {
@@ -94,7 +86,7 @@ value_slot stored_value(const member_node& member, const char* at) {
 
 std::string_view stored_text(const member_node& member, const char* at, std::string& scratch) {
     const std::string_view text = member_text(member, at, scratch);
-    if (!is_short_ascii(text) && find_invalid_utf8(text) != std::string_view::npos)
+    if (find_invalid_utf8(text) != std::string_view::npos)
         throw unwritable_value{in_quotes(text) + " is not valid UTF-8"};
     if (member.column.type.id == type_id::json && !is_json_value(text))
         throw unwritable_value{in_quotes(text) + " is not one JSON value"};

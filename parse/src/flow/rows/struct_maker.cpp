@@ -1,4 +1,5 @@
 #include "flow/rows/refusals.hpp"
+#include "flow/rows/spare_vectors.hpp"
 #include "formats/row_maker.hpp"
 
 #include <millrace/parse/read/read_rows.hpp>
@@ -23,7 +24,8 @@ std::size_t variable_bytes(const member_node& member, const column_layout& colum
 class struct_maker final : public row_maker {
 public:
     struct_maker(std::vector<member_node> members, const table_options& options, const row_vector& kind)
-        : members_{std::move(members)}, kind_{kind.make_another()}, row_bytes_{kind_->held().row_bytes},
+        : members_{std::move(members)}, vectors_{std::make_shared<spare_vectors>(kind)},
+          row_bytes_{vectors_->take(0)->held().row_bytes},
           rules_{syntax_of(options), options.unknown_columns == unknown_columns::fail}, policy_{options.on_error} {
         for (const member_node& member : members_) {
             if (member.kind() != member_kind::optional && member.column.name != options.path_column)
@@ -47,7 +49,7 @@ public:
             bytes += variable_bytes(member, bound.back().column);
         }
         std::vector<member_misfit> misfits;
-        std::unique_ptr<row_vector> structs = fill(bound, batch.rows, misfits);
+        std::shared_ptr<row_vector> structs = fill(bound, batch.rows, misfits);
         if (!misfits.empty()) structs = without(*structs, refuse_misfits(std::move(misfits), policy_, decoded, text));
 
         batch.rows = structs->held().size;
@@ -63,12 +65,11 @@ private:
         const column_layout& column;
     };
 
-    std::unique_ptr<row_vector> fill(std::span<const bound_column> bound, std::size_t rows,
+    std::shared_ptr<row_vector> fill(std::span<const bound_column> bound, std::size_t rows,
                                      std::vector<member_misfit>& misfits) const {
         constexpr std::size_t tile_bytes = std::size_t{16} << 10U; // Half of a first-level cache.
         const std::size_t tile_rows = std::clamp<std::size_t>(tile_bytes / row_bytes_, 32, 256);
-        std::unique_ptr<row_vector> structs = kind_->make_another();
-        structs->reserve(rows);
+        std::shared_ptr<row_vector> structs = vectors_->take(rows);
         std::vector<char*> owners;
         for (std::size_t first = 0; first < rows; first += tile_rows) {
             owners.resize(std::min(tile_rows, rows - first));
@@ -85,10 +86,9 @@ private:
         return structs;
     }
 
-    std::unique_ptr<row_vector> without(row_vector& all, std::vector<std::size_t> left_out) const {
+    std::shared_ptr<row_vector> without(row_vector& all, std::vector<std::size_t> left_out) const {
         const row_vector::storage held = all.held();
-        std::unique_ptr<row_vector> kept = kind_->make_another();
-        kept->reserve(held.size - left_out.size());
+        std::shared_ptr<row_vector> kept = vectors_->take(held.size - left_out.size());
         left_out.push_back(held.size);
         std::size_t first = 0;
         for (const std::size_t gap : left_out) {
@@ -99,7 +99,7 @@ private:
     }
 
     std::vector<member_node> members_;
-    std::unique_ptr<row_vector> kind_;
+    std::shared_ptr<spare_vectors> vectors_;
     std::size_t row_bytes_;
     fill_rules rules_;
     on_error policy_;

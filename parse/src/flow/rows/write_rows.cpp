@@ -1,4 +1,5 @@
 #include "flow/rows/gather.hpp"
+#include "flow/rows/row_measure.hpp"
 #include "formats/encoder.hpp"
 
 #include <millrace/parse/write/write_rows.hpp>

@@ -13,6 +13,7 @@ struct row_batch {
 
     std::vector<Row> rows;
     std::vector<reject> rejects; ///< What was left out or made null among these rows, in file order.
+    millrace::position position; ///< Where the read stands after these rows.
 };
 
 /// A struct that rows can be read into, with its column_members. A described struct needs none.
@@ -44,6 +45,7 @@ row_batch<Row> take_rows(const batch& made) {
     if (auto* const structs = static_cast<typed_row_vector<Row>*>(structs_of(made)))
         taken.rows = std::move(structs->rows);
     taken.rejects.assign(made.rejects().begin(), made.rejects().end());
+    taken.position = made.position();
     return taken;
 }
 

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "flow/rows/gather.hpp"
+#include "text/messages.hpp"
+
+// Goes through what a member holds, for writing. An unwritable_value that passes gets each step added to its path.
+namespace millrace::detail {
+
+/// Calls `function(item)` for the address of each item of a vector or an array.
+template <std::invocable<const char*> Function>
+void for_each_item(const member_node& list, const char* at, Function function) {
+    if (list.kind() == member_kind::bool_vector) {
+        for (const bool item : *reinterpret_cast<const std::vector<bool>*>(at))
+            function(reinterpret_cast<const char*>(&item));
+        return;
+    }
+    const item_range items =
+        list.kind() == member_kind::array ? item_range{at, list.type->length} : list.type->items(at);
+    std::size_t index = 0;
+    try {
+        for (; index < items.count; ++index)
+            function(static_cast<const char*>(items.first) + index * list.content().type->size);
+    } catch (unwritable_value& failure) {
+        failure.path.insert(0, concat('[', index, ']'));
+        throw;
+    }
+}
+
+/// Calls `function()`, which works on the value under `key`.
+template <std::invocable Function>
+void under_key(std::string_view key, Function function) {
+    try {
+        function();
+    } catch (unwritable_value& failure) {
+        failure.path.insert(0, concat('.', key));
+        throw;
+    }
+}
+
+inline std::vector<map_entry> entries_of(const member_node& map, const char* at) {
+    std::vector<map_entry> entries;
+    map.type->list_entries(at, entries);
+    return entries;
+}
+
+/// Null if the optional is empty.
+inline const char* content_of(const member_node& optional, const char* at) {
+    return static_cast<const char*>(optional.type->items(at).first);
+}
+
+} // namespace millrace::detail
