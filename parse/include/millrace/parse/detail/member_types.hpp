@@ -76,7 +76,7 @@ concept system_time = std::same_as<T, std::chrono::sys_time<typename T::duration
                       std::ratio_divide<typename T::period, std::nano>::den == 1;
 
 template <class T>
-consteval member_kind kind_of_member() {
+constexpr member_kind kind_of_member() {
     using enum member_kind;
     if constexpr (has_cell_traits<T>) return custom;
     if constexpr (std::same_as<T, bool>) return boolean;
@@ -96,7 +96,7 @@ consteval member_kind kind_of_member() {
 }
 
 template <class T>
-consteval bool has_sign() {
+constexpr bool has_sign() {
     if constexpr (std::is_enum_v<T>) return std::is_signed_v<std::underlying_type_t<T>>;
     if constexpr (is_duration<T> || system_time<T>) return std::is_signed_v<typename T::rep>;
     return std::is_signed_v<T>;
@@ -104,7 +104,7 @@ consteval bool has_sign() {
 
 /// `Holder` is T, or a std::optional of it, so that an optional T needs no default constructor.
 template <class T, class Holder>
-consteval member_type make_custom_type() {
+constexpr member_type make_custom_type() {
     member_type type{member_kind::custom, sizeof(Holder)};
     if constexpr (parsed_by_traits<T>) {
         type.parse = [](std::string_view text, void* value) {
@@ -124,14 +124,14 @@ template <class T>
 inline constexpr member_type custom_type_in_optional = make_custom_type<T, std::optional<T>>();
 
 template <class T>
-consteval member_type make_member_type();
+constexpr member_type make_member_type();
 
 /// A class that is none of the other kinds is a struct, whose members a column_member must list.
 template <class T>
 inline constexpr member_type member_type_of = make_member_type<T>();
 
 template <class T>
-consteval void add_optional_functions(member_type& type) {
+constexpr void add_optional_functions(member_type& type) {
     using content = typename T::value_type;
     type.clear = [](void* holder) { static_cast<T*>(holder)->reset(); };
     type.items = [](const void* holder) {
@@ -151,7 +151,7 @@ consteval void add_optional_functions(member_type& type) {
 }
 
 template <class T>
-consteval void add_vector_functions(member_type& type) {
+constexpr void add_vector_functions(member_type& type) {
     type.clear = [](void* holder) { static_cast<T*>(holder)->clear(); };
     type.items = [](const void* holder) {
         return item_range{static_cast<const T*>(holder)->data(), static_cast<const T*>(holder)->size()};
@@ -160,7 +160,7 @@ consteval void add_vector_functions(member_type& type) {
 }
 
 template <class T>
-consteval void add_map_functions(member_type& type) {
+constexpr void add_map_functions(member_type& type) {
     type.clear = [](void* map) { static_cast<T*>(map)->clear(); };
     type.insert = [](void* map, std::string_view key) -> void* {
         const auto [entry, is_new] = static_cast<T*>(map)->try_emplace(std::string{key});
@@ -172,7 +172,7 @@ consteval void add_map_functions(member_type& type) {
 }
 
 template <class T>
-consteval member_type make_member_type() {
+constexpr member_type make_member_type() {
     constexpr member_kind kind = kind_of_member<T>();
     member_type type{kind == member_kind::refused ? member_kind::structure : kind, sizeof(T), has_sign<T>()};
     if constexpr (kind == member_kind::custom) type = make_custom_type<T, T>();
