@@ -129,3 +129,36 @@ TEST_CASE("dates and times in a format agree with std::chrono") {
     check_column(cells, "timestamp", times, options);
     check_column(cells, "timestamp(ns)", fine, options);
 }
+
+TEST_CASE("the fractions and offsets of logs agree with std::chrono") {
+    const std::string start = GENERATE("%d/%b/%Y:%H:%M:%S", "%Y-%m-%d %H:%M:%S");
+    const std::string ending = GENERATE(" %z", ",%f", ".%f%z", ".%f %z");
+    CAPTURE(start, ending);
+    test::random random{7};
+    std::vector<std::string> cells;
+    std::vector<std::optional<mr::timestamp>> times;
+    for (int count = 0; count < 300; ++count) {
+        const any_time at{random};
+        std::string cell = at.spell(start, random) + ending;
+        std::optional<mr::timestamp> time = at.as_timestamp();
+        if (const std::size_t place = cell.find("%f"); place != std::string::npos) {
+            const std::string digits = random.digits(random.one_in(3) ? 1 + random.below(6) : 3 + 3 * random.below(2));
+            cell.replace(place, 2, digits);
+            if (time) *time += microseconds{std::stoi((digits + "00000").substr(0, 6))};
+        }
+        if (const std::size_t place = cell.find("%z"); place != std::string::npos) {
+            const std::size_t hour = random.below(25);
+            const std::size_t minute = random.below(61);
+            const int sign = random.one_in(2) ? -1 : 1;
+            cell.replace(place, 2,
+                         (sign < 0 ? '-' : '+') + with_zeros(hour, 2) + random.pick({"", ":"}) + with_zeros(minute, 2));
+            if (time) *time -= sign * (hours{hour} + minutes{minute});
+            if (hour > 23 || minute > 59) time.reset();
+        }
+        times.push_back(escapes_damage(cell, random) ? time : std::nullopt);
+        cells.push_back(cell);
+    }
+    mr::table_options options;
+    options.column_formats = {{"v", start + ending}};
+    check_column(cells, "timestamp(utc)", times, options);
+}

@@ -2,6 +2,8 @@
 
 #include "text/ascii.hpp"
 
+#include <utility>
+
 namespace millrace::detail {
 namespace {
 
@@ -18,6 +20,8 @@ std::optional<time_part> part_for(char directive) noexcept {
     case 'M': return time_part::minute;
     case 'S': return time_part::second;
     case 'p': return time_part::half_day;
+    case 'f': return time_part::milliseconds;
+    case 'z': return time_part::offset_hours;
     default: return std::nullopt;
     }
 }
@@ -28,27 +32,39 @@ bool is_plain_mark(char byte) noexcept {
            static_cast<unsigned char>(byte) >= 0x80;
 }
 
+/// The step that reads the rest of a directive which is longer than one step takes.
+time_part second_step_of(time_part part) noexcept {
+    if (part == time_part::milliseconds) return time_part::microseconds;
+    return part == time_part::offset_hours ? time_part::offset_minutes : time_part::none;
+}
+
 /// False for a format that the kernel could read differently from the reference.
 bool lay_out(std::string_view format, bool may_have_clock, time_layout& layout) noexcept {
     if (format.starts_with(' ') || format.ends_with(' ')) return false; // The reference sees the cell trimmed.
     unsigned seen = 0;
-    while (!format.empty()) {
+    const auto has = [&](time_part part) { return (seen >> static_cast<unsigned>(part) & 1U) != 0; };
+    for (time_part pending = time_part::none; !format.empty() || pending != time_part::none;) {
         if (layout.step_count == layout.steps.size()) return false;
         time_step& step = layout.steps[layout.step_count++];
-        if (take(format, '%')) {
+        if (pending != time_part::none) {
+            step.part = std::exchange(pending, time_part::none);
+            if (format.starts_with('%') && !format.starts_with("%z")) return false; // A fraction takes every digit.
+        } else if (take(format, '%')) {
             const std::optional<time_part> part = part_for(format[0]);
             if (!part || (*part >= time_part::hour && !may_have_clock)) return false;
+            if (*part == time_part::offset_hours && !has(time_part::second)) return false; // It may be a range.
             format.remove_prefix(1);
             if (format.starts_with('%')) layout.fewest_digits = 2;
             step.part = *part;
             seen |= 1U << static_cast<unsigned>(*part);
+            pending = second_step_of(*part);
         }
-        if (step.part == time_part::year || format.empty() || format[0] == '%') continue;
+        if (pending != time_part::none || step.part == time_part::year || format.empty() || format[0] == '%') continue;
         if (!is_plain_mark(format[0]) || (step.part == time_part::month_name && format[0] == 'T')) return false;
         step.mark = format[0];
         format.remove_prefix(1);
     }
-    const auto has = [&](time_part part) { return (seen >> static_cast<unsigned>(part) & 1U) != 0; };
+    if (!(has(time_part::offset_hours) ? layout.takes_offsets : layout.takes_local) && may_have_clock) return false;
     return !(has(time_part::hour) && has(time_part::twelve_hour));
 }
 
@@ -85,8 +101,7 @@ value_kernel* column_kernel::choose(const value_rule& rule, const value_syntax& 
         return lay_out(rule.time_format, false, times_) ? kernels.formatted_date[quoted] : leave_all_cells;
     case type_id::timestamp:
         if (rule.time_format.empty()) return kernels.timestamp[quoted];
-        return times_.takes_local && lay_out(rule.time_format, true, times_) ? kernels.formatted_timestamp[quoted]
-                                                                             : leave_all_cells;
+        return lay_out(rule.time_format, true, times_) ? kernels.formatted_timestamp[quoted] : leave_all_cells;
     case type_id::time:
         return lay_out("%H:%M:%S", true, times_) ? kernels.formatted_timestamp[quoted] : leave_all_cells;
     default: return leave_all_cells;

@@ -28,7 +28,7 @@ public:
         year_.fill(1970);
         month_.fill(1);
         day_.fill(1);
-        if constexpr (sizeof(T) == 8) hour_ = minute_ = second_ = afternoon_ = faults_;
+        if constexpr (sizeof(T) == 8) hour_ = minute_ = second_ = afternoon_ = microsecond_ = offset_ = faults_;
         for (const time_step step : std::span{column.times->steps}.first(column.times->step_count)) follow(step);
 
         per_cell<std::uint8_t> odd;
@@ -36,9 +36,11 @@ public:
         for (std::size_t row = 0; row < tile_rows; ++row) {
             const std::uint32_t faults = faults_[row] | (cursor_[row] ^ end_[row]) | rare_day(month_[row], day_[row]);
             T value = days_since_epoch(year_[row], month_[row], day_[row]);
-            if constexpr (sizeof(T) == 8)
-                value = (value * 86400 + ((hour_[row] + afternoon_[row]) * 3600 + minute_[row] * 60 + second_[row])) *
-                        1'000'000;
+            if constexpr (sizeof(T) == 8) {
+                const std::uint32_t clock = (hour_[row] + afternoon_[row]) * 3600 + minute_[row] * 60 + second_[row];
+                value =
+                    (value * 86400 + static_cast<std::int32_t>(clock - offset_[row])) * 1'000'000 + microsecond_[row];
+            }
             converted[row] = value & (faults != 0 ? 0 : -1);
             odd[row] = faults != 0 ? 1 : 0;
         }
@@ -65,6 +67,10 @@ private:
         case time_part::minute: return up_to_two_digits(minute_, 2, 59);
         case time_part::second: return up_to_two_digits(second_, 2, 59);
         case time_part::half_day: return half_day();
+        case time_part::milliseconds: return milliseconds();
+        case time_part::microseconds: return microseconds();
+        case time_part::offset_hours: return offset_hours();
+        case time_part::offset_minutes: return offset_minutes();
         }
     }
 
@@ -141,8 +147,52 @@ private:
         }
     }
 
+    static HWY_INLINE std::uint32_t three_digits(std::uint32_t word, std::uint32_t& faults) {
+        const std::uint32_t last = (word >> 16U & 0xFFU) ^ '0';
+        faults |= last > 9 ? 1 : 0;
+        return pair_after(word << 8U, 0, faults) * 10 + last;
+    }
+
+    HWY_INLINE void milliseconds() {
+        for (std::size_t row = 0; row < tile_rows; ++row) {
+            std::uint32_t faults = 0;
+            microsecond_[row] = three_digits(word_[row], faults) * 1000;
+            pass(row, 3, 0, faults);
+        }
+    }
+
+    HWY_INLINE void microseconds() {
+        for (std::size_t row = 0; row < tile_rows; ++row) {
+            std::uint32_t not_digits = 0;
+            const std::uint32_t value = three_digits(word_[row], not_digits);
+            const std::uint32_t are_digits = not_digits == 0 ? ~0U : 0;
+            microsecond_[row] += value & are_digits;
+            pass(row, 3 & are_digits, (word_[row] >> 24U & are_digits) | (word_[row] & ~are_digits), 0);
+        }
+    }
+
+    HWY_INLINE void offset_hours() {
+        for (std::size_t row = 0; row < tile_rows; ++row) {
+            const std::uint32_t is_west = (word_[row] & 0xFFU) == '-' ? 1 : 0;
+            std::uint32_t faults = 0;
+            const std::uint32_t hours = pair_after(word_[row], is_west != 0 ? '-' : '+', faults);
+            west_[row] = 0 - is_west;
+            offset_[row] = hours * 3600;
+            pass(row, word_[row] >> 24U == ':' ? 4 : 3, 0, faults | (hours > 23 ? 1 : 0));
+        }
+    }
+
+    HWY_INLINE void offset_minutes() {
+        numbers minutes;
+        up_to_two_digits(minutes, 2, 59);
+        for (std::size_t row = 0; row < tile_rows; ++row)
+            offset_[row] = ((offset_[row] + minutes[row] * 60) ^ west_[row]) - west_[row];
+    }
+
     numbers cursor_, end_, word_, faults_;
-    numbers year_, month_, day_, hour_, minute_, second_, afternoon_;
+    numbers year_, month_, day_, hour_, minute_, second_, afternoon_, microsecond_;
+    numbers offset_; ///< The seconds ahead of UTC, in two's complement.
+    numbers west_;   ///< All ones for a negative offset.
     per_cell<std::uint8_t> empty_;
     const char* text_;
     std::uint32_t mark_, fewest_digits_;

@@ -18,6 +18,10 @@ enum class time_part : std::uint8_t {
     minute,
     second,
     half_day,
+    milliseconds,
+    microseconds, ///< The next three digits, if there are any.
+    offset_hours, ///< With the sign, and a colon if one follows.
+    offset_minutes,
 };
 
 /// At most four bytes of a cell: a part, and the mark after it unless that is zero.
