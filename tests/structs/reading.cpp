@@ -162,7 +162,8 @@ TEST_CASE("a stream of structs can be closed half-way") {
 
 TEST_CASE("a stream of structs goes on where it was after a timeout") {
     auto batches = mr::read_row_batches<keyed>(test::text("key\n" + test::repeat("1\n", 20'000)));
-    CHECK(test::context().block_on(count_despite_cancels(std::move(batches))) == 20'000);
+    const std::size_t count = test::context().block_on(count_despite_cancels(std::move(batches)));
+    CHECK(count == 20'000);
 }
 
 TEST_CASE("a time with an offset and a time without one may fill the same member") {

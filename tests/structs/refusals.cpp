@@ -31,6 +31,7 @@ std::string dirty_readings(bool as_json) {
 
 std::vector<std::uint64_t> lines_of(const std::vector<mr::reject>& rejects) {
     std::vector<std::uint64_t> lines;
+    lines.reserve(rejects.size());
     for (const mr::reject& each : rejects) lines.push_back(each.line);
     return lines;
 }

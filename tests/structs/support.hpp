@@ -59,9 +59,9 @@ mr::row_batch<Row> streamed(std::string input, const mr::table_options& options)
 }
 
 template <class Rows, class... More>
-std::string text_of_rows(Rows&& rows, const mr::write_options& options, const More&... more) {
+std::string text_of_rows(Rows&& range, const mr::write_options& options, const More&... more) {
     std::string out;
-    context().block_on(mr::write_rows(mr::sink::stream(collector{&out}), std::forward<Rows>(rows), options, more...));
+    context().block_on(mr::write_rows(mr::sink::stream(collector{&out}), std::forward<Rows>(range), options, more...));
     return out;
 }
 

@@ -71,7 +71,7 @@ TEST_CASE("write_rows takes any range of structs") {
     listed.back().user_id = 2;
     CHECK(test::text_of_rows(listed, {}, visitor) == "id\n0\n0\n2\n");
     CHECK(test::text_of_rows(listed | std::views::filter(&visit::user_id), {}, visitor) == "id\n2\n");
-    CHECK(test::text_of_rows(std::move(listed), {}, visitor) == "id\n0\n0\n2\n");
+    CHECK(test::text_of_rows(std::list<visit>{listed}, {}, visitor) == "id\n0\n0\n2\n");
     std::array<visit, 1> one{};
     CHECK(test::text_of_rows(mr::moved(one), {}, visitor) == "id\n0\n");
 }
