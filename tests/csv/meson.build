@@ -6,9 +6,11 @@ suites += {'csv': files(
   'headers.cpp',
   'hints.cpp',
   'kernels.cpp',
+  'layouts.cpp',
   'marks.cpp',
   'one_answer.cpp',
   'options.cpp',
+  'wrapped_tables.cpp',
 )}
 scripts += 'dumps'
 if not meson.is_cross_build() and not sanitized # It watches the command's memory.

@@ -151,9 +151,12 @@ bool row_chooser::is_in_footer(std::uint32_t record) const noexcept {
 }
 
 std::string row_chooser::advice_about_footer() const {
+    const reporter& report = rules_.report;
+    const std::uint64_t labels = rules_.table.label_records;
     return concat(footer_.records == 1 ? "if the last row is" : concat("if the last ", footer_.records, " rows are"),
                   " a summary or a footer, ",
-                  rules_.report.set("skip_footer", concat(rules_.footer_records + footer_.records)));
+                  report.set("skip_footer", concat(rules_.footer_records + footer_.records)),
+                  labels != 0 ? " and " + report.set("skip_after_header", concat(labels)) : "");
 }
 
 bool row_chooser::refuse(std::uint32_t record, const parse_error& fault) {

@@ -16,10 +16,16 @@ public:
         for (const std::size_t top : possible_tops()) {
             frame tried = measure(top);
             if (tried.fitting + tried.too_short <= tried.broken + 2 * tried.unnamed) continue;
-            const bool is_named = tried.has_header && (tried.top_is == top_row::evident || tried.has_given_names);
+            const std::size_t rows = tried.fitting + tried.too_short;
+            const bool follows_facts = records_.follows_gap(top) && records_.kind(0, 0) == cell_kind::word &&
+                                       2 * records_.filled(0) <= records_.filled(top);
+            const bool explains_more =
+                fails || ((plain.misfits() + plain.footer >= rows || follows_facts) && !follows_data(top));
+            // Where the first row already reads the text, a row of data with an odd word must not pass for a header.
+            const bool is_named = tried.is_named() && (explains_more || records_.values(top) == 0);
             // The last header wins, since the facts above a table can look like a small table themselves.
             if (is_named ? !follows_data(top) || (!best && plain.misfits() > plain.fitting)
-                         : !best && fails && tried.fitting + tried.too_short + 1 >= top)
+                         : !best && explains_more && rows + 1 >= top)
                 best = std::move(tried);
         }
         const bool has_header_below = best && best->top_is == top_row::evident;
@@ -28,7 +34,8 @@ public:
             return {measure(0, true), {}};
         if (!best || (plain.has_given_names && plain.reads_most())) return {plain, {}};
         if (is_clear(*best)) return {*best, {}};
-        const bool has_sparse_top = best->has_header && 2 * records_.filled(0) <= best->table.columns;
+        const bool has_sparse_top =
+            (best->has_header || best->top > 1) && 2 * records_.filled(0) <= best->table.columns;
         return {plain, best, plain.misfits() > plain.fitting || has_header_below || has_sparse_top};
     }
 
@@ -103,6 +110,8 @@ private:
             table.columns = std::max(table.columns, records_.reach(row, records_.width(top)));
         made.broken = records_.fault(top) ? 1 : 0;
         made.labels = has_labels(rows.begin, {body, rows.end}) ? body - rows.begin : 0;
+        for (std::size_t row = rows.begin; row < rows.begin + made.labels; ++row)
+            table.label_records += records_.start_of(row).line - records_.end_of(row - 1).line;
         count_rows(made, {rows.begin + made.labels, rows.end}, named);
         return made;
     }
@@ -147,19 +156,18 @@ private:
     /// Whether no row above the frame could be the table's header, or one of its rows.
     bool is_clear(const frame& found) {
         const std::size_t columns = found.table.columns;
-        const auto is_prose = [&](std::size_t row) { return records_.raw(row).find(", ") != std::string_view::npos; };
-        const bool is_named = found.has_header && (found.top_is == top_row::evident || found.has_given_names);
+        const bool is_prose = may_be_one_value(records_, found.top);
         bool is_set_apart = false;
         for (std::size_t row = found.top; row-- != 0;) {
             is_set_apart = is_set_apart || records_.follows_gap(row + 1);
             const std::size_t filled = records_.filled(row);
             const bool is_narrower = records_.width(row) < columns;
-            const bool is_remark = is_prose(row) && !is_prose(found.top) && records_.values(row) == 0;
-            const bool is_title = filled == 1 && columns > 2 && !is_prose(found.top) && records_.values(row) == 0 &&
-                                  kind_of_cell(records_.raw(found.top)) == cell_kind::word;
+            const bool is_remark = may_be_one_value(records_, row) && !is_prose && records_.values(row) == 0;
+            const bool is_title = filled == 1 && columns > 2 && !is_prose && records_.values(row) == 0;
             if (is_title || (is_set_apart && (records_.width(row) != columns || filled < records_.filled(found.top))))
                 continue;
-            if (!is_named || !(is_narrower || is_remark || 2 * filled <= records_.filled(found.top)) || columns == 1)
+            if (!found.is_named() || !(is_narrower || is_remark || 2 * filled <= records_.filled(found.top)) ||
+                columns == 1)
                 return false;
         }
         return found.reads_most() && !follows_data(found.top);

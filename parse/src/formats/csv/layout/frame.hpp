@@ -23,7 +23,7 @@ struct frame {
     bool has_header = true;
     bool has_row_names = false;
     bool has_given_names = false; ///< The header has every name that the options use.
-    table_outline table;
+    table_outline table = {};
     std::size_t labels = 0; ///< The rows of words between the header and the values.
     std::size_t footer = 0;
     // The rows between the header and the footer:
@@ -32,6 +32,9 @@ struct frame {
     std::size_t broken = 0;  ///< Too long, or badly quoted.
     std::size_t unnamed = 0; ///< Rows that fit, with a value past the header's last name.
 
+    [[nodiscard]] bool is_named() const noexcept {
+        return has_header && (top_is == top_row::evident || has_given_names);
+    }
     [[nodiscard]] std::size_t misfits() const noexcept { return too_short + broken; }
     [[nodiscard]] bool reads_most() const noexcept { return fitting - unnamed >= misfits() + unnamed && fitting != 0; }
 };

@@ -1,5 +1,6 @@
 parse_sources += files(
   'cell_kind.cpp',
+  'finding.cpp',
   'footer.cpp',
   'frame.cpp',
   'header.cpp',

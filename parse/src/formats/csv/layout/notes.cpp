@@ -13,9 +13,13 @@ void leading_notes::read(const text_prefix& text, const text_rules& rules, bool 
         std::string_view line = text.text.substr(bytes, end - bytes);
         if (line.empty() && !starts_line_end(end == 0 ? text.origin.byte_before : text.text[end - 1], text.text[end]))
             continue;
-        if (mark.empty() && may_find_mark && !line.starts_with("# of "))
-            mark = line.starts_with('#') ? "#" : line.starts_with("//") ? "//" : "";
-        if (line.size() > rules.max_record_bytes || (!line.empty() && (mark.empty() || !line.starts_with(mark)))) break;
+        if (line.size() > rules.max_record_bytes) break;
+        if (mark.empty() && may_find_mark && !line.starts_with("# of ") &&
+            (line.starts_with('#') || line.starts_with("//"))) {
+            mark = line[0] == '#' ? "#" : "//";
+            is_mark_found = true;
+        }
+        if (!line.empty() && (mark.empty() || !line.starts_with(mark))) break;
         const place at{text.origin.at.line + lines++, text.origin.at.offset + bytes};
         ++(line.empty() ? empty_lines : comments);
         if (line.empty()) continue;
@@ -33,15 +37,19 @@ text_prefix leading_notes::rest_of(const text_prefix& text) const {
     return rest;
 }
 
-bool leading_notes::may_be_rows(const text_prefix& text, const text_rules& rules, std::size_t columns) const {
-    const sample rows{{text.text.substr(0, bytes), text.origin, true, {}, nullptr}, rules};
-    // The last of several comments is left out, since that one may be the header.
-    for (std::size_t row = 0; !fields && row < rows.size() && (row == 0 || row + 1 < rows.size()); ++row) {
-        const std::string_view after_mark = rows.raw(row).substr(mark.size());
-        if (rows.width(row) == columns && !after_mark.empty() && after_mark[0] != ' ' && after_mark[0] != mark[0])
-            return true;
+std::optional<std::size_t> leading_notes::find_row(const text_prefix& text, const sample& below) const {
+    if (below.size() == 0) return 0;
+    sample rows{text, below.rules()};
+    for (std::size_t row = 0; row < rows.size() && rows.start_of(row).offset <= last->at.offset; ++row) {
+        const std::string_view after_mark = rows.raw(row).substr(std::min(mark.size(), rows.raw(row).size()));
+        if (rows.width(row) != below.width(below.size() / 2) || after_mark.empty() || after_mark[0] == ' ' ||
+            after_mark[0] == mark[0])
+            continue;
+        // The last of several comments may hold the names of the columns.
+        if (row == 0 || rows.start_of(row).offset != last->at.offset || rows.values(row) != 0)
+            return rows.start_of(row).offset - text.origin.at.offset;
     }
-    return false;
+    return std::nullopt;
 }
 
 sample leading_notes::split_names(text_rules rules) const {

@@ -12,6 +12,7 @@ struct leading_notes {
     };
 
     std::string mark; ///< If it is empty, read() takes the usual mark that the first comment has.
+    bool is_mark_found = false;
     std::size_t bytes = 0;
     std::uint64_t lines = 0;
     std::uint64_t empty_lines = 0;
@@ -24,8 +25,9 @@ struct leading_notes {
 
     [[nodiscard]] text_prefix rest_of(const text_prefix& text) const;
 
-    /// Whether the comments could as well be rows of that width, such as "#ff0000,red", or the header "#id,name".
-    [[nodiscard]] bool may_be_rows(const text_prefix& text, const text_rules& rules, std::size_t columns) const;
+    /// Where the first comment starts that could as well be a row of the table `below`, as "#ff0000,red" could, or its
+    /// header, as "#id,name" could.
+    [[nodiscard]] std::optional<std::size_t> find_row(const text_prefix& text, const sample& below) const;
 
     /// The comment that would name the columns, split into one row.
     [[nodiscard]] sample split_names(text_rules rules) const;

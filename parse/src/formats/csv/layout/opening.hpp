@@ -1,8 +1,8 @@
 #pragma once
 
+#include "formats/csv/layout/finding.hpp"
 #include "formats/csv/layout/header.hpp"
-#include "formats/csv/layout/notes.hpp"
-#include "formats/csv/layout/search.hpp"
+#include "formats/csv/layout/sampler.hpp"
 #include "formats/format.hpp"
 
 namespace millrace::detail {
@@ -24,28 +24,21 @@ public:
     std::uint64_t blank_rows = 0; ///< Among what was skipped.
 
 private:
-    struct finding {
-        layout_result result;
-        leading_notes notes;
-        std::optional<sample> names; ///< If they stand in a comment.
-    };
+    static constexpr std::uint64_t usual_window_lines = 128;
 
     bool read_sep_line(preview& start);
-    [[nodiscard]] finding search(const text_prefix& window, leading_notes notes) const;
-    [[nodiscard]] bool is_settled(const layout_candidate& found, const text_prefix& window) const;
-    void accept(finding found, const text_prefix& window, preview& start);
-    void tell(finding& found);
+    [[nodiscard]] bool is_settled(const layout_finding& found, const text_prefix& window) const;
+    void widen_window(const sample& records, const text_prefix& window) noexcept;
+    void accept(layout_finding& found, const text_prefix& window, preview& start);
 
     const read_options& options_;
     const table_options* table_ = nullptr;
-    frame_request request_;
-    std::string delimiters_; ///< Those that may yet be chosen, the usual one first.
+    layout_query query_;
     leading_notes skipped_notes_;
-    std::optional<bool> has_names_in_note_;
     bool may_have_sep_line_ = false;
     bool is_done_ = false;
-    std::uint64_t window_lines_;
-    std::size_t window_bytes_;
+    std::uint64_t window_lines_ = usual_window_lines;
+    std::size_t window_bytes_ = sampler::most_bytes;
 };
 
 } // namespace millrace::detail

@@ -28,11 +28,12 @@ double score_of(sample& records, const frame& found) {
 
 class layout_search {
 public:
-    layout_search(const text_prefix& text, const read_options& options, const frame_request& request,
-                  const reporter& report)
-        : text_{text}, options_{options}, request_{request}, report_{report} {}
+    layout_search(const text_prefix& text, const layout_query& query)
+        : text_{text}, query_{query}, report_{query.rules.report} {}
 
-    layout_result run(text_rules rules, std::string_view delimiters) {
+    layout_result run() {
+        text_rules rules = query_.rules;
+        const std::string_view delimiters = query_.delimiters;
         if (!text_.whole) rules.footer_records = 0;
         rules.invalid = invalid_text::passes;
         rules.doubts_long_quotes = false;
@@ -51,7 +52,7 @@ public:
         }
         if (best->winner.records.size() == 0) return std::move(*best);
         if (!delimiters.empty() && best->winner.chosen.table.columns == 1) try_blanks(*best);
-        advise(*best, !delimiters.empty());
+        advise(*best);
         return std::move(*best);
     }
 
@@ -67,7 +68,7 @@ private:
             made.score = 2 * flawless_column_score; // One long or broken record, which holds this delimiter.
             return made;
         }
-        static_cast<framing&>(made) = find_frame(made.records, request_);
+        static_cast<framing&>(made) = find_frame(made.records, query_.frame);
         made.score = score_of(made.records, made.chosen);
         if (made.is_ambiguous) made.score = std::max(made.score, score_of(made.records, *made.rival) / 2);
         return made;
@@ -94,8 +95,8 @@ private:
                 return {std::move(crlf), {}, "the lines end in CRLF, so that CR was not taken for text"};
         }
         const bool is_cut_short = usual.winner.records.covered_bytes() + 1 < text_.text.size() / 2;
-        if (options_.quoting != quoting::automatic || !grammar.is_simple() ||
-            (usual.winner.is_flawless() && !is_cut_short) || !holds("\""))
+        if (!query_.is_quoting_open || !grammar.is_simple() || (usual.winner.is_flawless() && !is_cut_short) ||
+            !holds("\""))
             return usual;
         if (holds("\\\"")) {
             layout_candidate spark =
@@ -146,17 +147,14 @@ private:
         if (other != nullptr) add(report_.set("skip_rows", concat(of.records.start_of(found.top).line - 1)));
         if (other != nullptr && !found.has_header) add(report_.disable("header"));
         if (found.too_short != 0) add(report_.enable("ragged"));
-        if (found.labels != 0) {
-            std::uint64_t skipped = 0; // The option counts blank rows too.
-            for (std::size_t row = found.top + 1; row <= found.top + found.labels; ++row)
-                skipped += of.records.start_of(row).line - of.records.end_of(row - 1).line;
-            add(report_.set("skip_after_header", concat(skipped)));
-        }
-        if (found.footer != 0) add(report_.set("skip_footer", concat(options_.skip_footer + found.footer)));
+        if (found.labels != 0) add(report_.set("skip_after_header", concat(found.table.label_records)));
+        if (found.footer != 0) add(report_.set("skip_footer", concat(query_.rules.footer_records + found.footer)));
         return concat(condition, ", ", options);
     }
 
-    void advise(layout_result& best, bool may_change_delimiter) const {
+    /// Tries the candidates that are never used unasked, where the text has a sign of them.
+    void advise(layout_result& best) const {
+        const bool may_change_delimiter = !query_.delimiters.empty();
         layout_candidate& winner = best.winner;
         sample& records = winner.records;
         const frame& chosen = winner.chosen;
@@ -186,21 +184,21 @@ private:
         if (!winner.is_flawless() && grammar.comment.empty() && holds("\n#") && !top.starts_with('#'))
             offer("if lines that start with # are comments", report_.set("comment", "'#'"),
                   [](csv_grammar& to) { to.comment = "#"; });
-        const std::string_view below = winner.rival ? records.raw(winner.rival->top) : ", ";
-        const bool may_be_one_value =
-            below.find(", ") != below.npos || kind_of_cell(below) != cell_kind::word || grammar.delimiter != ',';
-        const bool is_rival_first =
-            winner.rival && winner.rival->broken == 0 && (winner.rival->has_header && below.find(", ") == below.npos);
-        const auto offer_rival = [&] {
-            add(clause(concat("if the table starts on line ", records.start_of(winner.rival->top).line), winner, {},
-                       &*winner.rival));
-        };
-        if (is_rival_first) offer_rival();
-        if (const char unused = holds(";") ? '\t' : ';';
-            may_change_delimiter && !winner.is_flawless() && chosen.table.columns == 1 && may_be_one_value)
+        // A rival whose first row is prose or one number may instead be a single column that holds the delimiter.
+        const bool has_rival =
+            winner.rival && !winner.is_flawless() && (winner.rival->broken == 0 || winner.is_ambiguous);
+        const bool is_one_column_first = !has_rival || may_be_one_value(records, winner.rival->top);
+        const char unused = holds(";") ? '\t' : ';';
+        const auto offer_one_column = [&] {
+            if (!may_change_delimiter || winner.is_flawless() || records.width(chosen.top) != 1) return;
             offer("if each line is one value", report_.set("delimiter", unused == ';' ? "';'" : "tab"),
                   [&](csv_grammar& to) { to.delimiter = unused; });
-        if (winner.rival && !is_rival_first && winner.rival->broken == 0 && !winner.is_flawless()) offer_rival();
+        };
+        if (is_one_column_first) offer_one_column();
+        if (has_rival)
+            add(clause(concat("if the table starts on line ", records.start_of(winner.rival->top).line), winner, {},
+                       &*winner.rival));
+        if (!is_one_column_first) offer_one_column();
         if (chosen.broken == 0 && !winner.is_ambiguous && (chosen.too_short != 0 || chosen.labels != 0))
             add(clause(chosen.labels != 0 ? concat("line ", records.start_of(chosen.top + 1).line,
                                                    " has words above numbers; if they are labels")
@@ -218,16 +216,14 @@ private:
     }
 
     const text_prefix& text_;
-    const read_options& options_;
-    const frame_request& request_;
+    const layout_query& query_;
     const reporter& report_;
 };
 
 } // namespace
 
-layout_result search_layouts(const text_prefix& text, const text_rules& given, const read_options& options,
-                             const frame_request& request, std::string_view delimiters) {
-    return layout_search{text, options, request, given.report}.run(given, delimiters);
+layout_result search_layouts(const text_prefix& text, const layout_query& query) {
+    return layout_search{text, query}.run();
 }
 
 } // namespace millrace::detail

@@ -19,9 +19,16 @@ struct layout_result {
     std::string notice; ///< Tells of a dialect that was chosen unasked.
 };
 
-/// Tries each delimiter and way of quoting that the options leave open, and scores how well the text reads as a
-/// typed rectangle. `given` has the rules that the options make.
-layout_result search_layouts(const text_prefix& text, const text_rules& given, const read_options& options,
-                             const frame_request& request, std::string_view delimiters);
+/// What the options have fixed, and what they leave open.
+struct layout_query {
+    text_rules rules;
+    std::string delimiters; ///< Those that may yet be chosen, the usual one first.
+    bool is_quoting_open = false;
+    std::optional<bool> has_names_in_note = {};
+    frame_request frame = {};
+};
+
+/// Tries each open delimiter and way of quoting, and scores how well the text reads as a typed rectangle.
+layout_result search_layouts(const text_prefix& text, const layout_query& query);
 
 } // namespace millrace::detail

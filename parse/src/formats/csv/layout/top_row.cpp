@@ -104,6 +104,16 @@ top_row judge_top_row(sample& records, std::size_t top, row_span rows) {
     return clashing != 0 && run != label_run::none ? top_row::evident : lacks_corner ? top_row::numbers : top_row::data;
 }
 
+bool may_be_one_value(sample& records, std::size_t row) {
+    const auto is_joined = [&](std::size_t field) {
+        const std::string_view right = records.written(row, field + 1);
+        return may_be_split_after(records, row, field) &&
+               (records.width(row) == 2 || right.starts_with(' ') || right.substr(0, right.find('.')).size() == 3);
+    };
+    return records.grammar().delimiter == ',' && records.width(row) > 1 &&
+           std::ranges::all_of(std::views::iota(std::size_t{0}, records.width(row) - 1), is_joined);
+}
+
 bool has_row_names(sample& records, row_span rows) {
     const std::size_t top = rows.begin - 1;
     const std::size_t width = records.width(top) + 1;

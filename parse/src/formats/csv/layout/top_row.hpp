@@ -23,6 +23,9 @@ cell_kind kind_of_column(sample& records, row_span rows, std::size_t field, std:
 
 top_row judge_top_row(sample& records, std::size_t top, row_span rows);
 
+/// Whether each comma of a row could as well stand inside one value, as in 2,5 or 1,200,000 or "Doe, Jane".
+bool may_be_one_value(sample& records, std::size_t row);
+
 /// Whether the rows are one cell wider than the row above them because they start with a name, as R writes them.
 bool has_row_names(sample& records, row_span rows);
 

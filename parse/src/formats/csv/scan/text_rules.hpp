@@ -30,6 +30,7 @@ struct table_outline {
     std::string header = {};        ///< As it is written. Empty if a row that is the same could well be data.
     /// The options under which the sample read without a bad row. Empty if it had none, or if nothing helped.
     std::string advice = {};
+    std::uint64_t label_records = 0; ///< What skip_after_header would have to be, to skip the labels under the header.
     bool most_rows_fit = true;
     /// Records that look like a footer are held back until a row follows, so that the last block has them all.
     bool watches_for_footer = false;
