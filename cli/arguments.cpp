@@ -2,9 +2,13 @@
 
 #include "flag_wording.hpp"
 #include "subcommands.hpp"
+#include "terminal.hpp"
 
 #include <millrace/parse/text/escape.hpp>
 #include <millrace/version.h>
+
+#include <fstream>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
 
@@ -52,8 +56,25 @@ CLI::Option* add_flag(CLI::App& command, const named_option<Settings>& option, s
         ->multi_option_policy(is_repeated ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw);
 }
 
+/// The option takes a plan's text, and the flag the name of its file.
+void add_plan_flag(CLI::App& command, request& into) {
+    const auto read_plan = [&into](const std::string& name) {
+        std::ifstream file{path_from_utf8(name), std::ios::binary};
+        std::ostringstream text;
+        if (!(text << file.rdbuf())) throw usage_error{"--plan: cannot read a plan from " + escape_for_terminal(name)};
+        into.options.plan = scan_plan::from_json(text.str());
+    };
+    command.add_option_function<std::string>("--plan", read_plan, "Read by this plan, as inspect prints it")
+        ->type_name("FILE")
+        ->group("Reading");
+}
+
 void add_reading_flags(CLI::App& command, std::span<const named_read_option> options, request& into) {
     for (const named_read_option& option : options) {
+        if (option.name == "plan") {
+            add_plan_flag(command, into);
+            continue;
+        }
         std::vector names{flag_name_of(option_group::reading, option.name)};
         if (names.front() != option.name) names.push_back(option.name);
         add_flag<read_settings>(command, option, names, into)->group("Reading")->each([&](const std::string& value) {
@@ -86,6 +107,7 @@ void add_subcommand(CLI::App& app, const subcommand& added, request& into) {
     add_reading_flags(command, named_read_options(), into);
     command.add_option("--trace", into.trace_file, "Write a timeline of the workers here, for Perfetto")
         ->type_name("FILE");
+    command.add_flag("--quiet", into.is_quiet, "Print no notices");
     if (!added.reads_types) return;
     add_reading_flags(command, named_table_options(), into);
     command.add_option("--rejects", into.rejects_file, "Write the rejects here, as JSON Lines")

@@ -19,6 +19,7 @@ struct request : read_settings {
     std::string rejects_file;
     std::string trace_file;
     bool json = false;
+    bool is_quiet = false;
     std::string output = "-";
     write_options writing;
 };

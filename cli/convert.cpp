@@ -8,45 +8,87 @@
 #include <millrace/parse/read/read_table.hpp>
 #include <millrace/parse/write/write_table.hpp>
 
+#include <algorithm>
+
 namespace millrace::cli {
 namespace {
 
-async_generator<batch> batches_of(reading& input) {
-    async_generator<batch> batches = read_batches(input.from(), input.options());
-    while (const std::optional<batch> rows = co_await batches.next()) {
-        input.take_rejects(rows->rejects());
-        co_yield *rows;
-    }
-}
+/// One read's batches, for a writer that may have to start over with it.
+class restarting_batches {
+public:
+    struct starts_over {};
 
-void write(reading& input, const std::string& name, write_options options) {
+    restarting_batches(reading& input, bool can_be_undone, bool copies_text) : input_{input} {
+        table_options options =
+            input.for_final_types(can_be_undone ? [this] { has_restarted_ = true; } : std::function<void()>{});
+        if (copies_text) options.infer = infer::stated;
+        batches_ = read_batches(input.from(), std::move(options));
+    }
+
+    /// Throws starts_over, which makes the writer drop its file. The next call gives the rows from the first on.
+    async_generator<batch> until_restart() {
+        if (!next_) next_ = co_await batches_->next();
+        has_restarted_ = false;
+        for (; next_; next_ = co_await batches_->next()) {
+            if (has_restarted_) throw starts_over{};
+            input_.take_rejects(next_->rejects());
+            co_yield *next_;
+        }
+    }
+
+private:
+    reading& input_;
+    std::optional<async_generator<batch>> batches_;
+    std::optional<batch> next_;
+    bool has_restarted_ = false;
+};
+
+void write(reading& input, const std::string& name, write_options options, bool copies_text) {
     const bool is_printed = name == "-";
     const sink to = is_printed ? sink::descriptor(1) : sink{path_from_utf8(name)};
     options.sync = options.sync && !is_printed;
+    options.allow_schema_change = input.options().allow_schema_change;
     // Rows that have gone to a pipe or a device cannot be taken back.
-    const bool can_be_undone = !is_printed && is_plain_file_or_missing(path_from_utf8(name));
-    const auto attempt = [&] {
-        task<void> writing = write_batches(to, batches_of(input), options);
-        if (is_printed) {
-            input.runtime().block_on(std::move(writing));
-        } else {
-            run_until_interrupted(input.runtime(), std::move(writing));
+    restarting_batches batches{input, !is_printed && is_plain_file_or_missing(path_from_utf8(name)), copies_text};
+    input.run([&] {
+        for (;;) {
+            task<void> writing = write_batches(to, batches.until_restart(), options);
+            try {
+                if (is_printed) return input.runtime().block_on(std::move(writing));
+                return run_until_interrupted(input.runtime(), std::move(writing));
+            } catch (const restarting_batches::starts_over&) {
+                continue;
+            }
         }
+    });
+}
+
+/// Delimited text stays as it was written, unless a flag is about types or their spelling.
+bool only_copies_text(const request& asked) {
+    constexpr std::array<std::string_view, 9> about_types{"schema",  "infer",       "infer_from_all_rows",
+                                                          "decimal", "thousands",   "currency",
+                                                          "percent", "date_format", "column_formats"};
+    const auto is_about_types = [&](const given_flag& flag) {
+        return std::ranges::count(about_types, flag.option->name) != 0;
     };
-    input.run(attempt, can_be_undone);
+    const write_options& out = asked.writing;
+    const format to = out.format != format::automatic ? out.format : format_for_name(asked.output);
+    // An appender matches the decimal mark of the file, which it can do only for numbers.
+    return to == format::csv && out.decimal == '.' && !out.for_spreadsheet && !out.append && !asked.options.plan &&
+           std::ranges::none_of(asked.reading_flags, is_about_types);
 }
 
 void print_rows(reading& input, const request& asked) {
     write_options writing = asked.writing;
     writing.format = format::jsonl;
-    write(input, asked.output, writing);
+    write(input, asked.output, writing, false);
 }
 
 void convert(reading& input, const request& asked) {
     refuse_parquet(asked);
     write_options writing = asked.writing;
     writing.on_notice = [&input](const std::string& notice) { input.say(notice); };
-    write(input, asked.output, writing);
+    write(input, asked.output, writing, only_copies_text(asked));
 }
 
 } // namespace

@@ -14,12 +14,10 @@ inputs::inputs(std::span<const std::string> arguments) {
         const std::filesystem::file_status found = std::filesystem::status(path, missing);
         if (argument == "-") {
             parts_.push_back({source::descriptor(0), "/dev/stdin"});
-            can_be_read_again_ = false;
         } else if (!exists(found) && argument.find_first_of("*?[") != std::string::npos) {
             parts_.push_back({source::glob(path), {}});
         } else {
             parts_.push_back({path, is_directory(found) ? "" : path});
-            can_be_read_again_ = can_be_read_again_ && (is_regular_file(found) || is_directory(found));
         }
     }
 }

@@ -15,7 +15,6 @@ public:
     explicit inputs(std::span<const std::string> arguments);
 
     [[nodiscard]] source as_one() const;
-    [[nodiscard]] bool can_be_read_again() const noexcept { return can_be_read_again_; }
 
     /// Whether `path` is one of the files. Folders and patterns are listed for that, once and for all, so that a
     /// file which is made there afterwards does not join them.
@@ -37,7 +36,6 @@ private:
     void list(context& on);
 
     std::vector<part> parts_;
-    bool can_be_read_again_ = true;
 };
 
 } // namespace millrace::cli

@@ -8,6 +8,7 @@ command = executable(
   'flag_wording.cpp',
   'head.cpp',
   'inputs.cpp',
+  'inspect.cpp',
   'interruption.cpp',
   'main.cpp',
   'parquet_advice.cpp',

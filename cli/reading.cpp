@@ -18,7 +18,7 @@ std::string as_json_line(const reject& bad) {
 
 reading::reading(const request& asked)
     : options_{asked.options}, inputs_{asked.files}, status_{asked.what->streams && asked.output == "-"},
-      context_{asked.runtime} {
+      is_quiet_{asked.is_quiet}, context_{asked.runtime} {
     options_.on_progress = [this](const progress& now) {
         bytes_done_ = now.bytes_done;
         status_.show(now);
@@ -59,7 +59,7 @@ void reading::end_trace() {
 }
 
 void reading::say(const std::string& notice) {
-    if (said_.insert(notice).second) status_.say(notice);
+    if (!is_quiet_ && said_.insert(notice).second) status_.say(notice);
 }
 
 void reading::take_rejects(std::span<const reject> rejects) {
@@ -70,30 +70,30 @@ void reading::take_rejects(std::span<const reject> rejects) {
     rejects_->write(lines);
 }
 
-void reading::run(const std::function<void()>& read, bool can_be_undone) {
-    // Unless it ends the read, a misfit would pass as a reject.
-    options_.infer_from_all_rows =
-        options_.infer_from_all_rows || !can_be_undone || options_.on_error != on_error::fail;
-    try {
-        run_and_count(read);
-    } catch (const parse_error& fault) {
-        if (options_.infer_from_all_rows || fault.kind() != fault_kind::inferred_type || !inputs_.can_be_read_again())
-            throw;
-        options_.infer_from_all_rows = true;
-        run_and_count(read);
+table_options reading::for_final_types(std::function<void()> undo) {
+    table_options options = options_;
+    // Starting over saves a pass for most files, but rejects that have been written cannot be taken back.
+    if (undo && !rejects_) {
+        options.on_restart = [this, undo = std::move(undo)] {
+            reject_count_ = 0;
+            undo();
+        };
+    } else {
+        options.infer_from_all_rows = true;
     }
-    status_.clear();
+    return options;
 }
 
 // The library's own notice gives the count after a clean end with rejects.
-void reading::run_and_count(const std::function<void()>& read) {
+void reading::run(const std::function<void()>& read) {
     try {
         read();
     } catch (const error&) {
         if (reject_count_ != 0) status_.say(std::to_string(reject_count_) + " rejects before the error");
         throw;
     }
-    if (options_.on_error != on_error::fail && reject_count_ == 0) status_.say("0 rejects");
+    if (options_.on_error != on_error::fail && reject_count_ == 0) say("0 rejects");
+    status_.clear();
 }
 
 } // namespace millrace::cli

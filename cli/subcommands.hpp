@@ -26,6 +26,7 @@ struct subcommand {
 extern const subcommand head_command;
 extern const subcommand stats_command;
 extern const subcommand schema_command;
+extern const subcommand inspect_command;
 extern const subcommand rows_command;
 extern const subcommand records_command;
 extern const subcommand convert_command;
@@ -34,7 +35,7 @@ extern const subcommand convert_command;
 inline constexpr std::array subcommands{
     &head_command,  //
     &stats_command, //
-    &schema_command, &rows_command, &records_command, &convert_command,
+    &schema_command, &inspect_command, &rows_command, &records_command, &convert_command,
 };
 
 } // namespace millrace::cli

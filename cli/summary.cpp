@@ -16,8 +16,8 @@ block_summary summarise(reading& input, bool with_figures) {
     };
     const block_summary nothing;
     block_summary all;
-    input.run([&] { all = input.runtime().block_on(fold<batch>(input.from(), nothing, step, merge, input.options())); },
-              true);
+    const table_options options = input.for_final_types([] {}); // A fold forgets its states by itself.
+    input.run([&] { all = input.runtime().block_on(fold<batch>(input.from(), nothing, step, merge, options)); });
     return all;
 }
 

@@ -58,22 +58,19 @@ TEST_CASE("columns of many files are matched by name, and a missing one is null 
     CHECK(read.values ==
           test::rows{{"1", "x", "<null>"}, {"2", "y", "2.5"}, {"3", "<null>", "4"}, {"4", "<null>", "5"}});
     CHECK(notices_about(read, "0.csv: has no column \"c\"") == 1);
-    CHECK(notices_about(read, "3.csv: has no column \"b\"") == 1);
-    CHECK(notices_about(read, "has no column") == 2);
+    CHECK(notices_about(read, "3.csv and 1 other file: have no column \"b\"") == 1);
+    CHECK(notices_about(read, "no column") == 2);
 }
 
 TEST_CASE("a missing struct or list still has its members and items") {
-    // The blank gets this file a plan of its own, which takes so many keys for data and has one column.
-    std::string keyed = " ";
-    for (int key = 0; key < 2000; ++key) keyed += "{\"k" + std::to_string(key) + "\":1}\n";
-    const folder_of_files files{{"{\"user\":{\"id\":7,\"tags\":[\"x\"]}}\n", keyed}};
+    const folder_of_files files{{"{\"n\":1}\n", "{\"user\":{\"id\":7,\"tags\":[\"x\"]}}\n"}};
     mr::table_options options;
     options.format = mr::format::jsonl;
     const mr::table read = test::context().block_on(mr::read_table(files.all(), options));
-    const mr::batch& last = read.batches().back();
-    const mr::column& user = last.column("user");
-    CHECK(user.null_count() == last.row_count());
-    CHECK(user.child("id").null_count() == last.row_count());
+    const mr::batch& first = read.batches().front();
+    const mr::column& user = first.column("user");
+    CHECK(user.null_count() == first.row_count());
+    CHECK(user.child("id").null_count() == first.row_count());
     CHECK(user.child("tags").offsets().back() == 0);
     CHECK(user.child("tags").items().size() == 0);
 }
@@ -155,14 +152,13 @@ TEST_CASE("the marks of one file's numbers are not forced on another's") {
           test::rows{{"a", "7"}, {"b", "2.5"}, {"c", "1234567"}});
 }
 
-TEST_CASE("a file of another program takes no spelling from those that start like the first") {
+TEST_CASE("where files disagree, one that is ambiguous by itself makes the column text") {
     CHECK(by_every_reader(folder_of_files{{"k;v\na;1.234.567\n", "k,v\nb,2.5\n", "k;v\nc;1.234\n"}}).values ==
-          test::rows{{"a", "1234567"}, {"b", "2.5"}, {"c", "1234"}});
+          test::rows{{"a", "1.234.567"}, {"b", "2.5"}, {"c", "1.234"}});
     for (const std::string other : {"2024-12-26 10:00:00", "12/26/2024 10:00:00"}) {
         CAPTURE(other);
         const folder_of_files files{{"k;v\na;25/12/2024\n", "k,v\nb," + other + "\n", "k;v\nc;03/04/2024\n"}};
-        CHECK(by_every_reader(files).values ==
-              test::rows{{"a", "2024-12-25T00:00:00"}, {"b", "2024-12-26T10:00:00"}, {"c", "2024-04-03T00:00:00"}});
+        CHECK(by_every_reader(files).values == test::rows{{"a", "25/12/2024"}, {"b", other}, {"c", "03/04/2024"}});
     }
 }
 

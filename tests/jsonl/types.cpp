@@ -97,7 +97,8 @@ TEST_CASE("objects whose keys are data stay JSON, and wide ones do not") {
     const auto whole = test::json_table(own_keys);
     CHECK(whole.types == "$:json");
     CHECK(whole.values.back()[0] == R"({"u1099":1})");
-    CHECK(test::mentions(test::json_table(test::past_json_sample(R"({"u0":1})") + own_keys).error, "columns to '$'"));
+    CHECK(test::json_table(test::past_json_sample(R"({"u0":1})") + own_keys).types == "$:json");
+    CHECK(test::json_table(ids + "{\"seen\":{" + wide + "}}").types.ends_with("u1099:int64>"));
 }
 
 TEST_CASE("a schema converts strings and numbers, also inside structs and lists") {

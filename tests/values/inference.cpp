@@ -72,10 +72,13 @@ TEST_CASE("a column that stays text gets one notice, with an example and the opt
         {"01.01.2024|02.02.2024", "'%d.%m.%Y' or '%m.%d.%Y'"},
         {"14/02/2024|02/14/2024", "because of \"02/14/2024\""},
         {"31-Jan-55", "if its years are from 1969 to 2068, set date_format to '%d-%b-%y'"},
-        {"1|2|3|n/a", "set null_words to 'n/a'"},
-        {"1,5|2,5|n/a", "set null_words to 'n/a'"},
+        {"1|2|3|tbd", "set null_words to 'tbd'"},
+        {"1,5|2,5|tbd", "set null_words to 'tbd'"},
         {"1|2|007", "leading zeros"},
-        {"1.234|3.141|10000000000000001", "its last digits"},
+        {"1.25|3.1|10000000000000001", "its last digits"},
+        {"1.234|3.141|10000000000000001", "set thousands to '.'"},
+        {"1.250|-12", "set decimal to '.'; if the comma is a decimal mark"},
+        {"731904|52E41", "it may hold codes"},
         {"$12.50|-$1,003.00", "\"$12.50\"; to read such amounts, set currency to '$'"},
         {"1.200,50 €|-3,00\u00A0€", "set currency to '€'"},
         {"$5|EUR 6", "it mixes currencies"},
@@ -83,7 +86,6 @@ TEST_CASE("a column that stays text gets one notice, with an example and the opt
         {"1.5|(2.5)|3-", "\"(2.5)\"; if brackets or a trailing minus"},
         {"06:45|7:00:01", "set schema to 'v:time'"},
         {"1|18446744073709551615", "set schema to 'v:uint64'"},
-        {"2023-07-04 08:15:30.100200301Z", "set schema to 'v:timestamp(ns,utc)'"},
         {"2024-01-01T12:00:00+09:00|2024-01-01T12:00:00", "an offset beside times without"},
         {"2024-01-01|2024-01-01T12:00:00Z", "set schema to 'v:timestamp(utc)'"},
     }));
@@ -149,8 +151,8 @@ TEST_CASE("a word in a column of a given type is a bad value, and spoils no proo
     mr::table_options options;
     options.schema = mr::schema::from_string("v:float64");
     options.on_error = mr::on_error::null;
-    CHECK(first_column(inferred_from("n/a|1.234|1.234,5|17,25", options)) == "float64 <null>|1234|1234.5|17.25");
-    CHECK(mentions(inferred_from("1.234|5|n/a", options).notices.at(0), "was read with a decimal point"));
+    CHECK(first_column(inferred_from("tbd|1.234|1.234,5|17,25", options)) == "float64 <null>|1234|1234.5|17.25");
+    CHECK(mentions(inferred_from("1.234|5|tbd", options).notices.at(0), "was read with a decimal point"));
 }
 
 TEST_CASE("a dash in place of the cents is no minus") {
@@ -202,7 +204,11 @@ TEST_CASE("a cell beyond the sample widens the type or the spelling, or contradi
             {"7", "2,500", "string", "7", "2,500"},
             {"7", "+4400000001", "string", "7", "+4400000001"},
             {"7.5", "1,234.5", "float64", "7.5", "1234.5"},
-            {"7.125", "1.234,5", "string", "7.125", "1.234,5"},
+            {"7.125", "1.234,5", "float64", "7125", "1234.5"},
+            {"0.125", "1.234,5", "string", "0.125", "1.234,5"},
+            {"", "2,5", "float64", "<null>", "2.5"},
+            {"01/02/2024", "13/02/2024", "date", "2024-02-01", "2024-02-13"},
+            {"1.5", "0.1234567890123456789", "decimal(38,19)", "1.5000000000000000000", "0.1234567890123456789"},
             {"7,5", "1.234", "float64", "7.5", "1234"},
             {"7,5", "2.5", "string", "7,5", "2.5"},
             {"14/02/2024", "14/02/2024 10:30", "timestamp", "2024-02-14T00:00:00", "2024-02-14T10:30:00"},
@@ -225,13 +231,19 @@ TEST_CASE("a reader that cannot go back names the type and the spelling that a l
                    "set schema to 'v:float64' and set decimal to ','"));
 }
 
-TEST_CASE("a late clock in a given timestamp gets the format that reads every value") {
+TEST_CASE("a late value shows the spelling of a given type to every reader") {
+    const auto [type, usual, late, last] = GENERATE(table<std::string, const char*, const char*, const char*>({
+        {"timestamp", "14/02/2024", "14/02/2024 10:30", "2024-02-14T10:30:00"},
+        {"date", "01/02/2024", "13/02/2024", "2024-02-13"},
+        {"float64", "7", "2,5", "2.5"},
+    }));
     mr::table_options options;
-    options.schema = mr::schema::from_string("v:timestamp");
-    const auto from = test::text(after_the_sample("14/02/2024", "14/02/2024 10:30"));
-    CHECK(mentions(test::table_of(from, options).error, "set date_format to '%d/%m/%Y %H:%M'"));
-    options.date_format = "%d/%m/%Y %H:%M";
-    CHECK(test::table_of(from, options).values.back()[0] == "2024-02-14T10:30:00");
+    options.schema = mr::schema::from_string("v:" + type);
+    const auto from = test::text(after_the_sample(usual, late));
+    for (const test::outcome& seen : {test::table_of(from, options), test::batches_of(from, options)}) {
+        REQUIRE(seen.error.empty());
+        CHECK(seen.values.back()[0] == last);
+    }
 }
 
 TEST_CASE("a value that does not fit a given type is an error that names what would read it") {

@@ -22,7 +22,7 @@ std::uint64_t as_bytes(const std::string& text) {
 
 // The enumerators, in order.
 constexpr std::string_view dialect_names = "standard|postgres|mysql|spark";
-constexpr std::string_view infer_names = "proven|plain";
+constexpr std::string_view infer_names = "proven|plain|none|stated";
 constexpr std::string_view quoting_names = "standard|strict|lenient|none|automatic";
 constexpr std::string_view backend_names = "auto|uring|asio";
 constexpr std::string_view unknown_column_names = "ignore|fail";
@@ -127,10 +127,14 @@ constexpr named_read_option for_tables[] = {
      [](auto& to, auto& text) { to.options.trim = as_truth(text); }, use::on_by_default},
     {"ragged", takes::truth, "", "Pad short rows with nulls",
      [](auto& to, auto& text) { to.options.ragged = as_truth(text); }, use::off_by_default},
-    {"infer", takes::choice, infer_names, "plain: only ISO dates and plain numbers",
+    {"infer", takes::choice, infer_names, "plain: only ISO dates and plain numbers; none: all text",
      [](auto& to, auto& text) { choose(to.options.infer, infer_names, text); }},
+    {"plan", takes::text, "JSON", "Read by this plan, as inspect gives it",
+     [](auto& to, auto& text) { to.options.plan = scan_plan::from_json(text); }},
     {"infer_from_all_rows", takes::truth, "", "Check the types against the whole input first",
      [](auto& to, auto& text) { to.options.infer_from_all_rows = as_truth(text); }, use::off_by_default},
+    {"allow_schema_change", takes::truth, "", "On a stream, widen the columns from a late value on",
+     [](auto& to, auto& text) { to.options.allow_schema_change = as_truth(text); }, use::off_by_default},
     {"decimal", takes::text, ".|,", "The decimal mark",
      [](auto& to, auto& text) { to.options.decimal = as_character(text); }},
     {"thousands", takes::text, "MARK", "The mark between groups of digits",

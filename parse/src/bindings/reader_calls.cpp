@@ -145,6 +145,7 @@ int millrace_write(millrace_reader* reader, const char* path) {
             throw millrace::usage_error{"the pending write has another path"};
         const auto done = run_call(*reader, reader_call::kind::write, [&](const auto& call) {
             call->path = path;
+            reader->output.allow_schema_change = reader->settings.options.allow_schema_change;
             if (reader->loaded) return millrace::write_table(path_from_c(path), *reader->loaded, reader->output);
             return millrace::write_batches(path_from_c(path), reader->take_batches(), reader->output);
         });

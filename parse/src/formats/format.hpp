@@ -6,8 +6,8 @@
 
 #include "formats/layout.hpp"
 #include "formats/preview.hpp"
-#include "formats/shape.hpp"
 #include "formats/value_address.hpp"
+#include "infer/shape_policy.hpp"
 #include "memory/column_arena.hpp"
 #include "table/batch_data.hpp"
 
@@ -16,8 +16,10 @@
 
 namespace millrace::detail {
 
+class splitter;
+
 /// A chunk that has been scanned and, once it has been stitched, whole records. It only ever goes back to
-/// the splitter that made it, which outlives it, and to that splitter's plan.
+/// the splitter that made it, and to that splitter's plan or one that was retyped from it.
 class text_block {
 public:
     virtual ~text_block() = default;
@@ -26,6 +28,8 @@ public:
     std::exception_ptr failure;
     /// The size of its records, once it has been stitched. A long record makes it larger than its chunk.
     std::size_t text_bytes = 0;
+    /// The pipeline sets this, so that a block may outlive its input.
+    std::shared_ptr<const splitter> maker;
 };
 
 /// Finds the records of one input.
@@ -83,15 +87,16 @@ public:
     [[nodiscard]] virtual listing list(text_block& records) const = 0;
 };
 
-/// A value that its inferred column cannot hold, or that has no column yet.
-struct widening {
+/// Evidence about a column that its plan did not have, or about a column that its plan lacks.
+struct finding {
     std::size_t row = 0;
-    column_shape needed; ///< The column at the top, as it must at least be. It need list only the members concerned.
-    place where;
-    std::string text;
-    /// This says only that another spelling would read the value, which the input might prove if it was
-    /// planned from its own sample.
-    bool only_doubts_plan = false;
+    column_shape shown; ///< Of the column at the top. It need list only the members concerned.
+    place where{};
+    std::string text{};
+    /// The value did not fit. From this row on, the batch is not to be used.
+    bool is_misfit = false;
+    /// What a reader that cannot go back should say, if the format has better advice than the flow.
+    std::optional<parse_error> refusal{};
 };
 
 /// What a block became. Rows are counted within the batch.
@@ -105,23 +110,25 @@ struct decoded_block {
 
     std::shared_ptr<batch_data> batch;    ///< Null if there is nothing to say.
     std::vector<std::size_t> reject_rows; ///< For each reject: how many rows come before it.
-    std::vector<widening> widenings;      ///< In file order. If there are any, the batch is only counted.
+    std::vector<finding> findings;        ///< A misfit comes after those of all the rows before it.
+    std::uint32_t widest_row = 0;         ///< As in table_shape.
     std::vector<remark> remarks;
     std::size_t blank_rows = 0;
     value_rejecter reject_value; ///< It borrows the block of text.
 };
 
-/// A plan that gives typed columns.
+/// A plan that gives typed columns. A planner's plan has only evidence. Those that are retyped from it decode.
 class batch_plan : public text_plan {
 public:
-    /// The schema of its batches: the input's own columns, typed as `known` has them, in any order.
+    /// The input's own columns, with the evidence of its sample, resolved.
+    [[nodiscard]] virtual const table_shape& sampled() const noexcept = 0;
+
+    /// A plan that reads the input by the rules in `columns`, which have been resolved.
+    [[nodiscard]] virtual std::shared_ptr<const batch_plan> retyped(std::shared_ptr<const table_shape> columns,
+                                                                    typing_mode mode) const = 0;
+
+    /// The schema of its batches: those of the columns that the input can have, in any order.
     [[nodiscard]] virtual const std::shared_ptr<const schema>& described() const noexcept = 0;
-
-    /// The input's own columns, each as its sample needs it to be.
-    [[nodiscard]] virtual std::vector<column_shape> findings() const = 0;
-
-    /// Whether any text could make decode() report a widening.
-    [[nodiscard]] virtual bool can_widen() const noexcept = 0;
 
     /// Where the data starts, if the input starts so much like the one that was planned that this plan can
     /// be tried on it. `start` is the first opening_bytes() bytes.
@@ -129,6 +136,7 @@ public:
     [[nodiscard]] virtual std::size_t opening_bytes() const noexcept = 0;
 
     /// A fault that ends the read becomes the block's failure, and the batch has the rows before it.
+    /// A block may be decoded more than once, by one thread at a time.
     [[nodiscard]] virtual decoded_block decode(text_block& records, column_arena& arena) const = 0;
 
     /// Where the rows were found, for a later read to find them again without a search. Its planner sets it.
@@ -150,20 +158,19 @@ public:
     virtual std::shared_ptr<const Plan> advance(preview& start) = 0;
 
     std::vector<std::string> notices;
+    /// For each of a batch plan's sampled columns, what to say if it ends up read as the sample suggests. May be
+    /// shorter.
+    std::vector<std::string> column_notices;
     std::uint64_t blank_rows = 0; ///< Among what it skipped.
 };
 
 struct plan_request {
     const table_options& options;
     const reporter& report;
-    /// From earlier inputs and passes, or null. A column that is here gets this type, even if it has no values.
+    /// From earlier inputs and passes, or null.
     const table_shape* known = nullptr;
-    /// A misfit in an inferred column is a widening, since the input will be read again. Otherwise it is a fault.
-    bool widens = false;
     /// The options may name columns that this input lacks, but for those that are `required`.
     bool one_of_many = false;
-    /// It is the first input, or starts like it. So where a value has two readings, that of `known` is meant.
-    bool like_first = true;
     /// A look may wait for as long as the input's writer pleases.
     bool live = false;
     /// The layout of an earlier read, or null. It has been applied to the options.
@@ -179,10 +186,6 @@ public:
     [[nodiscard]] virtual std::unique_ptr<planner<boundary_plan>>
     plan_boundaries(const plan_request& request) const = 0;
 
-    /// Makes `known` hold what `seen` holds too, and says whether that changed it. A column can change only
-    /// a bounded number of times.
-    virtual bool widen(column_shape& known, const column_shape& seen) const = 0;
-
 protected:
     ~table_format() = default;
 };
@@ -191,6 +194,9 @@ protected:
 
 /// The format of the input at `path`, or null after a look that failed.
 const table_format* choose_format(const table_options& options, std::string_view path, preview& start);
+
+/// By table_format::name(), or null.
+const table_format* format_named(std::string_view name) noexcept;
 
 std::unique_ptr<planner<record_plan>> plan_lines(const read_options& options, const reporter& report);
 std::unique_ptr<planner<record_plan>> plan_records(const read_options& options, const reporter& report);

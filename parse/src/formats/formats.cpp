@@ -32,6 +32,13 @@ const table_format* choose_format(const table_options& options, std::string_view
     return !is_json ? nullptr : *is_json ? &jsonl_format() : &csv_format();
 }
 
+const table_format* format_named(std::string_view name) noexcept {
+    for (const table_format* const each : {&csv_format(), &jsonl_format()}) {
+        if (each->name() == name) return each;
+    }
+    return nullptr;
+}
+
 bool writes_json(format chosen, std::string_view name) noexcept {
     return chosen == format::jsonl || (chosen == format::automatic && has_json_name(name));
 }
@@ -58,3 +65,7 @@ std::unique_ptr<planner<record_plan>> plan_records(const read_options& options, 
 }
 
 } // namespace millrace::detail
+
+millrace::format millrace::format_for_name(std::string_view name) noexcept {
+    return detail::writes_json(format::automatic, name) ? format::jsonl : format::csv;
+}

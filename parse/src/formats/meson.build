@@ -1,4 +1,4 @@
-parse_sources += files('column_names.cpp', 'formats.cpp', 'layout.cpp', 'preview.cpp', 'shape.cpp')
+parse_sources += files('column_names.cpp', 'formats.cpp', 'layout.cpp', 'preview.cpp')
 subdir('csv')
 subdir('jsonl')
 subdir('jsonl/layout')

@@ -45,7 +45,7 @@ struct evidence {
         no_code = 1U << 10U,        ///< A number that is not shaped like 612 345 678 or an IP address.
         semicolons = 1U << 11U,     ///< A number between semicolons.
         other_delimiter = 1U << 12U,
-        point_shown = 1U << 13U, ///< Another column of the file has a decimal point.
+        point_shown = 1U << 13U, ///< A column of the file that was not chosen has a decimal point.
         number_flags = (1U << 14U) - digit,
 
         clock = 1U << 14U,
@@ -106,6 +106,7 @@ struct column_terms {
     std::optional<data_type> given = std::nullopt; ///< A given type leaves only the candidates of that type.
     std::string_view time_format = {};             ///< The column's own format leaves only itself.
     bool between_semicolons = false;
+    bool point_is_shown = false; ///< Some column of the table has a point that can only be a decimal point.
 };
 
 } // namespace millrace::detail

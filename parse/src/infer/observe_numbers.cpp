@@ -23,8 +23,14 @@ struct number_parts {
         fraction = take_digits(rest);
     }
 
-    /// Whether it is a number that a double holds in full.
-    [[nodiscard]] bool is_short() const noexcept { return rest.empty() && whole.size() + fraction.size() - 1 < 15; }
+    /// Whether it is a number that a double holds, which needs no test.
+    [[nodiscard]] bool is_short() const noexcept {
+        const std::size_t digits = whole.size() + fraction.size();
+        if (!rest.empty() || digits == 0 || digits > 30) return false;
+        if (digits <= 15 || !has_point) return digits <= 15;
+        return (whole == "0" ? fraction.size() - std::min(fraction.find_first_not_of('0'), fraction.size()) : digits) <=
+               17;
+    }
 
     std::string_view rest;
     char sign;
@@ -117,6 +123,14 @@ struct digit_groups {
     bool are_all_bytes = true;
 };
 
+/// The points of "Rs.750" and "5 kr." end abbreviations.
+bool has_point_at_digit(std::string_view text) noexcept {
+    for (std::size_t at = text.find('.'); at != std::string_view::npos; at = text.find('.', at + 1)) {
+        if (at == 0 || to_lower(text[at - 1]) < 'a' || to_lower(text[at - 1]) > 'z') return true;
+    }
+    return false;
+}
+
 std::uint32_t flags_of_shape(std::string_view text, bool has_mark, const evidence& so_far, const column_terms& terms) {
     std::uint32_t seen = terms.between_semicolons ? evidence::semicolons : evidence::other_delimiter;
     if (has_mark) seen |= evidence::mark;
@@ -158,15 +172,13 @@ void try_numbers(std::string_view text, const evidence& so_far, const column_ter
         found.digits_with(marks) = facts.digits;
     }
     if (found.kinds == 0) return;
-    found.seen |= flags_of_shape(text, has_point || has_comma, so_far, terms);
+    found.seen |= flags_of_shape(text, has_comma || (has_point && has_point_at_digit(text)), so_far, terms);
     found.currencies = currency_of(text, terms.syntax);
 }
 
 evidence evidence_of_json_number(std::string_view text) {
     const number_facts facts = facts_of(text, number_parts{text});
-    evidence found = evidence_of_text();
-    found.kinds = facts.kinds;
-    found.seen |= evidence::json | (facts.seen & evidence::long_fraction);
+    evidence found{.kinds = facts.kinds, .seen = evidence::value | (facts.seen & evidence::long_fraction)};
     found.digits[0] = facts.digits;
     return found;
 }

@@ -79,7 +79,9 @@ bool goes_against_options(const value_rule& rule, const value_syntax& syntax) {
 }
 
 /// 1.250 between semicolons is as likely a thousand and more, until something shows what the point is.
-bool doubts_point(const evidence& facts, const value_syntax& syntax) {
+bool doubts_point(const evidence& facts, const column_terms& terms) {
+    const value_syntax& syntax = terms.syntax;
+    if (terms.point_is_shown) return false;
     return syntax.proves && syntax.decimal == '.' && !syntax.names_decimal && syntax.thousands.empty() &&
            facts.has(evidence::semicolons) && !facts.has(evidence::point_shown) && distinct_marks(facts).size() > 1;
 }
@@ -96,8 +98,7 @@ bool may_be_no_numbers(const evidence& facts, const value_rule& rule) noexcept {
 
 /// The one entry of candidate_marks that the policy takes.
 std::optional<std::size_t> choose_marks(const evidence& facts, const column_terms& terms) {
-    if (facts.numbers_with(0) != 0)
-        return doubts_point(facts, terms.syntax) ? std::nullopt : std::optional<std::size_t>{0};
+    if (facts.numbers_with(0) != 0) return doubts_point(facts, terms) ? std::nullopt : std::optional<std::size_t>{0};
     const std::vector<std::size_t> left = distinct_marks(facts);
     if (left.size() != 1 || goes_against_options(number_rule(facts, left[0], terms), terms.syntax)) return std::nullopt;
     return left[0];
@@ -116,6 +117,10 @@ std::optional<std::uint64_t> choose_day(const evidence& facts, const column_term
 
 /// Where the evidence names no spelling, a given type has the one that the options name.
 value_rule resolve_given(const evidence& facts, const column_terms& terms) {
+    // JSON's strings prove no spelling.
+    if (facts.has(evidence::json) && is_day_or_timestamp(terms.given->id))
+        return time_rule(facts, terms.time_format.empty() ? evidence::iso_day : evidence::given_day, terms);
+    if (facts.has(evidence::json)) return {*terms.given};
     if (is_number(terms.given->id)) return number_rule(facts, choose_marks(facts, terms).value_or(0), terms);
     if (!is_day_or_timestamp(terms.given->id)) return {*terms.given};
     return time_rule(facts, choose_day(facts, terms).value_or(evidence::given_day), terms);
@@ -134,7 +139,7 @@ value_rule resolve_json(const evidence& facts) {
 
 value_rule resolve(const evidence& facts, const column_terms& terms) {
     if (terms.given) return resolve_given(facts, terms);
-    if (!terms.syntax.infers) return {type_id::string};
+    if (!(facts.has(evidence::json) ? terms.syntax.infers_json : terms.syntax.infers)) return {type_id::string};
     if (!facts.has(evidence::value)) return text_rule();
     if (facts.has(evidence::json)) return resolve_json(facts);
     if ((facts.kinds & evidence::boolean) != 0) return {type_id::boolean, true};
@@ -167,7 +172,7 @@ bool files_disagree(const evidence& facts, const column_terms& terms) {
     if (!facts.has_candidates()) return true;
     // What one program writes between thousands says nothing of the 1.234 that another program wrote.
     if (!facts.has(evidence::semicolons) || !facts.has(evidence::other_delimiter)) return false;
-    return facts.numbers_with(0) == 0 || doubts_point(facts, terms.syntax);
+    return facts.numbers_with(0) == 0 || doubts_point(facts, terms);
 }
 
 evidence respelled(const evidence& facts, const column_terms& terms) {

@@ -31,11 +31,6 @@ void detail::batch_data::set_rows(std::size_t count) noexcept {
     for (column& each : columns) set_column_rows(each, count);
 }
 
-void detail::batch_data::keep(std::shared_ptr<const void> more) {
-    memory = {std::make_shared<std::pair<std::shared_ptr<char>, std::shared_ptr<const void>>>(memory, std::move(more)),
-              memory.get()};
-}
-
 std::string detail::list_names(std::span<const field> columns) {
     constexpr std::size_t most_shown = 12;
     std::string names;

@@ -31,8 +31,9 @@ struct batch_data {
     generation lifetime;
     std::shared_ptr<row_vector> structs; ///< What a row_maker has made in place of the columns.
 
-    /// Lets `memory` own `more` too.
-    void keep(std::shared_ptr<const void> more);
+    std::vector<std::shared_ptr<const void>> kept; ///< Whatever else the columns point into.
+
+    void keep(std::shared_ptr<const void> more) { kept.push_back(std::move(more)); }
 
     /// Keeps the first `count` rows, with their members and items, and counts their nulls.
     void set_rows(std::size_t count) noexcept;

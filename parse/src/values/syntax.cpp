@@ -34,7 +34,7 @@ value_syntax syntax_of(const table_options& options) {
                                  in_quotes(options.thousands), " between thousands, also ",
                                  report.set("decimal", options.decimal == '.' ? "','" : "'.'"))};
     }
-    if (options.thousands.find_first_of(concat("0123456789+-eE", options.decimal)) != std::string::npos) {
+    if (options.thousands.find_first_of(concat("0123456789+-eE", char{options.decimal})) != std::string::npos) {
         throw usage_error{
             "the thousands mark must differ from the decimal mark, and from anything else that a number holds"};
     }
@@ -46,7 +46,10 @@ value_syntax syntax_of(const table_options& options) {
             .currencies = currencies_in(options.currency),
             .percent = options.percent,
             .date_format = options.date_format,
-            .proves = options.infer == infer::proven};
+            .proves = options.infer == infer::proven || options.infer == infer::stated,
+            .infers = options.infer == infer::proven || options.infer == infer::plain,
+            .infers_json = options.infer != infer::none,
+            .names_decimal = options.decimal.is_set()};
 }
 
 } // namespace millrace::detail

@@ -82,16 +82,6 @@ std::optional<std::string> clock_after(std::string_view text, std::string_view d
     return rest ? clock_format_of(*rest) : std::nullopt;
 }
 
-std::vector<std::string> formats_shaped_like(std::string_view text) {
-    std::vector<std::string> formats;
-    if (text.size() < 6 || text.size() > 64 || std::ranges::count_if(text, is_digit) < 3) return formats;
-    for (const std::string_view day : day_formats) {
-        const std::optional<std::string_view> rest = text_after(text, day);
-        if (const auto clock = rest ? clock_format_of(*rest) : std::nullopt) formats.push_back(concat(day, *clock));
-    }
-    return formats;
-}
-
 bool swaps_day_and_month(std::string_view format, std::string_view other) {
     const std::size_t day = format.find("%d");
     const std::size_t month = format.find("%m");

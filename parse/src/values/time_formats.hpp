@@ -4,7 +4,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace millrace::detail {
 
@@ -20,9 +19,6 @@ bool may_be_day(std::string_view text) noexcept;
 /// If `text` starts in the format `day`, the format of the rest: ", 9:05:30 PM" gives ", %I:%M:%S %p". The day need
 /// not exist.
 std::optional<std::string> clock_after(std::string_view text, std::string_view day);
-
-/// The formats in common use that `text` has the shape of. Its day need not exist in them.
-std::vector<std::string> formats_shaped_like(std::string_view text);
 
 /// Whether `longer` is `format` with more of a clock: the whole of one, seconds or a fraction.
 bool adds_clock_parts(std::string_view longer, std::string_view format) noexcept;

@@ -22,6 +22,7 @@ struct value_syntax {
     std::string date_format{};  ///< For each column that it fits.
     bool proves = true;         ///< A column may prove a spelling of its own.
     bool infers = true;         ///< Otherwise a column without a given type is text.
+    bool infers_json = true;    ///< The same for the values of JSON.
     bool names_decimal = false; ///< `decimal` was chosen, and is not just the default.
 
     [[nodiscard]] bool is_null_word(std::string_view text) const noexcept;
@@ -88,12 +89,5 @@ bool convert_value(std::string_view text, const value_rule& rule, const value_sy
 
 /// The same test, for a caller that does not need the value.
 bool fits(std::string_view text, const value_rule& rule, const value_syntax& syntax);
-
-/// The narrowest inferred rule that reads `text`, and gives the values that `rule` has read the same
-/// meaning. It has a wider type, or marks or a clock that `text` proves. The last resort is string.
-value_rule widen_for(std::string_view text, const value_rule& rule, const value_syntax& syntax);
-
-/// The same within the spelling that `rule` has.
-value_rule widen_type_for(std::string_view text, const value_rule& rule, const value_syntax& syntax);
 
 } // namespace millrace::detail

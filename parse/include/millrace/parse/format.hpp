@@ -1,6 +1,9 @@
 #pragma once
 
+#include <millrace/error.hpp>
+
 #include <cstdint>
+#include <string_view>
 
 namespace millrace {
 
@@ -10,5 +13,8 @@ enum class format : std::uint8_t {
     csv,       ///< Delimited text of any dialect.
     jsonl,     ///< JSON Lines. A reader takes a top-level array of objects too.
 };
+
+/// The format that a writer chooses for a file of this name, unless it is given one.
+MILLRACE_API format format_for_name(std::string_view name) noexcept;
 
 } // namespace millrace

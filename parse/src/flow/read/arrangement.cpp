@@ -2,7 +2,6 @@
 
 #include <cstring>
 #include <limits>
-#include <list>
 
 namespace millrace::detail {
 namespace {
@@ -22,49 +21,54 @@ void repeat_path(column_layout& layout, char* next, std::string_view path, std::
     for (std::size_t row = 0; row < rows; ++row) path.copy(layout.bytes + row * path.size(), path.size());
 }
 
-/// What a batch owns once it has been arranged.
-struct arranged_memory {
-    std::shared_ptr<char> own;
-    std::shared_ptr<char> added;
-    std::list<std::vector<column>> nested; ///< The members and items of the columns that were added.
-};
+} // namespace
 
-/// Zeros are the bitmap, the values and the offsets of every column of nulls at once.
-column_layout nulls_of(const field& described, std::size_t rows, stamp borrowed, arranged_memory& memory) {
-    char* const zeros = memory.added.get();
-    column_layout layout{&described, rows,  rows,    reinterpret_cast<std::uint64_t*>(zeros),
-                         zeros,      zeros, nullptr, borrowed};
+// Zeros are the bitmap, the values and the offsets of every column of nulls at once.
+column_layout null_columns::of(const field& described, std::size_t rows) {
+    if (zeros_ == nullptr) {
+        const std::size_t bytes = whole_lines((rows_ + 1) * widest_value_bytes);
+        const std::shared_ptr<char> memory =
+            arena_ != nullptr ? arena_->allocate(bytes) : column_arena{column_arena::use::streaming}.allocate(bytes);
+        batch_.keep(memory);
+        zeros_ = static_cast<char*>(std::memset(memory.get(), 0, bytes));
+        children_ = std::make_shared<std::list<std::vector<column>>>();
+        batch_.keep(children_);
+    }
+    column_layout layout{&described, rows,   rows,    reinterpret_cast<std::uint64_t*>(zeros_),
+                         zeros_,     zeros_, nullptr, batch_.lifetime.current()};
     layout.present = layout.validity;
     if (described.children.empty()) return layout;
-    std::vector<column>& children = memory.nested.emplace_back();
+    std::vector<column>& children = children_->emplace_back();
     for (const field& child : described.children)
-        children.emplace_back(nulls_of(child, described.type.id == type_id::list ? 0 : rows, borrowed, memory));
+        children.emplace_back(of(child, described.type.id == type_id::list ? 0 : rows));
     layout.children = children.data();
     return layout;
 }
 
-} // namespace
-
 std::shared_ptr<const schema> whole_schema(const table_shape& known, const table_options& options,
                                            const reporter& report) {
+    const std::string& path = options.path_column;
+    if (const column_shape* const same = path.empty() ? nullptr : known.find(path);
+        same != nullptr && same->name == path) {
+        throw usage_error{concat("the table has a column ", in_quotes(path), " already; give ",
+                                 report.option("path_column"), " another name")};
+    }
     std::vector<field> fields;
-    fields.reserve(known.columns().size() + 1);
-    for (const column_shape& column : known.columns()) fields.push_back(column.to_field());
-    if (!options.path_column.empty()) {
-        if (known.find(options.path_column) != nullptr) {
-            throw usage_error{concat("the table has a column ", in_quotes(options.path_column), " already; give ",
-                                     report.option("path_column"), " another name")};
-        }
-        fields.emplace_back(options.path_column, type_id::string);
+    if (keeps_rows_whole(known)) {
+        fields.emplace_back(std::string{whole_row_name}, type_id::json);
+    } else if (options.columns.empty()) {
+        fields.reserve(known.columns().size() + 1);
+        for (const column_shape& column : known.columns()) fields.push_back(column.to_field());
     }
-    if (options.columns.empty()) return std::make_shared<const schema>(std::move(fields));
-
-    std::vector<field> selected;
     for (const std::string& name : options.columns) {
-        if (const auto found = find_field(fields, name)) selected.push_back(fields[*found]);
+        if (!path.empty() && name == path) {
+            fields.emplace_back(path, type_id::string);
+        } else if (const column_shape* const column = known.find(name)) {
+            fields.push_back(column->to_field());
+        }
     }
-    if (!options.path_column.empty() && !find_field(selected, options.path_column)) selected.push_back(fields.back());
-    return std::make_shared<const schema>(std::move(selected));
+    if (!path.empty() && std::ranges::count(options.columns, path) == 0) fields.emplace_back(path, type_id::string);
+    return std::make_shared<const schema>(std::move(fields));
 }
 
 arrangement::arrangement(const schema& own, std::shared_ptr<const schema> whole, const std::string& path_column)
@@ -81,14 +85,6 @@ arrangement::arrangement(const schema& own, std::shared_ptr<const schema> whole,
     }
 }
 
-std::vector<std::string> arrangement::missing() const {
-    std::vector<std::string> names;
-    for (std::size_t index = 0; index < origins_.size() && has_absent_; ++index) {
-        if (origins_[index] == absent) names.push_back((*whole_)[index].name);
-    }
-    return names;
-}
-
 // A row takes at least two bytes of text.
 std::size_t arrangement::growth(std::string_view path) const noexcept {
     return ((has_absent_ ? widest_value_bytes : 0) + (has_path_ ? path.size() + sizeof(std::int32_t) + 1 : 0)) / 2;
@@ -99,27 +95,18 @@ void arrangement::apply(batch_data& batch, std::string_view path, column_arena& 
     if (has_path_ && rows * path.size() > std::numeric_limits<std::int32_t>::max())
         throw usage_error{"the path column of one batch would pass 2 GiB; lower chunk_bytes"};
 
-    const std::size_t zero_bytes = has_absent_ ? whole_lines((rows + 1) * widest_value_bytes) : 0;
-    const std::size_t path_bytes =
-        has_path_ ? whole_lines(rows / 8) + whole_lines(rows * sizeof(std::int32_t)) + whole_lines(rows * path.size())
-                  : 0;
-    std::shared_ptr<arranged_memory> memory;
-    if (zero_bytes + path_bytes != 0) {
-        memory = std::make_shared<arranged_memory>();
-        memory->own = batch.memory;
-        memory->added = arena.allocate(zero_bytes + path_bytes);
-        std::memset(memory->added.get(), 0, zero_bytes);
-        batch.memory = {memory, memory->own.get()};
-    }
-
+    null_columns nulls{rows, batch, &arena};
     std::vector<column> columns;
     columns.reserve(origins_.size());
     for (const std::size_t origin : origins_) {
         column_layout layout;
         if (origin == of_path) {
-            repeat_path(layout, memory->added.get() + zero_bytes, path, rows);
+            const std::shared_ptr<char> memory = arena.allocate(
+                whole_lines(rows / 8) + whole_lines(rows * sizeof(std::int32_t)) + whole_lines(rows * path.size()));
+            batch.keep(memory);
+            repeat_path(layout, memory.get(), path, rows);
         } else if (origin == absent) {
-            layout = nulls_of((*whole_)[columns.size()], rows, batch.lifetime.current(), *memory);
+            layout = nulls.of((*whole_)[columns.size()]);
         } else {
             layout = column_access::layout(batch.columns[origin]);
         }

@@ -2,7 +2,28 @@
 
 #include "formats/format.hpp"
 
+#include <list>
+
 namespace millrace::detail {
+
+/// Makes columns of nulls for a batch, which keeps the memory that they share.
+class null_columns {
+public:
+    null_columns(std::size_t rows, batch_data& batch, column_arena* arena = nullptr) noexcept
+        : rows_{rows}, batch_{batch}, arena_{arena} {}
+
+    /// `described` must outlive the batch.
+    column_layout of(const field& described) { return of(described, rows_); }
+
+private:
+    column_layout of(const field& described, std::size_t rows);
+
+    std::size_t rows_;
+    batch_data& batch_;
+    column_arena* arena_;
+    char* zeros_ = nullptr;
+    std::shared_ptr<std::list<std::vector<column>>> children_;
+};
 
 /// The columns of the whole table: those that are known, in the order that `columns` asks for, and the
 /// path column. Throws usage_error if that has the name of another.
@@ -14,9 +35,6 @@ std::shared_ptr<const schema> whole_schema(const table_shape& known, const table
 class arrangement {
 public:
     arrangement(const schema& own, std::shared_ptr<const schema> whole, const std::string& path_column);
-
-    /// The names of the table's columns that the input lacks.
-    [[nodiscard]] std::vector<std::string> missing() const;
 
     /// The most that it adds to a byte of text.
     [[nodiscard]] std::size_t growth(std::string_view path) const noexcept;

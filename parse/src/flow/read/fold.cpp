@@ -29,6 +29,12 @@ task<void> run_fold(source from, read_options options, folder<record_block>& int
     return fold_with<text_reader<record_block>>(std::move(from), std::move(options), into);
 }
 task<void> run_fold(source from, table_options options, folder<batch>& into) {
+    if (options.on_restart) {
+        options.on_restart = [&into, own = options.on_restart] {
+            into.start_over();
+            own();
+        };
+    }
     return fold_with<table_reader>(std::move(from), std::move(options), into);
 }
 

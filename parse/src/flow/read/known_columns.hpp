@@ -1,47 +1,32 @@
 #pragma once
 
+#include "flow/read/column_notes.hpp"
 #include "formats/format.hpp"
 
 #include <map>
-#include <set>
 
 namespace millrace::detail {
 
-/// What the inputs and passes so far have shown of a table's columns.
-class known_columns {
-public:
-    /// Why a column is not what its first sample said.
-    struct cause {
-        reporter report;
-        place where;
-        std::string text; ///< Empty if it was the sample of another input.
-    };
-
-    [[nodiscard]] const table_shape& shape() const noexcept { return shape_; }
-    [[nodiscard]] bool is_empty() const noexcept { return format_ == nullptr; }
+/// What the inputs and passes so far have shown of a table. A scan_plan is this, with the options that it came from.
+struct known_columns {
+    table_shape table;
+    const table_format* format = nullptr; ///< Null until an input has had any text.
+    reporter first_input;
+    std::optional<input_layout> layout;
+    /// By an input's name and place: the evidence that its sample would not give again, as `own`. Only the columns
+    /// whose spelling it could decide are here.
+    std::map<std::pair<std::string, std::size_t>, table_shape> inputs;
+    bool covers_rows = false; ///< A pass has read the rows, and not just the samples.
+    column_notes notes;
 
     /// Throws usage_error unless an input of that format can join the others.
-    void require_format(const table_format& format, const reporter& report) const;
+    void require_format(const table_format& other, const reporter& report) const;
 
-    /// Adds the column, or widens it. Says whether anything changed. Throws parse_error past `max_columns`.
-    bool absorb(const table_format& format, const column_shape& seen, const cause& why, std::size_t max_columns);
+    /// Adds the notices about the columns.
+    void tell(const value_syntax& syntax, notice_pool& notices) const;
 
-    /// The inputs that are planned from their own sample, even if they start like the first.
-    std::set<std::size_t> sampled_inputs;
-
-    /// One notice for each column that was widened, or added by a late value.
-    [[nodiscard]] std::vector<std::string> notices() const;
-
-private:
-    struct change {
-        std::string first_type; ///< Empty for a column that was added.
-        cause why;
-    };
-
-    const table_format* format_ = nullptr;
-    std::string first_input_;
-    table_shape shape_;
-    std::map<std::string, change> changes_;
+    /// Null if nothing was kept. A plan knows no places, and has npos for each.
+    [[nodiscard]] const table_shape* evidence_of_input(const std::string& name, std::size_t index) const;
 };
 
 } // namespace millrace::detail

@@ -69,7 +69,7 @@ private:
         input* bytes = nullptr; ///< Under the lock, for stop().
         std::optional<feed> text;
         input_work<Product> work;
-        std::unique_ptr<splitter> records;
+        std::shared_ptr<splitter> records;
         std::size_t growth = 0;
         bool stitching = true; ///< Whoever has the turn owns this.
 
@@ -87,7 +87,7 @@ private:
         feed::claim what;
         std::shared_ptr<relay<chunk_job>> before;
         std::shared_ptr<relay<chunk_job>> after;
-        std::unique_ptr<text_block> block;
+        std::shared_ptr<text_block> block;
         std::uint64_t stored_bytes_done = 0;
     };
 
@@ -123,7 +123,7 @@ private:
     task<void> read_and_stitch(lane& own);
     task<void> convert(lane& own);
     void end_if_it_stalls(const feed& text);
-    std::optional<Product> convert_within_limit(input_state& of, text_block& records);
+    std::optional<Product> convert_within_limit(input_state& of, const std::shared_ptr<text_block>& records);
 
     const read_options options_;
     scheduler& owner_;

@@ -115,6 +115,7 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
     {
         const charging charged{this->account()};
         own.job->block = of.records->scan(std::move(piece));
+        own.job->block->maker = of.records;
     }
     co_await own.watch.lap(phase::scan, what.size);
 
@@ -149,7 +150,7 @@ task<void> pipeline<Product>::convert(lane& own) {
         if (job->block) {
             const std::size_t expected_bytes = job->block->text_bytes * of.growth;
             if (!this->account()->has_room(expected_bytes)) co_await of.text->wait_for_room(expected_bytes);
-            done.made.product = convert_within_limit(of, *job->block);
+            done.made.product = convert_within_limit(of, job->block);
             done.failure = job->block->failure;
         }
     } catch (...) {
@@ -168,14 +169,15 @@ void pipeline<Product>::end_if_it_stalls(const feed& text) {
 }
 
 template <flow_product Product>
-std::optional<Product> pipeline<Product>::convert_within_limit(input_state& of, text_block& records) {
-    const std::size_t most_bytes = budget_.most_block_bytes(records.text_bytes);
+std::optional<Product> pipeline<Product>::convert_within_limit(input_state& of,
+                                                               const std::shared_ptr<text_block>& records) {
+    const std::size_t most_bytes = budget_.most_block_bytes(records->text_bytes);
     try {
         const charging charged{this->account(), most_bytes};
         return of.work.convert(records);
     } catch (const memory_refused& refusal) {
         if (refusal.by_shared_budget) std::rethrow_exception(of.text->out_of_budget());
-        throw of.text->too_large(records.text_bytes, most_bytes);
+        throw of.text->too_large(records->text_bytes, most_bytes);
     }
 }
 

@@ -1,3 +1,4 @@
+#include "flow/read/plan_data.hpp"
 #include "flow/read/reading.hpp"
 #include "flow/read/stored_lines.hpp"
 
@@ -53,8 +54,8 @@ public:
         input_work<split_candidates> work;
         work.opening = split_candidates{{}, text.start().origin().at};
         work.plan = made;
-        work.convert = [this, &locator = *made](text_block& records) {
-            return targets_.candidates_in(locator.locate(records));
+        work.convert = [this, &locator = *made](const std::shared_ptr<text_block>& records) {
+            return targets_.candidates_in(locator.locate(*records));
         };
         co_return work;
     }
@@ -132,6 +133,7 @@ private:
 task<std::vector<split_point>> split_points(source from, std::size_t parts, table_options options) {
     if (parts == 0 || parts > detail::most_parts)
         throw usage_error{detail::concat("split_points takes from 1 to ", detail::most_parts, " parts")};
+    options = detail::with_plan_applied(options);
     options.byte_range.reset();
     detail::point_finder finder{options, parts};
     co_await detail::then_close(finder.find(std::move(from)), finder.close());

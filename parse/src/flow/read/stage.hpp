@@ -15,6 +15,7 @@ template <std::derived_from<read_options> Options>
 Options without_callbacks(Options options) noexcept {
     options.on_progress = nullptr;
     options.on_notice = nullptr;
+    if constexpr (std::derived_from<Options, table_options>) options.on_restart = nullptr;
     return options;
 }
 
@@ -32,8 +33,8 @@ struct input_work {
     std::optional<Product> opening;        ///< Delivered before what its blocks become.
     std::shared_ptr<const text_plan> plan; ///< Null if no more of the input is to be read.
     std::size_t added_growth = 0;          ///< Beyond what the plan needs.
-    /// Runs in parallel, on stitched blocks. It may set their failure.
-    std::function<std::optional<Product>(text_block&)> convert;
+    /// Runs in parallel, on stitched blocks. It may set their failure, and keep them.
+    std::function<std::optional<Product>(const std::shared_ptr<text_block>&)> convert;
 };
 
 /// What a reader adds to the pipeline. The pipeline owns it, and it may outlive the reader.

@@ -2,220 +2,269 @@
 
 #include "table/table_builder.hpp"
 
+#include <millrace/detail/assert.hpp>
+
 namespace millrace::detail {
 namespace {
-
-bool is_spelled_like(const column_shape& one, const column_shape& other) {
-    value_rule retyped = one.rule;
-    retyped.type = other.rule.type;
-    return !one.has_values || retyped == other.rule;
-}
 
 /// Whether `path` goes on into that column, as "user.id" and "tags[]" do.
 bool starts_path(std::string_view column, std::string_view path) noexcept {
     return path.starts_with(column) && path.find_first_of(".[", column.size()) == column.size();
 }
 
+bool have_same_rules(const column_shape& one, const column_shape& other) {
+    return one.name == other.name && one.rule == other.rule && one.keys == other.keys &&
+           (!is_nested(one.rule.type.id) || std::ranges::equal(one.children, other.children, have_same_rules));
+}
+
+bool read_alike(const typed_input& one, const typed_input& other) {
+    if (keeps_rows_whole(*one.columns) || keeps_rows_whole(*other.columns))
+        return keeps_rows_whole(*one.columns) == keeps_rows_whole(*other.columns);
+    return std::ranges::equal(one.columns->columns(), other.columns->columns(), have_same_rules);
+}
+
+void keep_first(typed_block& block, std::size_t rows, std::size_t rejects) {
+    block.batch->set_rows(std::min(rows, block.batch->rows));
+    block.batch->rejects.erase(block.batch->rejects.begin() + static_cast<std::ptrdiff_t>(rejects),
+                               block.batch->rejects.end());
+    block.reject_rows.resize(rejects);
+}
+
 } // namespace
 
-known_columns& table_pass::own_knowledge() {
-    if (learned_) return *learned_;
-    learned_ = first_->known ? std::make_shared<known_columns>(*first_->known) : std::make_shared<known_columns>();
-    if (!first_->known) {
-        for (const column_shape& column : first_->plan->findings())
-            learned_->absorb(*first_->format, column, {first_->report, {}, {}}, unlimited);
+table_pass::table_pass(std::shared_ptr<table_typing> typing, const table_product& first, notice_pool& notices)
+    : typing_{std::move(typing)}, notices_{notices}, input_{first.opening}, learner_{*typing_, *input_} {
+    open_input(first.opening);
+}
+
+void table_pass::open_input(std::shared_ptr<table_opening> opened) {
+    close_input();
+    input_ = std::move(opened);
+    is_input_open_ = true;
+    for (std::string& notice : input_->notices)
+        notices_.add(notice_pool::subject::layout, input_->report, {}, std::move(notice));
+    blank_rows_ = input_->blank_rows;
+    typed_ = input_->typed.get();
+    first_growth_ = typed_->plan->needs().growth;
+
+    const bool was_current =
+        input_->where.index == 0 || (input_->typed_from == typing_->known.get() && !learner_.has_table_news);
+    learner_.open_input(*input_);
+    learner_.has_own_news = learner_.has_new_rules = false;
+    // A lane does not know that a stream keeps the zone of a given timestamp.
+    const bool may_differ = !was_current || (!typing_->mode.may_widen && typing_->how.earlier && !has_many_inputs());
+    if (may_differ && typing_->how.reads_rows && !typing_->mode.is_pinned) retype();
+}
+
+void table_pass::close_input() {
+    if (!std::exchange(is_input_open_, false)) return;
+    learner_.close_input();
+    if (rows_ != typing_->options.max_rows) all_blank_rows_.add(input_->report.input_name, blank_rows_);
+    all_rejects_.add(input_->report.input_name, rejects_ - std::exchange(rejects_before_input_, rejects_));
+}
+
+void table_pass::retype() {
+    learner_.has_own_news = learner_.has_new_rules = false;
+    table_shape columns = learner_.known().table;
+    for (column_shape& column : columns.columns()) {
+        if (!column.own.has(evidence::value))
+            resolve(column, typing_->syntax, typing_->mode); // Its watch is the last input's.
     }
-    return *learned_;
-}
-
-bool table_pass::absorb(const column_shape& seen, const known_columns::cause& why) {
-    known_columns& known = own_knowledge();
-    if (!known.absorb(*input_->format, seen, why, options_.max_columns)) return false;
-    changed_ = true;
-    risky_ = risky_ || !is_text(known.shape().find(seen.name)->rule.type.id);
-    return true;
-}
-
-// The first input's plan may only have the wrong spelling for this one, so its own sample is asked first.
-bool table_pass::needs_own_sample(const column_shape& needed) const {
-    if (input_->sampled || needed.rule.type.id != type_id::string) return false;
-    const column_shape* const planned = first_->known->shape().find(needed.name);
-    return planned != nullptr && !is_text(planned->rule.type.id);
-}
-
-void table_pass::absorb_misfit(const widening& found) {
-    if (found.only_doubts_plan) {
-        doubts_shared_plan_ = doubts_shared_plan_ || !input_->sampled;
+    std::shared_ptr<const typed_input> typed = typing_->type(*input_->plan, std::move(columns), input_->report);
+    // Chunks that were sized for far fewer columns would outgrow the budget. The next pass cuts smaller ones.
+    constexpr std::size_t most_growth = 4;
+    const bool can_wait = typing_->can_read_again && typing_->mode.may_widen && !typing_->changes_schema();
+    if (can_wait && typed->plan->needs().growth > most_growth * first_growth_) {
+        has_unread_cells_ = true;
         return;
     }
-    // Which other misfits the wrong plan reports depends on where the blocks were cut. The next pass finds them.
-    if (!input_->sampled && learned_ && learned_->sampled_inputs.contains(input_->where.index)) return;
-    if (needs_own_sample(found.needed)) {
-        own_knowledge().sampled_inputs.insert(input_->where.index);
-        changed_ = risky_ = true;
-    } else if (!absorb(found.needed, {input_->report, found.where, found.text}) && !must_repeat()) {
-        unexplained_ = std::make_exception_ptr(
-            input_->report.error(fault_kind::inferred_type, found.where,
-                                 concat(in_quotes(found.text), " is not spelled like the rest of its column; name the ",
-                                        "column's type with ", input_->report.option("schema")),
-                                 found.needed.name));
+    typed_ = std::move(typed);
+    input_->typed.set(typed_);
+}
+
+/// Gives the first finding whose value did not fit, if the rows up to it are wanted.
+const finding* table_pass::learn_from(const table_product& part, std::optional<std::size_t>& refused_row) {
+    const finding* misfit = nullptr;
+    std::optional<parse_error> refusal = learner_.absorb_widest_row(part.widest_row);
+    std::size_t row = 0;
+    for (auto found = part.findings.begin(); !refusal && found != part.findings.end(); ++found) {
+        if (found->row >= typing_->options.max_rows - rows_) continue;
+        row = found->row;
+        refusal = learner_.absorb(*found);
+        if (!refusal && found->is_misfit && misfit == nullptr) misfit = &*found;
     }
+    refused_row = refusal ? std::optional{row} : std::nullopt;
+    failure_ = refusal ? std::make_exception_ptr(*refusal) : nullptr;
+    return misfit != nullptr && misfit->row < refused_row.value_or(unlimited) ? misfit : nullptr;
 }
 
-bool table_pass::has_respelled() const {
-    if (!learned_ || !first_->known) return false;
-    return std::ranges::any_of(first_->known->shape().columns(), [this](const column_shape& before) {
-        const column_shape& now = *learned_->shape().find(before.name);
-        return !is_text(now.rule.type.id) && !is_spelled_like(before, now);
-    });
-}
-
-std::shared_ptr<const known_columns> table_pass::learned() {
-    if (unexplained_ && !changed_) std::rethrow_exception(unexplained_);
-    return learned_ ? learned_ : first_->known;
-}
-
-void table_pass::note_missing(const table_opening& opened) {
-    std::vector<field> untold;
-    for (const std::string& name : opened.missing) {
-        if (told_missing_.insert(name).second) untold.emplace_back(name, type_id::string);
+// E1: a block that brought evidence is used only as decoded by the rules that follow from that evidence.
+void table_pass::settle_types(table_product& part) {
+    std::optional<std::size_t> refused_row;
+    for (;;) {
+        const finding* const misfit = learn_from(part, refused_row);
+        // News that changes no rule only ends a watch, which is not worth a new plan for an input of one block.
+        if (learner_.has_own_news && (misfit != nullptr || learner_.has_new_rules || learner_.input_has_rows)) retype();
+        if (typing_->how.use == batch_use::none || must_restart() || has_unread_cells_) break;
+        if (misfit == nullptr && (part.typed == typed_ || read_alike(*part.typed, *typed_))) break;
+        if (!part.text) {
+            learner_.note_stale(*part.typed);
+            break;
+        }
+        if (part.typed == typed_) {
+            has_unread_cells_ = typing_->mode.may_wait;
+            if (has_unread_cells_) break;
+            refused_row = misfit->row;
+            failure_ = std::make_exception_ptr(
+                input_->report.error(fault_kind::inferred_type, misfit->where,
+                                     concat(in_quotes(misfit->text),
+                                            " is not spelled like the rest of its column; name the column's type with ",
+                                            input_->report.option("schema")),
+                                     misfit->shown.name));
+            break;
+        }
+        column_arena arena{column_arena::use::streaming};
+        const std::shared_ptr<text_block> text = std::move(part.text);
+        const position reached = part.batch->position;
+        static_cast<typed_block&>(part) = typing_->decode(typed_, text, input_->path, arena);
+        part.batch->position = reached;
+        part.text = text;
     }
-    if (untold.empty()) return;
-    notices_.push_back(concat(opened.report.input_name, ": has no column", untold.size() == 1 ? " " : "s ",
-                              list_names(untold), "; a column is null in the rows of each file that lacks it"));
+    if (refused_row) {
+        const auto rejects = std::ranges::upper_bound(part.reject_rows, *refused_row) - part.reject_rows.begin();
+        keep_first(part, *refused_row, static_cast<std::size_t>(rejects));
+    }
+    if (!part.text || must_restart() || has_unread_cells_) return;
+    const std::shared_ptr<text_block> text = std::move(part.text);
+    MILLRACE_ASSERT(part.typed == typed_ || read_alike(*part.typed, *typed_), "E1");
+    const std::exception_ptr before = text->failure;
+    typing_->finish(part, *text);
+    if (text->failure && (!failure_ || text->failure != before)) failure_ = text->failure;
 }
 
-void table_pass::open_input(std::unique_ptr<table_opening> opened) {
-    if (input_) sum_up_input();
-    const bool has_notices = !opened->notices.empty();
-    std::ranges::move(opened->notices, std::back_inserter(notices_));
-    blank_rows_ = opened->blank_rows;
-    has_seen_text_ = has_seen_text_ || !opened->is_empty;
-    input_ = std::move(opened);
-    if (!first_) {
-        first_ = input_;
-        if (first_->known) std::ranges::move(first_->known->notices(), std::back_inserter(notices_));
-    }
-    note_missing(*input_);
-    if (input_->where.count == 1 || !input_->sampled) return;
-
-    const known_columns::cause why{input_->report, {}, {}};
-    const std::vector<column_shape> findings = input_->plan->findings();
-    for (const column_shape& column : findings) {
-        if (absorb(column, why) && kind() == pass_kind::delivering)
-            throw why.report.error(fault_kind::header, {}, "the file changed while the table was being read",
-                                   column.name);
-    }
-    // Inference costs as much as reading a small file, so it is done again only where it has found something.
-    if (kind() != pass_kind::headers) return;
-    if (has_notices || !std::ranges::equal(findings, first_->plan->findings(), is_spelled_like))
-        own_knowledge().sampled_inputs.insert(input_->where.index);
-}
-
-/// Gives the number of rows that count, which may be more than the batch has.
-std::uint64_t table_pass::apply_limits(table_product& part) {
+void table_pass::apply_limits(table_product& part) {
+    const table_options& options = typing_->options;
     batch_data& data = *part.batch;
-    std::uint64_t rows = options_.max_rows - rows_;
+    std::uint64_t rows = options.max_rows - rows_;
     // What follows the last wanted row is never looked at, however the blocks were cut.
+    if (rows <= data.rows) failure_ = nullptr;
     auto rejects =
         static_cast<std::size_t>(std::ranges::lower_bound(part.reject_rows, rows) - part.reject_rows.begin());
-    if (rejects > options_.max_errors - rejects_) {
-        rejects = options_.max_errors - rejects_;
+    if (rejects > options.max_errors - rejects_) {
+        rejects = options.max_errors - rejects_;
         rows = part.reject_rows[rejects];
         const reject& last = data.rejects[rejects];
-        too_many_errors_ = std::make_exception_ptr(
-            parse_error{concat(last.message, " (that is more than ", count_of(options_.max_errors, "reject"),
-                               "; raise ", input_->report.option("max_errors"), " to go on)"),
+        failure_ = std::make_exception_ptr(
+            parse_error{concat(last.message, " (that is more than ", count_of(options.max_errors, "reject"), "; raise ",
+                               input_->report.option("max_errors"), " to go on)"),
                         last.kind, last.line, last.field, last.offset, input_->report.input_path});
     }
     if (rows < data.rows || rejects < data.rejects.size()) {
-        data.set_rows(std::min<std::uint64_t>(rows, data.rows));
-        data.rejects.erase(data.rejects.begin() + static_cast<std::ptrdiff_t>(rejects), data.rejects.end());
-        if (part.folded) part.folded = into_->map(batch{part.batch}); // It was made from too much.
+        keep_first(part, rows, rejects);
+        if (part.folded) part.folded = typing_->how.into->map(batch{part.batch}); // It was made from too much.
+    }
+    for (decoded_block::remark& each : part.remarks) {
+        if (each.row < std::min<std::uint64_t>(rows, failure_ ? data.rows : unlimited))
+            notices_.add(notice_pool::subject::rows, input_->report, std::move(each.topic), std::move(each.notice));
     }
     rows_ += data.rows;
     rejects_ += rejects;
     blank_rows_ += part.blank_rows;
-    return rows;
 }
 
 bool table_pass::accept(table_product& part) {
-    if (part.opening) {
+    const bool has_rows = !part.opening;
+    if (has_rows) {
+        settle_types(part);
+        apply_limits(part);
+        learner_.input_has_rows = true;
+    } else {
         open_input(std::move(part.opening));
-        return false;
     }
-    const std::uint64_t counted_rows = apply_limits(part);
-    for (const widening& found : part.widenings) {
-        if (found.row < counted_rows + (found.only_doubts_plan && too_many_errors_ ? 1 : 0)) absorb_misfit(found);
+    if (has_rows && typing_->must_observe_values() && typing_->options.max_rows != unlimited && !part.batch->structs) {
+        std::vector<finding> findings;
+        add_value_findings(*part.batch, learner_.known().table, findings);
+        for (const finding& found : findings) learner_.absorb(found);
     }
-    for (decoded_block::remark& each : part.remarks) {
-        if (each.row < counted_rows && told_topics_.insert(std::move(each.topic)).second)
-            notices_.push_back(std::move(each.notice));
-    }
-    const bool has_content = part.batch->rows != 0 || !part.batch->rejects.empty();
-    delivered_any_ = delivered_any_ || has_content;
-    return has_content;
+    if (!has_seen_all() && std::exchange(learner_.has_table_news, false))
+        typing_->known.set(std::make_shared<const table_shape>(learner_.known().table));
+    const bool is_used = has_rows && (part.batch->rows != 0 || !part.batch->rejects.empty()) &&
+                         typing_->how.use != batch_use::none && !must_restart() && !has_unread_cells_;
+    has_used_any_ = has_used_any_ || is_used;
+    return is_used;
 }
 
 bool table_pass::wants_more() const {
-    if (too_many_errors_) std::rethrow_exception(too_many_errors_);
-    return !first_ || kind() == pass_kind::headers || rows_ != options_.max_rows;
+    if (failure_) std::rethrow_exception(failure_);
+    return !typing_->how.reads_rows || rows_ != typing_->options.max_rows;
 }
 
-void table_pass::sum_up_input() {
-    const std::string& name = input_->report.input_name;
-    if (blank_rows_ != 0 && rows_ != options_.max_rows)
-        notices_.push_back(concat(name, ": skipped ", count_of(blank_rows_, "empty row")));
-    if (rejects_ != rejects_before_input_) {
-        notices_.push_back(concat(name, ": ", count_of(rejects_ - rejects_before_input_, "reject"),
-                                  options_.on_error == on_error::skip ? ", skipped" : ", made null or skipped"));
-    }
-    blank_rows_ = 0;
-    rejects_before_input_ = rejects_;
-    told_topics_.clear();
+std::shared_ptr<const schema> table_pass::described() const {
+    return whole_schema(learner_.known().table, typing_->options, input_->report);
 }
 
-std::shared_ptr<const schema> table_pass::columns_so_far() const {
-    return whole_schema((learned_ ? *learned_ : *first_->known).shape(), options_, first_->report);
+std::shared_ptr<const known_columns> table_pass::learned() {
+    close_input();
+    auto known = std::make_shared<known_columns>(learner_.known());
+    known->covers_rows = known->covers_rows || typing_->how.reads_rows;
+    return known;
+}
+
+void table_pass::tell_of_columns() {
+    if (!typing_->options.plan) learner_.known().tell(typing_->syntax, notices_);
 }
 
 bool table_pass::may_have_missed_columns() const {
     if (has_seen_all()) return false;
-    const auto whole = columns_so_far();
-    return !std::ranges::all_of(options_.columns,
+    const auto whole = described();
+    return !std::ranges::all_of(typing_->options.columns,
                                 [&](const std::string& name) { return whole->find(name).has_value(); });
 }
 
 void table_pass::require_named_columns() const {
     // One input's planner checks this itself. Of many, each may lack a column.
-    if (input_->where.count == 1 || !has_seen_all() || !has_seen_text_) return;
-    const reporter& report = first_->report;
-    const auto whole = columns_so_far();
+    if (!has_many_inputs() || typing_->mode.is_pinned || !has_seen_all() || learner_.known().format == nullptr) return;
+    const reporter& report = learner_.known().first_input;
+    const auto whole = described();
     const auto require = [&](const std::string& name, const char* option) {
         const auto has_member = [&](const field& each) {
             return is_nested(each.type.id) && starts_path(each.name, name);
         };
         if (whole->find(name) || std::ranges::any_of(*whole, has_member)) return;
         // Only the columns that were chosen are known.
-        const std::string others = options_.columns.empty() ? "; the columns are " + list_names(*whole) : "";
+        const std::string others = typing_->options.columns.empty() ? "; the columns are " + list_names(*whole) : "";
         throw report.error(fault_kind::header, {},
                            concat(report.option(option), " names ", in_quotes(name),
                                   ", but no file has a column of that name", others));
     };
-    for (const std::string& name : options_.columns) require(name, "columns");
-    if (!options_.columns.empty()) return;
-    for (const field& given : options_.schema) require(given.name, "schema");
-    for (const auto& each : options_.column_formats) require(each.first, "column_formats");
+    for (const std::string& name : typing_->options.columns) require(name, "columns");
+    if (!typing_->options.columns.empty()) return;
+    for (const field& given : typing_->options.schema) require(given.name, "schema");
+    for (const auto& each : typing_->options.column_formats) require(each.first, "column_formats");
 }
 
 std::optional<table_product> table_pass::finish() {
-    sum_up_input();
-    if (must_repeat()) return std::nullopt;
-    if (delivered_any_ || described().empty() || kind() == pass_kind::headers) return std::nullopt;
+    close_input();
+    if (typing_->how.use == batch_use::none || must_restart()) return std::nullopt;
+    if (all_blank_rows_.total != 0) {
+        const table_shape& table = learner_.known().table;
+        const bool may_be_nulls = table.named_by == table_shape::names::header && table.columns().size() == 1 &&
+                                  typing_->options.columns.empty();
+        notices_.add(
+            notice_pool::subject::rows, "empty rows",
+            concat(all_blank_rows_.who(), ": skipped ", count_of(all_blank_rows_.total, "empty row"),
+                   may_be_nulls ? "; if those are missing values, " + input_->report.enable("keep_empty_rows") : ""));
+    }
+    if (all_rejects_.total != 0) {
+        notices_.add(notice_pool::subject::rows, "rejects",
+                     concat(all_rejects_.who(), ": ", count_of(all_rejects_.total, "reject"),
+                            typing_->options.on_error == on_error::skip ? ", skipped" : ", made null or skipped"));
+    }
+    if (has_used_any_ || described()->empty()) return std::nullopt;
     column_arena arena{column_arena::use::streaming};
     table_product none;
-    none.batch = table_builder{first_->described}.finish(0, arena);
-    if (into_ != nullptr && kind() == pass_kind::delivering) none.folded = into_->map(batch{none.batch});
+    none.batch = table_builder{described()}.finish(0, arena);
+    if (typing_->how.into != nullptr) none.folded = typing_->how.into->map(batch{none.batch});
     return none;
 }
 

@@ -1,6 +1,34 @@
 #include "flow/read/table_reader.hpp"
 
+#include "flow/read/plan_data.hpp"
+
 namespace millrace::detail {
+
+table_reader::table_reader(const table_options& options, std::shared_ptr<flow_meter> meter)
+    : options_{with_plan_applied(options)}, reading_{options_, std::move(meter)}, earlier_{planned_columns(options_)} {}
+
+task<void> table_reader::start(pass_settings how) {
+    scheduler& owner = (co_await current_scope{}).owner();
+    co_await reading_.close();
+    pass_.reset();
+    notices_.start_over();
+    ended_ = false;
+    earlier_ = how.earlier;
+    const auto typing = std::make_shared<table_typing>(options_, std::move(how));
+    reading_.start(owner, *from_, std::make_unique<table_stage>(typing, worker_count(owner)));
+    const std::optional<table_product> first = co_await reading_.next();
+    pass_.emplace(typing, *first, notices_);
+}
+
+pass_settings table_reader::next_pass(batch_use use) {
+    pass_settings how;
+    how.earlier = learned();
+    how.use = use;
+    if (use == batch_use::delivered) how.into = into_;
+    return how;
+}
+
+std::shared_ptr<const known_columns> table_reader::learned() { return pass_ ? pass_->learned() : earlier_; }
 
 task<std::optional<table_product>> table_reader::next_product() {
     while (!ended_) {
@@ -13,95 +41,177 @@ task<std::optional<table_product>> table_reader::next_product() {
     co_return std::nullopt;
 }
 
-/// The widening loop. It ends with a pass that is ready to deliver, or with one whose batches were kept.
-/// After a misfit a pass goes on only to find the others, so one more usually settles all.
-task<void> table_reader::settle_columns(source from, pass_settings how, std::vector<batch>& kept) {
-    scheduler& owner = (co_await current_scope{}).owner();
-    const pass_kind after_headers = how.kind == pass_kind::headers ? pass_kind::delivering : how.kind;
-    bool has_read_headers = false;
+/// Runs a pass that uses no batches. If it `passes_faults`, the pass that delivers gives the rows before a fault in
+/// the input, and then meets that again.
+task<void> table_reader::gather(bool passes_faults) {
     for (;;) {
-        pass_.emplace(options_, how.into);
-        ended_ = false;
-        reading_.start(owner, from, std::make_unique<table_stage>(options_, how, worker_count(owner)));
-        std::optional<table_product> opening = co_await reading_.next();
-        pass_->accept(*opening);
-        const bool keeps = how.kind == pass_kind::keeping;
-        if (pass_->kind() == pass_kind::delivering && !keeps) co_return;
-
-        // The pass that delivers gives the rows before a fault, and then meets that again.
+        std::optional<table_product> part;
         try {
-            while (const std::optional<table_product> part = co_await next_product()) {
-                if (keeps) kept.emplace_back(part->batch);
-                if (pass_->must_repeat()) kept.clear();
-            }
+            if (pass_->wants_more()) part = co_await reading_.next();
         } catch (const parse_error&) {
-            if (keeps && (has_read_headers || !pass_->doubts_shared_plan())) throw;
+            if (!passes_faults) throw;
+            co_return;
         } catch (const io_error&) {
-            if (keeps) throw;
+            if (!passes_faults) throw;
+            co_return;
         }
-        if (ended_) pass_->require_named_columns();
-        has_read_headers = has_read_headers || how.kind == pass_kind::headers;
-        const bool starts_over = !has_read_headers && pass_->doubts_shared_plan();
-        const bool needs_headers = starts_over || (!has_read_headers && ended_ && pass_->may_have_missed_columns());
-        if (keeps && !pass_->must_repeat() && !needs_headers) co_return;
-        kept.clear();
-        // Only passes over the headers settle the spellings of many files, so every reader ends with the same.
-        how.known = starts_over ? nullptr : pass_->learned();
-        if (needs_headers) {
-            how.kind = pass_kind::headers;
-        } else if (how.kind == pass_kind::headers) {
-            if (!pass_->has_respelled()) how.kind = after_headers;
-        } else if (!keeps && !pass_->needs_another_look()) {
-            how.kind = pass_kind::delivering;
+        if (!part) break;
+        pass_->accept(*part);
+    }
+    pass_->finish();
+    if (!pass_->typing().how.is_thorough) pass_->require_named_columns();
+}
+
+task<void> table_reader::find_missed_columns() {
+    pass_settings how = next_pass(batch_use::none);
+    how.reads_rows = false;
+    notice_pool said = notices_;
+    co_await start(std::move(how));
+    co_await gather(true);
+    notices_ = std::move(said);
+}
+
+/// After a first pass that did not deliver.
+task<void> table_reader::look_further() {
+    co_await gather(true);
+    if (!pass_->typing().how.reads_rows && pass_->learner().has_undecided_column()) {
+        pass_settings all_rows;
+        co_await start(std::move(all_rows));
+        co_await gather(true);
+    }
+    while (pass_->typing().how.reads_rows && pass_->learner().may_lack_digits) {
+        pass_settings again = next_pass(batch_use::none);
+        co_await start(std::move(again));
+        co_await gather(true);
+    }
+    if (pass_->may_have_missed_columns()) co_await find_missed_columns();
+}
+
+task<void> table_reader::open(source from, folder<batch>* into, std::shared_ptr<const known_columns> earlier) {
+    from_ = std::move(from);
+    into_ = into;
+    if (earlier) earlier_ = std::move(earlier);
+    pass_settings how = next_pass(batch_use::delivered);
+    how.may_look_first = true;
+    how.may_restart = static_cast<bool>(options_.on_restart);
+    co_await start(std::move(how));
+    if (pass_->typing().how.use == batch_use::none) {
+        co_await look_further();
+        pass_->tell_of_columns();
+        tell();
+        pass_settings delivering = next_pass(batch_use::delivered);
+        co_await start(std::move(delivering));
+    }
+    if (!pass_->typing().how.may_restart && !pass_->has_many_inputs()) pass_->tell_of_columns();
+}
+
+void table_reader::tell() {
+    for (const std::string& notice : notices_.take()) {
+        if (options_.on_notice) options_.on_notice(notice);
+    }
+}
+
+// Notices wait for the end where they may not hold, or where more inputs may raise them too.
+task<std::optional<table_product>> table_reader::deliver() {
+    for (;;) {
+        const table_typing& typing = pass_->typing();
+        const bool tells_at_once = !typing.how.may_restart && (!pass_->has_many_inputs() || typing.changes_schema());
+        if (tells_at_once) tell();
+        std::optional<table_product> part;
+        try {
+            part = co_await next_product();
+        } catch (const parse_error&) {
+            pass_->tell_of_columns(); // What was said of a file may explain its fault.
+            tell();
+            throw;
         }
+        if (part && !ended_) {
+            if (tells_at_once && std::exchange(pass_->learner().has_changed, false)) pass_->tell_of_columns();
+            if (tells_at_once) tell();
+            co_return part;
+        }
+        pass_->require_named_columns();
+        if (!pass_->must_restart()) {
+            pass_->tell_of_columns();
+            tell();
+            co_return part;
+        }
+        pass_settings again = next_pass(batch_use::delivered);
+        again.may_restart = true;
         co_await reading_.close();
+        options_.on_restart();
+        co_await start(std::move(again));
     }
-}
-
-task<void> table_reader::open(source from, folder<batch>* into) {
-    std::vector<batch> none;
-    pass_settings how;
-    how.kind = options_.infer_from_all_rows ? pass_kind::survey : pass_kind::headers;
-    how.into = into;
-    co_await settle_columns(std::move(from), how, none);
-}
-
-task<std::optional<table_product>> table_reader::next_with_notices() {
-    const auto tell = [this] {
-        for (const std::string& notice : pass_->take_notices()) {
-            if (options_.on_notice) options_.on_notice(notice);
-        }
-    };
-    tell();
-    std::optional<table_product> part;
-    try {
-        part = co_await next_product();
-    } catch (const parse_error&) {
-        tell(); // What was said of a file may explain its fault.
-        throw;
-    }
-    tell();
-    co_return part;
 }
 
 task<std::optional<batch>> table_reader::next() {
-    const std::optional<table_product> part = co_await next_with_notices();
+    const std::optional<table_product> part = co_await deliver();
     if (!part) co_return std::nullopt;
     co_return batch{part->batch};
 }
 
 task<void> table_reader::merge_all() {
-    while (const std::optional<table_product> part = co_await next_with_notices()) {
+    while (const std::optional<table_product> part = co_await deliver()) {
         if (part->folded) part->folded->merge();
     }
 }
 
+/// Leaves in `kept` the rows of the columns that `how` asks for, with their final types.
+task<void> table_reader::keep_rows(pass_settings how, kept_batches& kept) {
+    for (;;) {
+        const std::unordered_set<std::string> only = how.only;
+        kept.clear();
+        co_await start(std::move(how));
+        const bool was_whole = keeps_rows_whole(pass_->learner().known().table);
+        while (const std::optional<table_product> part = co_await next_product()) kept.add(part->batch);
+        pass_->require_named_columns();
+        const bool is_unusable =
+            pass_->has_unread_cells() || was_whole != keeps_rows_whole(pass_->learner().known().table);
+        if (!is_unusable) co_await kept.widen(pass_->learner(), options_);
+        const std::unordered_set<std::string> stale{pass_->learner().stale.begin(), pass_->learner().stale.end()};
+        if (!is_unusable && stale.empty()) co_return;
+        if (!pass_->typing().can_read_again) throw pass_->learner().refusal_to_go_back();
+
+        how = next_pass(batch_use::kept);
+        how.only = only;
+        // A column that is passed over can cost no row, so with on_error all must be read to get the same rows.
+        if (is_unusable || !only.empty() || options_.on_error != on_error::fail ||
+            options_.unknown_columns == unknown_columns::fail)
+            continue;
+        how.only = stale;
+        kept_batches again;
+        notice_pool said = notices_;
+        co_await keep_rows(std::move(how), again);
+        notices_ = std::move(said);
+        co_await kept.widen(pass_->learner(), options_);
+        // A file that has grown since gives more rows, and then the whole is read once more.
+        if (again.row_count() == kept.row_count()) co_return co_await kept.replace(stale, again);
+        how = next_pass(batch_use::kept);
+    }
+}
+
 task<void> table_reader::read_all(source from, table& whole) {
-    std::vector<batch> batches;
-    pass_settings how;
-    how.kind = pass_kind::keeping;
-    co_await settle_columns(std::move(from), how, batches);
-    whole = table{pass_->described(), std::move(batches), pass_->take_notices()};
+    from_ = std::move(from);
+    kept_batches kept;
+    pass_settings how = next_pass(batch_use::kept);
+    co_await keep_rows(std::move(how), kept);
+    pass_->tell_of_columns();
+    if (pass_->may_have_missed_columns()) {
+        co_await find_missed_columns();
+        co_await kept.widen(pass_->learner(), options_);
+    }
+    whole = table{*pass_->described(), kept.batches(), notices_.take()};
+}
+
+task<void> table_reader::inspect(source from) {
+    from_ = std::move(from);
+    pass_settings how = next_pass(batch_use::none);
+    how.is_thorough = true;
+    co_await start(std::move(how));
+    co_await gather(false);
+    pass_->tell_of_columns();
+    if (pass_->may_have_missed_columns()) co_await find_missed_columns();
+    tell();
 }
 
 } // namespace millrace::detail

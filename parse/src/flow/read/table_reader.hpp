@@ -1,34 +1,51 @@
 #pragma once
 
+#include "flow/read/kept_batches.hpp"
 #include "flow/read/reading.hpp"
 #include "flow/read/table_pass.hpp"
 
 namespace millrace::detail {
 
-/// Reads a table, in as many passes as it takes to settle the columns.
+/// Reads a table, and goes over its source again where the columns need that.
 class table_reader {
 public:
-    /// The options must outlive it.
-    explicit table_reader(const table_options& options, std::shared_ptr<flow_meter> meter = nullptr) noexcept
-        : options_{options}, reading_{options, std::move(meter)} {}
+    /// Throws usage_error if the options contradict their plan.
+    explicit table_reader(const table_options& options, std::shared_ptr<flow_meter> meter = nullptr);
 
-    /// Gets ready to deliver. With `into`, use merge_all(), and no max_rows.
-    task<void> open(source from, folder<batch>* into = nullptr);
+    /// Gets ready to deliver. With `into`, use merge_all(), and no max_rows. `earlier` is what another reader has
+    /// learned of the rows that come before these.
+    task<void> open(source from, folder<batch>* into = nullptr, std::shared_ptr<const known_columns> earlier = nullptr);
     task<std::optional<batch>> next();
     task<void> merge_all();
 
-    /// In place of all of the above: the batches of the first pass that met no misfit.
+    /// In place of all of the above.
     task<void> read_all(source from, table& whole);
+    /// Likewise, to gather the evidence of every row.
+    task<void> inspect(source from);
+
+    /// At the end, or after a failure. Null if no input has been opened, and nothing was known before.
+    std::shared_ptr<const known_columns> learned();
+    [[nodiscard]] const table_options& options() const noexcept { return options_; }
 
     task<void> close() { return reading_.close(); }
 
 private:
-    task<void> settle_columns(source from, pass_settings how, std::vector<batch>& kept);
+    task<void> start(pass_settings how);
     task<std::optional<table_product>> next_product();
-    task<std::optional<table_product>> next_with_notices();
+    task<void> gather(bool passes_faults);
+    task<void> find_missed_columns();
+    task<void> look_further();
+    task<void> keep_rows(pass_settings how, kept_batches& kept);
+    task<std::optional<table_product>> deliver();
+    pass_settings next_pass(batch_use use);
+    void tell();
 
-    const table_options& options_;
+    table_options options_;
     reading<table_product> reading_;
+    std::optional<source> from_;
+    folder<batch>* into_ = nullptr;
+    std::shared_ptr<const known_columns> earlier_;
+    notice_pool notices_;
     std::optional<table_pass> pass_;
     bool ended_ = false;
 };

@@ -5,13 +5,6 @@
 namespace millrace::detail {
 namespace {
 
-bool finds_misfits(pass_kind kind) noexcept { return kind == pass_kind::survey || kind == pass_kind::keeping; }
-
-std::size_t bytes_of(const reject& bad) noexcept {
-    return sizeof bad + sizeof(std::size_t) + bad.raw.size() +
-           2 * bad.message.size(); // The message is longer than the path.
-}
-
 /// The options may choose the path column and list it in the schema, but no input has it.
 table_options without_path_column(table_options options) {
     std::erase(options.columns, options.path_column);
@@ -22,114 +15,151 @@ table_options without_path_column(table_options options) {
     return options;
 }
 
-} // namespace
-
-table_stage::table_stage(const table_options& options, pass_settings how, std::size_t workers)
-    : whole_options_{without_callbacks(options)},
-      arenas_(workers,
-              column_arena{how.kind == pass_kind::keeping ? column_arena::use::keeping : column_arena::use::streaming}),
-      how_{std::move(how)} {
-    if (!options.path_column.empty()) own_options_ = without_path_column(whole_options_);
+bool needs_own_spelling(const column_shape& column) noexcept {
+    return column.is_apart && column.rule.type.id != type_id::string;
 }
 
-task<void> table_stage::plan_from_sample(feed& text, bool like_first, table_opening& opened) {
-    const plan_request request{own_options_ ? *own_options_ : whole_options_,
-                               text.report(),
-                               how_.known ? &how_.known->shape() : nullptr,
-                               finds_misfits(how_.kind),
-                               opened.where.count > 1,
-                               like_first,
-                               text.source().live};
+} // namespace
+
+table_stage::table_stage(std::shared_ptr<table_typing> typing, std::size_t workers)
+    : typing_{std::move(typing)},
+      arenas_(workers, column_arena{typing_->how.use == batch_use::kept ? column_arena::use::keeping
+                                                                        : column_arena::use::streaming}) {
+    if (!typing_->options.path_column.empty()) own_options_ = without_path_column(typing_->options);
+    if (const auto& earlier = typing_->how.earlier) typing_->known.set({earlier, &earlier->table});
+}
+
+task<void> table_stage::plan_from_sample(feed& text, table_opening& opened) {
+    const table_options& options = own_options_ ? *own_options_ : typing_->options;
+    const known_columns* const earlier = typing_->how.earlier.get();
+    const plan_request request{.options = options,
+                               .report = text.report(),
+                               .known = opened.typed_from.get(),
+                               .one_of_many = opened.where.count > 1 || options.plan || typing_->how.is_thorough,
+                               .live = text.source().live,
+                               .layout = options.plan && earlier->layout ? &*earlier->layout : nullptr};
     const auto maker = opened.format->plan_batches(request);
     opened.plan = co_await text.plan_with(*maker);
     opened.notices = std::move(maker->notices);
+    opened.column_notices = std::move(maker->column_notices);
     opened.blank_rows = maker->blank_rows;
-    opened.sampled = true;
+    opened.own = opened.plan->sampled();
+
+    // The sample of a later input may reach past max_rows, so its values count only once its blocks are read.
+    const bool may_pass_limit = opened.where.index != 0 && options.max_rows != unlimited && typing_->how.reads_rows;
+    for (column_shape& column : opened.own.columns()) {
+        if (may_pass_limit && !column.seen.has(evidence::json)) column.seen = column.own = {};
+    }
 }
 
-void table_stage::settle_pass(const table_opening& first) {
-    const bool is_alone = first.where.count == 1;
-    if (is_alone && how_.kind == pass_kind::survey && !first.plan->can_widen()) how_.kind = pass_kind::delivering;
-    first_format_ = first.format;
-    first_plan_ = first.plan;
-    described_ = first.plan->described();
-    if (is_alone && whole_options_.path_column.empty()) return;
-    if (!how_.known) {
-        auto found = std::make_shared<known_columns>();
-        for (const column_shape& column : first.plan->findings())
-            found->absorb(*first.format, column, {first.report, {}, {}}, unlimited);
-        how_.known = std::move(found);
+// Inference costs as much as reading a small file, so an input that starts like the first is not sampled. Its blocks
+// report whatever the first one's rules do not allow for.
+task<bool> table_stage::try_first_plan(feed& text, table_opening& opened) {
+    if (opened.where.index == 0 || opened.format != first_format_ || !typing_->how.reads_rows ||
+        std::ranges::any_of(opened.typed_from->columns(), needs_own_spelling))
+        co_return false;
+    if (!text.start().look(unlimited, first_plan_->opening_bytes())) co_await text.read_more();
+    const auto data_offset =
+        first_plan_->data_offset_in(text.start().look(unlimited, first_plan_->opening_bytes())->text);
+    if (!data_offset) co_return false;
+    text.start().skip(*data_offset);
+    opened.plan = first_plan_;
+    co_return true;
+}
+
+void table_stage::add_earlier_evidence(table_opening& opened) const {
+    const known_columns* const earlier = typing_->how.earlier.get();
+    const table_shape* const kept =
+        earlier != nullptr ? earlier->evidence_of_input(opened.report.input_name, opened.where.index) : nullptr;
+    for (std::size_t at = 0; kept != nullptr && at < kept->columns().size(); ++at) {
+        const column_shape& column = kept->columns()[at];
+        if (column_shape* const own = opened.own.find(column.name)) {
+            own->own = column.own;
+        } else if (opened.plan->sampled().find(column.name) != nullptr) {
+            opened.own.add(column);
+        }
     }
-    described_ = whole_schema(how_.known->shape(), whole_options_, first.report);
-    first_order_ = std::make_shared<arrangement>(*first.plan->described(), described_, whole_options_.path_column);
+}
+
+table_shape table_stage::columns_for(const table_opening& opened) const {
+    const bool is_first_text = !opened.typed_from || opened.typed_from->columns().empty();
+    table_shape columns =
+        is_first_text && !typing_->options.plan ? table_shape{opened.plan->sampled().named_by} : *opened.typed_from;
+    for (column_shape& column : columns.columns()) column.own = {};
+    if (!typing_->options.plan) {
+        columns.add_all(opened.own);
+        return columns;
+    }
+    // Under a plan, the sample says only how this input spells a column on which the inputs disagree.
+    for (const column_shape& column : opened.own.columns()) {
+        column_shape* const planned = columns.find(column.name, &opened.own);
+        if (planned == nullptr && !column.seen.has(evidence::json)) {
+            throw opened.report.error(fault_kind::header, {},
+                                      concat("the plan has no column ", in_quotes(column.name),
+                                             "; inspect this input too, or choose among the others with ",
+                                             opened.report.option("columns")));
+        }
+        if (planned == nullptr) continue;
+        if (column.given && column.given != planned->given) {
+            planned->given.reset();
+            merge(*planned, column);
+        }
+        planned->own = column.own;
+    }
+    return columns;
+}
+
+std::shared_ptr<const typed_input> table_stage::type(const table_opening& opened) {
+    const bool is_shared = opened.plan == first_plan_ && opened.own.columns().empty();
+    if (const auto shared = is_shared ? shared_.get() : nullptr; shared && shared->from == opened.typed_from)
+        return shared->typed;
+    table_shape columns = columns_for(opened);
+    resolve(columns, typing_->syntax, typing_->mode);
+    std::shared_ptr<const typed_input> typed = typing_->type(*opened.plan, std::move(columns), opened.report);
+    if (is_shared) shared_.set(std::make_shared<const shared_typing>(shared_typing{opened.typed_from, typed}));
+    return typed;
 }
 
 task<input_work<table_product>> table_stage::plan(feed& text, input_place place) {
+    const table_options& options = typing_->options;
     const input& stored = text.source();
-    if (place.count > 1 && !stored.repeatable) {
+    if (place.count > 1 && !stored.repeatable && !options.allow_schema_change && !options.plan) {
         throw usage_error{concat(stored.name, " can be read only once, so its columns cannot be matched with those of ",
                                  "other files; read it by itself, or save it to a file first")};
     }
-    const bool is_final = !stored.repeatable || whole_options_.byte_range || how_.kind == pass_kind::headers;
-    if (place.count == 1 && is_final) how_.kind = pass_kind::delivering;
-
-    auto opened = std::make_unique<table_opening>();
+    const auto opened = std::make_shared<table_opening>();
     opened->where = place;
     opened->report = text.report();
-    opened->format = co_await text.find_format(whole_options_);
-    if (whole_options_.header && whole_options_.dialect == millrace::dialect::standard) text.source().expect_header();
+    opened->path = stored.path;
+    opened->format = co_await text.find_format(options);
+    if (options.header && options.dialect == millrace::dialect::standard) text.source().expect_header();
     opened->is_empty = text.start().rest().text.size() == 0 && text.start().rest().last;
-    if (how_.known && !opened->is_empty) how_.known->require_format(*opened->format, text.report());
-
-    // An input that starts like the first is read by the same plan, until a misfit shows that it needs its own.
-    std::optional<std::size_t> data_offset;
-    if (place.index != 0 && opened->format == first_format_) {
-        if (!text.start().look(unlimited, first_plan_->opening_bytes())) co_await text.read_more();
-        data_offset = first_plan_->data_offset_in(text.start().look(unlimited, first_plan_->opening_bytes())->text);
+    opened->typed_from = typing_->known.get();
+    const bool starts_like_first = co_await try_first_plan(text, *opened);
+    if (!starts_like_first) co_await plan_from_sample(text, *opened);
+    add_earlier_evidence(*opened);
+    if (place.index == 0) {
+        typing_->settle(stored.repeatable, place.count, opened->own);
+        first_format_ = opened->format;
+        first_plan_ = opened->plan;
     }
-    if (data_offset && how_.kind != pass_kind::headers && !how_.known->sampled_inputs.contains(place.index)) {
-        text.start().skip(*data_offset);
-        opened->plan = first_plan_;
-    } else {
-        co_await plan_from_sample(text, place.index == 0 || data_offset, *opened);
-    }
-    if (place.index == 0) settle_pass(*opened);
-
-    std::shared_ptr<const arrangement> order = first_order_;
-    if (opened->plan != first_plan_)
-        order = std::make_shared<arrangement>(*opened->plan->described(), described_, whole_options_.path_column);
-    if (order && opened->sampled && !opened->is_empty) opened->missing = order->missing();
-    opened->kind = how_.kind;
-    opened->described = described_;
-    opened->known = how_.known;
+    const std::shared_ptr<const typed_input> typed = type(*opened);
+    opened->typed.set(typed);
+    if (!opened->typed_from) typing_->known.set(typed->columns);
 
     input_work<table_product> work;
-    if (how_.kind != pass_kind::headers) work.plan = opened->plan;
-    work.added_growth = order ? order->growth(stored.path) : 0;
-    if (whole_options_.row_maker) work.added_growth += whole_options_.row_maker->growth();
-    work.convert = [this, &decoder = *opened->plan, order, &stored](text_block& records) {
-        return convert(records, decoder, order.get(), stored.path);
-    };
-    work.opening.emplace().opening = std::move(opened);
+    if (typing_->how.reads_rows) work.plan = typed->plan;
+    work.added_growth = typed->order ? typed->order->growth(stored.path) : 0;
+    if (options.row_maker) work.added_growth += options.row_maker->growth();
+    work.convert = [this, opened](const std::shared_ptr<text_block>& records) { return convert(records, *opened); };
+    work.opening.emplace().opening = opened;
     co_return work;
 }
 
-std::optional<table_product> table_stage::convert(text_block& records, const batch_plan& decoder,
-                                                  const arrangement* order, std::string_view path) {
-    column_arena& arena = arenas_[worker_index()];
-    const std::size_t bytes_before = arena.allocated_bytes();
-    table_product made{decoder.decode(records, arena), nullptr, nullptr};
+std::optional<table_product> table_stage::convert(const std::shared_ptr<text_block>& records, const table_opening& of) {
+    table_product made{typing_->decode(of.typed.get(), records, of.path, arenas_[worker_index()]), nullptr};
     if (!made.batch) return std::nullopt;
-    if (order != nullptr) order->apply(*made.batch, path, arena);
-
-    made.bytes = arena.allocated_bytes() - bytes_before + made.batch->columns.size() * sizeof(column);
-    if (whole_options_.row_maker && how_.kind == pass_kind::delivering)
-        made.bytes += whole_options_.row_maker->make(made, records);
-    made.reject_value = nullptr;
-    for (const reject& bad : made.batch->rejects) made.bytes += bytes_of(bad);
-    const bool has_content = made.batch->rows != 0 || !made.batch->rejects.empty();
-    if (how_.into != nullptr && how_.kind == pass_kind::delivering && has_content)
-        made.folded = how_.into->map(batch{made.batch});
+    if (!made.text) typing_->finish(made, *records);
     return made;
 }
 

@@ -14,8 +14,9 @@ public:
         input_work<text_product> work;
         work.opening.emplace(); // Tells open() that the first input can be read.
         work.plan = made;
-        work.convert = [&lister = *made, into = into_](text_block& records) -> std::optional<text_product> {
-            record_plan::listing listed = lister.list(records);
+        work.convert = [&lister = *made,
+                        into = into_](const std::shared_ptr<text_block>& records) -> std::optional<text_product> {
+            record_plan::listing listed = lister.list(*records);
             if (listed.layout.size == 0) return std::nullopt;
             if (into == nullptr) return text_product{std::move(listed), nullptr};
             // The state may be as large as the text that it was made of.

@@ -55,6 +55,7 @@ public:
         batch.rows = structs->held().size;
         batch.structs = std::move(structs);
         batch.columns.clear();
+        batch.kept.clear();
         batch.memory.reset(); // The next block's columns then go where the cache already has room for them.
         return bytes;
     }

@@ -36,6 +36,11 @@ public:
                 co_await to.begin();
                 co_yield notices_of_opening();
             }
+            if (&rows->schema() != &first_->schema() && can_change_to(rows->schema())) {
+                if (!gatherer_.is_empty()) co_yield gatherer_.take_piece(encoder_);
+                first_ = rows;
+                choose_encoder();
+            }
             if (&rows->schema() != &first_->schema()) require_schema(*rows, first_->schema());
             for (std::size_t first = 0; first < rows->row_count();) {
                 first += gatherer_.gather(*rows, first);
@@ -71,6 +76,12 @@ public:
     }
 
 private:
+    [[nodiscard]] bool can_change_to(const schema& next) const {
+        if (!options_.allow_schema_change || next == first_->schema()) return false;
+        return encoder_->first_record_options().format == format::jsonl ||
+               std::ranges::equal(next, first_->schema(), {}, &field::name, &field::name);
+    }
+
     void choose_encoder() {
         const schema none;
         const schema& columns = first_ ? first_->schema() : none;

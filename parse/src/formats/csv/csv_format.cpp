@@ -1,7 +1,6 @@
 #include "formats/csv/csv_format.hpp"
 
 #include "formats/csv/convert/batch_planner.hpp"
-#include "formats/csv/convert/known_types.hpp"
 #include "formats/csv/scan/raw_records.hpp"
 #include "formats/csv/scan/splitter.hpp"
 
@@ -57,7 +56,6 @@ public:
     [[nodiscard]] std::unique_ptr<planner<boundary_plan>> plan_boundaries(const plan_request& request) const override {
         return std::make_unique<grammar_planner<boundary_plan, record_starts_plan>>(opening_reader{request});
     }
-    bool widen(column_shape& known, const column_shape& seen) const override { return widen_column(known, seen); }
 };
 
 } // namespace

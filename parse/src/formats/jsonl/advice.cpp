@@ -16,7 +16,7 @@ public:
         : sink_{*found.sink}, value_{*found.value}, parsed_{parsed}, columns_{reading.columns}, report_{report} {}
 
     [[nodiscard]] std::string for_wrong_type() const {
-        if (!can_be_named(sink_) || sink_.shape->has_long_integers) return keep_as_json(sink_);
+        if (!can_be_named(sink_)) return keep_as_json(sink_);
         const field wider = widened(*sink_.shape, sink_tree::path_of(sink_), sink_.depth);
         // The rows between the sample and this one are gone.
         const bool may_round = sink_.shape->rule.type.id == type_id::int64 && wider.type.id == type_id::float64;
@@ -48,7 +48,7 @@ public:
         if (sink_.depth > 1) return report_.set("columns", reporter::literal(whole_row_name));
         const column_shape& column = *sink_.shape;
         const std::string both = set_schema({field{column.keys.front(), type_id::json},
-                                             column.rule.inferred ? first_field(column.name, 1) : column.to_field()});
+                                             !column.given ? first_field(column.name, 1) : column.to_field()});
         // Among chosen columns a name with dots is a path, whatever the schema says.
         return column.keys.size() == 1 ? both : concat("leave out ", report_.option("columns"), " and ", both);
     }
@@ -70,15 +70,17 @@ private:
     }
 
     [[nodiscard]] field widened(column_shape shape, std::string name, std::size_t depth) const {
-        census place{shape};
+        census place;
         place.observe(parsed_, value_, depth);
-        widen_json_shape(shape, place.take_changes());
+        shape.keys.clear();
+        merge(shape, place.shape());
+        resolve(shape, plain_syntax);
         shape.name = std::move(name);
         return shape.to_field();
     }
 
     [[nodiscard]] field first_field(std::string name, std::size_t depth) const {
-        return widened(inferred_shape({}, type_id::string, false), std::move(name), depth);
+        return widened({}, std::move(name), depth);
     }
 
     const json_sink& sink_;

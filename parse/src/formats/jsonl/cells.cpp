@@ -1,7 +1,7 @@
 #include "formats/json_cells.hpp"
 
+#include "formats/jsonl/paths.hpp"
 #include "formats/jsonl/row_writer.hpp"
-#include "formats/jsonl/shapes.hpp"
 
 namespace millrace::detail {
 

@@ -1,6 +1,7 @@
 #include "formats/jsonl/decoder.hpp"
 
 #include "formats/jsonl/faults.hpp"
+#include "formats/jsonl/noted.hpp"
 #include "formats/jsonl/value_finder.hpp"
 #include "formats/jsonl/walker.hpp"
 #include "table/rejects.hpp"
@@ -29,6 +30,8 @@ public:
         }
         out_.batch = sinks_.table.finish(rows_, arena);
         out_.batch->rejects = std::move(rejects_);
+        report_censuses();
+        add_noted_evidence(sinks_, block_.start.at, out_);
         out_.reject_value = make_json_rejecter(block_, reading_, std::move(passed_));
         return std::move(out_);
     }
@@ -60,76 +63,87 @@ private:
         ++rows_;
     }
 
-    [[nodiscard]] bool is_widening(const misfit& each) const noexcept {
-        if (each.why == misfit::cause::rival_key) return reading_.widens;
-        return reading_.widens && each.sink->is_open && each.why != misfit::cause::missing;
+    /// The census of the misfits at one place, and the last value that added to it since it was reported.
+    struct place_census {
+        census found;
+        key_path keys;
+        std::optional<finding> unreported = std::nullopt;
+        bool is_reported = false;
+    };
+
+    static bool is_evidence(const misfit& each) noexcept {
+        return each.why == misfit::cause::rival_key || (each.sink->is_open && each.why != misfit::cause::missing);
     }
 
-    /// Turns them into faults and widenings. Says whether the row stays.
+    /// Turns them into findings and faults. Says whether the row stays.
     bool judge_misfits() {
+        const json_sink* observed = nullptr; // A column's misfits stand together, and its census sees them all at once.
+        for (const misfit& each : writer_.misfits()) {
+            if (is_evidence(each) && (std::exchange(observed, each.column) != each.column || each.column == nullptr))
+                observe(each);
+        }
         faults_.clear();
         std::ranges::copy_if(writer_.misfits(), std::back_inserter(faults_),
-                             [&](const misfit& each) { return !is_widening(each); });
+                             [&](const misfit& each) { return !is_evidence(each); });
         std::ranges::sort(faults_, {}, [](const misfit& each) { return std::pair{each.value, each.sink->order}; });
         std::size_t number = 0;
         for (const misfit& each : faults_) {
-            const parse_error fault = explain_json_misfit(each, parser_, records_, reading_, report_);
-            // It is the other rows that are wrong then, so on_error cannot help.
-            if (each.why == misfit::cause::rival_key && !records_.has_failed()) records_.fail(fault);
-            refuse(fault, ++number);
+            refuse(explain_json_misfit(each, parser_, records_, reading_, report_), ++number);
             const bool loses_required = each.why != misfit::cause::unknown_key && each.sink->is_required;
             if (reading_.policy != on_error::null || loses_required) return false;
-        }
-        const json_sink* observed = nullptr; // A column's misfits stand together, and its census sees them all at once.
-        for (const misfit& each : writer_.misfits()) {
-            if (!is_widening(each)) continue;
-            if (each.why == misfit::cause::rival_key) {
-                change_keys_for(each);
-            } else if (std::exchange(observed, each.column) != each.column || each.column == nullptr) {
-                widen_for(each);
-            }
         }
         return !records_.has_failed();
     }
 
-    void change_keys_for(const misfit& each) {
-        const auto [found, is_first] =
-            rivals_.try_emplace(each.sink, inferred_shape(each.sink->shape->name, type_id::string, false));
-        if (found->second.observe(parser_, *each.value, each.sink->depth) || is_first)
-            add_widening(found->second, sink_tree::keys_of(*each.sink), *each.value);
-    }
-
-    void widen_for(const misfit& each) {
-        const bool is_new = each.column == nullptr;
-        const std::string name{is_new ? parser_.content(each.value[-1], scratch_) : each.column->shape->name};
-        auto found = censuses_.find(name);
-        if (found == censuses_.end()) {
-            if (is_new && reading_.columns.size() + ++new_columns_ > reading_.most_columns) {
-                if (!records_.has_failed())
-                    records_.fail(
-                        records_.error(fault_kind::limit, start_of(*each.value), too_many_keys(reading_, report_)));
-                return;
-            }
-            found =
-                censuses_
-                    .emplace(name, census{is_new ? inferred_shape(name, type_id::string, false) : *each.column->shape})
-                    .first;
-        } else if (is_new && each.value->kind == json_kind::null) {
-            return;
+    /// Null for a new key once the rows have so many that they will stay whole.
+    place_census* census_for(const misfit& each) {
+        if (each.column != nullptr) {
+            const auto [found, is_first] =
+                known_.try_emplace(each.column, place_census{census{each.column->shape->name}, {}});
+            if (is_first)
+                found->second.keys =
+                    each.why == misfit::cause::rival_key ? sink_tree::keys_of(*each.sink) : each.column->shape->keys;
+            if (is_first) censuses_.push_back(&found->second);
+            return &found->second;
         }
-        census& column = found->second;
-        const bool has_changed =
-            column.observe(parser_, is_new ? *each.value : *each.column_value, is_new ? 1 : each.column->depth);
-        if (!has_changed && !(is_new && each.value->kind == json_kind::null)) return;
-        add_widening(column, is_new ? key_path{} : each.column->shape->keys, *each.value);
+        const std::string key{parser_.content(each.value[-1], scratch_)};
+        if (const auto found = added_.find(key); found != added_.end()) return &found->second;
+        if (added_.size() > std::max<std::size_t>(never_more_members, 64 * std::size_t{sinks_.root().most_keys}))
+            return nullptr;
+        return censuses_.emplace_back(&added_.try_emplace(key, place_census{census{key}, {}}).first->second);
     }
 
-    void add_widening(census& column, key_path keys, const json_token& value) {
+    // A place's first misfit is reported as it is. Its others are reported together, since the evidence may be large.
+    void observe(const misfit& each) {
+        place_census* const place = census_for(each);
+        if (place == nullptr) return;
+        const bool is_new = each.column == nullptr;
+        const bool has_changed =
+            place->found.observe(parser_, is_new ? *each.value : *each.column_value, is_new ? 1 : each.column->depth);
+        if (place->is_reported && !has_changed) return;
         constexpr std::size_t most_shown_bytes = 256;
-        column_shape needed = column.take_changes();
-        needed.keys = std::move(keys);
-        out_.widenings.push_back({rows_, std::move(needed), records_.locate(start_of(value)),
-                                  std::string{parser_.raw(value).substr(0, most_shown_bytes)}});
+        place->unreported = {.row = rows_,
+                             .shown = {},
+                             .where = records_.locate(start_of(*each.value)),
+                             .text = std::string{parser_.raw(*each.value).substr(0, most_shown_bytes)},
+                             .is_misfit = true};
+        if (out_.findings.empty())
+            place->unreported->refusal = explain_json_misfit(each, parser_, records_, reading_, report_);
+        if (!place->is_reported || reading_.limits_rows) report(*place);
+    }
+
+    void report(place_census& place) {
+        finding& made = out_.findings.emplace_back(*std::exchange(place.unreported, std::nullopt));
+        made.shown = place.found.shape();
+        made.shown.keys = place.keys;
+        place.is_reported = true;
+    }
+
+    /// These come last, so that the columns keep the order in which their keys were met.
+    void report_censuses() {
+        for (place_census* const place : censuses_) {
+            if (place->unreported) report(*place);
+        }
     }
 
     json_block& block_;
@@ -143,9 +157,9 @@ private:
     std::vector<std::size_t> passed_; ///< As make_json_rejecter takes them.
     std::vector<reject> rejects_;
     std::vector<misfit> faults_;
-    std::unordered_map<std::string, census> censuses_; ///< Of the columns that had misfits.
-    std::unordered_map<const json_sink*, census> rivals_;
-    std::size_t new_columns_ = 0;
+    std::unordered_map<const json_sink*, place_census> known_;
+    std::unordered_map<std::string, place_census> added_;
+    std::vector<place_census*> censuses_; ///< Those two, in the order in which they were met.
     std::string scratch_;
     decoded_block out_;
 };

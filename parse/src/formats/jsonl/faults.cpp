@@ -2,7 +2,7 @@
 
 #include "formats/column_names.hpp"
 #include "formats/jsonl/advice.hpp"
-#include "values/hints.hpp"
+#include "infer/hints.hpp"
 
 namespace millrace::detail {
 

@@ -1,5 +1,6 @@
 #include "formats/jsonl/jsonl_format.hpp"
 
+#include "formats/jsonl/column_choice.hpp"
 #include "formats/jsonl/decoder.hpp"
 #include "formats/jsonl/opening.hpp"
 #include "formats/jsonl/records.hpp"
@@ -24,18 +25,19 @@ std::size_t least_row_bytes(std::span<const column_shape> columns) noexcept {
 std::size_t most_item_bytes(std::span<const column_shape> columns) noexcept {
     std::size_t bytes = 0;
     for (const column_shape& column : columns) {
+        if (!is_nested(column.rule.type.id)) continue;
         const std::size_t own = column.rule.type.id == type_id::list ? least_row_bytes(column.children) : 0;
         bytes = std::max({bytes, own, most_item_bytes(column.children)});
     }
     return bytes;
 }
 
-bool may_widen(const column_shape& column) noexcept {
-    return is_open(column) && (column.rule.type.id != type_id::json || !column.has_values);
-}
-
 class json_batch_plan final : public batch_plan {
 public:
+    json_batch_plan(const json_settings& settings, std::shared_ptr<const table_shape> sampled,
+                    const table_shape& columns, typing_mode mode)
+        : reading{settings, columns, mode}, sampled_{std::move(sampled)} {}
+
     [[nodiscard]] std::unique_ptr<splitter> split(const reporter& report, text_origin origin,
                                                   bool reaches_end) const override {
         return std::make_unique<json_splitter>(reading.syntax, report, origin, reaches_end);
@@ -52,9 +54,10 @@ public:
     }
 
     [[nodiscard]] const std::shared_ptr<const schema>& described() const noexcept override { return reading.described; }
-    [[nodiscard]] std::vector<column_shape> findings() const override { return reading.findings; }
-    [[nodiscard]] bool can_widen() const noexcept override {
-        return reading.sources.empty() || !reading.rivals.empty() || std::ranges::any_of(reading.columns, may_widen);
+    [[nodiscard]] const table_shape& sampled() const noexcept override { return *sampled_; }
+    [[nodiscard]] std::shared_ptr<const batch_plan> retyped(std::shared_ptr<const table_shape> columns,
+                                                            typing_mode mode) const override {
+        return std::make_shared<json_batch_plan>(reading, sampled_, *columns, mode);
     }
 
     // Each row names its own columns, so one plan suits every file of lines that end alike.
@@ -91,6 +94,7 @@ private:
         return last;
     }
 
+    std::shared_ptr<const table_shape> sampled_;
     mutable std::mutex mutex_;
     mutable std::vector<std::unique_ptr<sink_tree>> idle_; ///< With their scratch memory, and what they have learned.
 };
@@ -104,10 +108,11 @@ public:
         if (!syntax_) syntax_ = find_json_syntax(request_.options, request_.report, start, request_.layout);
         const std::optional<json_sample> sample = syntax_ ? take_json_sample(*syntax_, request_, start) : std::nullopt;
         if (!sample) return nullptr;
-        auto plan = std::make_shared<json_batch_plan>();
-        plan->reading.syntax = *syntax_;
-        plan->reading.spelling = spelling_;
-        choose_json_columns(*sample, request_, plan->reading, notices);
+        json_settings settings;
+        settings.syntax = *syntax_;
+        settings.spelling = spelling_;
+        auto sampled = std::make_shared<const table_shape>(choose_json_columns(*sample, request_, settings, notices));
+        auto plan = std::make_shared<json_batch_plan>(settings, std::move(sampled), table_shape{}, typing_mode{});
         plan->set_layout(layout_of_json(*syntax_, request_.options));
         if (!syntax_->notice.empty()) notices.push_back(syntax_->notice);
         return plan;
@@ -174,7 +179,6 @@ public:
     [[nodiscard]] std::unique_ptr<planner<boundary_plan>> plan_boundaries(const plan_request& request) const override {
         return std::make_unique<json_boundary_planner>(request);
     }
-    bool widen(column_shape& known, const column_shape& seen) const override { return widen_json_column(known, seen); }
 };
 
 } // namespace

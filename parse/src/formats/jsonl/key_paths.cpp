@@ -41,35 +41,17 @@ key_path split_at_dots(std::string_view name) {
     return keys;
 }
 
-std::vector<key_path> readings_of(std::string_view name) {
-    constexpr std::ptrdiff_t most_dots = 6; // Each doubles the readings.
-    std::vector<key_path> readings{key_path{std::string{name}}};
-    if (std::ranges::count(name, '.') > most_dots) return readings;
+std::vector<key_path> ways_to_split(std::string_view name) {
+    constexpr std::ptrdiff_t most_dots = 6; // Each doubles the ways.
+    std::vector<key_path> ways{key_path{std::string{name}}};
+    if (std::ranges::count(name, '.') > most_dots) return ways;
     for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
-        for (key_path& rest : readings_of(name.substr(dot + 1))) {
+        for (key_path& rest : ways_to_split(name.substr(dot + 1))) {
             rest.emplace(rest.begin(), name.substr(0, dot));
-            readings.push_back(std::move(rest));
+            ways.push_back(std::move(rest));
         }
     }
-    return readings;
-}
-
-bool comes_before(const key_path& one, const key_path& other, std::string_view name) {
-    if (one.empty() || other.empty()) return !one.empty();
-    const auto differs_in_case = [&](const key_path& keys) { return keys.size() == 1 && keys.front() != name; };
-    if (differs_in_case(one) || differs_in_case(other)) return !differs_in_case(one);
-    return std::ranges::lexicographical_compare(
-        other, one, [](const std::string& left, const std::string& right) { return left.size() < right.size(); });
-}
-
-bool widen_json_column(column_shape& known, const column_shape& seen) {
-    if (comes_before(known.keys, seen.keys, known.name)) return false;
-    if (comes_before(seen.keys, known.keys, known.name)) {
-        if (known.rule.inferred) known = seen;
-        known.keys = seen.keys;
-        return true;
-    }
-    return widen_json_shape(known, seen);
+    return ways;
 }
 
 } // namespace millrace::detail

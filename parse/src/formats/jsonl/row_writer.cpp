@@ -48,7 +48,8 @@ void row_writer::write_value(json_sink& sink, const json_token& value, std::size
 
 void row_writer::write_members(json_sink& object, const json_token& value, std::size_t row) {
     const std::size_t first = members_.size();
-    for (const json_token* key = &value + 1; key != value.next(); key = key[1].next()) {
+    std::uint32_t keys = 0;
+    for (const json_token* key = &value + 1; key != value.next(); key = key[1].next(), ++keys) {
         json_sink* const member = sinks_.find(object, parsed_->content(*key, scratch_));
         if (member == nullptr) {
             note(misfit::cause::unknown_key, object, key[1]);
@@ -61,10 +62,12 @@ void row_writer::write_members(json_sink& object, const json_token& value, std::
         const auto [member, held] = members_[at];
         if (member->last_value == held) {
             write_value(*member, *held, row);
-        } else if (repeated_key_ == nullptr) {
-            repeated_key_ = member->last_value - 1;
+        } else {
+            --keys;
+            if (repeated_key_ == nullptr) repeated_key_ = member->last_value - 1;
         }
     }
+    object.most_keys = std::max(object.most_keys, keys);
     members_.resize(first);
 }
 
@@ -102,9 +105,9 @@ bool row_writer::write_cell(json_sink& sink, const json_token& value, std::size_
     }
 }
 
-bool row_writer::write_scalar(const json_sink& sink, const json_token& value) {
+bool row_writer::write_scalar(json_sink& sink, const json_token& value) {
     const std::string_view raw = parsed_->raw(value);
-    if (!sink.is_open)
+    if (!sink.is_open || sink.does == json_sink::role::converted)
         return sinks_.convert(sink, value.kind,
                               value.kind == json_kind::string ? parsed_->content(value, scratch_) : raw);
     if (sink.does == json_sink::role::boolean) {
@@ -113,7 +116,7 @@ bool row_writer::write_scalar(const json_sink& sink, const json_token& value) {
     }
     value_slot number{};
     const bool is_number = value.kind == json_kind::integer || value.kind == json_kind::real;
-    if (!is_number || !convert_json_number(raw, value.kind, sink.shape->rule.type.id, number)) return false;
+    if (!is_number || !convert_json_number(raw, value.kind, sink.shape->rule.type, number)) return false;
     sink.column->add_bytes(number.bytes);
     return true;
 }

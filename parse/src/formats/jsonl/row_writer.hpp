@@ -31,7 +31,7 @@ public:
 private:
     void write_value(json_sink& sink, const json_token& value, std::size_t row);
     bool write_cell(json_sink& sink, const json_token& value, std::size_t row);
-    bool write_scalar(const json_sink& sink, const json_token& value);
+    bool write_scalar(json_sink& sink, const json_token& value);
     void write_members(json_sink& object, const json_token& value, std::size_t row);
     void write_raw(const json_sink& sink, const json_token& value);
     void check_present(std::span<const json_sink* const> required, const json_token& object, std::size_t row);

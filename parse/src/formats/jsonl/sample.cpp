@@ -66,8 +66,11 @@ std::optional<json_sample> take_json_sample(const json_syntax& syntax, const pla
         const auto has_type = [&](const std::unique_ptr<census>& key) { return is_given(key->name()); };
         if (!first || !options.columns.empty() || std::ranges::all_of(first->rows.members(), has_type)) return first;
     }
-    return sample_json_rows(syntax.layout == json_layout::lines ? sample_lines : unlimited, sample_bytes, syntax,
-                            request, start);
+    // A stream that stays open is not asked for more rows than are wanted.
+    const std::uint64_t lines =
+        request.live ? std::clamp<std::uint64_t>(options.max_rows, 1, sample_lines) : sample_lines;
+    return sample_json_rows(syntax.layout == json_layout::lines ? lines : unlimited, sample_bytes, syntax, request,
+                            start);
 }
 
 } // namespace millrace::detail

@@ -1,25 +1,35 @@
 #include "formats/jsonl/sinks.hpp"
 
 #include "formats/jsonl/numbers.hpp"
+#include "infer/observe.hpp"
 
 #include <millrace/parse/text/strip.hpp>
 
 namespace millrace::detail {
 namespace {
 
-json_sink::role role_for(const column_shape& shape, bool widens) noexcept {
+json_sink::role role_for(const column_shape& shape) noexcept {
     using role = json_sink::role;
     switch (shape.rule.type.id) {
     case type_id::int64: return role::int64;
-    case type_id::float64: return role::float64;
+    case type_id::float64: return shape.watch == watch::none ? role::float64 : role::converted;
     case type_id::string:
     case type_id::category: return role::string;
     case type_id::boolean: return role::boolean;
     case type_id::structure: return role::structure;
     case type_id::list: return role::list;
-    case type_id::json: return widens && !shape.has_values ? role::empty_object : role::json;
+    case type_id::json: return shape.watch != watch::none && shape.children.empty() ? role::empty_object : role::json;
     default: return role::converted;
     }
+}
+
+/// The table's date format is for each value that it fits.
+bool convert_given(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value) {
+    if (convert_value(text, rule, syntax, value)) return true;
+    if (!is_day_or_timestamp(rule.type.id) || !rule.time_format.empty() || syntax.date_format.empty()) return false;
+    value_rule formatted = rule;
+    formatted.time_format = syntax.date_format;
+    return convert_value(text, formatted, syntax, value);
 }
 
 /// Under a fork, a key that one branch lacks may be known to another, so no key is refused there.
@@ -34,7 +44,7 @@ void refuse_unknown_keys(json_sink& sink) noexcept {
 sink_tree::sink_tree(const json_reading& plan) : reading{plan}, table{plan.described} {
     const bool takes_all = reading.sources.empty();
     root_ = &add(takes_all ? json_sink::role::route : json_sink::role::fork, nullptr, {});
-    root_->is_open = takes_all;
+    root_->is_open = takes_all && !reading.mode.is_partial;
     for (std::size_t index = 0; index < reading.columns.size(); ++index) {
         const column_shape& shape = reading.columns[index];
         json_sink* sink = nullptr;
@@ -42,6 +52,7 @@ sink_tree::sink_tree(const json_reading& plan) : reading{plan}, table{plan.descr
             sink =
                 takes_all ? &add_member(*root_, {}, shape.name) : &branch(fork_for(reading.sources[index][source]), {});
             attach(*sink, shape, table.columns()[index]);
+            columns.emplace_back(sink, index);
         }
         if (sink != nullptr && sink->is_required) required_columns.push_back(sink);
     }
@@ -70,12 +81,12 @@ json_sink& sink_tree::add_member(json_sink& object, json_sink::role does, std::s
 }
 
 void sink_tree::attach(json_sink& sink, const column_shape& shape, column_builder& column) {
-    sink.does = role_for(shape, reading.widens);
+    sink.does = role_for(shape);
     sink.shape = &shape;
     sink.column = &column;
     sink.is_required = reading.required.contains(&shape);
-    sink.is_open = is_open(shape);
-    for (std::size_t index = 0; index < shape.children.size(); ++index) {
+    sink.is_open = shape.rule.inferred;
+    for (std::size_t index = 0; index < column.children().size(); ++index) {
         json_sink& member = add_member(sink, {}, shape.children[index].name);
         attach(member, shape.children[index], column.children()[index]);
         if (member.is_required && sink.does == json_sink::role::structure) sink.required_members.push_back(&member);
@@ -121,22 +132,28 @@ json_sink* sink_tree::find(json_sink& object, std::string_view key) {
     return object.others;
 }
 
-bool sink_tree::convert(const json_sink& sink, json_kind kind, std::string_view text) {
+bool sink_tree::convert(json_sink& sink, json_kind kind, std::string_view text) {
     const value_rule& rule = sink.shape->rule;
+    value_slot value{};
+    if (sink.is_open) {
+        const bool is_number = kind == json_kind::integer || kind == json_kind::real;
+        if (!is_number || !convert_json_number(text, kind, rule.type, value)) return false;
+        sink.noted = merge(sink.noted, evidence_of_json_number(text));
+        sink.column->add_bytes(value.bytes);
+        return true;
+    }
     const bool is_string = kind == json_kind::string;
     if (is_string) text = strip(text, " \t");
     if (is_string && (text.empty() || reading.spelling.is_null_word(text))) {
         if (!sink.is_required) sink.column->add_stated_null();
         return !sink.is_required;
     }
-    value_slot value{};
-    if (!convert_value(text, rule, is_string ? reading.spelling : json_number_syntax, value)) {
-        // The table's format is for each value that it fits.
-        const bool is_time = rule.type.id == type_id::date || rule.type.id == type_id::timestamp;
-        if (!is_time || !rule.time_format.empty() || reading.spelling.date_format.empty()) return false;
-        value_rule formatted = rule;
-        formatted.time_format = reading.spelling.date_format;
-        if (!convert_value(text, formatted, reading.spelling, value)) return false;
+    if (convert_given(text, rule, is_string ? reading.spelling : plain_syntax, value)) {
+        if (rule.checks_offsets) sink.noted.seen |= rule.type.utc ? evidence::offset : evidence::local;
+    } else {
+        if (!rule.checks_offsets || !convert_given(text, {rule.type, false, rule.time_format}, reading.spelling, value))
+            return false;
+        sink.noted.seen |= rule.type.utc ? evidence::local : evidence::offset;
     }
     sink.column->add_bytes(value.bytes);
     return true;

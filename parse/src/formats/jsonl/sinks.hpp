@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/jsonl/paths.hpp"
 #include "formats/jsonl/reading.hpp"
 #include "table/table_builder.hpp"
 
@@ -35,7 +36,7 @@ struct json_sink {
         structure,
         list,
         json,
-        converted,    ///< A column of any other type, which the schema gave.
+        converted,    ///< A column of any other type, or one whose numbers are all observed.
         empty_object, ///< A json column that any other value widens.
         route,        ///< No column, but its members lead to some.
         fork,         ///< Each of its members takes the value.
@@ -48,6 +49,7 @@ struct json_sink {
     bool is_required = false;
     bool is_open = false;              ///< A key that it does not know is a misfit, and not just unwanted.
     bool refuses_unknown_keys = false; ///< A key that it does not know is a fault, by unknown_columns.
+    std::uint32_t most_keys = 0;       ///< Of one object in this block.
     column_builder* column = nullptr;
     std::vector<json_sink*> members; ///< Or the one for a list's items.
     std::vector<const json_sink*> required_members;
@@ -62,6 +64,7 @@ struct json_sink {
     std::size_t depth = 0;                  ///< Zero for a whole row.
     std::uint64_t visited = 0;              ///< The last attempt at a row that met this route.
     const json_token* last_value = nullptr; ///< For the row_writer, in the object at hand.
+    evidence noted;                         ///< By convert(), in this block.
 };
 
 /// The columns of one block, and the ways into them. One thread uses it at a time.
@@ -74,9 +77,10 @@ public:
     /// The sink for a key of `object`. Null if `object` lacks the key, and is open or refuses unknown keys.
     json_sink* find(json_sink& object, std::string_view key);
 
-    /// Adds a value that is written as a number, a word or a string to a column whose type was given.
+    /// Adds a value that is written as a number, a word or a string to a column whose type was given,
+    /// or whose role is `converted`.
     /// `text` is what a string says. False if it does not fit, or is a null in a required column.
-    bool convert(const json_sink& sink, json_kind kind, std::string_view text);
+    bool convert(json_sink& sink, json_kind kind, std::string_view text);
 
     /// Those that lead from a row to a sink outside any column, or to a column of the table.
     static key_path keys_of(const json_sink& sink);
@@ -86,7 +90,8 @@ public:
 
     const json_reading& reading;
     table_builder table;
-    std::vector<const json_sink*> required_columns; ///< Of the table itself.
+    std::vector<std::pair<json_sink*, std::size_t>> columns; ///< Each way into a column of the table, and its index.
+    std::vector<const json_sink*> required_columns;          ///< Of the table itself.
     std::uint64_t attempt = 0;
     std::string scratch;
 

@@ -68,7 +68,8 @@ private:
 
     HWY_NOINLINE const char* members(json_sink& object, const char* at, std::size_t row) {
         if (object.levels_left == 0) return nullptr;
-        for (key_guesses* guesses = &object.first;;) {
+        key_guesses* guesses = &object.first;
+        for (std::uint32_t keys = 0;; ++keys) {
             json_sink* member = guesses->front().member;
             if (HWY_LIKELY(is_guess_right(guesses->front(), at))) {
                 at += guesses->front().length;
@@ -77,7 +78,10 @@ private:
             } else {
                 return nullptr;
             }
-            if (member == nullptr) return has_all(object.required_members, row) ? at : nullptr;
+            if (member == nullptr) {
+                object.most_keys = std::max(object.most_keys, keys);
+                return has_all(object.required_members, row) ? at : nullptr;
+            }
             if ((at = value(*member, at, row)) == nullptr) return nullptr;
             guesses = &member->after;
         }
@@ -158,7 +162,8 @@ private:
         if (const char* const start = blanks_.skip(at); start != at) return any_value(sink, start, row);
         if (sink.does == role::json || (sink.does == role::string && !sink.is_open)) return raw_value(sink, at);
         if (sink.does == role::empty_object) return is_word(at, "{}") ? raw_value(sink, at) : nullptr;
-        if (sink.is_open || sink.does == role::structure || sink.does == role::list) return nullptr;
+        if ((sink.is_open && sink.does != role::converted) || sink.does == role::structure || sink.does == role::list)
+            return nullptr;
         json_kind kind = json_kind::string;
         std::string_view text;
         const char* const end = *at == '"' ? view_string(at + 1, text, sinks_.scratch) : skip_number(at, kind);

@@ -33,6 +33,8 @@ class MILLRACE_API folder {
 public:
     /// Runs in parallel. Null if there is nothing to merge.
     virtual std::unique_ptr<partial_fold> map(const Block& part) = 0;
+    /// Forgets every state. No call of map() is running.
+    virtual void start_over() = 0;
 
 protected:
     ~folder() = default;
@@ -51,14 +53,14 @@ struct typed_folder final : folder<Block> {
 
     struct block_state final : partial_fold {
         explicit block_state(typed_folder& of) : owner{of}, state(of.empty) {}
-        void merge() override { owner.combine(owner.total, std::move(state)); }
+        void merge() override { owner.combine(*owner.total, std::move(state)); }
 
         typed_folder& owner;
         State state;
     };
 
     typed_folder(State blank, Step add, Merge join)
-        : empty(std::move(blank)), step{std::move(add)}, combine{std::move(join)}, total(empty) {
+        : empty(std::move(blank)), step{std::move(add)}, combine{std::move(join)}, total(std::in_place, empty) {
         refuse_coroutine<std::invoke_result_t<const Step&, State&, const Block&>>();
         refuse_coroutine<std::invoke_result_t<Merge&, State&, State&&>>();
     }
@@ -74,10 +76,15 @@ struct typed_folder final : folder<Block> {
         return nullptr;
     }
 
+    void start_over() override {
+        total.emplace(empty);
+        for (worker_state& each : by_worker) each.state.reset();
+    }
+
     const State empty;
     const Step step;
     Merge combine;
-    State total;
+    std::optional<State> total; ///< Always set. A State need not be assignable.
     std::vector<worker_state> by_worker;
 };
 
@@ -89,9 +96,9 @@ task<State> fold_task(source from, std::unique_ptr<typed_folder<Block, State, St
     if (order == fold_order::any) into.by_worker = decltype(into.by_worker)(worker_count(home.owner()));
     co_await run_fold(std::move(from), std::move(options), into);
     for (auto& each : into.by_worker) {
-        if (each.state) into.combine(into.total, std::move(*each.state));
+        if (each.state) into.combine(*into.total, std::move(*each.state));
     }
-    co_return std::move(into.total);
+    co_return std::move(*into.total);
 }
 
 } // namespace detail

@@ -2,8 +2,10 @@
 
 #include <millrace/detail/plain_function.hpp>
 #include <millrace/parse/format.hpp>
+#include <millrace/parse/read/decimal_mark.hpp>
 #include <millrace/parse/read/header_option.hpp>
 #include <millrace/parse/read/quoting.hpp>
+#include <millrace/parse/read/scan_plan.hpp>
 #include <millrace/parse/read/text_mark.hpp>
 #include <millrace/parse/table/schema.hpp>
 
@@ -104,6 +106,8 @@ enum class on_error : std::uint8_t {
 enum class infer : std::uint8_t {
     proven, ///< Any that has only one reading in its column. A notice gives the format.
     plain,  ///< Only ISO dates and plain numbers.
+    none,   ///< A column without a given type is text.
+    stated, ///< As `none` for delimited text. JSON keeps the types that it states.
 };
 
 /// What a typed read does with a column or key that `columns` does not name or, without `columns`, the schema.
@@ -138,7 +142,7 @@ struct table_options : read_options {
     bool ragged = false;
 
     millrace::infer infer = millrace::infer::proven;
-    char decimal = '.';
+    decimal_mark decimal;
     /// The mark between groups of digits. A space stands for no-break spaces too.
     std::string thousands;
     /// A sign or code that may stand before or after a number. Brackets or a trailing minus make it negative.
@@ -159,9 +163,17 @@ struct table_options : read_options {
     /// How deeply JSON may nest.
     std::size_t max_depth = 256;
 
+    /// Reads by this plan, and decides nothing. A value or a column that it does not allow for is an error.
+    std::optional<scan_plan> plan;
     /// Has read_batches and fold check the inferred types against the whole input first, as read_table
     /// does. That costs a pass, and has no effect on a pipe.
     bool infer_from_all_rows = false;
+    /// Lets read_batches and fold go on past a value that needs a wider column, or a new one: later batches have the
+    /// wider schema. Otherwise such a value is an error, whatever on_error says.
+    bool allow_schema_change = false;
+    /// Lets read_batches and fold start over instead, if the source can be read again. They look through the rest, call
+    /// this, and deliver every row again with the final types. A fold also forgets its states.
+    detail::plain_function<void()> on_restart;
 
     /// Not an option: the functions that read structs set this.
     std::shared_ptr<const detail::row_maker> row_maker;

@@ -36,6 +36,9 @@ struct write_options {
     /// Writes each member of a struct as a column of its own, named by its path: "user.id".
     bool flatten = false;
 
+    /// Takes batches whose schema changes, as a reader with this option gives them. CSV cannot gain a column.
+    bool allow_schema_change = false;
+
     /// Adds the rows to the end of a file, after checking its header.
     bool append = false;
     /// The data is on the device before the name appears.

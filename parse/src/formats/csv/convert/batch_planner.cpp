@@ -20,7 +20,7 @@ class csv_batch_plan final : public csv_plan<batch_plan> {
 public:
     csv_batch_plan(text_rules rules, planned_table planned, std::string opening) noexcept
         : csv_plan{std::move(rules)}, table_{std::move(planned.plan)}, shape_{std::move(planned.shape)},
-          findings_{std::move(planned.findings)}, opening_{std::move(opening)} {}
+          sampled_{table_.evidence_of_columns}, opening_{std::move(opening)} {}
 
     [[nodiscard]] memory_needs needs() const noexcept override {
         constexpr std::size_t bookkeeping_bytes = sizeof(record_span) + 2 * sizeof(std::uint32_t);
@@ -40,11 +40,13 @@ public:
     }
 
     [[nodiscard]] const std::shared_ptr<const schema>& described() const noexcept override { return table_.described; }
-    [[nodiscard]] std::vector<column_shape> findings() const override { return findings_; }
+    [[nodiscard]] const table_shape& sampled() const noexcept override { return *sampled_; }
 
-    [[nodiscard]] bool can_widen() const noexcept override {
-        return std::ranges::any_of(
-            table_.columns, [](const column_plan& each) { return each.inferred && each.type.id != type_id::string; });
+    [[nodiscard]] std::shared_ptr<const batch_plan> retyped(std::shared_ptr<const table_shape> columns,
+                                                            typing_mode mode) const override {
+        auto made = std::make_shared<csv_batch_plan>(*this);
+        set_rules(made->table_, std::move(columns), mode);
+        return made;
     }
 
     [[nodiscard]] std::size_t opening_bytes() const noexcept override { return opening_.size(); }
@@ -63,7 +65,7 @@ public:
 private:
     table_plan table_;
     row_rules shape_;
-    std::vector<column_shape> findings_;
+    std::shared_ptr<const table_shape> sampled_;
     std::string opening_; ///< The header, if it is the first line and says all about the table's form.
 };
 
@@ -90,11 +92,14 @@ public:
 private:
     /// Given types need a few rows to show their format. A slow stream is asked for only one.
     [[nodiscard]] std::size_t sampled_lines() const noexcept {
-        return !*has_types_ ? sampler::most_lines : request_.live ? 1 : 32;
+        if (*has_types_) return request_.live ? 1 : 32;
+        return request_.live ? std::clamp<std::uint64_t>(options_.max_rows, 1, sampler::most_lines)
+                             : sampler::most_lines;
     }
 
     std::shared_ptr<const batch_plan> make_plan(planned_table planned, bool has_seen_all) {
         notices = std::move(planned.notices);
+        column_notices = std::move(planned.column_notices);
         blank_rows = opening_.blank_rows + sampler_.blank_rows();
         // On a stream, a row that is held back might wait for ever.
         opening_.rules.table.watches_for_footer = !request_.live || has_seen_all;

@@ -22,14 +22,13 @@ cell_text read_cell(std::string_view raw, const csv_grammar& grammar, const valu
     return cell;
 }
 
-cell_text as_value(cell_text cell, const csv_grammar& grammar, const value_syntax& syntax,
-                   bool quoted_empty_is_null) noexcept {
+cell_text as_value(cell_text cell, const csv_grammar& grammar, const value_syntax& syntax) noexcept {
     if (cell.null || (cell.quoted && syntax.is_null_word(cell.text))) return {cell.text, cell.quoted, true};
     if (grammar.trims && syntax.proves) cell.text = without_blanks(cell.text); // Web pages pad with no-break spaces.
     if (!cell.quoted) return {cell.text, false, cell.text.empty() || syntax.is_null_word(cell.text)};
     if (const std::string_view stripped = strip(cell.text, " \t"); grammar.trims || stripped.empty())
         cell.text = stripped;
-    cell.null = (cell.text.empty() && quoted_empty_is_null) || syntax.is_null_word(cell.text);
+    cell.null = cell.text.empty() || syntax.is_null_word(cell.text);
     return cell;
 }
 

@@ -18,8 +18,7 @@ struct cell_text {
 /// text may lie in `scratch`.
 cell_text read_cell(std::string_view raw, const csv_grammar& grammar, const value_syntax& syntax, std::string& scratch);
 
-/// The same for a column that is not text, where blanks and null words inside quotes count for nothing.
-cell_text as_value(cell_text cell, const csv_grammar& grammar, const value_syntax& syntax,
-                   bool quoted_empty_is_null) noexcept;
+/// The same for a column that is not text, where nothing, blanks and null words inside quotes are null too.
+cell_text as_value(cell_text cell, const csv_grammar& grammar, const value_syntax& syntax) noexcept;
 
 } // namespace millrace::detail

@@ -95,12 +95,12 @@ std::uint64_t column_writer::write_values(const cells& tile, std::size_t column,
     for (std::uint64_t odd = masks.odd; odd != 0; odd &= odd - 1) {
         const auto row = static_cast<std::size_t>(std::countr_zero(odd));
         const std::uint64_t bit = std::uint64_t{1} << row;
-        const cell_text read = as_value(cell(tile, row), grammar_, plan_.syntax, rule.quoted_empty_is_null);
+        const cell_text read = as_value(cell(tile, row), grammar_, plan_.syntax);
         value_slot value{};
         if (read.null) {
             nulls |= bit;
         } else if (!convert_value(read.text, rule, plan_.syntax, value)) {
-            misfits |= bit;
+            (plan_.syntax.means_no_value(read.text, !rule.inferred) ? nulls : misfits) |= bit;
         }
         std::memcpy(values + row * width, value.bytes, width);
         if (value.bytes[0] != 0) truths |= bit;
@@ -178,7 +178,7 @@ void column_writer::write_json(batch_data& batch, std::size_t column, column_are
     const column_plan& rule = plan_.columns[column];
     const cells all{text_.base(), text_.ends().data() + rule.field, rows_.data(), rows_.size()};
     const auto text_of = [&](std::size_t row) {
-        const cell_text read = as_value(cell(all, row), grammar_, plan_.syntax, true);
+        const cell_text read = as_value(cell(all, row), grammar_, plan_.syntax);
         return read.null ? std::nullopt : std::optional{read.text};
     };
     const std::vector<std::size_t> bad = fill_from_json_cells(
@@ -197,14 +197,18 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
     auto batch = std::make_shared<batch_data>();
     batch->described = plan_.described;
     lay_out(*batch, arena);
-    bool stop = false;
-    for (std::size_t first_row = 0; first_row < rows_.size() && !stop; first_row += tile_rows) {
+    std::vector<bool> is_outgrown(plan_.columns.size());
+    for (std::size_t first_row = 0; first_row < rows_.size(); first_row += tile_rows) {
         for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
             const column_plan& rule = plan_.columns[column];
             if (is_written_as_json(rule.type.id)) continue;
             const column_layout& out = column_access::layout(batch->columns[column]);
             const cells tile{text_.base(), text_.ends().data() + rule.field, rows_.data() + first_row,
                              std::min(tile_rows, rows_.size() - first_row)};
+            if (is_outgrown[column]) {
+                out.validity[first_row / tile_rows] = 0;
+                continue;
+            }
             std::uint64_t bad = 0;
             if (rule.type.id == type_id::string) {
                 write_strings(tile, out, first_row);
@@ -213,11 +217,10 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
             } else {
                 bad = write_values(tile, column, out, first_row);
             }
+            is_outgrown[column] = bad != 0 && rule.inferred;
             if (rule.required) bad = ~out.validity[first_row / tile_rows] & every_cell(tile);
-            for (; bad != 0; bad &= bad - 1) {
+            for (; bad != 0; bad &= bad - 1)
                 misfits.push_back({first_row + static_cast<std::size_t>(std::countr_zero(bad)), column});
-                stop = stop || (plan_.policy == on_error::fail && !(rule.inferred && plan_.widens));
-            }
         }
     }
     for (std::size_t column = 0; column < plan_.columns.size(); ++column) {

@@ -21,8 +21,8 @@ public:
     column_writer(const table_plan& plan, const csv_grammar& grammar, const indexed_text& text,
                   std::span<const std::uint32_t> rows);
 
-    /// Makes the batch. A cell that does not fit becomes null and is added to `misfits`; if that is a
-    /// fault which ends the read, the rows after its tile are left unwritten.
+    /// Makes the batch. A cell that does not fit becomes null and is added to `misfits`. An inferred
+    /// column is left unwritten after the tile of its first misfit, since it will be decoded again.
     std::shared_ptr<batch_data> write(column_arena& arena, std::vector<misfit>& misfits);
 
 private:

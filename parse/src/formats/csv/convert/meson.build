@@ -1,12 +1,10 @@
 parse_sources += files(
   'advice.cpp',
   'batch_planner.cpp',
+  'block_evidence.cpp',
   'cell.cpp',
-  'column_notices.cpp',
   'column_writer.cpp',
   'converter.cpp',
-  'infer.cpp',
-  'known_types.cpp',
   'planner.cpp',
   'row_chooser.cpp',
 )

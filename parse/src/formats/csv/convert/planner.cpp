@@ -1,9 +1,10 @@
 #include "formats/csv/convert/planner.hpp"
 
 #include "formats/column_names.hpp"
-#include "formats/csv/convert/infer.hpp"
-#include "formats/csv/convert/known_types.hpp"
 #include "formats/csv/convert/name_index.hpp"
+#include "formats/csv/convert/sampled_column.hpp"
+#include "infer/policy.hpp"
+#include "infer/sample_notices.hpp"
 #include "table/batch_data.hpp"
 
 #include <unordered_set>
@@ -22,8 +23,8 @@ public:
         plan.ragged = options_.ragged;
         plan.refuses_unknown_keys = options_.unknown_columns == unknown_columns::fail;
         plan.policy = options_.on_error;
-        plan.widens = request_.widens;
-        plan.shares_marks = request_.like_first;
+        plan.between_semicolons = records_.grammar().delimiter_text() == ";";
+        plan.evidence_of_columns = sampled_;
         if (header_ == nullptr) {
             if (!request_.one_of_many) take_columns_from_schema();
             out_.shape.keeps_empty_rows = options_.keep_empty_rows && !options_.header && plan.width != 0;
@@ -37,8 +38,7 @@ public:
         type_columns();
         for (const column_plan& column : plan.columns)
             out_.shape.reach = std::max<std::size_t>(out_.shape.reach, column.field + 1);
-        out_.header_says_all = header_->is_plain && plan.width > 1 && options_.skip_after_header == 0 &&
-                               std::ranges::all_of(out_.findings, &column_shape::has_values);
+        out_.header_says_all = header_->is_plain && plan.width > 1 && options_.skip_after_header == 0;
         return std::move(out_);
     }
 
@@ -53,10 +53,8 @@ private:
         for (const field& given : fields) {
             column_plan& column = out_.plan.columns.emplace_back();
             column.field = static_cast<std::uint32_t>(out_.plan.width++);
-            column.type = given.type;
-            out_.findings.push_back({given.name, column, true, given_shape(given).children});
+            sampled_->add(given_shape(given));
         }
-        out_.plan.described = std::make_shared<const schema>(std::move(fields));
         out_.shape.reach = out_.plan.width;
     }
 
@@ -129,24 +127,49 @@ private:
         }
         if (options_.columns.empty()) selected = std::move(all);
 
-        std::vector<field> fields;
-        for (column_plan& column : selected) {
-            type_column(column);
-            fields.emplace_back(header_->names[column.field], column.type);
-            if (const field* const given = given_fields[column.field]; given != nullptr && is_nested(given->type.id)) {
-                fields.back().children = given->children;
-                out_.findings.back().children = given_shape(*given).children;
-            }
+        for (const column_plan& column : selected) {
+            const field* const given = given_fields[column.field];
+            column_shape shape = given != nullptr ? given_shape(*given) : column_shape{};
+            shape.name = header_->names[column.field];
+            shape.given_format = column.time_format;
+            sampled_->add(observed(std::move(shape), column.field));
         }
-        out_.plan.described = std::make_shared<const schema>(std::move(fields));
+        resolve(*sampled_, out_.plan.syntax);
+        if (!options_.columns.empty()) look_for_point();
+        for (std::size_t at = 0; at < selected.size(); ++at) remark_on(selected[at], sampled_->columns()[at]);
     }
 
-    void type_column(column_plan& column) {
-        const sample_rows from{records_, rows_};
-        auto [found, remark] = settle_column(from, header_->names[column.field], request_, column);
-        out_.findings.push_back(std::move(found));
-        out_.wants_more_rows = out_.wants_more_rows || (!column.inferred && doubts_spelling(from, column));
-        if (!remark.empty()) out_.notices.push_back(std::move(remark));
+    column_shape observed(column_shape shape, std::uint32_t field) {
+        sampled_column cells{records_, rows_, field};
+        shape.seen = shape.own = observe_sample(cells, out_.plan.terms_of(shape));
+        return shape;
+    }
+
+    /// A column that was not chosen shows what a point is as well as one that was.
+    void look_for_point() {
+        const auto is_doubted = [&](const column_shape& column) {
+            return is_undecided(column.seen, column.terms(out_.plan.syntax));
+        };
+        if (!out_.plan.between_semicolons || std::ranges::none_of(sampled_->columns(), is_doubted)) return;
+        for (std::uint32_t field = 0; field < out_.plan.width; ++field) {
+            if (!shows_point(observed({}, field), out_.plan.syntax)) continue;
+            for (column_shape& column : sampled_->columns())
+                column.seen = merge(column.seen, {.seen = evidence::point_shown});
+            return resolve(*sampled_, out_.plan.syntax);
+        }
+    }
+
+    void remark_on(const column_plan& column, const column_shape& shape) {
+        const bool may_prove_more = is_spelled(shape.rule) || is_undecided(shape.seen, shape.terms(out_.plan.syntax));
+        out_.wants_more_rows = out_.wants_more_rows || (shape.given && may_prove_more);
+        sampled_column cells{records_, rows_, column.field};
+        const column_hints hints{out_.plan.syntax, records_.report(), shape.name, out_.plan.between_semicolons};
+        std::string& text = out_.column_notices.emplace_back();
+        if (const std::optional<sample_notice> found = notice_for(cells, shape, hints)) {
+            place where = records_.start_of(rows_[found->row]);
+            where.field = column.field + 1;
+            text = records_.report().at(where, found->text, shape.name);
+        }
     }
 
     sample& records_;
@@ -155,6 +178,7 @@ private:
     const plan_request& request_;
     const table_options& options_;
     std::vector<std::size_t> rows_;
+    std::shared_ptr<table_shape> sampled_ = std::make_shared<table_shape>();
     planned_table out_;
 };
 
@@ -163,6 +187,22 @@ private:
 planned_table plan_table(sample& records, const table_header* header, std::size_t first_row,
                          const plan_request& request) {
     return column_planner{records, header, first_row, request}.run();
+}
+
+void set_rules(table_plan& plan, std::shared_ptr<const table_shape> columns, typing_mode mode) {
+    const std::shared_ptr<const table_shape> sampled = std::exchange(plan.evidence_of_columns, std::move(columns));
+    std::vector<field> fields;
+    fields.reserve(plan.columns.size());
+    for (std::size_t index = 0; index < plan.columns.size(); ++index) {
+        column_plan& column = plan.columns[index];
+        column.shape = plan.evidence_of_columns->find(sampled->columns()[index].name, sampled.get());
+        if (column.shape == nullptr) continue;
+        static_cast<value_rule&>(column) = column.shape->rule;
+        fields.push_back(column.shape->to_field());
+    }
+    std::erase_if(plan.columns, [](const column_plan& column) { return column.shape == nullptr; });
+    plan.described = std::make_shared<const schema>(std::move(fields));
+    plan.mode = mode;
 }
 
 } // namespace millrace::detail

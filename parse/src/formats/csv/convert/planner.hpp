@@ -8,17 +8,20 @@ namespace millrace::detail {
 struct planned_table {
     table_plan plan;
     row_rules shape;
-    /// Any input with the same header has the same form, and each column has shown its type.
+    /// Any input with the same header has the same form.
     bool header_says_all = false;
     /// A column of a given type may prove its spelling, which takes a whole sample.
     bool wants_more_rows = false;
-    std::vector<column_shape> findings;
     std::vector<std::string> notices;
+    std::vector<std::string> column_notices; ///< As in planner.
 };
 
-/// Selects the columns, and gives each its type from the rows from `first_row` on. Without a record in
+/// Selects the columns, and gathers their evidence from the rows from `first_row` on. Without a record in
 /// the input, `header` is null.
 planned_table plan_table(sample& records, const table_header* header, std::size_t first_row,
                          const plan_request& request);
+
+/// Makes a plan that plan_table() gave read by the rules in `columns`. It leaves out a column that those lack.
+void set_rules(table_plan& plan, std::shared_ptr<const table_shape> columns, typing_mode mode);
 
 } // namespace millrace::detail

@@ -2,6 +2,7 @@
 
 #include "formats/csv/convert/cell.hpp"
 #include "formats/csv/scan/block.hpp"
+#include "infer/shape_policy.hpp"
 #include "values/kernels/column_kernel.hpp"
 #include "values/values.hpp"
 
@@ -13,8 +14,7 @@ namespace millrace::detail {
 
 struct column_plan : value_rule {
     std::uint32_t field = 0;
-    /// Whether "" is null, in a column that is not text: its type was given, or its values are quoted.
-    bool quoted_empty_is_null = true;
+    const column_shape* shape = nullptr; ///< In `evidence_of_columns`.
     bool required = false;
     std::vector<std::string> required_paths; ///< Within a list or struct, as they go on after the column's name.
 };
@@ -28,9 +28,13 @@ struct table_plan {
     bool ragged = false;
     bool refuses_unknown_keys = false; ///< In the cells that hold JSON.
     on_error policy = on_error::fail;
-    /// The input can be read again, so a misfit in an inferred column is a reason to widen, not a fault.
-    bool widens = false;
-    bool shares_marks = true; ///< The number marks that this input proves hold for the whole source.
+    bool between_semicolons = false;
+    std::shared_ptr<const table_shape> evidence_of_columns;
+    typing_mode mode;
+
+    [[nodiscard]] column_terms terms_of(const column_shape& column) const noexcept {
+        return {syntax, column.given, column.given_format, between_semicolons, column.point_is_shown};
+    }
 };
 
 } // namespace millrace::detail

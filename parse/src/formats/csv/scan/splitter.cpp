@@ -32,7 +32,7 @@ private:
 
 csv_block& verified(text_block& stitched) {
     auto& own = static_cast<csv_block&>(stitched);
-    own.records.verify(own.rules);
+    if (!std::exchange(own.is_verified, true)) own.records.verify(own.rules);
     own.failure = own.records.failure;
     return own;
 }

@@ -11,6 +11,7 @@ struct csv_block final : text_block {
     const text_rules& rules;
     scanned_chunk scanned; ///< Until it is stitched.
     block records;
+    bool is_verified = false;
 };
 
 /// Verifies a block of make_splitter(). Whoever shortens its records passes their failure on.

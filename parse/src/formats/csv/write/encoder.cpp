@@ -15,17 +15,25 @@ row_pattern delimited_pattern(std::size_t columns, const csv_encoding_rules& rul
     return row_pattern{parts};
 }
 
-bool has_row_of_nulls(const row_range& range) {
-    const std::size_t columns = range.rows.column_count();
-    for (std::size_t index = 0; index < columns; ++index) {
-        if (range.rows.column(index).null_count() == 0) return false;
-    }
-    for (std::size_t row = range.first; row < range.first + range.count; ++row) {
+/// Readers skip a row of bare separators, so a row of nulls gets "" in one cell. That is null unless the column is
+/// text. Says whether there was such a row.
+bool mark_rows_of_nulls(const batch& rows, const column_tile& tile, printed_text& text) {
+    bool has_marked = false;
+    for (std::size_t row = 0; row < tile.cells.size(); ++row) {
         std::size_t nulls = 0;
-        while (nulls < columns && range.rows.column(nulls).is_null(row)) ++nulls;
-        if (nulls == columns) return columns != 0;
+        while (nulls < rows.column_count() && rows.column(nulls).is_null(tile.first + row)) ++nulls;
+        if (nulls != rows.column_count()) continue;
+        tile.cells[row] = text.append("\"\"");
+        has_marked = true;
     }
-    return false;
+    return has_marked;
+}
+
+bool has_nulls_in_every_column(const batch& rows) {
+    for (std::size_t index = 0; index < rows.column_count(); ++index) {
+        if (rows.column(index).null_count() == 0) return false;
+    }
+    return true;
 }
 
 class csv_encoder final : public encoder {
@@ -52,16 +60,21 @@ public:
     }
 
     void encode(const row_range& range, encoded_text& out) const override {
+        const bool may_have_empty_rows = rules_.null_word.empty() && has_nulls_in_every_column(range.rows);
+        const auto typed =
+            std::ranges::find_if(columns_, [](const field& each) { return !holds_strings(each.type.id); });
+        const auto marked = static_cast<std::size_t>(typed != columns_.end() ? typed - columns_.begin() : 0);
         print_rows(range, pattern_, out.text, [&](std::size_t index, const column_tile& tile, printed_text& text) {
             print(index, tile, text, out);
             tile.spell_nulls(rules_.null_word, text);
+            if (!may_have_empty_rows || index != marked || !mark_rows_of_nulls(range.rows, tile, text)) return;
+            if (std::string& notice = out.notice(caveat::empty_row); notice.empty() && typed == columns_.end()) {
+                notice =
+                    concat(report_.input_name, ": a row is all null and every column is text, so its first cell is ",
+                           "written as \"\" and will be read back as an empty string; to keep it null, write it with ",
+                           report_.option("null_word"));
+            }
         });
-        if (std::string& notice = out.notice(caveat::empty_row);
-            notice.empty() && rules_.null_word.empty() && has_row_of_nulls(range)) {
-            notice = concat(report_.input_name, ": a row is all null, which in CSV is an empty row, and readers skip ",
-                            "those; to read it back, ", report_.enable("keep_empty_rows"), ", or write it with ",
-                            report_.option("null_word"));
-        }
     }
 
     [[nodiscard]] std::string_view line_end() const noexcept override { return rules_.line_end; }

@@ -1,9 +1,13 @@
-#include "values/hints.hpp"
+#include "infer/hints.hpp"
 
+#include "infer/observe.hpp"
+#include "infer/policy.hpp"
 #include "text/ascii.hpp"
-#include "values/readings.hpp"
 #include "values/units.hpp"
 
+#include <millrace/parse/text/parse_as.hpp>
+
+#include <bit>
 #include <utility>
 
 namespace millrace::detail {
@@ -19,15 +23,23 @@ bool all_fit(sampled_texts values, const value_rule& rule, const value_syntax& s
     return std::ranges::all_of(values, [&](const std::string& value) { return fits(value, rule, syntax); });
 }
 
-/// The readings of `values`. Where the type is given, those that give a value of it.
-std::vector<value_rule> useful_readings(sampled_texts values, const value_rule& rule, value_syntax syntax) {
-    syntax.proves = true;
-    std::vector<value_rule> readings = readings_of_all(values, syntax);
-    std::erase_if(readings, [&](const value_rule& reading) {
-        const value_rule given{rule.type, false, reading.time_format, false, reading.marks};
-        return !rule.inferred && !all_fit(values, given, syntax);
+/// The evidence of the values as that of an inferred column, in which a value that no candidate reads counts too.
+evidence evidence_of_all(sampled_texts values, const column_terms& terms) {
+    evidence facts;
+    for (auto value = values.begin(); value != values.end() && facts.has_candidates(); ++value)
+        observe(facts, *value, terms);
+    return facts;
+}
+
+/// Where the type is given, only the candidates that give a value of it.
+std::vector<value_rule> useful_candidates(const evidence& facts, sampled_texts values, const value_rule& rule,
+                                          const value_syntax& syntax) {
+    std::vector<value_rule> candidates = candidate_rules(facts, {syntax});
+    std::erase_if(candidates, [&](const value_rule& candidate) {
+        const data_type type = rule.inferred ? candidate.type : rule.type;
+        return !all_fit(values, {type, rule.inferred, candidate.time_format, false, candidate.marks}, syntax);
     });
-    return readings;
+    return candidates;
 }
 
 std::string set_marks(const number_marks& marks, const column_hints& hints) {
@@ -40,10 +52,10 @@ std::string set_marks(const number_marks& marks, const column_hints& hints) {
 }
 
 /// The table's one format may be taken, and a column's own comes before it.
-std::string set_format(std::span<const value_rule> readings, bool has_own, const column_hints& hints) {
+std::string set_format(std::span<const value_rule> candidates, bool has_own, const column_hints& hints) {
     std::vector<std::string> formats;
     std::string literals;
-    for (const value_rule& candidate : readings) {
+    for (const value_rule& candidate : candidates) {
         formats.push_back(candidate.time_format);
         add_clause(literals, " or ", reporter::literal(candidate.time_format));
     }
@@ -66,14 +78,15 @@ std::string unit_hint(const units& found, value_syntax& syntax, const reporter& 
     for (const std::string& sign : syntax.currencies) add_clause(list, ",", sign);
     std::ranges::sort(syntax.currencies, std::greater{}, [](const std::string& sign) { return sign.size(); });
     const char* const purpose = found.currencies.empty() ? "if brackets or a trailing minus mark a negative amount, "
-                                : found.currencies.size() == 1 ? "to read such amounts, "
-                                                               : "it mixes currencies; to drop their signs anyway, ";
+                                                         : "to read such amounts, ";
     add_clause(hint, "; ", purpose + report.set("currency", reporter::literal(list)));
     return hint;
 }
 
 std::string marks_hint(const number_marks& marks, const column_hints& hints) {
     const std::string options = set_marks(marks, hints);
+    if (options.empty() && hints.between_semicolons && marks == number_marks{})
+        return "if the point is a decimal mark, " + hints.report.set("decimal", "'.'");
     if (options.empty()) return {};
     std::string condition;
     if (marks.decimal != hints.syntax.decimal)
@@ -82,35 +95,50 @@ std::string marks_hint(const number_marks& marks, const column_hints& hints) {
     return concat("if ", condition, ", ", options);
 }
 
+/// "192.168.100.200" is spelled as a number with points between thousands, and is hardly ever one.
+bool is_ip_address(std::string_view text) noexcept {
+    const auto take_byte = [&] { return parse_as<std::uint8_t>(take_digits(text)).has_value(); };
+    const auto take_another = [&] { return take(text, '.') && take_byte(); };
+    return take_byte() && take_another() && take_another() && take_another() && text.empty();
+}
+
 std::string number_hint(sampled_texts values, const value_rule& rule, const column_hints& hints) {
     value_syntax trial = hints.syntax;
-    std::string hint = unit_hint(units_in(values), trial, hints.report);
-    if (all_fit(values, rule.inferred ? value_rule{type_id::float64, true} : rule, trial)) return hint;
-    std::vector<value_rule> readings = useful_readings(values, rule, trial);
-    std::erase_if(readings, [&](const value_rule& reading) {
-        return !reading.marks || (rule.marks && rule.marks->decimal != reading.marks->decimal);
-    });
-    if (readings.empty() || std::ranges::all_of(values, is_ip_address)) return {};
+    const units found = units_in(values);
+    std::string hint = unit_hint(found, trial, hints.report);
+    if (!rule.inferred && all_fit(values, rule, trial)) return hint;
+    const column_terms terms{.syntax = trial, .between_semicolons = hints.between_semicolons};
+    const evidence facts = evidence_of_all(values, terms);
+    if (std::popcount(facts.currencies) > 1) return "it mixes currencies, whose amounts do not add up";
+    if (!rule.inferred && (facts.currencies & ~rule.currencies) != 0 && hint.empty())
+        return concat("the values before it have another currency, so ", hints.to_change_type(type_id::string));
     // Marks that the column proves need no option, which would bind the other columns too.
-    if (rule.inferred && trial.proves && readings.size() == 1 && is_proof(readings[0], values, trial)) return hint;
-    for (const value_rule& reading : readings) add_clause(hint, "; ", marks_hint(*reading.marks, hints));
+    if (rule.inferred && is_number(resolve(facts, terms).type.id)) return hint;
+    if (rule.inferred && facts.has(evidence::bare_exponent) && (facts.numbers_with(0) & evidence::real) != 0)
+        return "it may hold codes; if it holds numbers with exponents, " + hints.to_give({type_id::float64});
+
+    std::vector<value_rule> candidates = useful_candidates(facts, values, rule, trial);
+    std::erase_if(candidates, [&](const value_rule& candidate) {
+        return !candidate.marks || (rule.marks && rule.marks->decimal != candidate.marks->decimal);
+    });
+    if (candidates.empty() || std::ranges::all_of(values, is_ip_address) || facts.has(evidence::long_plus)) return {};
+    for (const value_rule& candidate : candidates) add_clause(hint, "; ", marks_hint(*candidate.marks, hints));
     return hint;
 }
 
 std::string date_hint(sampled_texts values, const value_rule& rule, const column_hints& hints) {
-    std::vector<value_rule> readings = useful_readings(values, rule, hints.syntax);
-    std::erase_if(readings, [&](const value_rule& reading) {
-        return reading.marks || !all_fit(values, {reading.type, rule.inferred, reading.time_format}, hints.syntax);
-    });
-    if (readings.empty()) return {};
-    const char* const purpose = readings.size() > 1 ? "the order of its parts is ambiguous; to read such dates, "
-                                : readings[0].time_format.find("%y") != std::string::npos
+    const evidence facts = evidence_of_all(values, {hints.syntax});
+    std::vector<value_rule> candidates = useful_candidates(facts, values, rule, hints.syntax);
+    std::erase_if(candidates, [](const value_rule& candidate) { return candidate.marks.has_value(); });
+    if (candidates.empty()) return {};
+    const char* const purpose = candidates.size() > 1 ? "the order of its parts is ambiguous; to read such dates, "
+                                : candidates[0].time_format.find("%y") != std::string::npos
                                     ? "if its years are from 1969 to 2068, "
                                     : "to read such dates, ";
-    return purpose + set_format(readings, !rule.time_format.empty(), hints);
+    return purpose + set_format(candidates, !rule.time_format.empty(), hints);
 }
 
-/// For the types that are never inferred.
+/// For the types that are not inferred from such values.
 std::string type_hint(sampled_texts values, const value_rule& rule, const column_hints& hints) {
     const auto timestamp_type = [](bool nanoseconds, bool utc) {
         data_type type{type_id::timestamp};
@@ -164,29 +192,35 @@ std::string column_hints::to_read(std::span<const std::string> values, const val
 }
 
 std::string column_hints::to_give(const value_rule& rule) const {
-    std::string options = report.set("schema", reporter::literal(schema{{{std::string{name}, rule.type}}}.to_string()));
-    if (rule.marks) add_clause(options, " and ", set_marks(*rule.marks, *this));
-    if (rule.format_is_proven) add_clause(options, " and ", set_format({&rule, 1}, false, *this));
+    return to_give_column({.name = std::string{name}, .rule = rule});
+}
+
+std::string column_hints::to_give_column(const column_shape& column) const {
+    std::string options = report.set("schema", reporter::literal(schema{{column.to_field()}}.to_string()));
+    add_clause(options, " and ", to_spell(column.rule));
     return options;
+}
+
+std::string column_hints::to_spell(const value_rule& rule) const {
+    return rule.marks              ? set_marks(*rule.marks, *this)
+           : rule.format_is_proven ? set_format({&rule, 1}, false, *this)
+                                   : "";
 }
 
 std::string column_hints::to_change_type(data_type type) const {
     return concat("change its type in ", report.option("schema"), " to ", to_string(type));
 }
 
+std::string column_hints::about_spelling(const value_rule& rule, std::string_view example) const {
+    return concat("read the column ", proven_spelling(rule), example.empty() ? "" : ", as in " + in_quotes(example),
+                  ", since its values have no other reading",
+                  rule.inferred ? "; to keep it as text, " + report.set("infer", "plain") : "");
+}
+
 std::string column_hints::about_misfit(std::string_view text, const value_rule& rule, bool ends_read) const {
-    const std::string type = describe(rule);
-    const std::string misfit = concat(in_quotes(text), " is not ", type[0] == 'i' ? "an " : "a ", type);
-    if (rule.inferred) {
-        return concat(misfit, ", which the first rows suggested, and this reader cannot go back; ",
-                      to_give(widen_for(text, rule, syntax)));
-    }
-    // Another spelling would suit this value, but only a longer clock also suits those that proved the column's.
+    const std::string misfit = is_not_a(text, rule);
+    // Another spelling would suit this value, but not the values that proved the column's.
     std::string hint = rule.format_is_proven ? "" : to_read(std::array{std::string{text}}, rule);
-    if (rule.format_is_proven && rule.type.id == type_id::timestamp) {
-        const value_rule wider = widen_for(text, rule, syntax);
-        if (wider.format_is_proven) hint = "to read it too, " + set_format({&wider, 1}, false, *this);
-    }
     if (hint.empty())
         hint =
             concat("change the type in the schema", ends_read ? ", or " + report.set("on_error", "skip or null") : "");
@@ -201,6 +235,11 @@ std::string proven_spelling(const value_rule& rule) {
     if (!rule.marks->thousands.empty())
         add_clause(marks, " and ", in_quotes(rule.marks->thousands) + " between thousands");
     return "with " + (marks.empty() ? "a decimal point" : marks);
+}
+
+std::string is_not_a(std::string_view text, const value_rule& rule) {
+    const std::string type = describe(rule);
+    return concat(in_quotes(text), " is not ", type[0] == 'i' ? "an " : "a ", type);
 }
 
 std::string describe(const value_rule& rule) {

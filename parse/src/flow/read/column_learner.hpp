@@ -1,0 +1,65 @@
+#pragma once
+
+#include "flow/read/table_stage.hpp"
+
+#include <set>
+
+namespace millrace::detail {
+
+/// Merges the evidence of one pass into what is known, in file order, and judges each change that the policy makes.
+class column_learner {
+public:
+    /// For the pass whose first input this is.
+    column_learner(const table_typing& typing, const table_opening& first);
+
+    /// Takes an input's own evidence, after close_input() for the one before. Throws what absorb() would give.
+    void open_input(const table_opening& opened);
+    void close_input();
+
+    /// Gives the error, and changes nothing, if the reader cannot follow what the finding would change. Throws
+    /// parse_error past max_columns.
+    std::optional<parse_error> absorb(const finding& found, const table_shape* beside = nullptr);
+    std::optional<parse_error> absorb_widest_row(std::uint32_t keys);
+
+    /// For a stale column of an input that can be read only once.
+    [[nodiscard]] parse_error refusal_to_go_back() const;
+
+    /// The values in these columns that were decoded by `typed` have another meaning now.
+    void note_stale(const typed_input& typed);
+
+    [[nodiscard]] const known_columns& known() const noexcept { return known_; }
+    [[nodiscard]] known_columns& known() noexcept { return known_; }
+
+    /// Whether some input is ambiguous by itself in a column on which the inputs disagree.
+    [[nodiscard]] bool has_undecided_column() const;
+
+    // What has happened, for the pass to read and reset:
+    bool has_own_news = false;   ///< The input at hand has new evidence.
+    bool has_table_news = false; ///< So has the table.
+    bool has_new_rules = false;
+    bool input_has_rows = false;
+
+    // Since the pass began:
+    bool has_changed = false;     ///< The batches so far have other types than the table, or other meanings.
+    bool may_lack_digits = false; ///< A column became decimal, and the digits of the values before were not counted.
+    std::set<std::string> stale;  ///< The columns whose earlier values have another meaning now.
+
+private:
+    std::optional<parse_error> add(const finding& found);
+    [[nodiscard]] bool can_follow(const column_shape& before, const column_shape& after) const;
+    [[nodiscard]] parse_error refusal(const finding& found, const column_shape* before,
+                                      const column_shape& after) const;
+    std::optional<parse_error> count_point(bool showed, bool shows, const finding& found);
+    void count_lacks(const table_opening& opened);
+    void check_limits(const finding& found) const;
+
+    const table_typing& typing_;
+    known_columns known_;
+    const table_opening* input_;
+    std::size_t column_count_ = 0;  ///< With the members and items.
+    std::size_t showing_point_ = 0; ///< The columns for which shows_point() holds.
+    bool input_has_news_ = false;
+    std::set<std::string> ambiguous_;
+};
+
+} // namespace millrace::detail

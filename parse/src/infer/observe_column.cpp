@@ -1,0 +1,135 @@
+#include "infer/observe_column.hpp"
+
+#include "infer/observe.hpp"
+#include "infer/policy.hpp"
+#include "table/batch_data.hpp"
+
+#include <bit>
+#include <limits>
+
+namespace millrace::detail {
+namespace {
+
+/// Observes each cell that could matter under `rule`, and gives the rule for the evidence as soon as that is another.
+std::optional<value_rule> sift(column_cells& cells, const value_rule& rule, const column_terms& terms, evidence& facts,
+                               bool& has_bad_values) {
+    const column_kernel kernel{rule, terms.syntax, true};
+    bool needs_all = needs_every_value(facts, rule, terms);
+    for (std::size_t first = 0; first < cells.size(); first += tile_rows) {
+        const std::size_t count = std::min(tile_rows, cells.size() - first);
+        std::uint64_t left = ~std::uint64_t{0} >> (tile_rows - count);
+        if (!needs_all) left &= cells.left_by(kernel, first, count);
+        for (; left != 0; left &= left - 1) {
+            const std::optional<std::string_view> text = cells.value(first + std::countr_zero(left));
+            if (!text) continue;
+            if (!observe(facts, *text, terms)) {
+                has_bad_values = has_bad_values || (terms.given && !fits(*text, rule, terms.syntax));
+                continue;
+            }
+            value_rule next = resolve(facts, terms);
+            if (next != rule) return next;
+            if (is_final(facts, terms)) return std::nullopt;
+            needs_all = needs_every_value(facts, rule, terms);
+        }
+    }
+    return std::nullopt;
+}
+
+/// The evidence of the cells that the most popular candidate reads. The default spelling wins a tie.
+evidence observe_majority(column_cells& cells, const column_terms& terms) {
+    const auto candidates_of = [](const evidence& facts) { return facts.kinds != 0 ? facts.kinds : facts.days; };
+    std::vector<evidence> each;
+    std::array<std::size_t, 64> votes{};
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+        const std::optional<std::string_view> text = cells.value(row);
+        const evidence found = text ? evidence_of(*text, {}, terms) : evidence{};
+        if (!found.has(evidence::value)) continue;
+        each.push_back(found);
+        for (std::uint64_t left = candidates_of(found); left != 0; left &= left - 1) ++votes[std::countr_zero(left)];
+    }
+    const std::ptrdiff_t winner = std::ranges::max_element(votes) - votes.begin();
+    evidence facts;
+    for (const evidence& found : each) {
+        const evidence both = merge(facts, found);
+        if ((candidates_of(both) >> winner & 1U) != 0 && std::popcount(both.currencies) <= 1) facts = both;
+    }
+    return facts;
+}
+
+evidence evidence_of_integers(std::span<const std::int64_t> values) noexcept {
+    constexpr int exact_bits = std::numeric_limits<double>::digits;
+    std::uint64_t signs = 0;
+    std::uint64_t shifted = 0;
+    for (const std::int64_t value : values) {
+        signs |= static_cast<std::uint64_t>(value);
+        shifted |= static_cast<std::uint64_t>(value) + (std::uint64_t{1} << exact_bits);
+    }
+    const auto would_round = [](std::int64_t value) {
+        const auto bits = value < 0 ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
+        return 64 - std::countl_zero(bits) - std::countr_zero(bits) > exact_bits;
+    };
+    evidence facts{.seen = signs >> 63U != 0 ? evidence::negative : 0U};
+    constexpr std::uint32_t every_real = 0222222222;
+    if (shifted >> (exact_bits + 1) != 0 && std::ranges::any_of(values, would_round)) facts.kinds &= ~every_real;
+    return facts;
+}
+
+template <std::signed_integral Count>
+evidence evidence_of_times(std::span<const Count> values, std::int64_t nanoseconds_each) noexcept {
+    const auto most = static_cast<Count>(std::numeric_limits<std::int64_t>::max() / nanoseconds_each);
+    unsigned is_past = 0;
+    for (const Count value : values) is_past |= value > most || value < -most ? 1U : 0U;
+    return {.seen = is_past != 0 ? evidence::past_nanoseconds : 0U};
+}
+
+} // namespace
+
+evidence observe_sample(column_cells& cells, const column_terms& terms) {
+    evidence facts;
+    bool has_bad_values = false;
+    // From the start again for each new rule, since a cell that the last rule's kernel took may not fit this one.
+    for (std::optional rule = resolve(facts, terms); rule && !is_final(facts, terms);)
+        rule = sift(cells, *rule, terms, facts, has_bad_values);
+    return has_bad_values && terms.syntax.proves ? observe_majority(cells, terms) : facts;
+}
+
+evidence observe_block(column_cells& cells, const column_shape& column, const column_terms& terms,
+                       std::size_t needed_rows, const std::function<void(std::size_t, const evidence&)>& on_change) {
+    evidence facts = column.own;
+    bool needs_all = column.watch != watch::none;
+    for (std::size_t row = 0; row < cells.size() && (needs_all || row < needed_rows); ++row) {
+        const std::optional<std::string_view> text = cells.value(row);
+        if (!text || !observe(facts, *text, terms)) continue;
+        on_change(row, facts);
+        if (is_final(facts, terms)) break;
+        if (column.watch == watch::until_settled) needs_all = needs_every_value(facts, column.rule, terms);
+    }
+    return facts;
+}
+
+std::optional<column_shape> observe_values(const column& values, const column_shape& known) {
+    if (known.given) return std::nullopt;
+    const data_type type = values.type();
+    evidence facts;
+    if (type.id == type_id::int64) facts = evidence_of_integers(values.raw_values<std::int64_t>());
+    if (type.id == type_id::date) facts = evidence_of_times(values.raw_values<std::int32_t>(), 86'400'000'000'000);
+    if (type.id == type_id::timestamp && !type.nanoseconds)
+        facts = evidence_of_times(values.raw_values<std::int64_t>(), 1000);
+
+    std::vector<column_shape> within;
+    const column_layout& layout = column_access::layout(values);
+    const std::vector<field>& members = layout.described->children;
+    // A block's members are those that were known then, so most often they are the first of those known now.
+    for (std::size_t at = 0; at < members.size(); ++at) {
+        const bool is_in_place = at < known.children.size() && known.children[at].name == members[at].name;
+        const auto child = is_in_place ? known.children.begin() + static_cast<std::ptrdiff_t>(at)
+                                       : std::ranges::find(known.children, members[at].name, &column_shape::name);
+        if (child == known.children.end()) continue;
+        if (auto found = observe_values(layout.children[at], *child)) within.push_back(std::move(*found));
+    }
+    if (within.empty() && merge(known.seen, facts) == known.seen) return std::nullopt;
+    return column_shape{
+        .name = known.name, .keys = known.keys, .seen = facts, .own = facts, .children = std::move(within)};
+}
+
+} // namespace millrace::detail

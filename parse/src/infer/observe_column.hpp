@@ -1,0 +1,43 @@
+#pragma once
+
+#include "infer/shape.hpp"
+#include "values/kernels/column_kernel.hpp"
+
+#include <millrace/parse/table/column.hpp>
+
+#include <functional>
+
+namespace millrace::detail {
+
+/// The cells of one column of a sample or a block, in any format whose values are text.
+class column_cells {
+public:
+    [[nodiscard]] virtual std::size_t size() const noexcept = 0;
+
+    /// The cell as a number or a date would be read from it, or nothing for a null. Valid until the next call.
+    [[nodiscard]] virtual std::optional<std::string_view> value(std::size_t row) = 0;
+
+    /// Runs `kernel` on up to a tile of rows, and gives a bit for each cell that it left. It may leave them all.
+    [[nodiscard]] virtual std::uint64_t left_by(const column_kernel& /*kernel*/, std::size_t /*first*/,
+                                                std::size_t /*count*/) {
+        return ~std::uint64_t{0};
+    }
+
+protected:
+    ~column_cells() = default;
+};
+
+/// The evidence of all the cells. If the type is given and they contradict each other, it is that of the spelling
+/// that reads the most.
+evidence observe_sample(column_cells& cells, const column_terms& terms);
+
+/// Adds the cells to `column.own` one by one, and calls `on_change(row, evidence)` for each that adds something.
+/// It stops once the rows up to `needed_rows` are done and the column's watch allows that. Returns the evidence.
+evidence observe_block(column_cells& cells, const column_shape& column, const column_terms& terms,
+                       std::size_t needed_rows, const std::function<void(std::size_t, const evidence&)>& on_change);
+
+/// What the converted values of a column add to `known`, beyond the fact that they fit their type: that an integer is
+/// negative or no float holds it, or that a time is outside the range of timestamp(ns). A kernel reports none of that.
+std::optional<column_shape> observe_values(const column& values, const column_shape& known);
+
+} // namespace millrace::detail

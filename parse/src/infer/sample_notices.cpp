@@ -1,0 +1,168 @@
+#include "infer/sample_notices.hpp"
+
+#include "infer/observe.hpp"
+#include "infer/policy.hpp"
+#include "infer/shape_policy.hpp"
+#include "text/ascii.hpp"
+
+#include <set>
+
+namespace millrace::detail {
+namespace {
+
+bool has_digit(std::string_view text) noexcept { return std::ranges::any_of(text, is_digit); }
+
+/// The first values of a column, cut to a length that no number or date exceeds.
+struct sampled_values {
+    static constexpr std::size_t a_few = 200;
+
+    sampled_values(column_cells& cells, const value_syntax& syntax, std::size_t most = a_few) {
+        for (std::size_t row = 0; row < cells.size() && texts.size() < most; ++row) {
+            const std::optional<std::string_view> text = cells.value(row);
+            if (!text || syntax.means_no_value(*text, false)) continue;
+            texts.emplace_back(text->substr(0, 100));
+            rows.push_back(row);
+        }
+    }
+
+    std::vector<std::string> texts;
+    std::vector<std::size_t> rows;
+};
+
+class notice_finder {
+public:
+    notice_finder(column_cells& cells, const column_shape& column, const column_hints& hints)
+        : cells_{cells}, column_{column}, hints_{hints}, syntax_{hints.syntax}, report_{hints.report},
+          terms_{syntax_, column.given, column.given_format, hints.between_semicolons, column.point_is_shown} {}
+
+    std::optional<sample_notice> find() {
+        if (is_spelled(column_.rule)) return about_proof();
+        if (column_.given && is_number(column_.given->id) && is_undecided(column_.seen, terms_)) return about_point();
+        if (!column_.rule.inferred || column_.rule.type.id != type_id::string) return std::nullopt;
+
+        const sampled_values first{cells_, syntax_};
+        std::optional<sample_notice> notice = about_spelling(first, false);
+        if (!notice) notice = about_odd_cell(first);
+        const bool may_have_words =
+            first.texts.size() == sampled_values::a_few || !std::ranges::all_of(first.texts, has_digit);
+        return !notice && may_have_words ? about_spelling(first, true) : notice;
+    }
+
+private:
+    /// The row of the first value that `rule` does not read.
+    std::optional<std::size_t> first_misfit(const value_rule& rule) const {
+        for (std::size_t row = 0; row < cells_.size(); ++row) {
+            const std::optional<std::string_view> text = cells_.value(row);
+            if (text && !fits(*text, rule, syntax_) && !syntax_.means_no_value(*text, !rule.inferred)) return row;
+        }
+        return std::nullopt;
+    }
+
+    std::string shown(std::size_t row) const { return in_quotes(cells_.value(row).value_or("")); }
+
+    sample_notice about_proof() const {
+        const std::size_t row = first_misfit({column_.rule.type}).value_or(0);
+        return {row, hints_.about_spelling(column_.rule, cells_.value(row).value_or(""))};
+    }
+
+    std::optional<sample_notice> about_point() const {
+        for (std::size_t row = 0; row < cells_.size(); ++row) {
+            const std::string_view text = cells_.value(row).value_or("");
+            if (text.find('.') == std::string_view::npos || !fits(text, column_.rule, syntax_)) continue;
+            return sample_notice{row, concat(shown(row),
+                                             " was read with a decimal point; if the point separates thousands, ",
+                                             report_.set("decimal", "','"), " and ", report_.set("thousands", "'.'"))};
+        }
+        return std::nullopt;
+    }
+
+    /// The hint for some values. Words among them, such as "unknown", may be left for a later notice.
+    std::string hint_for(std::vector<std::string> texts, bool ignores_words) const {
+        const std::size_t count = texts.size();
+        if (ignores_words && 2 * std::erase_if(texts, std::not_fn(has_digit)) >= count) return {};
+        return hints_.to_read(texts, {type_id::string, true, column_.given_format});
+    }
+
+    /// For a column that is all in one spelling. Most text is ruled out by its first values.
+    std::optional<sample_notice> about_spelling(const sampled_values& first, bool ignores_words) const {
+        if (std::ranges::none_of(first.texts, has_digit)) return std::nullopt;
+        const auto is_plain = [&](const std::string& text) { return fits(text, {type_id::float64, true}, syntax_); };
+        if (!std::ranges::all_of(first.texts, is_plain) && hint_for(first.texts, ignores_words).empty())
+            return std::nullopt;
+        const sampled_values all{cells_, syntax_, cells_.size()};
+        const std::string hint = hint_for(all.texts, ignores_words);
+        if (hint.empty()) return std::nullopt;
+        auto example =
+            std::ranges::find_if(all.texts, [&](const auto& text) { return has_digit(text) && !is_plain(text); });
+        if (example == all.texts.end())
+            example = std::ranges::find_if(all.texts,
+                                           [](const auto& text) { return text.find_first_of(".eE") != text.npos; });
+        const std::size_t row = all.rows[example != all.texts.end() ? example - all.texts.begin() : 0];
+        return sample_notice{row, concat("the column stays text, as in ", shown(row), "; ", hint)};
+    }
+
+    /// The rule that the column would have without the values that spoil it, if it reads half the values while
+    /// the others are a few words, or else nearly all of them.
+    std::optional<value_rule> rule_of_most(const std::vector<std::string>& texts) const {
+        evidence facts;
+        std::size_t misfits = 0;
+        std::set<std::string_view> odd_texts;
+        for (const std::string& text : texts) {
+            evidence more = facts;
+            if (!observe(more, text, terms_)) continue;
+            if (more.has_candidates() &&
+                (resolve(more, terms_).type.id != type_id::string || is_undecided(more, terms_))) {
+                facts = more;
+                continue;
+            }
+            if (++misfits * 2 > texts.size()) return std::nullopt;
+            if (odd_texts.size() <= 3) odd_texts.insert(text);
+        }
+        value_rule rule = resolve(facts, terms_);
+        if (rule.type.id == type_id::string || (odd_texts.size() > 3 && misfits * 10 > texts.size()))
+            return std::nullopt;
+        if (rule.type.id == type_id::int64) rule.type = type_id::float64;
+        if (rule.type.id == type_id::date) rule.type = type_id::timestamp;
+        return rule;
+    }
+
+    /// For a column that is typed but for a few cells: the first of those, and the remedy.
+    std::optional<sample_notice> about_odd_cell(const sampled_values& first) const {
+        const std::optional<value_rule> rule = rule_of_most(first.texts);
+        const std::optional<std::size_t> row = rule ? first_misfit(*rule) : std::nullopt;
+        if (!row) return std::nullopt;
+        const std::string odd{cells_.value(*row).value_or("")};
+        return sample_notice{*row,
+                             concat("the column stays text because of ", in_quotes(odd), "; ", remedy(odd, *rule))};
+    }
+
+    std::string remedy(const std::string& odd, const value_rule& rule) const {
+        if (rule.type.id == type_id::float64 && fits(odd, {rule.type, false, {}, false, rule.marks}, syntax_)) {
+            return "a number would lose its plus, its leading zeros or its last digits; to convert it anyway, " +
+                   hints_.to_give(rule);
+        }
+        const std::string spelling = proven_spelling(rule);
+        std::string drop = concat(spelling.empty() ? "" : concat("to read only the values ", spelling, ", "),
+                                  hints_.to_give(rule), " and ", report_.set("on_error", "null"));
+        // A long text is a remark, and a value in another spelling is no word for null either.
+        const bool is_value = has_digit(odd) && evidence_of(odd, {}, {syntax_}).has_candidates();
+        if (odd.size() > 60 || is_value || printable(odd) != odd) return drop;
+        return concat("if that means no value, ", report_.set("null_words", reporter::literal(odd)), "; otherwise, ",
+                      drop);
+    }
+
+    column_cells& cells_;
+    const column_shape& column_;
+    const column_hints& hints_;
+    const value_syntax& syntax_;
+    const reporter& report_;
+    column_terms terms_;
+};
+
+} // namespace
+
+std::optional<sample_notice> notice_for(column_cells& cells, const column_shape& column, const column_hints& hints) {
+    return notice_finder{cells, column, hints}.find();
+}
+
+} // namespace millrace::detail
