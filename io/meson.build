@@ -2,7 +2,7 @@ io_includes = include_directories('include')
 io_internals = include_directories('src')
 
 io_sources = files('src/context.cpp', 'src/descriptor.cpp', 'src/handle.cpp', 'src/io_error.cpp', 'src/operation.cpp', 'src/trace.cpp')
-io_sources += files('src/file/cache.cpp', 'src/file/file.cpp', 'src/file/names.cpp', 'src/signals/signal_set.cpp')
+io_sources += files('src/file/cache.cpp', 'src/file/file.cpp', 'src/file/file_version.cpp', 'src/file/names.cpp', 'src/signals/signal_set.cpp')
 io_sources += files('src/net/addresses.cpp', 'src/net/buffered_reader.cpp', 'src/net/serve.cpp', 'src/net/socket_handle.cpp', 'src/net/sockets.cpp')
 io_sources += files('src/net/system_socket.cpp', 'src/net/tcp.cpp', 'src/net/udp.cpp', 'src/net/unix.cpp')
 subdir('src/backend/simulated')

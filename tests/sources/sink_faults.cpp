@@ -1,10 +1,11 @@
-// The linker sends the library's calls of write, fsync, close, rename and link here. Asio's backend makes
+// The linker sends the library's calls of write, pwrite, fsync, close, rename and link here. Asio's backend makes
 // them all through the C library.
 
 #include "sources/folder.hpp"
 
 #include <cerrno>
 #include <functional>
+#include <set>
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,6 +35,7 @@ bool is_of_type(int descriptor, mode_t type) noexcept {
 // NOLINTBEGIN(readability-identifier-naming): the linker's names
 extern "C" {
 ssize_t __real_write(int descriptor, const void* bytes, size_t size);
+ssize_t __real_pwrite64(int descriptor, const void* bytes, size_t size, off_t offset);
 int __real_fsync(int descriptor);
 int __real_close(int descriptor);
 int __real_rename(const char* from, const char* to);
@@ -44,6 +46,10 @@ ssize_t __wrap_write(int descriptor, const void* bytes, size_t size) {
     if (!is_of_type(descriptor, S_IFREG)) return __real_write(descriptor, bytes, size);
     last_written = descriptor;
     return fails("write") ? -1 : __real_write(descriptor, bytes, size > 2 ? size - 2 : size);
+}
+
+ssize_t __wrap_pwrite64(int descriptor, const void* bytes, size_t size, off_t offset) {
+    return fails("write") ? -1 : __real_pwrite64(descriptor, bytes, size > 8 ? size / 2 : size, offset);
 }
 
 int __wrap_fsync(int descriptor) {
@@ -127,4 +133,47 @@ TEST_CASE("an append creates a file where there are no hard links") {
     links_are_refused = false;
     CHECK(folder.read("out.csv") == "ours\n");
     CHECK(folder.entry_count() == 1);
+}
+
+TEST_CASE("whichever write, sync or rename of a segment writer fails, a restart gives every row and reject once") {
+    mr::context context{{.threads = 2, .backend = mr::backend::asio}};
+    const test::temporary_file log{"n\n1\nbad\n2\n3\n4\nworse\n5\n"};
+    const bool closes_after_failure = GENERATE(false, true);
+    mr::table_options reading;
+    reading.schema = mr::schema::from_string("n:int64");
+    reading.on_error = mr::on_error::skip;
+    reading.chunk_bytes = 6;
+    mr::segment_options writing;
+    writing.segment_bytes = 16;
+
+    std::optional<mr::segment_writer> out;
+    const auto ship = [&](std::filesystem::path folder) -> mr::task<void> {
+        out = co_await mr::segment_writer::open(folder, writing);
+        reading.resume = out->position();
+        auto batches = mr::read_batches(log.path, reading);
+        while (const auto rows = co_await batches.next()) {
+            co_await out->write(*rows);
+            co_await out->commit(rows->position());
+        }
+        co_await out->close();
+    };
+    std::set<std::string> faults;
+    for (int step = 0;; ++step) {
+        const test::source_folder folder;
+        failed_call = nullptr;
+        calls_until_fault = step;
+        const std::string error = test::message_of<mr::io_error>([&] { context.block_on(ship(folder.path)); });
+        calls_until_fault = -1;
+        if (failed_call == nullptr) break;
+        faults.emplace(failed_call);
+        CAPTURE(step, failed_call.load(), error);
+        REQUIRE(test::mentions(error, "cannot"));
+        if (out && closes_after_failure) context.block_on(out->close());
+        out.reset();
+        context.block_on(ship(folder.path));
+        out.reset();
+        REQUIRE(test::table_of(folder.path).values == test::rows{{"1"}, {"2"}, {"3"}, {"4"}, {"5"}});
+        REQUIRE(test::lines_of(folder.at(".rejects.jsonl")).values.size() == 2);
+    }
+    CHECK(faults == std::set<std::string>{"write", "sync", "close", "rename", "folder sync"});
 }

@@ -10,8 +10,8 @@ mr::batch numbered_rows(std::int64_t first, std::int64_t count, const char* colu
 
 /// A stored position, as version 1 has it: the third line of a log that has been rotated.
 constexpr std::string_view stored_position =
-    "millrace-position 1 =/var/log/my%20app.log =/var/log/my%20app.log.1 2049 131090 8 8 1288641821113757960 8 3 0 7 "
-    "8973499004328618821 0 0 0 0 7518974614215355752";
+    "millrace-position 1 =/var/log/my%20app.log =/var/log/my%20app.log.1 2049 131090 8 8 1288641821113757960 8 3 0 0 7 "
+    "8973499004328618821 0 0 0 0 2063018150487487688";
 
 struct segment_place {
     explicit segment_place(mr::segment_options how = {}) : options{std::move(how)} {}
@@ -155,9 +155,9 @@ TEST_CASE("a stored state of version 1 is taken up") {
     place.folder.write(".millrace-state",
                        "millrace-state 1 "
                        "=millrace-position%201%20=/var/log/my%2520app.log%20=/var/log/"
-                       "my%2520app.log.1%202049%20131090%208%208%201288641821113757960%208%203%200%207%"
-                       "208973499004328618821%200%200%200%200%207518974614215355752 9 =.rejects.jsonl 0 "
-                       "=part-00000007.csv 4 1 =part-00000008.csv 4 0 16175492569060140962\n");
+                       "my%2520app.log.1%202049%20131090%208%208%201288641821113757960%208%203%200%200%207%"
+                       "208973499004328618821%200%200%200%200%202063018150487487688 9 =.rejects.jsonl 0 "
+                       "=part-00000007.csv 4 1 =part-00000008.csv 4 0 10947392410221315542\n");
     place.folder.write(".part-00000007.csv", "n\n1\n");
     place.folder.write(".part-00000008.csv", "n\n2\n3");
     place.folder.write(".part-00000009.csv", "n\n4\n");

@@ -1,7 +1,7 @@
 #include "codec/peeked_input.hpp"
 
 #include "codec/signatures.hpp"
-#include "source/file_version.hpp"
+#include "file/file_version.hpp"
 
 #include <algorithm>
 

@@ -24,7 +24,6 @@ public:
         stored_->read_blocking(offset, into);
     }
     void stop_at(std::uint64_t end) noexcept override { stored_->stop_at(end); }
-    void expect_header() noexcept override { stored_->expect_header(); }
     void abandon() noexcept override { stored_->abandon(); }
     task<void> close() override { return stored_->close(); }
     [[nodiscard]] std::uint64_t stored_position(std::uint64_t delivered) const noexcept override {

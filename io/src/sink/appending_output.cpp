@@ -62,7 +62,7 @@ task<void> copy_stored_bytes(source from, std::uint64_t offset, output& to) {
 class appending_output final : public output {
 public:
     appending_output(destination to, output_options options) noexcept : to_{std::move(to)}, options_{options} {
-        all_or_nothing = true;
+        appends = all_or_nothing = true;
     }
 
     task<void> begin(opening_maker& maker) override {

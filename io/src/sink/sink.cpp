@@ -58,10 +58,7 @@ private:
 
 } // namespace
 
-task<void> output::begin(opening_maker& maker) {
-    const std::string opening = co_await maker.opening(nullptr);
-    co_await write(opening);
-}
+task<void> output::begin(opening_maker& /*maker*/) { co_return; }
 
 task<void> output::abandon() { co_return; }
 

@@ -1,5 +1,5 @@
+#include "file/file_version.hpp"
 #include "native.hpp"
-#include "source/file_version.hpp"
 #include "source/states.hpp"
 
 namespace millrace::detail {

@@ -88,6 +88,8 @@ constexpr named_read_option for_every_reader[] = {
      [](auto& to, auto& text) { to.options.skip_footer = as_count(text); }},
     {"max_rows", takes::count, "N", "Stop after this many rows",
      [](auto& to, auto& text) { to.options.max_rows = as_count(text); }},
+    {"resume", takes::text, "POSITION", "Start after the batch that had this position",
+     [](auto& to, auto& text) { to.options.resume = position::from_string(text); }},
     {"threads", takes::count, "N", "Default: the CPUs that this process may use",
      [](auto& to, auto& text) { to.runtime.threads = as_count(text, 1, 4096); }},
     {"backend", takes::choice, backend_names, "How I/O is done",

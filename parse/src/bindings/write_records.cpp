@@ -10,8 +10,7 @@ class record_pieces final : public piece_source {
 public:
     explicit record_pieces(async_generator<record_block>& blocks) noexcept : blocks_{blocks} {}
 
-    async_generator<write_piece> pieces(piece_sink& to) override {
-        co_await to.begin();
+    async_generator<write_piece> pieces(piece_sink& /*to*/) override {
         while (const std::optional<record_block> block = co_await blocks_.next()) co_yield piece_of(*block);
     }
 

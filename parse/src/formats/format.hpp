@@ -28,6 +28,11 @@ public:
     std::exception_ptr failure;
     /// The size of its records, once it has been stitched. A long record makes it larger than its chunk.
     std::size_t text_bytes = 0;
+    /// Its records as they were read. stitch() sets this, and it is valid until the block is next used. If it is
+    /// left empty, no read resumes at this block's end: one starts earlier, and drops the rows that it repeats.
+    std::string_view text;
+    /// Where the next block starts, so that a read can resume there. stitch() sets this too.
+    text_origin end;
     /// The pipeline sets this, so that a block may outlive its input.
     std::shared_ptr<const splitter> maker;
 };

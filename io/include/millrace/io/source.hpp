@@ -29,6 +29,18 @@ template <class Bytes>
 concept contiguous_bytes = std::ranges::contiguous_range<Bytes> && sizeof(std::ranges::range_value_t<Bytes>) == 1 &&
                            !std::is_array_v<std::remove_reference_t<Bytes>>;
 
+struct follow_options {
+    // User-provided: g++ 12 miscompiles an aggregate in a co_await.
+    follow_options() noexcept {} // NOLINT(modernize-use-equals-default)
+
+    /// The reader ends at the present end of the files. A last line that has no line end yet is left for a later one.
+    bool once = false;
+    /// Each time a typed reader has caught up, it delivers a batch that has a position but no rows or columns.
+    bool reports_idle = false;
+    /// Files that are not to be followed, such as one's own output. A folder stands for the segments in it.
+    std::vector<std::filesystem::path> left_out;
+};
+
 /// Where a reader gets its bytes. Compression is recognised by its first bytes and inflated, and a
 /// folder or a zip archive stands for its files.
 /// Nothing is opened until a reader starts. Copies are cheap and refer to the same thing.
@@ -49,9 +61,11 @@ public:
     /// depth of folders. No match is an io_error, once a reader starts.
     static source glob(const std::filesystem::path& pattern);
 
-    /// A file from its start, and then whatever is added to it, through truncation and rotation. Its
-    /// reader ends only when it is closed or dropped.
-    static source follow(const std::filesystem::path& path);
+    /// A file, a folder or a pattern: each file from its start or from the reader's `resume`, and then whatever is
+    /// added to it, through truncation and rotation. New files join, and deleted ones are let go. Its reader ends only
+    /// when it is closed or dropped. docs/logs.md has the details.
+    static source follow(const std::filesystem::path& path, follow_options options = {});
+    static source follow_all(std::vector<std::filesystem::path> paths, follow_options options = {});
 
     /// Keeps `bytes`, and reads from them.
     static source memory(std::string bytes) { return owning(std::move(bytes)); }
@@ -169,6 +183,8 @@ MILLRACE_API source pinned_source(source from, pin how);
 
 /// Whether reading it runs a stream or a range reader of the user's.
 MILLRACE_API bool calls_user_code(const source& from);
+
+MILLRACE_API bool is_followed(const source& from);
 
 /// Whether opening it is mostly waiting, so that it pays to open many more at once than there are workers.
 MILLRACE_API bool is_distant(const source& from);

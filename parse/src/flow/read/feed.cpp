@@ -17,6 +17,19 @@ void feed::attach(std::unique_ptr<input> bytes, std::size_t chunk_bytes) {
     report_.input_name = input_->name;
     report_.input_path = std::make_shared<const std::string>(input_->path);
     end_ = input_->size;
+    if (!input_->stretch) return;
+    pause_ = std::make_exception_ptr(text_pause{});
+    if (end_ && input_->stretch->sample_bytes && spelled().can_be_cut())
+        end_ = std::min(*end_, *input_->stretch->sample_bytes);
+}
+
+void feed::keep_head(std::uint64_t offset, std::string_view bytes) {
+    if (is_planning_ && offset == head_.size()) head_ += bytes.substr(0, file_mark::head_bytes - head_.size());
+}
+
+void feed::end_text(text_end& piece) const noexcept {
+    piece.last = true;
+    if (input_->stretch && (input_->stretch->is_open || end_ != input_->size)) piece.failure = pause_;
 }
 
 task<void> feed::skip_byte_order_mark() {
@@ -64,6 +77,7 @@ std::optional<std::uint64_t> feed::bytes_left() noexcept {
 }
 
 void feed::begin_claims(std::size_t chunk_bytes) noexcept {
+    is_planning_ = false;
     chunk_bytes_ = chunk_bytes;
     previewed_bytes_ = start_.rest().text.size();
     preview_is_all_ = start_.rest().last;
@@ -112,6 +126,8 @@ task<stored_chunk> feed::read(claim what) {
         if (what.kind == claim::from::offset) {
             piece.text.commit(co_await input_->read(what.offset, std::as_writable_bytes(piece.text.room(what.size))));
             piece.stored_bytes_done = what.offset + what.size;
+            keep_head(what.offset, piece.text.view());
+            if (what.last) end_text(piece);
         } else {
             co_await read_in_sequence(piece, what.size);
         }
@@ -127,12 +143,16 @@ task<stored_chunk> feed::read(claim what) {
 task<void> feed::read_in_sequence(stored_chunk& piece, std::size_t size) {
     const std::size_t count = co_await input_->read(offset_, std::as_writable_bytes(piece.text.room(size)));
     piece.text.commit(count);
+    keep_head(offset_, piece.text.view());
     offset_ += count;
     account_->made_progress(count);
     piece.stored_bytes_done = input_->stored_position(offset_);
-    piece.last = count == 0 || offset_ == end_;
+    text_end end;
+    if (count == 0 || offset_ == end_) end_text(end);
+    piece.last = end.last && !end.failure; // Where more may follow, half a character is no fault.
     const charging charged{account_};
     transcoder_.take_in_order(piece);
+    if (end.failure && !piece.last) static_cast<text_end&>(piece) = std::move(end);
 }
 
 task<void> feed::wait_for_room(std::size_t bytes) const {

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "flow/read/transcoder.hpp"
+#include "flow/resume/earlier_marks.hpp"
 #include "formats/format.hpp"
 #include "memory/charging.hpp"
 
 #include <millrace/io/detail/input.hpp>
 
 namespace millrace::detail {
+
+/// The failure with which an open stretch of a followed file ends. It keeps a planner from taking the text for whole.
+struct text_pause : std::exception {};
 
 /// Hands out one input as chunks of UTF-8, and lets a planner look at the start first.
 ///
@@ -55,6 +59,12 @@ public:
     task<void> restrict_to(split_range part);
     [[nodiscard]] bool reaches_end() const noexcept { return end_ == input_->size; }
 
+    /// After planning: knows the input among `earlier`, and goes on where that read stood. Throws io_error.
+    task<met_file> resume(const earlier_marks& earlier);
+    [[nodiscard]] bool is_pause(const std::exception_ptr& failure) const noexcept {
+        return pause_ && failure == pause_;
+    }
+
     /// How much text is left, if that is known. Until it is decoded, a stored byte counts as one.
     [[nodiscard]] std::optional<std::uint64_t> bytes_left() noexcept;
     void begin_claims(std::size_t chunk_bytes) noexcept;
@@ -93,6 +103,15 @@ private:
     [[nodiscard]] text_buffer make_text(std::size_t bytes) const;
     stored_chunk replay(claim what);
     task<void> read_in_sequence(stored_chunk& piece, std::size_t size);
+    void keep_head(std::uint64_t offset, std::string_view bytes);
+    void end_text(text_end& piece) const noexcept;
+
+    // In flow/resume/resume_feed.cpp:
+    task<void> read_head(const earlier_marks& earlier);
+    task<void> go_to(const text_place& place);
+    task<text_prefix> look_ahead(std::size_t bytes);
+    task<void> discard_until(std::uint64_t offset);
+    task<void> pass_late_line_end();
 
     std::shared_ptr<memory_account> account_;
     reporter report_;
@@ -102,6 +121,9 @@ private:
     std::optional<task<void>> closing_;
     std::uint64_t offset_ = 0;
     std::optional<std::uint64_t> end_;
+    std::exception_ptr pause_; ///< Set for a stretch of a followed file.
+    std::string head_;         ///< The first stored bytes, as far as they were read for planning.
+    bool is_planning_ = true;
 
     preview start_;
     std::size_t previewed_bytes_ = 0;

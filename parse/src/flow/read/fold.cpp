@@ -5,19 +5,30 @@ namespace millrace::detail {
 namespace {
 
 template <class Reader, foldable Block>
-task<void> fold_blocks(Reader& reader, source from, folder<Block>& into, bool in_parallel) {
-    co_await reader.open(std::move(from), in_parallel ? &into : nullptr);
-    if (in_parallel) co_return co_await reader.merge_all();
+task<void> fold_in_parallel(Reader& reader, source from, folder<Block>& into) {
+    co_await reader.open(std::move(from), &into);
+    co_await reader.merge_all();
+}
+
+template <class Reader, foldable Block>
+task<void> fold_in_order(Reader& reader, source from, folder<Block>& into) {
+    co_await reader.open(std::move(from));
     while (const auto part = co_await reader.next()) {
         if (const auto folded = into.map(*part)) folded->merge();
     }
 }
 
-// Only delivery knows where max_rows falls, so with that limit the user's step runs there.
+// Only delivery knows where max_rows falls, and which rows a resumed read repeats, so then the user's step runs there.
 template <class Reader, foldable Block>
 task<void> fold_with(source from, options_for<Block> options, folder<Block>& into) {
+    if (is_followed(from)) {
+        following<Block, Reader, options_for<Block>> reader{options};
+        co_return co_await then_close(fold_in_order(reader, std::move(from), into), reader.close());
+    }
     Reader reader{options};
-    co_await then_close(fold_blocks(reader, std::move(from), into, options.max_rows == unlimited), reader.close());
+    const bool is_parallel = options.max_rows == unlimited && options.resume.is_start();
+    task<void> folding = is_parallel ? fold_in_parallel(reader, from, into) : fold_in_order(reader, from, into);
+    co_await then_close(std::move(folding), reader.close());
 }
 
 } // namespace

@@ -16,7 +16,9 @@ public:
         }
         if (index == 0 && count() > 1) shares.expect_many(is_distant(members.front()));
         members[index] = pinned_source(members[index], pin::version);
-        co_return co_await open_input(members[index], shares.input_limits());
+        std::unique_ptr<input> member = co_await open_input(members[index], shares.input_limits());
+        member->is_listed = true;
+        co_return member;
     }
 
     [[nodiscard]] std::size_t count() const noexcept override {

@@ -29,7 +29,8 @@ struct parse_record {
 
 namespace {
 
-task<void> feed_parser(text_reader<line_block>& reader, source from, const parser_calls& parser, parse_record& record) {
+template <class Reader>
+task<void> feed_parser(Reader& reader, source from, const parser_calls& parser, parse_record& record) {
     if (parser.clear) record.time(&parse_status::parse_time, parser.clear);
     co_await reader.open(std::move(from));
     for (bool wanted = true; wanted;) {
@@ -54,8 +55,13 @@ task<void> run_parser(source from, parser_calls parser, read_options options, pa
             record.update([&](parse_status& now) { now.progress = done; });
             if (own) own(done);
         };
-        text_reader<line_block> reader{options, record.meter};
-        co_await then_close(feed_parser(reader, std::move(from), parser, record), reader.close());
+        if (is_followed(from)) {
+            following<line_block, text_reader<line_block>, read_options> reader{options};
+            co_await then_close(feed_parser(reader, std::move(from), parser, record), reader.close());
+        } else {
+            text_reader<line_block> reader{options, record.meter};
+            co_await then_close(feed_parser(reader, std::move(from), parser, record), reader.close());
+        }
         record.enter(parse_state::finishing);
         if (parser.finish) record.time(&parse_status::finish_time, parser.finish);
         record.enter(parse_state::done);

@@ -4,6 +4,7 @@
 #include "flow/read/meter.hpp"
 #include "flow/read/relay.hpp"
 #include "flow/read/stage.hpp"
+#include "flow/resume/place_tracker.hpp"
 
 #include <millrace/runtime/this_task.hpp>
 
@@ -35,6 +36,8 @@ public:
           budget_{options_, meter_ && meter_->simulated ? meter_->simulated->workers() : worker_count(owner),
                   this->account()},
           inputs_{std::move(from)}, stage_{std::move(steps)} {}
+
+    [[nodiscard]] const earlier_marks& resumed() const noexcept { return resumed_; }
 
     /// Starts the first lane, which starts as many others as the inputs can use.
     void start() { this->launch(owner_, run_lane()); }
@@ -71,7 +74,9 @@ private:
         input_work<Product> work;
         std::shared_ptr<splitter> records;
         std::size_t growth = 0;
-        bool stitching = true; ///< Whoever has the turn owns this.
+        std::unique_ptr<met_file> met;
+        bool stitching = true; ///< Whoever has the turn owns this, and `places`.
+        place_tracker places;
 
         // Under the lock:
         bool planned = false;
@@ -89,6 +94,8 @@ private:
         std::shared_ptr<relay<chunk_job>> after;
         std::shared_ptr<text_block> block;
         std::uint64_t stored_bytes_done = 0;
+        place_tracker::chunk_facts piece;
+        text_place reached;
     };
 
     /// What a lane has made of an input's opening or of a chunk.
@@ -126,6 +133,7 @@ private:
     std::optional<Product> convert_within_limit(input_state& of, const std::shared_ptr<text_block>& records);
 
     const read_options options_;
+    const earlier_marks resumed_{options_.resume};
     scheduler& owner_;
     std::shared_ptr<flow_meter> meter_;
     budget budget_; ///< Changes only while the first input is opened.

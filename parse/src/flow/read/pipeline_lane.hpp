@@ -43,7 +43,10 @@ task<void> pipeline<Product>::open(lane& own) {
     outcome done{next, next->opening_slot, {}, nullptr};
     try {
         co_await plan(*next, own.watch);
-        done.made = {std::move(next->work.opening), next->place, {0, next->text->source().stored_size}};
+        done.made = {std::move(next->work.opening),
+                     next->place,
+                     {0, next->text->source().stored_size},
+                     {std::move(next->met), {}}};
         done.last = !next->work.plan;
     } catch (...) {
         done.failure = std::current_exception();
@@ -77,12 +80,17 @@ task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
     if (text.source().live) end_if_it_stalls(text);
     co_await text.skip_byte_order_mark();
     next.work = co_await stage_->plan(text, next.place);
+    if (options_.byte_range && resumed_.all())
+        throw usage_error{"a read has either a byte_range or a position to resume from"};
+    met_file met = co_await text.resume(resumed_);
+    next.met = std::make_unique<met_file>(std::move(met));
     if (next.work.plan) {
         if (options_.byte_range) co_await text.restrict_to(*options_.byte_range);
         memory_needs needs = next.work.plan->needs();
         needs.growth = (needs.growth + next.work.added_growth) * (text.spelled().is_utf8() ? 1 : 2);
         next.growth = needs.growth;
         next.records = next.work.plan->split(text.report(), text.start().origin(), text.reaches_end());
+        next.places = {next.met->mark.at, text.start().origin(), !text.spelled().is_utf8(), text.reaches_end()};
         next.last_relay = std::make_shared<relay<chunk_job>>(true);
         text.begin_claims(budget_.chunk_bytes(needs, text.bytes_left()));
     }
@@ -112,6 +120,12 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
     const bool is_whole_end = piece.last && !piece.failure;
     own.job->stored_bytes_done =
         is_whole_end ? of.text->source().stored_size.value_or(piece.stored_bytes_done) : piece.stored_bytes_done;
+    own.job->piece = place_tracker::chunk_facts{piece};
+    if (of.text->is_pause(piece.failure) && piece.undecodable.empty()) {
+        // The splitter never learns of this end, so it keeps an unfinished record to itself.
+        static_cast<text_end&>(piece) = {};
+        if (of.text->source().stretch->ends_line) own.job->piece.stored_end = of.text->source().size;
+    }
     {
         const charging charged{this->account()};
         own.job->block = of.records->scan(std::move(piece));
@@ -127,6 +141,7 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
         if (of.stitching) {
             const charging charged{this->account()};
             of.stitching = of.records->stitch(*turn->block);
+            turn->reached = of.places.pass(*turn->block, turn->piece);
         }
         turn->what.last = !of.stitching;
         co_await own.watch.lap(phase::stitch, turn->what.size);
@@ -150,8 +165,10 @@ task<void> pipeline<Product>::convert(lane& own) {
         if (job->block) {
             const std::size_t expected_bytes = job->block->text_bytes * of.growth;
             if (!this->account()->has_room(expected_bytes)) co_await of.text->wait_for_room(expected_bytes);
+            const std::exception_ptr after_records = job->block->failure;
             done.made.product = convert_within_limit(of, job->block);
             done.failure = job->block->failure;
+            if (done.failure == after_records) done.made.where.reached = job->reached;
         }
     } catch (...) {
         done.failure = std::current_exception();

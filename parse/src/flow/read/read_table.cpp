@@ -4,12 +4,34 @@
 #include <millrace/parse/read/read_table.hpp>
 
 namespace millrace {
+namespace {
+
+/// A follower cannot go back, so its table has the types of its first rows.
+task<table> read_followed_table(source from, table_options options) {
+    options.allow_schema_change = false;
+    std::vector<std::string> notices;
+    options.on_notice = [&notices, own = std::move(options.on_notice)](const std::string& notice) {
+        notices.push_back(notice);
+        if (own) own(notice);
+    };
+    std::vector<batch> batches;
+    schema columns;
+    async_generator<batch> followed = read_batches(std::move(from), std::move(options));
+    while (const std::optional<batch> rows = co_await followed.next()) {
+        if (columns.empty()) columns = rows->schema();
+        if (rows->column_count() != 0) batches.push_back(*rows);
+    }
+    co_return table{std::move(columns), std::move(batches), std::move(notices)};
+}
+
+} // namespace
 
 async_generator<batch> read_batches(source from, table_options options) {
     return detail::generate<batch, detail::table_reader>(std::move(from), std::move(options));
 }
 
 task<table> read_table(source from, table_options options) {
+    if (detail::is_followed(from)) co_return co_await read_followed_table(std::move(from), std::move(options));
     detail::table_reader reader{options};
     table whole;
     co_await detail::then_close(reader.read_all(std::move(from), whole), reader.close());

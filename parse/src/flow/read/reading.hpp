@@ -1,6 +1,7 @@
 #pragma once
 
 #include "flow/read/pipeline.hpp"
+#include "flow/resume/following.hpp"
 
 #include <millrace/io/source.hpp>
 #include <millrace/runtime/async_generator.hpp>
@@ -27,6 +28,7 @@ public:
         pipeline_ = std::make_shared<pipeline<Product>>(inputs_of(files_), options_, std::move(steps), owner, meter_);
         input_ = earlier_bytes_ = 0;
         done_ = {};
+        positions_ = position_keeper{pipeline_->resumed().all()};
         pipeline_->start();
     }
 
@@ -36,11 +38,19 @@ public:
         for (;;) {
             std::optional<delivery<Product>> part =
                 co_await across_pauses([this] { return pipeline_->next(); }, pauses_on_);
-            if (!part) co_return std::nullopt;
+            if (!part) {
+                if (options_.on_notice && !files_->members.empty() && !std::exchange(has_told_missed_, true))
+                    std::ranges::for_each(positions_.missed_files(), std::ref(options_.on_notice));
+                co_return std::nullopt;
+            }
             report_progress(*part);
+            positions_.pass(part->where, part->place.count);
             if (part->product) co_return std::move(part->product);
         }
     }
+
+    /// Of the present pass. The reader tells it what becomes of each block.
+    [[nodiscard]] position_keeper& positions() noexcept { return positions_; }
 
     /// Stops the lanes and waits for them, even if the awaiter is cancelled. Awaiting it needs no
     /// memory, so whoever must not fail to close makes this task before start().
@@ -69,6 +79,8 @@ private:
     std::size_t input_ = 0;
     std::uint64_t earlier_bytes_ = 0;
     progress done_;
+    position_keeper positions_;
+    bool has_told_missed_ = false;
     pause_on pauses_on_ = pause_on::any_cancel;
 };
 
@@ -84,10 +96,10 @@ inline task<void> then_close(task<void> body, task<void> closing) {
     if (failure) std::rethrow_exception(failure);
 }
 
-/// The public generator over a reader that has open(), next() and close().
+/// The generator over a reader that has open(), next() and close().
 template <std::movable Item, class Reader, std::derived_from<read_options> Options>
     requires std::constructible_from<Reader, const Options&>
-async_generator<Item> generate(source from, Options options) {
+async_generator<Item> generate_with(source from, Options options) {
     Reader reader{options};
     co_await allow_pauses{};
     task<void> closing = reader.close();
@@ -100,6 +112,14 @@ async_generator<Item> generate(source from, Options options) {
     }
     co_await closing;
     if (failure) std::rethrow_exception(failure);
+}
+
+/// The public generator. A followed source is read by one `Reader` after another.
+template <std::movable Item, class Reader, std::derived_from<read_options> Options>
+async_generator<Item> generate(source from, Options options) {
+    if (is_followed(from))
+        return generate_with<Item, following<Item, Reader, Options>>(std::move(from), std::move(options));
+    return generate_with<Item, Reader>(std::move(from), std::move(options));
 }
 
 } // namespace millrace::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "flow/read/feed.hpp"
+#include "flow/resume/position_keeper.hpp"
 
 namespace millrace::detail {
 
@@ -53,6 +54,7 @@ struct delivery {
     std::optional<Product> product;
     input_place place;
     progress done; ///< Of its own input.
+    delivery_place where;
 };
 
 } // namespace millrace::detail

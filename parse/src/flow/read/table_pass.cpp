@@ -32,8 +32,10 @@ void keep_first(typed_block& block, std::size_t rows, std::size_t rejects) {
 
 } // namespace
 
-table_pass::table_pass(std::shared_ptr<table_typing> typing, const table_product& first, notice_pool& notices)
-    : typing_{std::move(typing)}, notices_{notices}, input_{first.opening}, learner_{*typing_, *input_} {
+table_pass::table_pass(std::shared_ptr<table_typing> typing, const table_product& first, notice_pool& notices,
+                       position_keeper& positions)
+    : typing_{std::move(typing)}, notices_{notices}, positions_{positions}, input_{first.opening},
+      learner_{*typing_, *input_} {
     open_input(first.opening);
 }
 
@@ -86,9 +88,10 @@ void table_pass::retype() {
 const finding* table_pass::learn_from(const table_product& part, std::optional<std::size_t>& refused_row) {
     const finding* misfit = nullptr;
     std::optional<parse_error> refusal = learner_.absorb_widest_row(part.widest_row);
+    const std::uint64_t repeated = positions_.rows_to_drop();
     std::size_t row = 0;
     for (auto found = part.findings.begin(); !refusal && found != part.findings.end(); ++found) {
-        if (found->row >= typing_->options.max_rows - rows_) continue;
+        if (found->row >= repeated && found->row - repeated >= typing_->options.max_rows - rows_) continue;
         row = found->row;
         refusal = learner_.absorb(*found);
         if (!refusal && found->is_misfit && misfit == nullptr) misfit = &*found;
@@ -125,9 +128,7 @@ void table_pass::settle_types(table_product& part) {
         }
         column_arena arena{column_arena::use::streaming};
         const std::shared_ptr<text_block> text = std::move(part.text);
-        const position reached = part.batch->position;
         static_cast<typed_block&>(part) = typing_->decode(typed_, text, input_->path, arena);
-        part.batch->position = reached;
         part.text = text;
     }
     if (refused_row) {
@@ -172,11 +173,20 @@ void table_pass::apply_limits(table_product& part) {
     blank_rows_ += part.blank_rows;
 }
 
+void table_pass::keep_wanted_rows(table_product& part) {
+    positions_.drop_repeated(part);
+    const delivered_counts all = counts_of(*part.batch);
+    const bool ends_in_fault = failure_ != nullptr;
+    apply_limits(part);
+    const delivered_counts kept = counts_of(*part.batch);
+    part.batch->position = positions_.after(kept, ends_in_fault || kept != all);
+}
+
 bool table_pass::accept(table_product& part) {
     const bool has_rows = !part.opening;
     if (has_rows) {
         settle_types(part);
-        apply_limits(part);
+        keep_wanted_rows(part);
         learner_.input_has_rows = true;
     } else {
         open_input(std::move(part.opening));

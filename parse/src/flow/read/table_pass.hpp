@@ -8,8 +8,9 @@ namespace millrace::detail {
 /// that changed its rules, applies the limits on rows and rejects, and gathers the notices.
 class table_pass {
 public:
-    /// `notices` must outlive it. The first product is the opening of the first input.
-    table_pass(std::shared_ptr<table_typing> typing, const table_product& first, notice_pool& notices);
+    /// `notices` and `positions` must outlive it. The first product is the opening of the first input.
+    table_pass(std::shared_ptr<table_typing> typing, const table_product& first, notice_pool& notices,
+               position_keeper& positions);
 
     /// Takes the next product, and may shorten it. Says whether it has a batch to use.
     bool accept(table_product& part);
@@ -50,10 +51,12 @@ private:
     const finding* learn_from(const table_product& part, std::optional<std::size_t>& refused_row);
     void retype();
     void apply_limits(table_product& part);
+    void keep_wanted_rows(table_product& part);
     [[nodiscard]] bool has_seen_all() const noexcept { return input_->where.index + 1 == input_->where.count; }
 
     std::shared_ptr<table_typing> typing_;
     notice_pool& notices_;
+    position_keeper& positions_;
     std::shared_ptr<table_opening> input_;
     column_learner learner_;
     std::shared_ptr<const typed_input> typed_; ///< Of the input at hand.

@@ -27,6 +27,7 @@ public:
     std::shared_ptr<const known_columns> learned();
     [[nodiscard]] const table_options& options() const noexcept { return options_; }
 
+    [[nodiscard]] std::optional<text_place> place() noexcept { return reading_.positions().place(); }
     task<void> close() { return reading_.close(); }
 
 private:

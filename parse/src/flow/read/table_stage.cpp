@@ -35,7 +35,8 @@ task<void> table_stage::plan_from_sample(feed& text, table_opening& opened) {
     const plan_request request{.options = options,
                                .report = text.report(),
                                .known = opened.typed_from.get(),
-                               .one_of_many = opened.where.count > 1 || options.plan || typing_->how.is_thorough,
+                               .one_of_many = opened.where.count > 1 || (text.source().stretch && earlier != nullptr) ||
+                                              options.plan || typing_->how.is_thorough,
                                .live = text.source().live,
                                .layout = options.plan && earlier->layout ? &*earlier->layout : nullptr};
     const auto maker = opened.format->plan_batches(request);
@@ -132,7 +133,6 @@ task<input_work<table_product>> table_stage::plan(feed& text, input_place place)
     opened->report = text.report();
     opened->path = stored.path;
     opened->format = co_await text.find_format(options);
-    if (options.header && options.dialect == millrace::dialect::standard) text.source().expect_header();
     opened->is_empty = text.start().rest().text.size() == 0 && text.start().rest().last;
     opened->typed_from = typing_->known.get();
     const bool starts_like_first = co_await try_first_plan(text, *opened);

@@ -47,9 +47,13 @@ task<std::optional<Block>> text_reader<Block>::next() {
         std::optional<text_product> part = co_await reading_.next();
         if (!part) break;
         record_layout& layout = part->listed.layout;
-        layout.size = std::min<std::uint64_t>(layout.size, rows_left_);
+        if (layout.size == 0) continue;
+        reading_.positions().drop_repeated(layout);
+        const bool is_cut = layout.size > rows_left_;
+        if (is_cut) layout.size = rows_left_;
         rows_left_ -= layout.size;
-        if (layout.size != 0) co_return Block{std::move(part->listed.owner), layout};
+        position after = reading_.positions().after({layout.size, 0}, is_cut);
+        if (layout.size != 0) co_return Block{std::move(part->listed.owner), layout, std::move(after)};
     }
     co_return std::nullopt;
 }

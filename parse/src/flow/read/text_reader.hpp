@@ -27,6 +27,7 @@ public:
     task<void> open(source from, folder<Block>* into = nullptr);
     task<std::optional<Block>> next();
     task<void> merge_all();
+    [[nodiscard]] std::optional<text_place> place() noexcept { return reading_.positions().place(); }
     task<void> close() { return reading_.close(); }
 
 private:

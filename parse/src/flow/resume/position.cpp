@@ -18,9 +18,9 @@ constexpr std::uint64_t mark_is_ignored = 4;
 template <class Mark>
 auto numbers_of_mark(Mark& mark) noexcept {
     auto& at = mark.at;
-    return std::array{&mark.device,       &mark.inode,       &mark.size,      &mark.head.bytes, &mark.head.hash,
-                      &at.offset,         &at.line,          &at.rows_beyond, &at.tail.bytes,   &at.tail.hash,
-                      &at.splitter_state, &at.anchor_stored, &at.anchor_text};
+    return std::array{&mark.device,  &mark.inode,        &mark.size,        &mark.head.bytes,   &mark.head.hash,
+                      &at.offset,    &at.line,           &at.beyond.rows,   &at.beyond.rejects, &at.tail.bytes,
+                      &at.tail.hash, &at.splitter_state, &at.anchor_stored, &at.anchor_text};
 }
 
 void write_mark(const file_mark& mark, field_writer& fields) {
@@ -70,16 +70,7 @@ position position_of(std::vector<file_mark> marks) {
     if (marks.empty()) return {};
     auto history = std::make_shared<read_history>();
     history->earlier = std::make_shared<const std::vector<file_mark>>(std::move(marks));
-    return position_access::make({std::move(history), 0, {}, {}});
-}
-
-position after_first_rows(const position& block_end, std::uint64_t rows) {
-    if (block_end.is_start()) return block_end;
-    position_data data = *position_access::data(block_end);
-    data.at = data.block_start;
-    data.at.rows_beyond += rows;
-    data.at.is_end = false;
-    return position_access::make(std::move(data));
+    return position_access::make({std::move(history), 0, {}});
 }
 
 } // namespace detail

@@ -27,8 +27,7 @@ struct read_history {
 struct position_data {
     std::shared_ptr<const read_history> history;
     std::size_t met_count = 0;
-    text_place at;          ///< In the last file that was met.
-    text_place block_start; ///< Where the block that ends at `at` began.
+    text_place at; ///< In the last file that was met.
 };
 
 } // namespace detail
@@ -47,9 +46,6 @@ namespace detail {
 /// Null at the start.
 std::shared_ptr<const std::vector<file_mark>> marks_of(const position& where);
 position position_of(std::vector<file_mark> marks);
-
-/// The position of a block that has been cut short after its first `rows` rows.
-position after_first_rows(const position& block_end, std::uint64_t rows);
 
 } // namespace detail
 } // namespace millrace

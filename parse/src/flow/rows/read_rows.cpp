@@ -6,7 +6,8 @@
 namespace millrace::detail {
 namespace {
 
-task<void> collect_rows(table_reader& reader, source from, const progress& done, row_vector& all) {
+template <class Reader>
+task<void> collect_rows(Reader& reader, source from, const progress& done, row_vector& all) {
     row_collector collector{all};
     co_await reader.open(std::move(from));
     while (const std::optional<batch> made = co_await reader.next()) {
@@ -25,6 +26,10 @@ task<void> read_all_rows(source from, table_options options, member_list members
         done = now;
         if (tell_caller) tell_caller(now);
     };
+    if (is_followed(from)) {
+        following<batch, table_reader, table_options> reader{options};
+        co_return co_await then_close(collect_rows(reader, std::move(from), done, all), reader.close());
+    }
     table_reader reader{options};
     co_await then_close(collect_rows(reader, std::move(from), done, all), reader.close());
 }

@@ -84,6 +84,7 @@ public:
     }
 
     task<void> write(batch rows) {
+        if (options_.flatten) rows = rows.flatten();
         std::string lines;
         for (const reject& bad : rows.rejects()) (lines += bad.to_json()) += '\n';
         has_uncommitted_ = has_uncommitted_ || !lines.empty() || rows.row_count() != 0;

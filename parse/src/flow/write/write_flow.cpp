@@ -60,10 +60,12 @@ public:
     task<void> drain(output& to) {
         while (std::optional<encoded_text> piece = co_await next()) {
             keep_notices(*piece);
+            has_text_ = has_text_ || piece->text.size() != 0;
             co_await to.write(piece->text.view());
         }
     }
 
+    [[nodiscard]] bool has_text() const noexcept { return has_text_; }
     [[nodiscard]] std::string_view ending() const noexcept { return compressor_ ? compressor_->ending() : ""; }
 
     [[nodiscard]] std::string as_stored(std::string_view text) const {
@@ -103,6 +105,7 @@ private:
 
     scheduler& owner_;
     std::optional<compressor> compressor_;
+    bool has_text_ = false;
 
     // drain() finds the notices in file order, and feed() tells them, so that none runs beside the generator.
     std::array<bool, caveat_count> seen_{};
@@ -111,7 +114,7 @@ private:
     std::size_t told_ = 0;
 };
 
-/// Starts an output with what its source of pieces says, compressed like the pieces.
+/// Starts and ends an output. What an appender is given apart from the pieces is compressed like them.
 class output_start final : public piece_sink, private opening_maker {
 public:
     output_start(output& to, piece_source& from, const write_window& window) noexcept
@@ -119,8 +122,19 @@ public:
         all_or_nothing = to.all_or_nothing;
     }
 
-    task<void> begin() override {
-        if (!std::exchange(has_begun_, true)) co_await to_.begin(*this);
+    task<std::string> begin() override {
+        has_begun_ = true;
+        if (!to_.appends) co_return co_await from_.opening(nullptr);
+        co_await to_.begin(*this);
+        co_return std::string{};
+    }
+
+    /// After the last piece.
+    task<void> end() {
+        if (to_.appends && !has_begun_) co_await to_.begin(*this);
+        std::string last = to_.appends || window_.has_text() ? "" : window_.as_stored("");
+        last += window_.ending();
+        co_await to_.write(last);
     }
 
 private:
@@ -177,8 +191,7 @@ task<void> write_pieces(sink to, const write_options& options, piece_source& fro
     try {
         async_generator<write_piece> pieces = from.pieces(start);
         co_await when_all(window->feed(pieces, options), window->drain(*opened));
-        co_await start.begin();
-        co_await opened->write(window->ending());
+        co_await start.end();
         window->tell_notices(options);
         co_await opened->commit();
     } catch (...) {

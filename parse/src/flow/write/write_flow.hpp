@@ -29,8 +29,8 @@ void check_line_end(const write_options& options, const reporter& report);
 /// The sink as a source of pieces sees it.
 class piece_sink {
 public:
-    /// Has opening() called, before the first piece.
-    virtual task<void> begin() = 0;
+    /// Has opening() called, and gives what of that the first piece must hold.
+    virtual task<std::string> begin() = 0;
 
     bool all_or_nothing = false; ///< Nobody sees a byte before the commit.
 

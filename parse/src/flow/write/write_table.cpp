@@ -33,8 +33,8 @@ public:
             if (rows->column_count() == 0 && rows->row_count() == 0) continue;
             if (!first_) {
                 first_ = rows;
-                co_await to.begin();
-                co_yield notices_of_opening();
+                std::string start = co_await to.begin();
+                co_yield first_piece(std::move(start));
             }
             if (&rows->schema() != &first_->schema() && can_change_to(rows->schema())) {
                 if (!gatherer_.is_empty()) co_yield gatherer_.take_piece(encoder_);
@@ -98,8 +98,11 @@ private:
         choose_encoder();
     }
 
-    [[nodiscard]] write_piece notices_of_opening() const {
-        return {0, [notices = opening_notices_](encoded_text& out) { out.notices = notices; }};
+    [[nodiscard]] write_piece first_piece(std::string start) const {
+        return {0, [start = std::move(start), notices = opening_notices_](encoded_text& out) {
+                    out.text.append(start);
+                    out.notices = notices;
+                }};
     }
 
     async_generator<batch>& batches_;

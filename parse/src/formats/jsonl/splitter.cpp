@@ -47,6 +47,10 @@ json_splitter::json_splitter(json_syntax syntax, const reporter& report, text_or
       state_{origin.at.offset <= syntax_.first_offset ? array_state::before_array : array_state::before_item},
       nesting_{syntax_.layout == json_layout::array && state_ == array_state::before_array ? -1 : 0} {
     if (!syntax_.rows_at.empty()) envelope_.emplace(syntax_.rows_at, syntax_.max_depth, nesting_.depth == 0);
+    if (origin.splitter_state == 0) return;
+    state_ = static_cast<array_state>(origin.splitter_state);
+    left_array_ = state_ == array_state::after_array;
+    nesting_.depth = left_array_ ? -1 : 0;
 }
 
 std::unique_ptr<text_block> json_splitter::scan(chunk piece) const {
@@ -204,6 +208,9 @@ bool json_splitter::stitch(text_block& scanned) {
     }
     block.text_bytes = text.size();
     text.room(1).front() = '\0';
+    if (!envelope_) block.text = text.view();
+    block.end.at = carry_start_.at;
+    if (syntax_.layout != json_layout::lines) block.end.splitter_state = static_cast<std::uint64_t>(state_);
     block.ends_input = ends_well && reaches_end_;
     if (overflows || carry_.size() - std::min(carry_.size(), unfinished_bytes_) > syntax_.max_record_bytes) {
         block.failure = std::make_exception_ptr(

@@ -27,6 +27,18 @@ struct byte_sample {
     std::uint64_t hash = 0;
 };
 
+struct delivered_counts {
+    delivered_counts& operator+=(const delivered_counts& more) noexcept {
+        rows += more.rows;
+        rejects += more.rejects;
+        return *this;
+    }
+    bool operator==(const delivered_counts&) const = default;
+
+    std::uint64_t rows = 0;
+    std::uint64_t rejects = 0;
+};
+
 /// A boundary between two records of one file. Offsets count the text after inflating and decoding.
 struct text_place {
     static constexpr std::size_t tail_bytes = 64;
@@ -38,8 +50,8 @@ struct text_place {
     std::uint64_t offset = 0;
     std::uint64_t line = 1;
     std::uint64_t splitter_state = 0;
-    std::uint64_t rows_beyond = 0; ///< Rows after the boundary that were delivered too, as max_rows leaves them.
-    byte_sample tail;              ///< Only of text that needs no decoding.
+    delivered_counts beyond; ///< What was delivered after the boundary too, as max_rows leaves it.
+    byte_sample tail;        ///< Only of text that needs no decoding.
     /// For text that needs decoding: an earlier place whose offset is known both as stored and as decoded.
     std::uint64_t anchor_stored = 0;
     std::uint64_t anchor_text = 0;

@@ -39,9 +39,6 @@ public:
     /// Says that nothing from `end` on will be wanted, so that it is not fetched ahead.
     virtual void stop_at(std::uint64_t /*end*/) noexcept {}
 
-    /// Says that the first line names the columns, so that a follower drops it where a later file repeats it.
-    virtual void expect_header() noexcept {}
-
     /// Cancels what runs ahead. Once this returns, no read touches memory that was only borrowed.
     /// Any thread may call it.
     virtual void abandon() noexcept {}

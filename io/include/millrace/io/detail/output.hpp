@@ -43,7 +43,8 @@ public:
     /// Abandons, if that is still to do, but may block the worker.
     virtual ~output() = default;
 
-    /// Writes the opening. `maker` must outlive the commit, which asks it again if another appender came between.
+    /// Only an output that `appends` asks for its opening, which depends on the old file. `maker` must outlive the
+    /// commit, which asks it again if another appender came between.
     virtual task<void> begin(opening_maker& maker);
     virtual task<void> write(std::string_view bytes) = 0;
 
@@ -53,6 +54,7 @@ public:
     /// Removes what was written to a file, even if the awaiter is cancelled. It may follow a failed commit.
     virtual task<void> abandon();
 
+    bool appends = false;
     bool all_or_nothing = false; ///< Nobody sees a byte before the commit.
 };
 

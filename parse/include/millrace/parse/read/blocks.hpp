@@ -3,6 +3,7 @@
 #include <millrace/parse/detail/index_iterator.hpp>
 #include <millrace/parse/detail/record_layout.hpp>
 #include <millrace/parse/memory/slice.hpp>
+#include <millrace/parse/read/position.hpp>
 
 #include <memory>
 
@@ -66,14 +67,18 @@ public:
     using iterator = detail::index_iterator<items>;
 
     basic_block() noexcept = default;
-    basic_block(std::shared_ptr<const void> owner, const detail::record_layout& layout) noexcept
-        : owner_{std::move(owner)}, items_{layout} {}
+    basic_block(std::shared_ptr<const void> owner, const detail::record_layout& layout,
+                millrace::position after = {}) noexcept
+        : owner_{std::move(owner)}, items_{layout}, position_{std::move(after)} {}
 
     [[nodiscard]] std::size_t size() const noexcept { return owner_ ? items_.layout.size : 0; }
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
     /// The line of the input, from 1, where the first item starts.
     [[nodiscard]] std::uint64_t first_line() const noexcept { return items_.layout.first_line; }
+
+    /// Where its read stood after these items. In the step of a fold, which runs out of order, it is the start.
+    [[nodiscard]] const millrace::position& position() const noexcept { return position_; }
 
     /// Throws std::out_of_range past the end.
     Item operator[](std::size_t index) const { return items_[index]; }
@@ -83,6 +88,7 @@ public:
 private:
     std::shared_ptr<const void> owner_;
     items items_;
+    millrace::position position_;
 };
 
 /// Lines without their line ends, empty ones included.

@@ -4,6 +4,7 @@
 #include <millrace/parse/format.hpp>
 #include <millrace/parse/read/decimal_mark.hpp>
 #include <millrace/parse/read/header_option.hpp>
+#include <millrace/parse/read/position.hpp>
 #include <millrace/parse/read/quoting.hpp>
 #include <millrace/parse/read/scan_plan.hpp>
 #include <millrace/parse/read/text_mark.hpp>
@@ -79,6 +80,8 @@ struct read_options {
     /// Reads only these records. The delimiter, names and inferred types still come from the start of
     /// the input and no column is widened, so all parts agree. Places count from the start too.
     std::optional<split_range> byte_range;
+    /// Delivers only what comes after the block or batch that had this position.
+    millrace::position resume;
 
     /// Zero: chosen to suit the table and the budget.
     std::size_t chunk_bytes = 0;

@@ -20,6 +20,8 @@ public:
         own.records = stitcher_.stitch(std::move(own.scanned));
         own.failure = own.records.failure;
         own.text_bytes = own.records.text.size();
+        if (own.text_bytes != 0) own.text = own.records.text.view();
+        own.end.at = own.records.end();
         return !stitcher_.ended();
     }
 

@@ -1,4 +1,4 @@
-#include "source/file_version.hpp"
+#include "file/file_version.hpp"
 
 #include <millrace/io/timer.hpp>
 

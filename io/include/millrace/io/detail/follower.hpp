@@ -1,0 +1,51 @@
+#pragma once
+
+#include <millrace/io/detail/file_mark.hpp>
+#include <millrace/io/source.hpp>
+
+#include <vector>
+
+namespace millrace::detail {
+
+/// Follows files as they grow and rotate. It reads no records itself: it hands out one stretch of one file at a time,
+/// which an ordinary reader takes from the file's mark on, and it is then told how far that reader came.
+class MILLRACE_API follower {
+public:
+    /// `from` is a followed source. `unit_bytes` is the size of a line end in text that needs decoding, or else zero.
+    static std::unique_ptr<follower> make(const source& from, std::vector<file_mark> resumed, std::size_t unit_bytes);
+
+    follower() = default;
+    follower(const follower&) = delete;
+    follower& operator=(const follower&) = delete;
+    virtual ~follower() = default;
+
+    [[nodiscard]] virtual const follow_options& options() const noexcept = 0;
+
+    /// The next stretch, or nothing for now. It blocks, and throws io_error. A pipe is one stretch, which has no mark.
+    virtual std::optional<source> next_stretch() = 0;
+
+    /// After next_stretch() gave nothing: whether it never will again, or else the wait until it may.
+    [[nodiscard]] virtual bool has_ended() const noexcept = 0;
+    [[nodiscard]] virtual task<void> wait() const = 0;
+
+    /// Of all the files. The stretch that was given last says which is its own.
+    [[nodiscard]] virtual std::vector<file_mark> marks() const = 0;
+
+    /// Notices of lines that are gone for good.
+    virtual std::vector<std::string> take_losses() noexcept = 0;
+
+    // About the last stretch:
+
+    /// How many of its stored bytes had been offered before.
+    [[nodiscard]] virtual std::uint64_t stretch_start() const noexcept = 0;
+    virtual void advance(const text_place& reached) noexcept = 0;
+    /// It ended before a first record could be planned.
+    virtual void found_no_record() noexcept = 0;
+    /// Whether following can go on after its reader has failed so.
+    virtual bool outlasts(const io_error& failure) = 0;
+    /// If it was the file's last: passes the text after the mark, which is no whole record, and gives that text.
+    /// It blocks.
+    virtual std::optional<std::string> skip_unfinished_record() = 0;
+};
+
+} // namespace millrace::detail
