@@ -20,6 +20,7 @@ constexpr const char* examples = R"(Examples:
   millrace stats trips.csv
   millrace stats --json --columns fare,tip 'trips/2024-*.csv.gz'
   millrace convert logs/ --columns at,user.id --output users.csv.zst
+  millrace follow '/var/log/app/*.jsonl' --output typed/ --compression zstd
   millrace schema events.jsonl
   millrace rows --encoding cp1252 --decimal , --date-format %d.%m.%Y export.csv
   millrace rows --schema 'zip:string,price:decimal(10,2)' --on-error skip --rejects bad.jsonl orders.csv

@@ -22,6 +22,9 @@ struct request : read_settings {
     bool is_quiet = false;
     std::string output = "-";
     write_options writing;
+    bool once = false;
+    std::optional<std::uint64_t> segment_bytes;
+    std::optional<std::chrono::nanoseconds> segment_age;
 };
 
 /// Nothing if the arguments asked for help or the version, which has then been printed.

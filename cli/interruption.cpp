@@ -31,8 +31,12 @@ task<int> first_signal_during(task<void> work, std::vector<int> numbers) {
 
 } // namespace
 
+int run_until_signal(context& on, task<void> work) {
+    return on.block_on(first_signal_during(std::move(work), ending_signals()));
+}
+
 void run_until_interrupted(context& on, task<void> work) {
-    const int number = on.block_on(first_signal_during(std::move(work), ending_signals()));
+    const int number = run_until_signal(on, std::move(work));
     if (number == 0) return;
     std::raise(number);
     throw cancelled{};

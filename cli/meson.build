@@ -6,6 +6,7 @@ command = executable(
   'arguments.cpp',
   'convert.cpp',
   'flag_wording.cpp',
+  'follow.cpp',
   'head.cpp',
   'inputs.cpp',
   'inspect.cpp',

@@ -5,16 +5,6 @@
 #include <millrace/parse/text/escape.hpp>
 
 namespace millrace::cli {
-namespace {
-
-std::string as_json_line(const reject& bad) {
-    return "{\"line\":" + std::to_string(bad.line) +
-           ",\"field\":" + (bad.field != 0 ? std::to_string(bad.field) : "null") +
-           ",\"kind\":" + json_string(to_string(bad.kind)) + ",\"raw\":" + json_string(bad.raw) +
-           ",\"message\":" + json_string(bad.message) + ",\"path\":" + json_string(bad.path) + "}\n";
-}
-
-} // namespace
 
 reading::reading(const request& asked)
     : options_{asked.options}, inputs_{asked.files}, status_{asked.what->streams && asked.output == "-"},
@@ -27,7 +17,8 @@ reading::reading(const request& asked)
     if (!asked.trace_file.empty() && !asked.rejects_file.empty() &&
         are_same_file(path_from_utf8(asked.trace_file), path_from_utf8(asked.rejects_file)))
         throw usage_error{"--trace and --rejects name the same file"};
-    if (!asked.rejects_file.empty()) rejects_.emplace(side_file("--rejects", asked.rejects_file, asked));
+    if (!asked.rejects_file.empty() && !asked.what->commits_rejects)
+        rejects_.emplace(side_file("--rejects", asked.rejects_file, asked));
     if (!asked.trace_file.empty()) trace_.emplace(context_, side_file("--trace", asked.trace_file, asked));
     leave_out_output(asked.output);
 }
@@ -66,7 +57,7 @@ void reading::take_rejects(std::span<const reject> rejects) {
     reject_count_ += rejects.size();
     if (!rejects_) return;
     std::string lines;
-    for (const reject& bad : rejects) lines += as_json_line(bad);
+    for (const reject& bad : rejects) (lines += bad.to_json()) += '\n';
     rejects_->write(lines);
 }
 

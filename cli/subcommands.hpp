@@ -21,6 +21,8 @@ struct subcommand {
     const char* output_help = nullptr;
     /// The flags that no other subcommand has.
     std::span<const named_option<request>> own_flags = {};
+    /// Whether it writes the file of --rejects itself.
+    bool commits_rejects = false;
 };
 
 extern const subcommand head_command;
@@ -30,12 +32,13 @@ extern const subcommand inspect_command;
 extern const subcommand rows_command;
 extern const subcommand records_command;
 extern const subcommand convert_command;
+extern const subcommand follow_command;
 
 /// In the order of --help.
 inline constexpr std::array subcommands{
     &head_command,  //
     &stats_command, //
-    &schema_command, &inspect_command, &rows_command, &records_command, &convert_command,
+    &schema_command, &inspect_command, &rows_command, &records_command, &convert_command, &follow_command,
 };
 
 } // namespace millrace::cli

@@ -1,5 +1,5 @@
 suites += {'sources': files('compression.cpp', 'follow.cpp', 'follow_again.cpp', 'listing.cpp', 'loader.cpp', 'ranged.cpp', 'sinks.cpp', 'trace.cpp', 'versions.cpp', 'watch.cpp')}
-scripts += ['trace', 'zip']
+scripts += ['follow', 'trace', 'zip']
 
 if linux and not meson.is_cross_build()
   sink_faults = executable(
