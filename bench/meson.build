@@ -2,6 +2,7 @@ cpp.has_header('libfccp/csv.h', required: true)
 bench = executable(
   'millrace-bench',
   'breadth.cpp',
+  'following.cpp',
   'io.cpp',
   'jobs.cpp',
   'json.cpp',
