@@ -76,13 +76,15 @@ def _blank_reader() -> _native.Handle:
     return _native.open([(b"", b"")], False)
 
 
-READING = OptionTable(_native.read_options(), _native.set, ["byte_range", "on_progress", "on_notice", "storage_options"])
+READING = OptionTable(_native.read_options(), _native.set, ["follow", "byte_range", "on_progress", "on_notice", "storage_options"])
 WRITING = OptionTable(_native.write_options(), _native.set_output, ["on_notice", "storage_options"])
 
 
 def checked(options: Options) -> list[tuple[str, str]]:
     """The texts of some reading options."""
     texts = READING.texts(options)
+    if options.get("follow") not in (None, False, True, "once"):
+        raise ValueError(f'follow takes True, False or "once", not {options.get("follow")!r}')
     header: object = options.get("header", True)
     if header is None:
         warn("header=None leaves the default, so the first row may be taken for the header; for what it means in pandas, pass header=False")

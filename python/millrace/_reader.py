@@ -175,7 +175,7 @@ class Reader(Conversions):
     def _stream(self, through: Pass) -> object:
         through.check_unclaimed()
         columns = through.columns()
-        may_stall = any(each.may_block or each.is_stream() for each in self._request.sources)
+        may_stall = self._request.options.get("follow") or any(each.may_block or each.is_stream() for each in self._request.sources)
         if may_stall and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             _native.watch_interrupts()
         # A reader that reports its progress needs Python for every batch.

@@ -113,6 +113,8 @@ class Reading:
         finalizer.atexit = False  # A daemon thread may still be reading.
         self._let_go = finalizer
         READING.apply(self._request.texts, self.handle)
+        if follow := options.get("follow"):
+            _native.follow(self.handle, follow == "once")
         if byte_range := options.get("byte_range"):
             _native.set_range(self.handle, *byte_range)
         return self.handle

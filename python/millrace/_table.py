@@ -104,6 +104,7 @@ class Table(Conversions):
     _rows: _native.Handle
     _notices: list[str]
     _rejects: list[Reject] | None = None
+    _position: str | None = None  # Only an unpickled table keeps it here.
 
     def __init__(self, path: Input, options: Options) -> None:
         request = Request(path, options)
@@ -134,6 +135,11 @@ class Table(Conversions):
         if self._rejects is None:
             self._rejects = [reject_of(each) for each in _native.rejects(self._rows)]
         return list(self._rejects)
+
+    @property
+    def position(self) -> str:
+        """Where the read stood after these rows. Another read takes it as `resume`."""
+        return self._position or _native.position(self._rows)
 
     def __len__(self) -> int:
         return self.num_rows
@@ -166,10 +172,11 @@ class Table(Conversions):
 
     def __getstate__(self) -> tuple[object, ...]:
         """pyarrow pickles the rows."""
-        return self.to_arrow(), self._notices, self.rejects
+        return self.to_arrow(), self._notices, self.rejects, self.position
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        rows, self._notices, self._rejects = state
+        rows, self._notices, self._rejects = state[:3]
+        self._position = state[3] if len(state) > 3 else None
         loading = _native.open_rows(rows.__arrow_c_stream__())
         while not _native.load(loading):
             _native.wait(loading)

@@ -51,6 +51,7 @@ class Options(TypedDict, total=False):
     skip_rows: int
     skip_footer: int
     max_rows: int
+    resume: str | None
     threads: int
     backend: Literal["auto", "uring", "asio"]
     chunk_bytes: int | str
@@ -84,6 +85,7 @@ class Options(TypedDict, total=False):
     max_columns: int
     max_depth: int
 
+    follow: bool | Literal["once"]
     byte_range: tuple[SplitPoint, SplitPoint]
     on_progress: Callable[[Progress], object]
     on_notice: Callable[[str], object]

@@ -130,6 +130,14 @@ PyObject* list_options(PyObject* /*module*/, PyObject* /*none*/) {
     return all.release();
 }
 
+PyObject* follow(PyObject* /*module*/, PyObject* arguments) {
+    handle* self = nullptr;
+    int once = 0;
+    if (PyArg_ParseTuple(arguments, "O&p", to_handle, &self, &once) == 0) return nullptr;
+    const int status = millrace_follow(self->reader, once);
+    return status == millrace_ok ? Py_NewRef(Py_None) : raise_error(self->reader, status);
+}
+
 PyObject* set_range(PyObject* /*module*/, PyObject* arguments) {
     handle* self = nullptr;
     millrace_split_point begin{};
@@ -176,6 +184,7 @@ PyMethodDef handle_functions[] = {
     {"read_options", list_options<millrace_read_option>, METH_NOARGS, nullptr},
     {"set_output", set_option<millrace_set_output>, METH_VARARGS, nullptr},
     {"write_options", list_options<millrace_write_option>, METH_NOARGS, nullptr},
+    {"follow", follow, METH_VARARGS, nullptr},
     {"set_range", set_range, METH_VARARGS, nullptr},
     {},
 };

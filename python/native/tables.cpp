@@ -47,6 +47,13 @@ PyObject* rejects(PyObject* /*module*/, PyObject* capsule) {
     }
 }
 
+PyObject* position(PyObject* /*module*/, PyObject* capsule) {
+    handle* self = nullptr;
+    if (to_handle(capsule, &self) == 0) return nullptr;
+    const char* const text = millrace_position(self->reader);
+    return text != nullptr ? PyUnicode_FromString(text) : PyErr_NoMemory();
+}
+
 template <auto Display>
 PyObject* display(PyObject* /*module*/, PyObject* arguments) {
     handle* self = nullptr;
@@ -71,6 +78,7 @@ PyMethodDef table_functions[] = {
     {"shape", shape, METH_O, nullptr},
     {"columns", columns, METH_O, nullptr},
     {"rejects", rejects, METH_O, nullptr},
+    {"position", position, METH_O, nullptr},
     {"display_as_text", display<millrace_display_as_text>, METH_VARARGS, nullptr},
     {"display_as_html", display<millrace_display_as_html>, METH_VARARGS, nullptr},
     {"slice", slice, METH_VARARGS, nullptr},

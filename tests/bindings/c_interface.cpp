@@ -281,3 +281,21 @@ TEST_CASE("a forked child gets an error from its parent's stream, where it would
     stream.release(&stream);
 }
 #endif
+
+TEST_CASE("C follows a file, and resumes at the position of a batch") {
+    const test::temporary_file log{"n\n1\n2"};
+    const auto rows_after = [&](std::string& position) {
+        const c_reader reader = owning(millrace_open(log.path.string().c_str()));
+        REQUIRE(millrace_follow(reader.get(), 1) == millrace_ok);
+        REQUIRE(millrace_set(reader.get(), "resume", position.c_str()) == millrace_ok);
+        millrace_reader* next = nullptr;
+        REQUIRE(millrace_next(reader.get(), &next) == millrace_ok);
+        const c_reader batch = owning(next);
+        position = millrace_position(batch.get());
+        return first_column(batch.get());
+    };
+    std::string position;
+    CHECK(rows_after(position) == std::vector<std::int64_t>{1});
+    std::ofstream{log.path, std::ios::app | std::ios::binary} << "3\n";
+    CHECK(rows_after(position) == std::vector<std::int64_t>{23});
+}

@@ -105,6 +105,9 @@ MILLRACE_API int millrace_set(struct millrace_reader* reader, const char* option
 MILLRACE_API void millrace_set_range(struct millrace_reader* reader, struct millrace_split_point begin,
                                      struct millrace_split_point end);
 
+/* From now on, follows the reader's paths as source::follow does. With `once`, the read ends at their present end. */
+MILLRACE_API int millrace_follow(struct millrace_reader* reader, int once);
+
 /* Hooks are called on a worker, must not block or use the reader, and are not called after millrace_close. */
 struct millrace_hooks {
     /* With this, load, next, split, list and write never block. They give millrace_pending; once `wake` has been
@@ -180,6 +183,9 @@ MILLRACE_API struct millrace_column millrace_loaded_column(struct millrace_reade
 
 /* From 0. Past the last, the message is null. */
 MILLRACE_API struct millrace_error millrace_reject(const struct millrace_reader* reader, size_t index);
+
+/* Where the read stood after the last batch, as the option "resume" takes it. Null if there is no memory. */
+MILLRACE_API const char* millrace_position(struct millrace_reader* reader);
 
 /* The first rows for a person to look at, as display_as_text and display_as_html give them. A width of zero is no
  * limit. Null if there is no memory. */

@@ -73,6 +73,7 @@ struct millrace_reader {
     std::optional<millrace::source> from;
     std::optional<millrace::async_generator<millrace::batch>> imported;
     std::vector<std::filesystem::path> paths; ///< Those among the inputs.
+    bool has_only_paths = true;
     bool borrows_memory = false;
     bool has_been_read = false;
     millrace::read_settings settings;

@@ -122,10 +122,22 @@ millrace_reader* millrace_open_inputs(const millrace_input* inputs, size_t count
     std::vector<millrace::source> parts;
     for (const millrace_input& input : std::span{inputs, count})
         parts.push_back(millrace::detail::source_of_input(*reader, input));
+    reader->has_only_paths = reader->paths.size() == count;
     reader->from = count == 1 ? parts.front() : millrace::source::joined(std::move(parts));
     return reader.release();
 } catch (const std::exception&) {
     return nullptr;
+}
+
+int millrace_follow(millrace_reader* reader, int once) {
+    return reader->guarded([&] {
+        if (!reader->has_only_paths || reader->paths.empty())
+            throw millrace::usage_error{"only local files, folders and patterns can be followed"};
+        millrace::follow_options how;
+        how.once = once != 0;
+        reader->from = millrace::source::follow_all(reader->paths, how);
+        return millrace_ok;
+    });
 }
 
 millrace_reader* millrace_open_arrow(ArrowArrayStream* stream) try {

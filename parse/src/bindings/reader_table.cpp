@@ -61,6 +61,15 @@ millrace_error millrace_reject(const millrace_reader* reader, size_t index) {
             .kind = to_string(bad.kind).data()};
 }
 
+const char* millrace_position(millrace_reader* reader) try {
+    const bool has_batches = reader->loaded && !reader->loaded->batches().empty();
+    const millrace::position reached = has_batches ? reader->loaded->batches().back().position() : millrace::position{};
+    reader->last_text = (reached.is_start() ? reader->settings.options.resume : reached).to_string();
+    return reader->last_text.c_str();
+} catch (const std::bad_alloc&) {
+    return nullptr;
+}
+
 const char* millrace_display_as_text(millrace_reader* reader, size_t rows, size_t width) {
     return display_for_c<millrace::display_as_text>(*reader, {rows, width});
 }
@@ -76,6 +85,7 @@ millrace_reader* millrace_slice(const millrace_reader* reader, size_t first, siz
     part = part.first(std::min(count, part.size()));
     millrace_reader* const slice = millrace_reader::holding({reader->loaded->schema(), {part.begin(), part.end()}, {}});
     slice->settings.runtime = reader->settings.runtime;
+    slice->settings.options.resume = reader->settings.options.resume;
     return slice;
 } catch (const std::bad_alloc&) {
     return nullptr;

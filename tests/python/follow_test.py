@@ -1,0 +1,43 @@
+"""Positions, resuming and following."""
+import asyncio
+import io
+import pickle
+
+import millrace
+from samples import PackageTest, column, numbers
+
+
+class Follow(PackageTest):
+    def test_a_read_resumes_after_any_batch(self):
+        path = self.file(numbers(5000))
+        seen = []
+        for batch in millrace.read_batches(path, chunk_bytes=16384):
+            seen += column(batch)
+            rest = millrace.read_table(path, resume=batch.position)
+            self.assertEqual(seen + column(rest), list(range(5000)))
+            self.assertEqual(len(millrace.read_table(path, resume=rest.position)), 0)
+        self.assertEqual(pickle.loads(pickle.dumps(batch)).position, batch.position)
+        with self.assertRaisesRegex(ValueError, "damaged"):
+            millrace.read_table(path, resume=batch.position[:-1])
+        with self.assertRaisesRegex(OSError, "does not fit"):
+            millrace.read_table(io.BytesIO(b"other\n1\n"), resume=batch.position)
+
+    def test_a_follower_gives_what_is_appended_and_another_goes_on_from_there(self):
+        path = self.file("n\n1\n")
+
+        def append(text):
+            with open(path, "a") as log:
+                log.write(text)
+
+        async def follow():
+            seen = []
+            async for batch in millrace.read_batches(path, follow=True):
+                seen += column(batch)
+                append("2\n3" if seen == [1] else "\n4")
+                if len(seen) == 2:
+                    return seen, batch.position
+
+        seen, position = asyncio.run(follow())
+        self.assertEqual(seen + column(millrace.read_table(path, follow="once", resume=position)), [1, 2, 3])
+        with self.assertRaisesRegex(ValueError, "can be followed"):
+            millrace.read_table(bytearray(b"n\n"), follow=True)
