@@ -65,6 +65,10 @@ const table_format& csv_format() noexcept {
     return format;
 }
 
+std::shared_ptr<const boundary_plan> plan_record_starts(text_rules rules) {
+    return std::make_shared<record_starts_plan>(std::move(rules));
+}
+
 std::unique_ptr<planner<record_plan>> plan_raw_text(const read_options& options, const reporter& report,
                                                     text_kind kind) {
     return std::make_unique<grammar_planner<record_plan, raw_text_plan>>(opening_reader{options, report, kind});

@@ -11,4 +11,6 @@ const table_format& csv_format() noexcept;
 std::unique_ptr<planner<record_plan>> plan_raw_text(const read_options& options, const reporter& report,
                                                     text_kind kind);
 
+std::shared_ptr<const boundary_plan> plan_record_starts(text_rules rules);
+
 } // namespace millrace::detail

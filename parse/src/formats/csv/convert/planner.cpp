@@ -1,13 +1,11 @@
 #include "formats/csv/convert/planner.hpp"
 
 #include "formats/column_names.hpp"
-#include "formats/csv/convert/name_index.hpp"
 #include "formats/csv/convert/sampled_column.hpp"
+#include "formats/csv/convert/selection.hpp"
 #include "infer/policy.hpp"
 #include "infer/sample_notices.hpp"
 #include "table/batch_data.hpp"
-
-#include <unordered_set>
 
 namespace millrace::detail {
 namespace {
@@ -70,69 +68,15 @@ private:
         }
     }
 
-    std::size_t position_of(const name_index& index, const std::string& name, const std::string& option) const {
-        if (const auto found = index.find(name)) return *found;
-        throw records_.report().error(fault_kind::header, header_->start,
-                                      concat(records_.report().option(option), " names ", in_quotes(name),
-                                             ", but no single column has that name; the columns are ",
-                                             list_names(index.all)));
-    }
-
-    /// `name` may also be a path into a list or struct that the schema gives.
-    void require(const std::string& name, const name_index& index, std::vector<column_plan>& all) const {
-        for (const field& given : options_.schema) {
-            const bool is_inside = is_nested(given.type.id) && name.starts_with(given.name) &&
-                                   name.find_first_of(".[?", given.name.size()) == given.name.size();
-            if (!is_inside || index.find(name)) continue;
-            column_plan& column = all[position_of(index, given.name, "required")];
-            column.required_paths.push_back(name.substr(given.name.size()));
-            column.required = column.required || column.required_paths.back().starts_with('.');
-            return;
-        }
-        all[position_of(index, name, "required")].required = true;
-    }
-
     void type_columns() {
         const name_index index{header_->names};
         check_column_names(index.all, options_, header_->start, records_.report());
-        std::vector<column_plan> all(header_->names.size());
-        for (std::size_t field = 0; field < all.size(); ++field) {
-            all[field].field = static_cast<std::uint32_t>(field);
-            all[field].inferred = true;
-        }
-        std::vector<const field*> given_fields(all.size());
-        const auto is_absent = [&](const std::string& name) {
-            return (request_.one_of_many || options_.row_maker) && !index.find(name);
-        };
-        for (const field& given : options_.schema) {
-            if (is_absent(given.name)) continue;
-            column_plan& column = all[position_of(index, given.name, "schema")];
-            if (!std::exchange(column.inferred, false))
-                throw usage_error{concat("the schema names the column ", in_quotes(given.name), " twice")};
-            column.type = given.type;
-            given_fields[column.field] = &given;
-        }
-        for (const auto& [name, format] : options_.column_formats) {
-            if (is_absent(name)) continue;
-            all[position_of(index, name, "column_formats")].time_format = format;
-        }
-        for (const std::string& name : options_.required) require(name, index, all);
+        const bool may_be_absent = request_.one_of_many || options_.row_maker;
         std::vector<column_plan>& selected = out_.plan.columns;
-        std::unordered_set<std::size_t> chosen;
-        for (const std::string& name : options_.columns) {
-            if (is_absent(name)) continue;
-            selected.push_back(all[position_of(index, name, "columns")]);
-            if (!chosen.insert(selected.back().field).second)
-                throw usage_error{concat("the column ", in_quotes(name), " is selected twice")};
-        }
-        if (options_.columns.empty()) selected = std::move(all);
-
-        for (const column_plan& column : selected) {
-            const field* const given = given_fields[column.field];
-            column_shape shape = given != nullptr ? given_shape(*given) : column_shape{};
-            shape.name = header_->names[column.field];
-            shape.given_format = column.time_format;
+        for (auto& [column, shape] :
+             select_columns(index, options_, may_be_absent, header_->start, records_.report())) {
             sampled_->add(observed(std::move(shape), column.field));
+            selected.push_back(std::move(column));
         }
         resolve(*sampled_, out_.plan.syntax);
         if (!options_.columns.empty()) look_for_point();

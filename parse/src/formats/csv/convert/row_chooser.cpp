@@ -2,7 +2,6 @@
 
 #include "formats/csv/layout/footer.hpp"
 #include "formats/csv/layout/header.hpp"
-#include "table/rejects.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -62,30 +61,14 @@ std::string advice_about_width(const table_plan& plan, const row_rules& shape, b
                : advice;
 }
 
-place place_of_field(block& text, record_span record, std::size_t field) noexcept {
-    return text.locate(field < record.count ? text.field_begin(record.first + field)
-                                            : text.text.ends()[record.first + record.count - 1],
-                       field + 1);
-}
-
 } // namespace
 
-// A bad cell takes two bytes at the least. Its reject is held twice while they are sorted, and names the input twice.
-std::size_t reject_growth(const reporter& report) noexcept {
-    constexpr std::size_t message_bytes = 200;
-    return (2 * sizeof(reject) + message_bytes + 2 * report.input_name.size()) / 2 + most_record_copies;
-}
-
 row_chooser::row_chooser(block& records, const table_plan& plan, const row_rules& shape, const text_rules& rules)
-    : block_{records}, plan_{plan}, shape_{shape}, rules_{rules}, blank_rows_{records.empty_lines()} {
+    : chosen_rows{records, plan, rules}, shape_{shape} {
     if (records.ends_input && !records.failure && rules.table.watches_for_footer)
         footer_ = find_footer(records.text, records.text.ends().size(), rules.grammar, rules.table);
     choose();
     pad_short_rows();
-}
-
-std::string_view row_chooser::raw(std::uint32_t record) const noexcept {
-    return block_.raw(block_.records()[record].first, block_.records()[record].count);
 }
 
 void row_chooser::choose() {
@@ -159,35 +142,21 @@ std::string row_chooser::advice_about_footer() const {
                   labels != 0 ? " and " + report.set("skip_after_header", concat(labels)) : "");
 }
 
-bool row_chooser::refuse(std::uint32_t record, const parse_error& fault) {
-    if (plan_.policy == on_error::fail) {
-        block_.fail_at(record, fault);
-    } else {
-        refused_.push_back({record, reject{fault, {}}});
-    }
-    return plan_.policy == on_error::fail;
-}
-
 bool row_chooser::refuse_value(std::size_t row, const parse_error& fault) {
     const std::uint32_t record = row_records_[row];
     const bool blames_footer = is_in_footer(record) && plan_.policy == on_error::fail && rules_.table.starts_with_value;
-    if (!refuse(record, blames_footer ? rules_.report.error(fault.kind(), {fault.line(), fault.offset(), fault.field()},
-                                                            concat("the row ", in_quotes(raw(record)),
-                                                                   " does not fit the types of the columns; ",
-                                                                   advice_about_footer()))
-                                      : fault))
-        return false;
-    keep_rows(row);
-    return true;
+    if (!blames_footer) return chosen_rows::refuse_value(row, fault);
+    const std::string what =
+        concat("the row ", in_quotes(raw(record)), " does not fit the types of the columns; ", advice_about_footer());
+    return chosen_rows::refuse_value(
+        row, rules_.report.error(fault.kind(), {fault.line(), fault.offset(), fault.field()}, what));
 }
 
 place row_chooser::place_of(std::size_t row, std::size_t field) noexcept {
-    return place_of_field(block_, block_.records()[row_records_[row]], field);
-}
-
-void row_chooser::keep_rows(std::size_t count) {
-    rows_.resize(count);
-    row_records_.resize(count);
+    const record_span record = block_.records()[row_records_[row]];
+    return block_.locate(field < record.count ? block_.field_begin(record.first + field)
+                                              : block_.text.ends()[record.first + record.count - 1],
+                         field + 1);
 }
 
 // A short row gets a copy of its index entries, followed by made-up ones for empty cells.
@@ -206,24 +175,7 @@ void row_chooser::pad_short_rows() {
     }
 }
 
-void row_chooser::leave_out(std::span<const std::size_t> skipped) {
-    std::size_t count = 0;
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-        if (!skipped.empty() && skipped.front() == row) {
-            skipped = skipped.subspan(1);
-            continue;
-        }
-        rows_[count] = rows_[row];
-        row_records_[count++] = row_records_[row];
-    }
-    keep_rows(count);
-}
-
-void row_chooser::report_to(decoded_block& out) {
-    const auto rows_before = [&](std::uint32_t record) {
-        return static_cast<std::size_t>(std::ranges::lower_bound(row_records_, record) - row_records_.begin());
-    };
-    out.blank_rows += blank_rows_;
+void row_chooser::add_notes(decoded_block& out, column_arena& /*arena*/) {
     const auto remark = [&](std::uint32_t record, std::string topic, std::string_view what) {
         const place where = block_.locate(block_.field_begin(block_.records()[record].first));
         out.remarks.push_back({rows_before(record), std::move(topic), rules_.report.at(where, what)});
@@ -234,25 +186,6 @@ void row_chooser::report_to(decoded_block& out) {
         std::ranges::partition_point(row_records_, [&](std::uint32_t record) { return !is_in_footer(record); });
     if (kept != row_records_.end() && !block_.failure)
         remark(*kept, "footer", concat("kept ", in_quotes(raw(*kept)), " as data; ", advice_about_footer()));
-
-    std::ranges::sort(refused_, {}, [](const refused& each) { return each.said.offset; });
-    out.batch->rejects.reserve(refused_.size());
-    for (std::size_t index = 0, copies = 0; index < refused_.size(); ++index) {
-        refused& each = refused_[index];
-        const std::string_view text = raw(each.record);
-        copies = index != 0 && refused_[index - 1].record == each.record ? copies + 1 : 1;
-        if (reject_has_record(copies, text.size())) each.said.raw = text;
-        out.batch->rejects.push_back(std::move(each.said));
-        out.reject_rows.push_back(rows_before(each.record));
-    }
-    out.reject_value = [&text = block_, &plan = plan_, &report = rules_.report,
-                        records = std::move(row_records_)](const value_address& value, std::string_view what) {
-        const record_span record = text.records()[records[value.row]];
-        const std::optional<std::size_t> column = plan.described->find(value.column);
-        const place where = column ? place_of_field(text, record, plan.columns[*column].field)
-                                   : text.locate(text.field_begin(record.first));
-        return reject{report.error(fault_kind::value, where, what, value.path()), text.raw(record.first, record.count)};
-    };
 }
 
 } // namespace millrace::detail

@@ -29,6 +29,8 @@ public:
     [[nodiscard]] std::string_view written(std::size_t row, std::size_t field) const noexcept {
         return block_.raw(rows_[row].first + field);
     }
+    /// With the blank ones.
+    [[nodiscard]] block& records() noexcept { return block_; }
     [[nodiscard]] bool is_whole_input() const noexcept { return whole_; }
     /// True where that is plain to see: commas part the cells, and none is quoted.
     [[nodiscard]] bool has_no_comma_in_cells() const noexcept {
