@@ -28,10 +28,7 @@ private:
     /// A connection goes back to the pool only after a whole answer, so a late one never reaches another request.
     mr::task<std::string> attempt(std::string line) {
         const auto seat = co_await seats_.permit();
-        {
-            const auto turn = co_await one_at_the_ticker_.lock();
-            co_await pace_.next();
-        }
+        co_await pace_.next();
         std::optional<mr::tcp_stream> server = idle_.try_receive();
         if (!server) server = co_await mr::tcp_stream::connect("127.0.0.1", port_);
         co_await server->write_all(line);
@@ -45,7 +42,6 @@ private:
 
     std::uint16_t port_;
     mr::ticker pace_;
-    mr::async_mutex one_at_the_ticker_;
     mr::async_semaphore seats_{4};
     mr::channel<mr::tcp_stream> idle_{4};
 };

@@ -69,6 +69,22 @@ TEST_CASE("with no memory left, a timeout gives its value, timed_out or bad_allo
     });
 }
 
+TEST_CASE("channels, locks, sleeps and timeouts allocate nothing, whether they wait or not") {
+    mr::channel<int> values{1};
+    mr::async_mutex mutex;
+    REQUIRE(values.try_send(1));
+    const auto count_allocations = [&]() -> mr::task<std::size_t> {
+        const test::allocations counted;
+        co_await mr::with_timeout(1h, values.receive());
+        co_await mr::shield(values.send(2));
+        const auto held = co_await mutex.lock();
+        co_await mr::with_timeout(1h, mr::sleep_for(100us));
+        co_return counted.count();
+    };
+    // A new executor has no frame in its pool, so one that was made would be counted.
+    CHECK(mr::executor{{.threads = mr::caller_driven}}.block_on(count_allocations()) == 0);
+}
+
 TEST_CASE("with no memory left, joins, groups and generators still end all their work") {
     exhaust_at_each_allocation([](int& running) -> mr::task<bool> {
         const auto winner = co_await mr::when_any(

@@ -113,10 +113,10 @@ TEST_CASE("work that never blocks still times out") {
 
 TEST_CASE("a ticker does not drift, and counts the ticks that it skips") {
     using tick = std::pair<std::chrono::nanoseconds, std::size_t>;
-    mr::ticker ticks{100ms};
-    const auto work_between = [&]() -> mr::task<std::vector<tick>> {
+    const auto work_between = []() -> mr::task<std::vector<tick>> {
+        mr::ticker ticks{100ms};
         std::vector<tick> seen;
-        for (const auto busy : {30ms, 99ms, 350ms, 0ms}) {
+        for (const auto busy : {0ms, 30ms, 99ms, 350ms, 0ms}) {
             co_await mr::sleep_for(busy);
             const std::size_t skipped = co_await ticks.next();
             seen.emplace_back(test::elapsed(), skipped);
@@ -124,9 +124,23 @@ TEST_CASE("a ticker does not drift, and counts the ticks that it skips") {
         co_return seen;
     };
     test::virtual_executor driven;
-    CHECK(driven.block_on(ticks.next()) == 0);
-    CHECK(driven.block_on(work_between()) == std::vector<tick>{{200ms, 0}, {300ms, 0}, {650ms, 2}, {700ms, 0}});
+    CHECK(driven.block_on(work_between()) ==
+          std::vector<tick>{{100ms, 0}, {200ms, 0}, {300ms, 0}, {650ms, 2}, {700ms, 0}});
     CHECK_THROWS_AS(mr::ticker{0s}, mr::usage_error);
+}
+
+TEST_CASE("tasks that share a ticker get one tick each, in the order in which they came") {
+    test::virtual_executor driven;
+    const auto ticks = driven.block_on(test::call([] { return std::make_unique<mr::ticker>(1s); }));
+    const auto take_tick = [&]() -> mr::task<std::chrono::nanoseconds> {
+        co_await ticks->next();
+        co_return test::elapsed();
+    };
+    const auto gives_up = driven.spawn(mr::as_result(mr::with_timeout(500ms, take_tick())));
+    test::settle(driven);
+    const auto times = driven.block_on(mr::when_all(take_tick(), take_tick(), take_tick()));
+    CHECK(times == std::tuple{1s, 2s, 3s});
+    CHECK_FALSE(gives_up.get().has_value());
 }
 
 TEST_CASE("a tick that loses a race or times out stays for the next call") {

@@ -14,21 +14,21 @@ std::chrono::steady_clock::time_point now() noexcept {
 namespace detail {
 
 // Even a deadline that has passed goes through the wheel, so that a loop of sleeps lets other tasks run.
-void sleep_wait::begin() {
-    describe(purpose_);
+void sleep_operation::begin() {
+    describe("a timer");
     timekeeper& time = owner().time();
     deadline = limit_.counted_from(time.now());
-    on_expiry = [](timer_entry& self) noexcept { static_cast<sleep_wait&>(self).complete(); };
+    on_expiry = [](timer_entry& self) noexcept { static_cast<sleep_operation&>(self).complete(); };
     time.start(*this);
 }
 
-void sleep_wait::abort() noexcept {
+void sleep_operation::abort() noexcept {
     if (!wheel->remove(*this)) return;
     withdrawn_ = true;
     complete();
 }
 
-void sleep_wait::await_resume() {
+void sleep_operation::await_resume() {
     settle();
     if (withdrawn_) throw cancelled{};
 }

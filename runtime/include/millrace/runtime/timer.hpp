@@ -9,33 +9,23 @@
 namespace millrace {
 namespace detail {
 
-class MILLRACE_API sleep_wait : public external_wait, private timer_entry {
+class MILLRACE_API sleep_operation final : public external_wait, private timer_entry {
 public:
-    explicit sleep_wait(time_limit limit, const char* purpose = "a timer") noexcept
-        : limit_{limit}, purpose_{purpose} {}
-    sleep_wait(sleep_wait&& not_started) noexcept : sleep_wait{not_started.limit_, not_started.purpose_} {}
+    using value_type = void;
+
+    explicit sleep_operation(time_limit limit) noexcept : limit_{limit} {}
+    sleep_operation(sleep_operation&& not_started) noexcept : sleep_operation{not_started.limit_} {}
+
+    operator task<void>() && { return to_task(std::move(*this)); }
 
     void await_resume();
-
-protected:
-    ~sleep_wait() = default;
-    void set_limit(time_limit limit) noexcept { limit_ = limit; }
 
 private:
     void begin() override;
     void abort() noexcept override;
 
     time_limit limit_;
-    const char* purpose_;
     bool withdrawn_ = false;
-};
-
-class [[nodiscard]] sleep_operation final : public sleep_wait {
-public:
-    using value_type = void;
-    using sleep_wait::sleep_wait;
-
-    operator task<void>() && { return to_task(std::move(*this)); }
 };
 
 } // namespace detail
@@ -50,12 +40,12 @@ public:
 /// Lifetime: it refers to nothing.
 /// Cancel:   ends the wait at once.
 /// Throws:   cancelled.
-inline detail::sleep_operation sleep_for(std::chrono::duration<double> length) noexcept {
+[[nodiscard]] inline detail::sleep_operation sleep_for(std::chrono::duration<double> length) noexcept {
     return detail::sleep_operation{detail::time_limit{length}};
 }
 
 /// As sleep_for, until now() has reached `deadline`.
-inline detail::sleep_operation sleep_until(std::chrono::steady_clock::time_point deadline) noexcept {
+[[nodiscard]] inline detail::sleep_operation sleep_until(std::chrono::steady_clock::time_point deadline) noexcept {
     return detail::sleep_operation{detail::time_limit{deadline}};
 }
 
