@@ -10,6 +10,8 @@ from typing import Iterator, Optional
 LAYERS = ["memory", "simd", "text", "values", "table", "infer", "formats", "reports", "flow", "loader", "bindings"]
 # The one file that may name the formats, to choose among them.
 REGISTRY = "formats/formats.cpp"
+# Logs are delimited text with another way to find the cells, so they are split and converted by the code of CSV.
+BUILDS_ON = {"logs": "csv"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 # These only count, so every layer may use them.
 COUNTS = re.compile(r"detail/(tally|memory_account)")
@@ -29,7 +31,7 @@ def objection(file: str, included: str) -> Optional[str]:
         return "an include starts at parse/src"
     if other in LAYERS and LAYERS.index(other) > LAYERS.index(own):
         return f"{own}/ lies below {other}/"
-    if format_of(included) not in (None, format_of(file)) and file != REGISTRY:
+    if format_of(included) not in (None, format_of(file), BUILDS_ON.get(format_of(file) or "")) and file != REGISTRY:
         return "a format is seen only through formats/format.hpp"
     if own in ("memory", "simd", "values", "infer", "formats", "reports") and WAITS.match(included) and not COUNTS.search(included):
         return f"{own}/ has no I/O and no coroutines"

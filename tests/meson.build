@@ -26,7 +26,7 @@ scripts = ['command']
 folders = ['runtime', 'properties', 'io', 'simulation', 'sources', 'text', 'flow', 'writing', 'structs', 'bindings'] + (meson.is_cross_build() ? [] : ['faults'])
 if get_option('b_sanitize') != 'thread' # These test what one thread does with one block.
   scripts += 'formats'
-  folders += ['values', 'table', 'csv', 'jsonl'] + (meson.is_cross_build() ? [] : ['fuzz'])
+  folders += ['values', 'table', 'csv', 'jsonl', 'logs'] + (meson.is_cross_build() ? [] : ['fuzz'])
 endif
 foreach folder : folders
   subdir(folder)
@@ -47,7 +47,7 @@ if linux and not meson.is_cross_build() and get_option('b_sanitize') != 'thread'
 endif
 
 if get_option('fuzz')
-  executable('fuzzer', 'fuzz/entry.cpp', 'fuzz/json.cpp', 'fuzz/targets.cpp', 'support/outcome.cpp', link_args: '-fsanitize=fuzzer', kwargs: test_settings + with_simdjson + {'override_options': joined})
+  executable('fuzzer', 'fuzz/entry.cpp', 'fuzz/json.cpp', 'fuzz/logs.cpp', 'fuzz/targets.cpp', 'support/outcome.cpp', link_args: '-fsanitize=fuzzer', kwargs: test_settings + with_simdjson + {'override_options': joined})
 endif
 
 script_env = {'MILLRACE': command.full_path(), 'MILLRACE_BUILD': meson.project_build_root(), 'MILLRACE_SHARED': shared}

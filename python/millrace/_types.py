@@ -40,7 +40,7 @@ class Progress(NamedTuple):
 
 
 class Options(TypedDict, total=False):
-    format: Literal["automatic", "csv", "jsonl"]
+    format: Literal["automatic", "csv", "jsonl", "logfmt"]
     dialect: Literal["standard", "postgres", "mysql", "spark"]
     encoding: str
     delimiter: str
@@ -60,6 +60,7 @@ class Options(TypedDict, total=False):
     max_zstd_window_bytes: int | str
     max_inflated_bytes: int | str
 
+    pattern: str
     schema: str | Mapping[str, str]
     columns: Sequence[str]
     required: Sequence[str]

@@ -38,6 +38,8 @@ std::string resumable_text(std::string_view kind, test::random& random) {
         if (row != 0) text += (kind == "array" ? "," : "") + line_end;
         if (is_csv) {
             text += number + ',' + random.pick({"plain", "\"two\nlines\"", "\"a \"\"quote\"\"\"", "é"});
+        } else if (kind == "logfmt" || kind == "pattern") {
+            text += "n=" + number + " s=" + random.pick({"plain", "\"a b\"", "é"});
         } else {
             text += "{\"n\":" + number + ",\"s\":\"" + random.pick({"]", "}{", "é"}) + "\"}";
         }
@@ -64,7 +66,7 @@ test::outcome lines_after(const mr::source& from, const mr::position& reached) {
 } // namespace
 
 TEST_CASE("reads that resume one another give the rows, the rejects and the line numbers of one whole read") {
-    const std::string kind = GENERATE("csv", "jsonl", "array", "envelope");
+    const std::string kind = GENERATE("csv", "jsonl", "array", "envelope", "logfmt", "pattern");
     for (unsigned seed = 0; seed < 12; ++seed) {
         CAPTURE(kind, seed);
         test::random random{seed};
@@ -72,7 +74,13 @@ TEST_CASE("reads that resume one another give the rows, the rejects and the line
         mr::table_options options;
         options.schema = mr::schema::from_string("n:int64,s:string");
         options.on_error = mr::on_error::skip;
-        options.format = kind == "csv" ? mr::format::csv : mr::format::jsonl;
+        if (kind == "pattern") {
+            options.pattern = "n={n} s={s}";
+        } else {
+            options.format = kind == "csv"      ? mr::format::csv
+                             : kind == "logfmt" ? mr::format::logfmt
+                                                : mr::format::jsonl;
+        }
         if (kind == "envelope") options.rows_at = "rows";
         if (seed % 4 == 1) options.on_error = mr::on_error::null;
         if (seed % 6 == 5 && kind != "csv") options.encoding = "ISO-8859-1";

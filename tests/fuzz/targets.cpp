@@ -3,6 +3,7 @@
 #include "csv/any_grammar.hpp"
 #include "formats/csv/scan/scanner.hpp"
 #include "fuzz/json.hpp"
+#include "fuzz/logs.hpp"
 #include "fuzz/spellings.hpp"
 #include "support/outcome.hpp"
 #include "text/utf8.hpp"
@@ -274,8 +275,9 @@ void schema(std::string_view input) {
 
 const std::map<std::string, fuzz_target*>& fuzz_targets() {
     static const std::map<std::string, fuzz_target*> all{
-        {"base64", base64},     {"dates", dates},     {"json", fuzz_json}, {"numbers", numbers},
-        {"pipeline", pipeline}, {"scanner", scanner}, {"schema", schema},  {"spellings", fuzz_spellings}};
+        {"base64", base64},   {"dates", dates},     {"json", fuzz_json},
+        {"logs", fuzz_logs},  {"numbers", numbers}, {"pipeline", pipeline},
+        {"scanner", scanner}, {"schema", schema},   {"spellings", fuzz_spellings}};
     return all;
 }
 

@@ -21,6 +21,7 @@ std::uint64_t as_bytes(const std::string& text) {
 }
 
 // The enumerators, in order.
+constexpr std::string_view read_format_names = "automatic|csv|jsonl|logfmt";
 constexpr std::string_view dialect_names = "standard|postgres|mysql|spark";
 constexpr std::string_view infer_names = "proven|plain|none|stated";
 constexpr std::string_view quoting_names = "standard|strict|lenient|none|automatic";
@@ -66,8 +67,8 @@ void add_column_format(table_options& into, const std::string& text) {
 
 // clang-format off
 constexpr named_read_option for_every_reader[] = {
-    {"format", takes::choice, format_names, "Default: by the name, or else by the first line",
-     [](auto& to, auto& text) { choose(to.options.format, format_names, text); }},
+    {"format", takes::choice, read_format_names, "Default: by the name, or else by the first line",
+     [](auto& to, auto& text) { choose(to.options.format, read_format_names, text); }},
     {"dialect", takes::choice, dialect_names, "Read a database's text dump, or Spark's CSV",
      [](auto& to, auto& text) { choose(to.options.dialect, dialect_names, text); }},
     {"encoding", takes::text, "NAME", "Any that iconv knows, or bytes (default: utf-8)",
@@ -107,6 +108,8 @@ constexpr named_read_option for_every_reader[] = {
 };
 
 constexpr named_read_option for_tables[] = {
+    {"pattern", takes::text, "PATTERN", "combined, common, or a line such as '{day} [{level}] {message}'",
+     [](auto& to, auto& text) { to.options.pattern = text; }},
     {"schema", takes::types, "NAME:TYPE,...", "Types of some or all columns",
      [](auto& to, auto& text) { add_types(to.options.schema, text); }, use::repeated},
     {"columns", takes::names, "NAME,...", "Read only these",

@@ -6,6 +6,7 @@
 namespace millrace::detail {
 namespace {
 
+constexpr std::string_view written_format_names = "automatic|csv|jsonl";
 constexpr std::string_view compression_names = "automatic|none|gzip|zstd|xz|bzip2";
 
 int as_level(const std::string& text) {
@@ -21,8 +22,8 @@ std::string as_line_end(const std::string& text) {
 
 // clang-format off
 constexpr auto for_writers = std::to_array<named_write_option>({
-    {"format", takes::choice, format_names, "Default: by the output's name, or else csv",
-     [](auto& to, auto& text) { choose(to.format, format_names, text); }},
+    {"format", takes::choice, written_format_names, "Default: by the output's name, or else csv",
+     [](auto& to, auto& text) { choose(to.format, written_format_names, text); }},
     {"compression", takes::choice, compression_names, "Default: by the output's name",
      [](auto& to, auto& text) { choose(to.compression, compression_names, text); }},
     {"level", takes::count, "N", "Of the compression (default: a fast one)",

@@ -28,8 +28,6 @@ inline bool as_truth(const std::string& text) {
     throw wrong_value{"true or false"};
 }
 
-inline constexpr std::string_view format_names = "automatic|csv|jsonl";
-
 /// `names` are the enumerators, in order.
 template <class Enum>
 void choose(Enum& into, std::string_view names, const std::string& text) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr auto layout_option_names = std::to_array<std::string_view>(
     {"format", "encoding", "dialect", "delimiter", "quote", "quoting", "escape", "comment", "skip_rows", "header",
-     "skip_after_header", "skip_footer", "ragged", "keep_empty_rows", "trim", "rows_at"});
+     "skip_after_header", "skip_footer", "ragged", "keep_empty_rows", "trim", "rows_at", "pattern"});
 
 bool is_layout_option(std::string_view name) noexcept {
     return std::ranges::find(layout_option_names, name) != layout_option_names.end();
@@ -42,6 +42,7 @@ input_layout::input_layout(const table_options& options) {
     if (options.keep_empty_rows) set("keep_empty_rows", "true");
     if (!options.trim) set("trim", "false");
     if (!options.rows_at.empty()) set("rows_at", options.rows_at);
+    if (!options.pattern.empty()) set("pattern", options.pattern);
 }
 
 input_layout input_layout::common(const input_layout& one, const input_layout& other) {

@@ -1,6 +1,7 @@
 parse_sources += files('column_names.cpp', 'formats.cpp', 'layout.cpp', 'preview.cpp')
 subdir('csv')
 subdir('jsonl')
+subdir('logs')
 subdir('jsonl/layout')
 parse_sources += files(
   'encoder.cpp',

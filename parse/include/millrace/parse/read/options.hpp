@@ -122,6 +122,9 @@ enum class unknown_columns : std::uint8_t {
 struct table_options : read_options {
     table_options() {} // NOLINT(modernize-use-equals-default)
 
+    /// Reads lines of this form, such as "{day} [{level}] {message}" or "{id:4}{name:20}", or an access log:
+    /// "combined" or "common". docs/log-formats.md has the details.
+    std::string pattern;
     /// The types of some or all columns, by name. The others are inferred.
     millrace::schema schema;
     /// The columns to convert, in this order. Empty: all.

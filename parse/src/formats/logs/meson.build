@@ -1,0 +1,10 @@
+parse_sources += files(
+  'escapes.cpp',
+  'line_cells.cpp',
+  'log_format.cpp',
+  'log_rows.cpp',
+  'log_sample.cpp',
+  'logfmt.cpp',
+  'pattern.cpp',
+  'pattern_cut.cpp',
+)

@@ -1,0 +1,2 @@
+suites += {'logs': files('logfmt.cpp', 'one_answer.cpp', 'patterns.cpp')}
+scripts += 'logs'
