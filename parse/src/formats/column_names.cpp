@@ -1,5 +1,6 @@
 #include "formats/column_names.hpp"
 
+#include "formats/member_patterns.hpp"
 #include "formats/row_maker.hpp"
 
 namespace millrace::detail {
@@ -22,6 +23,8 @@ void check_column_names(const schema& header, const table_options& options, plac
         std::vector<bool> is_named(header.size());
         for (const std::string& name : allowed) {
             if (const auto found = header.find(name)) is_named[*found] = true;
+            for (std::size_t at = 0; struct_named_by(name) && at < header.size(); ++at)
+                is_named[at] = is_named[at] || fits_member_pattern(header[at].name + '.', name);
         }
         const auto unknown = static_cast<std::size_t>(std::ranges::find(is_named, false) - is_named.begin());
         if (unknown != header.size())

@@ -1,4 +1,4 @@
-parse_sources += files('column_names.cpp', 'formats.cpp', 'layout.cpp', 'preview.cpp')
+parse_sources += files('column_names.cpp', 'formats.cpp', 'layout.cpp', 'member_patterns.cpp', 'preview.cpp')
 subdir('csv')
 subdir('jsonl')
 subdir('logs')

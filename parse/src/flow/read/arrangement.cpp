@@ -1,5 +1,7 @@
 #include "flow/read/arrangement.hpp"
 
+#include "formats/member_patterns.hpp"
+
 #include <cstring>
 #include <limits>
 
@@ -63,8 +65,9 @@ std::shared_ptr<const schema> whole_schema(const table_shape& known, const table
     for (const std::string& name : options.columns) {
         if (!path.empty() && name == path) {
             fields.emplace_back(path, type_id::string);
-        } else if (const column_shape* const column = known.find(name)) {
-            fields.push_back(column->to_field());
+        } else {
+            for (const column_shape* column : columns_read_for(name, options.columns, known))
+                fields.push_back(column->to_field());
         }
     }
     if (!path.empty() && std::ranges::count(options.columns, path) == 0) fields.emplace_back(path, type_id::string);

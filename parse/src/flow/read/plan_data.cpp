@@ -1,6 +1,7 @@
 #include "flow/read/plan_data.hpp"
 
 #include "flow/read/arrangement.hpp"
+#include "formats/member_patterns.hpp"
 
 #include <millrace/parse/named_options.hpp>
 #include <millrace/parse/text/split.hpp>
@@ -53,6 +54,17 @@ std::optional<column_shape> choose(const table_shape& table, const std::string& 
     std::optional<column_shape> chosen = choose_by_keys(table.columns(), name);
     if (name == whole_row_name && (!chosen || keeps_rows_whole(table))) chosen = given_shape({name, type_id::json});
     if (chosen) chosen->name = name;
+    return chosen;
+}
+
+/// The same for a name that may be a pattern, among the other `names`.
+std::vector<column_shape> choose_all(const table_shape& table, const std::string& name,
+                                     std::span<const std::string> names) {
+    if (std::optional<column_shape> named = choose(table, name)) return {std::move(*named)};
+    const std::optional<std::string> outer = struct_named_by(name);
+    if (outer && table.named_by == table_shape::names::all_keys) return choose_all(table, *outer, {});
+    std::vector<column_shape> chosen;
+    for (const column_shape* each : columns_read_for(name, names, table)) chosen.push_back(*choose(table, each->name));
     return chosen;
 }
 
@@ -135,16 +147,21 @@ std::shared_ptr<const known_columns> planned_columns(const table_options& option
     known->table = table_shape{has_header ? table_shape::names::header : table_shape::names::chosen_keys};
     for (const std::string& name : options.columns) {
         if (name == options.path_column) continue;
-        std::optional<column_shape> chosen = choose(planned.table, name);
-        if (!chosen) throw refuse("columns", name);
-        known->table.add(std::move(*chosen));
+        std::vector<column_shape> chosen = choose_all(planned.table, name, options.columns);
+        if (chosen.empty()) throw refuse("columns", name);
+        for (column_shape& each : chosen) known->table.add(std::move(each));
     }
     return known;
 }
 
 } // namespace detail
 
-schema scan_plan::schema() const { return *whole_schema(detail::plan_data::of(*this).known.table, {}, {}); }
+schema scan_plan::schema() const {
+    const detail::plan_data& plan = detail::plan_data::of(*this);
+    table_options own;
+    plan.apply_to(own);
+    return detail::with_members_spread(*whole_schema(plan.known.table, own, {}), own.columns);
+}
 
 scan_plan merge(const scan_plan& one, const scan_plan& other) {
     using detail::plan_data;

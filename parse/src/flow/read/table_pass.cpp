@@ -1,5 +1,6 @@
 #include "flow/read/table_pass.hpp"
 
+#include "formats/member_patterns.hpp"
 #include "table/table_builder.hpp"
 
 #include <millrace/detail/assert.hpp>
@@ -162,7 +163,9 @@ void table_pass::apply_limits(table_product& part) {
     }
     if (rows < data.rows || rejects < data.rejects.size()) {
         keep_first(part, rows, rejects);
-        if (part.folded) part.folded = typing_->how.into->map(batch{part.batch}); // It was made from too much.
+        if (part.folded)
+            part.folded = typing_->how.into->map(
+                with_members_spread(batch{part.batch}, options.columns)); // It was made from too much.
     }
     for (decoded_block::remark& each : part.remarks) {
         if (each.row < std::min<std::uint64_t>(rows, failure_ ? data.rows : unlimited))
@@ -240,7 +243,8 @@ void table_pass::require_named_columns() const {
         const auto has_member = [&](const field& each) {
             return is_nested(each.type.id) && starts_path(each.name, name);
         };
-        if (whole->find(name) || std::ranges::any_of(*whole, has_member)) return;
+        const auto fits = [&](const field& each) { return fits_member_pattern(each.name, name); };
+        if (whole->find(name) || std::ranges::any_of(*whole, has_member) || std::ranges::any_of(*whole, fits)) return;
         // Only the columns that were chosen are known.
         const std::string others = typing_->options.columns.empty() ? "; the columns are " + list_names(*whole) : "";
         throw report.error(fault_kind::header, {},

@@ -1,6 +1,7 @@
 #include "flow/read/table_reader.hpp"
 
 #include "flow/read/plan_data.hpp"
+#include "formats/member_patterns.hpp"
 
 namespace millrace::detail {
 
@@ -147,7 +148,7 @@ task<std::optional<table_product>> table_reader::deliver() {
 task<std::optional<batch>> table_reader::next() {
     const std::optional<table_product> part = co_await deliver();
     if (!part) co_return std::nullopt;
-    co_return batch{part->batch};
+    co_return with_members_spread(batch{part->batch}, options_.columns);
 }
 
 task<void> table_reader::merge_all() {
@@ -200,7 +201,7 @@ task<void> table_reader::read_all(source from, table& whole) {
         co_await find_missed_columns();
         co_await kept.widen(pass_->learner(), options_);
     }
-    whole = table{*pass_->described(), kept.batches(), notices_.take()};
+    whole = with_members_spread(table{*pass_->described(), kept.batches(), notices_.take()}, options_.columns);
 }
 
 task<void> table_reader::inspect(source from) {

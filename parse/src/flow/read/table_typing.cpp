@@ -1,6 +1,7 @@
 #include "flow/read/table_typing.hpp"
 
 #include "flow/read/stage.hpp"
+#include "formats/member_patterns.hpp"
 #include "formats/row_maker.hpp"
 #include "infer/observe.hpp"
 #include "infer/observe_column.hpp"
@@ -94,7 +95,7 @@ void table_typing::finish(typed_block& block, text_block& text) const {
     block.reject_value = nullptr;
     const bool has_content = block.batch->rows != 0 || !block.batch->rejects.empty();
     if (how.use == batch_use::delivered && how.into != nullptr && has_content)
-        block.folded = how.into->map(batch{block.batch});
+        block.folded = how.into->map(with_members_spread(batch{block.batch}, options.columns));
 }
 
 void add_value_findings(const batch_data& values, const table_shape& known, std::vector<finding>& findings) {

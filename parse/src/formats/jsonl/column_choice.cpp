@@ -2,6 +2,7 @@
 
 #include "formats/column_names.hpp"
 #include "formats/jsonl/paths.hpp"
+#include "formats/member_patterns.hpp"
 #include "table/column_builder.hpp"
 #include "text/ascii.hpp"
 
@@ -17,7 +18,8 @@ public:
     table_shape run() {
         const std::vector<std::string> allowed = allowed_columns(options_);
         settings_.refuses_unknown_keys = !allowed.empty();
-        for (const std::string& name : allowed.empty() ? options_.columns : allowed) select(name);
+        for (const std::string& name : allowed.empty() ? options_.columns : allowed)
+            select(match_name(sample_.rows, name).keys.empty() ? struct_named_by(name).value_or(name) : name);
         for (std::size_t at = 0; selected_.empty() && at < sample_.rows.members().size(); ++at)
             columns_.push_back(sample_.rows.members()[at]->shape());
         for (column_shape& column : columns_) resolve(column, settings_.spelling); // Paths go by the types.

@@ -1,10 +1,27 @@
 #include "formats/csv/convert/selection.hpp"
 
+#include "formats/member_patterns.hpp"
 #include "table/batch_data.hpp"
 
 #include <unordered_set>
 
 namespace millrace::detail {
+namespace {
+
+/// The fields that a name such as `user.*` stands for. Any other name has none.
+std::vector<std::size_t> fields_fitting(const std::string& name, const name_index& index,
+                                        std::span<const selected_column> all) {
+    const std::optional<std::string> outer = index.find(name) ? std::nullopt : struct_named_by(name);
+    if (!outer) return {};
+    if (const auto whole = index.find(*outer); whole && all[*whole].shape.given == type_id::structure) return {*whole};
+    std::vector<std::size_t> fields;
+    for (std::size_t field = 0; field < all.size(); ++field) {
+        if (fits_member_pattern(all[field].shape.name, name)) fields.push_back(field);
+    }
+    return fields;
+}
+
+} // namespace
 
 const field* nested_column_of(std::string_view path, const schema& given) noexcept {
     const auto found = std::ranges::find_if(given, [&](const field& each) {
@@ -51,10 +68,15 @@ std::vector<selected_column> select_columns(const name_index& index, const table
     std::vector<selected_column> selected;
     std::unordered_set<std::size_t> chosen;
     for (const std::string& name : options.columns) {
-        if (is_absent(name)) continue;
+        if (is_absent(name) || !fields_fitting(name, index, all).empty()) continue;
         selected.push_back(named(name, "columns"));
         if (!chosen.insert(selected.back().column.field).second)
             throw usage_error{concat("the column ", in_quotes(name), " is selected twice")};
+    }
+    for (const std::string& name : options.columns) {
+        for (const std::size_t field : fields_fitting(name, index, all)) {
+            if (chosen.insert(field).second) selected.push_back(all[field]);
+        }
     }
     return selected;
 }
