@@ -1,6 +1,6 @@
 """The files that a path, a folder or a pattern stands for. Only a listing that met no error is whole.
 
-The library lists local paths. A store is listed here by the same rules, and not by fsspec's `glob` and `find`, which
+The library lists local paths. A store is listed here with the library's test of each name, and not by fsspec's `glob` and `find`, which
 leave out a folder that they cannot list.
 """
 from __future__ import annotations
@@ -9,7 +9,6 @@ import errno
 import os
 import re
 from collections.abc import Iterator, Mapping
-from fnmatch import fnmatchcase
 from typing import Any
 
 from . import _native
@@ -20,7 +19,6 @@ from ._urls import file_system, is_web_url, keeping_secrets, local_path, speaks,
 from ._web import WebFile, open_alone
 
 Facts = Mapping[str, Any]
-_BOOKKEEPING = re.compile(r"\..*|_SUCCESS|_temporary|_(started|committed)_.*|__MACOSX|Thumbs\.db|desktop\.ini", re.S)
 _WILDCARD = re.compile(r"[*?\[]")
 # These have no folders, and give all the keys that have a prefix in one listing.
 _FLAT_STORES = ("s3", "gs")
@@ -42,25 +40,26 @@ class _Pattern:
     def is_matched(self) -> bool:
         return () in self._rests
 
-    def after(self, name: str, is_linked_folder: bool = False) -> _Pattern:
+    def after(self, name: str, is_file: bool, is_link: bool = False) -> _Pattern:
         """A folder that matches stands for all that is in it. A walk to any depth follows no link to a folder."""
-        is_hidden = _BOOKKEEPING.fullmatch(name) is not None
         rests = set()
         for rest in self._rests:
-            if not rest or rest[0] == "**":
-                if not is_hidden and not is_linked_folder:
+            is_any_depth = not rest or rest[0] == "**"
+            if _native.listing_takes(os.fsencode(name), is_file, b"*" if is_any_depth else os.fsencode(rest[0])):
+                if not is_any_depth:
+                    rests.add(rest[1:])
+                elif is_file or not is_link:
                     rests.add(rest)
-            elif fnmatchcase(name, rest[0].replace("[^", "[!")) and (not is_hidden or name[0] == rest[0][0]):
-                rests.add(rest[1:])
         return _Pattern(rests)
 
 
 def _matches_among_keys(store: Any, folder: str, pattern: _Pattern, prefix: str) -> Iterator[tuple[str, Facts]]:
     for path, facts in store.find(folder, detail=True, prefix=prefix).items():
+        *folders, name = path[len(folder) + 1 :].split("/")
         rest = pattern
-        for name in path[len(folder) + 1 :].split("/"):
-            rest = rest.after(name)
-        if rest.is_matched and not path.endswith("/"):
+        for each in filter(None, folders):
+            rest = rest.after(each, is_file=False)
+        if rest.after(name, is_file=True).is_matched:
             yield path, facts
 
 
@@ -73,25 +72,26 @@ def _matches_in_folders(store: Any, top: str, pattern: _Pattern) -> Iterator[tup
             for facts in listing:
                 path = facts["name"].rstrip("/")
                 name = path.rpartition("/")[2]
-                if path == folder or not rest.after(name):
+                if path == folder or not rest.after(name, is_file=False):
                     continue
                 if is_link := bool(facts.get("islink") or facts["type"] == "link"):
                     facts = store.info(path)
                 if facts["type"] != "directory":
-                    if rest.after(name).is_matched:
+                    if rest.after(name, is_file=True).is_matched:
                         yield path, facts
-                elif below := rest.after(name, is_link):
+                elif below := rest.after(name, is_file=False, is_link=is_link):
                     level.append((path, below))
 
 
-def _matches(store: Any, path: str, is_folder: bool) -> dict[str, Facts]:
+def _matches(store: Any, path: str, is_folder: bool) -> tuple[str, dict[str, Facts]]:
+    """The folder that `path` names outright, and the files under it that match."""
     wild = None if is_folder else _WILDCARD.search(path, path.find("/", len("https://")) if is_web_url(path) else 0)
     folder = path[: wild.start()].rpartition("/")[0] if wild else path.rstrip("/")
     pattern = _Pattern({tuple(filter(None, path[len(folder) :].split("/")))})
     prefix = path[len(folder) + 1 : wild.start()] if wild else ""
     if speaks(store, *_FLAT_STORES) and folder and (prefix or pattern.is_matched or "**" in path):
-        return dict(_matches_among_keys(store, folder, pattern, prefix))
-    return dict(_matches_in_folders(store, folder, pattern))
+        return folder, dict(_matches_among_keys(store, folder, pattern, prefix))
+    return folder, dict(_matches_in_folders(store, folder, pattern))
 
 
 def _natural(path: str) -> tuple[list[tuple[str, int]], str]:
@@ -122,10 +122,11 @@ def _files_in_store(store: Any, path: str, name: str) -> list[StoredFile]:
     except (FileNotFoundError, PermissionError):  # A store may refuse to say that a name is missing.
         if not _has_wildcard(path):
             raise
-    found = _matches(origin, path, is_folder)
+    folder, found = _matches(origin, path, is_folder)
     if not found:
         raise FileNotFoundError(errno.ENOENT, f"no file matches {name}")
-    return each_at_once(lambda each: _stored_file(store, each, found[each]), sorted(found, key=_natural), speaks(store, "http"))
+    files = each_at_once(lambda each: _stored_file(store, each, found[each]), sorted(found, key=_natural), speaks(store, "http"))
+    return [each.found_at(each.path[len(folder) :].lstrip("/").count("/") + 1) for each in files]
 
 
 def _local_files(path: str) -> list[StoredFile]:
@@ -135,7 +136,7 @@ def _local_files(path: str) -> list[StoredFile]:
             _native.wait(lister)
     finally:
         _native.close(lister)
-    return [LocalFile(each) for each in paths]
+    return [LocalFile(each).found_at(depth) for each, depth in paths]
 
 
 def stored_files(url: str, storage_options: Mapping[str, Any] | None) -> list[StoredFile]:

@@ -36,7 +36,7 @@ class StoredObject(StoredFile):
     def identity(self) -> Hashable:
         # A store's own token holds the process and the thread that made it.
         store = type(self.store).__qualname__, repr(self.store.storage_args), repr(sorted(self.store.storage_options.items()))
-        return store, self.path, self.version
+        return store, super().identity
 
     def check_unchanged(self) -> None:
         origin_of(self.store).invalidate_cache(self.path)
@@ -48,7 +48,7 @@ class StoredObject(StoredFile):
         if now != self.version:
             refuse_change(self.name)
 
-    def open(self) -> Opened:
+    def _open(self) -> Opened:
         with keeping_secrets(self.name):
             if origin_of(self.store) is not self.store:
                 return _CachedCopy(self)

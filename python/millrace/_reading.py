@@ -112,6 +112,9 @@ class Reading:
         finalizer: Any = weakref.finalize(self, _close, self.handle, inputs, os.getpid())
         finalizer.atexit = False  # A daemon thread may still be reading.
         self._let_go = finalizer
+        for index, each in enumerate(inputs):
+            if each.found_depth:
+                _native.set_found_depth(self.handle, index, each.found_depth)
         READING.apply(self._request.texts, self.handle)
         if follow := options.get("follow"):
             _native.follow(self.handle, follow == "once")

@@ -25,6 +25,7 @@ class Opened:
     """One input of one read."""
 
     failure: BaseException | None = None
+    found_depth = 0  # As millrace_set_found_depth takes it.
 
     def described(self) -> tuple[object, ...]:
         """As _native.open takes it."""

@@ -19,6 +19,7 @@ def refuse_change(name: str) -> NoReturn:
 class StoredFile:
     # Zero: as many ranges as the budget holds.
     requests_at_once = 0
+    found_depth = 0
 
     def __init__(self, path: str, name: str, version: Version) -> None:
         """`name` is for messages and path_column, so it holds no secret."""
@@ -31,9 +32,19 @@ class StoredFile:
     @property
     def identity(self) -> Hashable:
         """It is the same in every process, and changes with the file."""
-        return self.path, self.version
+        return self.path, self.version, self.found_depth
+
+    def found_at(self, depth: int) -> StoredFile:
+        """Notes how many names at the end of its path a listing has found."""
+        self.found_depth = depth
+        return self
 
     def open(self) -> Opened:
+        opened = self._open()
+        opened.found_depth = self.found_depth
+        return opened
+
+    def _open(self) -> Opened:
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -54,7 +65,7 @@ class LocalFile(StoredFile, Opened):
         """`path` is absolute."""
         super().__init__(path, path, _version_on_disk(path))
 
-    def open(self) -> Opened:
+    def _open(self) -> Opened:
         return self
 
     def described(self) -> tuple[object, ...]:

@@ -206,7 +206,7 @@ class WebFile(StoredObject):
 
         super().__init__(store, url, address.start(version).result())
 
-    def open(self) -> Opened:
+    def _open(self) -> Opened:
         address = _Address(self.store, self.path)
 
         async def downloaded() -> Opened:

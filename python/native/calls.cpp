@@ -54,7 +54,7 @@ PyObject* split(PyObject* /*module*/, PyObject* arguments) {
     return has_ended(*self, millrace_split(self->reader, parts, points));
 }
 
-/// Gives the names, of which there is at least one.
+/// Gives the name and the depth of each, and there is at least one.
 PyObject* list_files(PyObject* /*module*/, PyObject* capsule) {
     handle* self = nullptr;
     if (to_handle(capsule, &self) == 0) return nullptr;
@@ -63,9 +63,19 @@ PyObject* list_files(PyObject* /*module*/, PyObject* capsule) {
     for (std::size_t index = 0; names; ++index) {
         const char* const name = millrace_listed_file(self->reader, index);
         if (name == nullptr) break;
-        if (!append(names, PyUnicode_DecodeFSDefault(name))) return nullptr;
+        if (!append(names,
+                    Py_BuildValue("Nn", PyUnicode_DecodeFSDefault(name), millrace_listed_depth(self->reader, index))))
+            return nullptr;
     }
     return names.release();
+}
+
+PyObject* listing_takes(PyObject* /*module*/, PyObject* arguments) {
+    const char* name = nullptr;
+    int is_file = 0;
+    const char* part = nullptr;
+    if (PyArg_ParseTuple(arguments, "ypy", &name, &is_file, &part) == 0) return nullptr;
+    return PyBool_FromLong(millrace_listing_takes(name, is_file, part));
 }
 
 PyObject* write_rows(PyObject* /*module*/, PyObject* arguments) {
@@ -119,6 +129,7 @@ PyMethodDef call_functions[] = {
     {"next", next_batch, METH_O, nullptr},
     {"split", split, METH_VARARGS, nullptr},
     {"list_files", list_files, METH_O, nullptr},
+    {"listing_takes", listing_takes, METH_VARARGS, nullptr},
     {"write", write_rows, METH_VARARGS, nullptr},
     {"wait", wait_for_news, METH_O, nullptr},
     {"watch_interrupts", start_watching, METH_NOARGS, nullptr},

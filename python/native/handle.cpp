@@ -138,6 +138,15 @@ PyObject* follow(PyObject* /*module*/, PyObject* arguments) {
     return status == millrace_ok ? Py_NewRef(Py_None) : raise_error(self->reader, status);
 }
 
+PyObject* set_found_depth(PyObject* /*module*/, PyObject* arguments) {
+    handle* self = nullptr;
+    Py_ssize_t index = 0;
+    Py_ssize_t depth = 0;
+    if (PyArg_ParseTuple(arguments, "O&nn", to_handle, &self, &index, &depth) == 0) return nullptr;
+    millrace_set_found_depth(self->reader, static_cast<std::size_t>(index), static_cast<std::size_t>(depth));
+    Py_RETURN_NONE;
+}
+
 PyObject* set_range(PyObject* /*module*/, PyObject* arguments) {
     handle* self = nullptr;
     millrace_split_point begin{};
@@ -185,6 +194,7 @@ PyMethodDef handle_functions[] = {
     {"set_output", set_option<millrace_set_output>, METH_VARARGS, nullptr},
     {"write_options", list_options<millrace_write_option>, METH_NOARGS, nullptr},
     {"follow", follow, METH_VARARGS, nullptr},
+    {"set_found_depth", set_found_depth, METH_VARARGS, nullptr},
     {"set_range", set_range, METH_VARARGS, nullptr},
     {},
 };

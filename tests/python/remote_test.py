@@ -111,13 +111,13 @@ class Remote(PackageTest):
         self.assertEqual(column(millrace.read_table("scripted://set/day[13]/*.csv")), [1, 3])
 
     def test_a_path_a_file_url_a_store_and_dask_find_the_same_files(self):
-        for number, name in enumerate(["day1/a.csv", "day2/b.csv", "day2/deep/c.csv", "day2/.d.csv", "day2/_SUCCESS", "run1/e.csv", "run[1]/f.csv"]):
+        for number, name in enumerate(["day1/a.csv", "day2/b.csv", "day2/deep/c.csv", "day2/.d.csv", "day2/_SUCCESS", "run1/e.csv", "run[1]/f.csv", "day1/README.md"]):
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             self.file(numbers(1, number), name)
         (self.folder / "latest").symlink_to("day2")
         for pattern, expected in {
             "": [0, 1, 2, 5, 6], "run[1]": [6], "run[12]": [5], "latest": [1, 2], "l*": [1, 2], "**/*.csv": [0, 1, 2, 5, 6], "day?/*.csv": [0, 1],
-            "day2/.*": [3], "day[^1]/**/[a-c].csv": [1, 2],
+            "day2/.*": [3], "*1/*.md": [7], "day[^1]/**/[a-c].csv": [1, 2],
         }.items():
             path = f"{self.folder}/{pattern}"
             with self.subTest(pattern):

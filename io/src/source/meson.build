@@ -3,6 +3,7 @@ streams_sources += files(
   'change_watch.cpp',
   'file_mark.cpp',
   'file_source.cpp',
+  'found_files.cpp',
   'input.cpp',
   'listing.cpp',
   'many_sources.cpp',

@@ -137,6 +137,18 @@ MILLRACE_API int millrace_split(struct millrace_reader* reader, size_t parts, st
 MILLRACE_API int millrace_list(struct millrace_reader* reader);
 MILLRACE_API const char* millrace_listed_file(const struct millrace_reader* reader, size_t index);
 
+/* The next three let a caller list a store itself, or read listed files one by one, and still get the same table. */
+
+/* Whether a listing takes `name` for one part of a pattern, or for the part "*" in a folder. It leaves out hidden
+ * names, documents and checksums. */
+MILLRACE_API int millrace_listing_takes(const char* name, int is_file, const char* part);
+
+/* How many names at the end of a listed file's path were found rather than named. Partitions are among those. */
+MILLRACE_API size_t millrace_listed_depth(const struct millrace_reader* reader, size_t index);
+
+/* Has the input at `index` of millrace_open_inputs count as found at that depth. Call it before the first read. */
+MILLRACE_API void millrace_set_found_depth(struct millrace_reader* reader, size_t index, size_t depth);
+
 /* Makes a stream of the loaded table or, if there is none, of a new read, as by read_batches. */
 MILLRACE_API int millrace_export(struct millrace_reader* reader, struct ArrowArrayStream* stream);
 

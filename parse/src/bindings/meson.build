@@ -8,6 +8,7 @@ parse_sources += files(
   'reader_calls.cpp',
   'reader_export.cpp',
   'reader_inputs.cpp',
+  'reader_listing.cpp',
   'reader_options.cpp',
   'reader_table.cpp',
   'write_records.cpp',

@@ -72,6 +72,7 @@ struct millrace_reader {
 
     std::optional<millrace::source> from;
     std::optional<millrace::async_generator<millrace::batch>> imported;
+    std::vector<millrace::source> inputs;
     std::vector<std::filesystem::path> paths; ///< Those among the inputs.
     bool has_only_paths = true;
     bool borrows_memory = false;

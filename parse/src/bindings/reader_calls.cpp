@@ -57,10 +57,6 @@ task<void> split_for_caller(std::shared_ptr<reader_call> call, source from, std:
     call->points = co_await split_points(std::move(from), parts, std::move(options));
 }
 
-task<void> list_for_caller(std::shared_ptr<reader_call> call, source from) {
-    call->files = co_await list_files(std::move(from));
-}
-
 } // namespace
 } // namespace millrace::detail
 
@@ -119,22 +115,6 @@ int millrace_split(millrace_reader* reader, size_t parts, millrace_split_point* 
         for (const millrace::split_point& each : done->points) *points++ = {each.offset, each.line, each.text_offset};
         return millrace_ok;
     });
-}
-
-int millrace_list(millrace_reader* reader) {
-    using namespace millrace::detail;
-    return reader->guarded([&] {
-        if (!reader->from) throw millrace::usage_error{"this reader has no files: it holds a table or an Arrow stream"};
-        const auto done = run_call(*reader, reader_call::kind::list,
-                                   [&](auto call) { return list_for_caller(std::move(call), *reader->from); });
-        if (!done) return millrace_pending;
-        reader->listed = std::move(done->files);
-        return millrace_ok;
-    });
-}
-
-const char* millrace_listed_file(const millrace_reader* reader, size_t index) {
-    return index < reader->listed.size() ? reader->listed[index].name().c_str() : nullptr;
 }
 
 int millrace_write(millrace_reader* reader, const char* path) {

@@ -119,11 +119,11 @@ millrace_reader* millrace_open(const char* path) try {
 
 millrace_reader* millrace_open_inputs(const millrace_input* inputs, size_t count) try {
     auto reader = std::make_unique<millrace_reader>();
-    std::vector<millrace::source> parts;
+    std::vector<millrace::source>& parts = reader->inputs;
     for (const millrace_input& input : std::span{inputs, count})
         parts.push_back(millrace::detail::source_of_input(*reader, input));
     reader->has_only_paths = reader->paths.size() == count;
-    reader->from = count == 1 ? parts.front() : millrace::source::joined(std::move(parts));
+    reader->from = count == 1 ? parts.front() : millrace::source::joined(parts);
     return reader.release();
 } catch (const std::exception&) {
     return nullptr;
