@@ -66,6 +66,12 @@ class Pass:
         self.rejects += map(reject_of, _native.rejects(batch))
         return batch
 
+    def with_first_columns(self, batch: _native.Handle | None) -> _native.Handle | None:
+        """For a consumer that has been given a schema, and would take any batch for one of that schema."""
+        if batch is not None and self._request.options.get("allow_schema_change") and _native.columns(batch) != _native.columns(self.columns()):
+            raise ValueError(f"{self._request.sources[0].name}: the schema has changed, and an Arrow stream has only one; iterate over the batches, or use read_table")
+        return batch
+
     def _step(self) -> _native.Handle | bool:
         return self._seen(self.reading.run(_native.next))
 
@@ -95,7 +101,7 @@ class _Pull:
             if self._reader is not None:
                 self._reader._claim(self._pass)
                 self._reader = None
-            return self._pass.next() if taken is None else self._pass.deliver(taken)
+            return self._pass.with_first_columns(self._pass.next() if taken is None else self._pass.deliver(taken))
         except Exception as failure:
             self._pass.failure = failure
             code = errno.EIO if isinstance(failure, OSError) else errno.ENOMEM if isinstance(failure, MemoryError) else errno.EINVAL
@@ -178,8 +184,8 @@ class Reader(Conversions):
         may_stall = self._request.options.get("follow") or any(each.may_block or each.is_stream() for each in self._request.sources)
         if may_stall and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             _native.watch_interrupts()
-        # A reader that reports its progress needs Python for every batch.
-        direct = None if self._request.options.get("on_progress") else through.reading.handle
+        # These options need Python for every batch.
+        direct = None if self._request.options.get("on_progress") or self._request.options.get("allow_schema_change") else through.reading.handle
         return _native.live_stream(columns, direct, _Pull(self, through))
 
     def _pass(self) -> Pass:

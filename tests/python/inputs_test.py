@@ -13,22 +13,9 @@ import duckdb
 import pyarrow as pa
 
 import millrace
-from samples import PackageTest, column, numbers
+from samples import PackageTest, Trickle, column, numbers
 
 TEXT = numbers(100_000)
-
-
-class Trickle:
-    """It has nothing but read, which gives less than it is asked for."""
-
-    def __init__(self, data, failure=None):
-        self.data, self.failure = io.BytesIO(data), failure
-
-    def read(self, size):
-        part = self.data.read(min(size, 50_001))
-        if not part and self.failure:
-            raise self.failure
-        return part
 
 
 class Inputs(PackageTest):

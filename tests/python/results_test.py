@@ -1,5 +1,6 @@
 """What can be done with a table, a reader and a batch."""
 import datetime
+import functools
 import io
 import json
 import os
@@ -14,7 +15,7 @@ import polars as pl
 import pyarrow as pa
 
 import millrace
-from samples import PackageTest, column, numbers
+from samples import PackageTest, Trickle, column, numbers
 
 BAD_ROWS = numbers(20_000) + b"x,late\n"
 
@@ -79,6 +80,13 @@ class Results(PackageTest):
         for read in (millrace.read_table, millrace.read_batches):
             counts = read(path, schema="k:category", chunk_bytes=4096).to_arrow().group_by("k").aggregate([("k", "count")])
             self.assertEqual(dict(zip(*counts.to_pydict().values())), {"a": 5000, "b": 3000})
+
+    def test_an_arrow_stream_ends_with_an_error_where_the_schema_changes(self):
+        text = numbers(150_000) + b"late,x\n"
+        read = functools.partial(millrace.read_batches, allow_schema_change=True, on_notice=len)
+        self.assertEqual({each.schema["n"] for each in read(Trickle(text))}, {"int64", "string"})
+        self.assertRaisesRegex(pa.ArrowException, "schema has changed", pa.table, read(Trickle(text)))
+        self.assertRaisesRegex(ValueError, "schema has changed", read(Trickle(text)).to_polars)
 
     def test_empty_input_converts(self):
         for read in (millrace.read_table, millrace.read_batches):

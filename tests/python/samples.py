@@ -1,5 +1,6 @@
 """What the tests of the Python package share."""
 import contextlib
+import io
 import os
 import signal
 import warnings
@@ -19,6 +20,19 @@ def numbers(count, start=0):
 
 def column(rows, name="n"):
     return pa.table(rows)[name].to_pylist()
+
+
+class Trickle:
+    """It has nothing but read, which gives less than it is asked for."""
+
+    def __init__(self, data, failure=None):
+        self.data, self.failure = io.BytesIO(data), failure
+
+    def read(self, size):
+        part = self.data.read(min(size, 50_001))
+        if not part and self.failure:
+            raise self.failure
+        return part
 
 
 class PackageTest(CommandTest):
