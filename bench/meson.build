@@ -8,7 +8,6 @@ bench = executable(
   'json.cpp',
   'main.cpp',
   'network.cpp',
-  'simulation.cpp',
   'structs.cpp',
   'tables.cpp',
   'tasks.cpp',
@@ -16,6 +15,7 @@ bench = executable(
   'tls.cpp',
   'waits.cpp',
   'waits_asio.cpp',
+  'virtual_day.cpp',
   'writing.cpp',
   include_directories: [parse_internals, examples_include],
   cpp_args: cpp.get_supported_arguments('-Wno-stringop-truncation'), # Raised inside fast-cpp-csv-parser.

@@ -30,7 +30,7 @@ public:
     }
 
 private:
-    channel<int> numbers_{65536};
+    channel<int> numbers_{8192};
 };
 #else
 /// A pipe with a byte for each signal, which drops one when it is full. signalfd would need the signals blocked on

@@ -32,10 +32,8 @@ public:
     pipeline(std::unique_ptr<inputs> from, const read_options& options, std::unique_ptr<stage<Product>> steps,
              scheduler& owner, std::shared_ptr<flow_meter> meter)
         : window{{}, std::make_shared<memory_account>(owner)}, options_{without_callbacks(options)}, owner_{owner},
-          meter_{std::move(meter)},
-          budget_{options_, meter_ && meter_->simulated ? meter_->simulated->workers() : worker_count(owner),
-                  this->account()},
-          inputs_{std::move(from)}, stage_{std::move(steps)} {}
+          meter_{std::move(meter)}, budget_{options_, worker_count(owner), this->account()}, inputs_{std::move(from)},
+          stage_{std::move(steps)} {}
 
     [[nodiscard]] const earlier_marks& resumed() const noexcept { return resumed_; }
 

@@ -94,7 +94,7 @@ task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
         next.last_relay = std::make_shared<relay<chunk_job>>(true);
         text.begin_claims(budget_.chunk_bytes(needs, text.bytes_left()));
     }
-    co_await watch.lap(phase::plan, 0);
+    watch.lap(phase::plan, 0);
 }
 
 /// Leaves the lane with its own chunk if that was stitched, and with none if its turn has not come.
@@ -103,7 +103,7 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
     input_state& of = *own.job->of;
     const feed::claim what = own.job->what;
     stored_chunk piece = co_await of.text->read(what);
-    co_await own.watch.lap(phase::read, what.size);
+    own.watch.lap(phase::read, what.size);
     if (what.kind == feed::claim::from::sequence) {
         {
             const auto lock = this->lock();
@@ -116,7 +116,7 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
         own.watch.restart();
     }
     of.text->decode(piece);
-    co_await own.watch.lap(phase::decode, what.size);
+    own.watch.lap(phase::decode, what.size);
     const bool is_whole_end = piece.last && !piece.failure;
     own.job->stored_bytes_done =
         is_whole_end ? of.text->source().stored_size.value_or(piece.stored_bytes_done) : piece.stored_bytes_done;
@@ -131,7 +131,7 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
         own.job->block = of.records->scan(std::move(piece));
         own.job->block->maker = of.records;
     }
-    co_await own.watch.lap(phase::scan, what.size);
+    own.watch.lap(phase::scan, what.size);
 
     const std::shared_ptr<relay<chunk_job>> before = std::move(own.job->before);
     own.job = before->bring_item(std::move(own.job));
@@ -144,7 +144,7 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
             turn->reached = of.places.pass(*turn->block, turn->piece);
         }
         turn->what.last = !of.stitching;
-        co_await own.watch.lap(phase::stitch, turn->what.size);
+        own.watch.lap(phase::stitch, turn->what.size);
         std::unique_ptr<chunk_job> following = std::exchange(turn->after, nullptr)->bring_turn();
         if (left) {
             const auto lock = this->lock();
@@ -174,7 +174,7 @@ task<void> pipeline<Product>::convert(lane& own) {
         done.failure = std::current_exception();
     }
     job->block.reset();
-    co_await own.watch.lap(phase::convert, job->what.size);
+    own.watch.lap(phase::convert, job->what.size);
     own.done = std::move(done);
 }
 
