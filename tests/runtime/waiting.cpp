@@ -2,7 +2,7 @@
 
 TEST_CASE("a channel delivers every value once, in each sender's order, and ends when closed") {
     mr::executor executor{{.threads = 4}};
-    mr::channel<std::unique_ptr<int>> values{GENERATE(1U, 7U)};
+    mr::channel<std::unique_ptr<int>> values{GENERATE(1U, 7U, 1000U)};
     const auto send = [&](int first) -> mr::task<void> {
         for (int value = first; value < 4000; value += 2) co_await values.send(std::make_unique<int>(value));
     };
