@@ -101,9 +101,9 @@ struct prefix_stage final : stage<prefix_product> {
     task<input_work<prefix_product>> plan(feed& /*text*/, input_place /*place*/) override {
         input_work<prefix_product> work;
         work.plan = std::make_shared<prefix_plan>();
-        work.convert = [](text_block& records) {
+        work.convert = [](const std::shared_ptr<text_block>& records) {
             test::explore::step();
-            return prefix_product{static_cast<copied_block&>(records).text};
+            return prefix_product{static_cast<copied_block&>(*records).text};
         };
         co_return work;
     }
