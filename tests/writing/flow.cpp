@@ -217,3 +217,16 @@ TEST_CASE("append takes the file's decimal mark, and refuses a spelling that it 
     CHECK(test::fails_with("\"b\" is spelled otherwise", [&] { after("a;b\n1.5;31.01.2024\n", ';'); }));
     CHECK(test::fails_with("UTF-8", [&] { after("a;b\n1.5;\n2.5;M\xE4rz\n", ';'); }));
 }
+
+TEST_CASE("a folder or a pattern that is written into itself leaves the output out") {
+    const test::source_folder folder;
+    folder.write("day1.csv", "n\n1\n");
+    for (const mr::source& from :
+         {mr::source{folder.path}, mr::source{folder.path}, mr::source::glob(folder.at("*"))}) {
+        test::context().block_on(mr::write_batches(folder.at("all.csv"), mr::read_batches(from)));
+        CHECK(folder.read("all.csv") == "n\n1\n");
+    }
+    const mr::source named = mr::source::files({folder.at("all.csv"), folder.at("day1.csv")});
+    test::context().block_on(mr::write_batches(folder.at("all.csv"), mr::read_batches(named)));
+    CHECK(folder.read("all.csv") == "n\n1\n1\n");
+}

@@ -1,7 +1,26 @@
 #include "flow/read/inputs.hpp"
 
+#include <millrace/runtime/run_blocking.hpp>
+
 namespace millrace::detail {
 namespace {
+
+std::filesystem::path path_of_name(const std::string& name) { return std::u8string{name.begin(), name.end()}; }
+
+// Only a file with the output's own name is asked for its identity.
+task<void> leave_out_output(std::vector<source>& members, std::string output_name) {
+    const std::filesystem::path output = path_of_name(output_name);
+    const std::filesystem::path name = output.filename();
+    const auto is_output = [&](const source& member) {
+        if (found_path(member).empty()) return false;
+        const std::filesystem::path path = path_of_name(member.name());
+        std::error_code missing;
+        return path.filename() == name && std::filesystem::equivalent(path, output, missing);
+    };
+    co_await run_blocking([&] { std::erase_if(members, is_output); });
+    if (members.empty())
+        throw usage_error{"the only file that was found is the output; to convert a file in place, give its name"};
+}
 
 class source_inputs final : public inputs {
 public:
@@ -12,6 +31,7 @@ public:
         if (members.empty()) {
             opened_source opened = co_await open_source(files_->whole, shares.input_limits());
             if (opened.bytes) co_return std::move(opened.bytes);
+            if (!files_->output.empty()) co_await leave_out_output(opened.members, files_->output);
             members = std::move(opened.members);
         }
         if (index == 0 && count() > 1) shares.expect_many(is_distant(members.front()));

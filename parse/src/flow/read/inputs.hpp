@@ -3,14 +3,22 @@
 #include "flow/read/budget.hpp"
 
 #include <millrace/io/source.hpp>
+#include <millrace/runtime/task_local.hpp>
 
 namespace millrace::detail {
 
+/// The name of the sink that the running task's batches go to. A folder or a pattern that it reads leaves that file
+/// out, because a second run would find the output of the first.
+inline constinit const task_local<std::string> output_being_written;
+
 /// What the passes of one read share, so that each gets the same files, and the same version of every file.
 struct source_files {
-    explicit source_files(source from) : whole{pinned_source(std::move(from), pin::descriptor)} {}
+    explicit source_files(source from) : whole{pinned_source(std::move(from), pin::descriptor)} {
+        if (const std::string* const name = output_being_written.get()) output = *name;
+    }
 
     source whole;
+    std::string output;
     std::vector<source> members; ///< Empty unless `whole` stands for others, and has been opened.
 };
 

@@ -1,5 +1,7 @@
 #include "flow/write/write_flow.hpp"
 
+#include "flow/read/inputs.hpp"
+
 #include <millrace/io/detail/compressor.hpp>
 #include <millrace/runtime/detail/ordered_window.hpp>
 #include <millrace/runtime/detail/tracing.hpp>
@@ -185,12 +187,13 @@ task<void> write_pieces(sink to, const write_options& options, piece_source& fro
     const scope& home = co_await current_scope{};
     const auto window = std::make_shared<write_window>(home.owner(), packing, options.level);
     const output_options opening{options.append, options.sync, packing};
+    const std::string name = sink_name(to);
     const std::unique_ptr<output> opened = co_await open_output(std::move(to), opening);
     output_start start{*opened, from, *window};
     std::exception_ptr failure;
     try {
         async_generator<write_piece> pieces = from.pieces(start);
-        co_await when_all(window->feed(pieces, options), window->drain(*opened));
+        co_await when_all(output_being_written.with(name, window->feed(pieces, options)), window->drain(*opened));
         co_await start.end();
         window->tell_notices(options);
         co_await opened->commit();
