@@ -1,6 +1,8 @@
 #include "native.hpp"
 #include "sink/file_calls.hpp"
 
+#include <array>
+
 #include <winsock2.h>
 
 namespace millrace::detail {
@@ -9,10 +11,11 @@ namespace {
 
 HANDLE sink_handle_of(const io_handle& handle) noexcept { return reinterpret_cast<HANDLE>(handle.native); }
 
-native_handle open_for_sink(const std::filesystem::path& path, DWORD creation) noexcept {
+native_handle open_for_sink(const std::filesystem::path& path, DWORD creation,
+                            SECURITY_ATTRIBUTES* access = nullptr) noexcept {
     constexpr DWORD shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
     return reinterpret_cast<native_handle>(
-        CreateFileW(path.c_str(), GENERIC_WRITE, shared, nullptr, creation, FILE_ATTRIBUTE_NORMAL, nullptr));
+        CreateFileW(path.c_str(), GENERIC_WRITE, shared, access, creation, FILE_ATTRIBUTE_NORMAL, nullptr));
 }
 
 } // namespace
@@ -22,9 +25,14 @@ void check_writable(const destination& to) {
         throw_io_error(std::make_error_code(std::errc::permission_denied), to.given, "write");
 }
 
-std::error_code create_beside(const std::filesystem::path& temporary, const destination& /*to*/,
-                              io_handle& into) noexcept {
-    into.native = open_for_sink(temporary, CREATE_NEW);
+std::error_code create_beside(const std::filesystem::path& temporary, const destination& to, io_handle& into) noexcept {
+    // An access list has at most 64 KiB. A file system without any gives none, and neither does a missing file.
+    alignas(SECURITY_DESCRIPTOR) std::array<std::byte, 0x10000 + sizeof(SECURITY_DESCRIPTOR)> list;
+    DWORD bytes = 0;
+    const bool has_list =
+        GetFileSecurityW(to.file.c_str(), DACL_SECURITY_INFORMATION, list.data(), list.size(), &bytes) != 0;
+    SECURITY_ATTRIBUTES access{sizeof access, has_list ? list.data() : nullptr, FALSE};
+    into.native = open_for_sink(temporary, CREATE_NEW, &access);
     return into.native == no_handle ? last_error() : std::error_code{};
 }
 
