@@ -104,16 +104,20 @@ class Daemon(FollowTest):
         for name in names:
             self.append(name, "")
         self.once(target, *flags)
+        state = self.out / ".millrace-state"
         for _ in range(20 if STARTS_SLOWLY else 200):
             running = self.start(target, "--segment-bytes", "8K", *flags)
-            deadline = time.monotonic() + chance.random() * 0.06
-            while time.monotonic() < deadline:
+            # Its first commit ends its recovery, so however slow the machine is, the kills meet every stage.
+            for _ in range(chance.randrange(3)):
+                before = state.stat().st_mtime_ns
+                self.wait_for(lambda: write_some() or running.poll() is not None or state.stat().st_mtime_ns != before)
+            for _ in range(chance.randrange(8)):
                 write_some()
-                time.sleep(0.002)
+                time.sleep(chance.random() * 0.003)
             running.kill()
             self.assertEqual((running.communicate()[1], running.returncode), (b"", -signal.SIGKILL))
             write_some()
-        self.assertTrue(STARTS_SLOWLY or self.rows(), "no run lived long enough to commit")
+        self.assertTrue(self.rows(), "no run has committed anything")
         for name, half in halves.items():
             self.append(name, half)
         self.assertEqual(self.once(target, *flags).messages, "")

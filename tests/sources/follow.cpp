@@ -112,6 +112,17 @@ TEST_CASE("a follower that is several rotations behind reads every file, whateve
     log.expect_nothing();
 }
 
+TEST_CASE("a follower that is behind says so if a whole file has come and gone") {
+    running_follower log{"0\n"};
+    for (const char* text : {"1\n", "2\n", "3\n"}) {
+        log.rename("app.log", "app.log.1");
+        log.append(text);
+    }
+    log.expect("2\n3\n");
+    REQUIRE(log.notices.size() == 1);
+    CHECK(test::mentions(log.notices[0], "app.log: a file of this name was made and deleted"));
+}
+
 TEST_CASE("a copy is no new file, and takes the place of a file that is truncated") {
     running_follower log{"1\n"};
     log.append("2\n");

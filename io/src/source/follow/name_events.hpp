@@ -4,6 +4,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 
 namespace millrace::detail {
 
@@ -32,17 +33,26 @@ public:
     /// Whether the file at `path` may have taken that name in one step, as a new version of the old file does.
     [[nodiscard]] bool may_have_replaced(const std::string& path) const;
 
-    /// The file at `path` is known from here on.
+    /// A survey has found the file at `path`.
+    void see(const std::string& path) { unseen_.erase(path); }
+    /// It is followed from here on.
     void settle(const std::string& path) { was_vacant_.erase(path); }
+    /// The followed names of the files that have come and gone between two surveys.
+    std::vector<std::string> take_missed() noexcept { return std::exchange(missed_, {}); }
     /// All the folders have been looked at since events were last lost.
     void catch_up() noexcept { is_complete_ = true; }
 
 private:
+    void track_unseen(const name_change& change, const std::string& path, const std::string* name);
+
     std::map<std::string, move> moves_;
     std::uint32_t rename_under_way_ = 0; ///< The last of which only the first half has been seen.
     move moving_;
     std::uint64_t move_count_ = 0;
-    std::map<std::string, bool> was_vacant_; ///< For each followed name that has changed hands.
+    std::map<std::string, bool> was_vacant_;    ///< For each followed name that has changed hands.
+    std::map<std::string, std::string> unseen_; ///< The followed name of each file that no survey has found yet.
+    std::map<std::uint32_t, std::string> unseen_moving_; ///< Likewise, by the number of a rename that is half done.
+    std::vector<std::string> missed_;
     bool is_complete_ = false;
 };
 

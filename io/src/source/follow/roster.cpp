@@ -7,6 +7,7 @@
 #include "source/paths.hpp"
 
 #include <millrace/detail/assert.hpp>
+#include <millrace/detail/printable.hpp>
 
 namespace millrace::detail {
 namespace {
@@ -34,6 +35,11 @@ void roster::update() {
 void roster::take_events() {
     const watched_changes changes = watch_.take();
     events_.add(changes, names_);
+    for (const std::string& name : events_.take_missed()) {
+        losses.push_back(
+            printable(targets_.shown(name)) +
+            ": a file of this name was made and deleted again before it could be read; all its lines are lost");
+    }
     needs_survey_ = needs_survey_ || changes.is_more_than_writes;
     for (const int written : changes.written) {
         const auto file = watched_.find(written);
@@ -84,6 +90,9 @@ void roster::look_at_folders() {
     if (!options_.once && !watch_.must_poll()) take_events();
     for (const found_file& each : first.files) {
         if (each.move_order != events_.move_order(each.path)) restless.insert(each.name);
+    }
+    for (const found_file& each : first.files) {
+        if (!restless.contains(each.name)) events_.see(each.path);
     }
     bool is_settled = restless.empty() && first.folders == second.folders;
     try {

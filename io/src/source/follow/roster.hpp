@@ -4,6 +4,7 @@
 #include "source/follow/survey.hpp"
 #include "source/follow/text_probe.hpp"
 
+#include <algorithm>
 #include <list>
 #include <unordered_map>
 

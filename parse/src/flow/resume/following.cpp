@@ -7,6 +7,7 @@
 #include <millrace/runtime/async_generator.hpp>
 #include <millrace/runtime/cancellation.hpp>
 #include <millrace/runtime/run_blocking.hpp>
+#include <millrace/runtime/this_task.hpp>
 
 #include <cstdio>
 

@@ -78,6 +78,7 @@ void segment_folder::take_lock() {
 task<void> segment_folder::open(std::filesystem::path rejects) {
     co_await run_blocking([this] { take_lock(); });
     co_await recover();
+    const bool is_new = state_.next_number == 1;
     state_.rejects_path = rejects.empty() ? usual_rejects_name : text_of_path(std::filesystem::absolute(rejects));
     const file_info old_rejects = co_await file::status(rejects_path());
     if (old_rejects.exists() && old_rejects.type != std::filesystem::file_type::regular)
@@ -85,16 +86,18 @@ task<void> segment_folder::open(std::filesystem::path rejects) {
     state_.rejects_bytes = old_rejects.size;
     if (!rejects.empty()) co_await open_rejects();
     co_await commit(state_.reached);
-    co_await sync_names(folder_ / "..");
+    if (is_new) co_await sync_names(folder_ / "..");
 }
 
 task<void> segment_folder::close() {
     if (!lock_) co_return;
     co_await recover();
+    state_.rejects_path.clear();
+    co_await commit(state_.reached);
     lock_.reset();
 }
 
-// Each step may be cut short by another crash, and is then done again.
+// A commit must follow. Each step may be cut short by another crash, and is then done again.
 task<void> segment_folder::recover() {
     segment_.reset();
     rejects_.reset();
@@ -105,13 +108,10 @@ task<void> segment_folder::recover() {
         check_files(entries);
         drop_uncommitted(entries);
     });
-    if (state_.segments.empty() && state_.rejects_path.empty()) co_return;
     if (!state_.segments.empty() && !state_.segments.back().is_finished) {
         segment_ = co_await file::open(hidden_path(state_.segments.back()), to_update);
         co_await finish_segment();
     }
-    state_.rejects_path.clear();
-    co_await commit(state_.reached);
 }
 
 task<void> segment_folder::load_state() {

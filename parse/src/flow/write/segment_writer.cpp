@@ -17,7 +17,7 @@ namespace detail {
 namespace {
 
 std::string segment_extension(const write_options& options) {
-    const std::string text = options.format == format::jsonl    ? ".jsonl"
+    std::string text = options.format == format::jsonl    ? ".jsonl"
                              : options.delimiter.text() == "\t" ? ".tsv"
                                                                 : ".csv";
     switch (options.compression) {
