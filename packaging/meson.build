@@ -5,7 +5,8 @@ install_data('millrace-gdb.py', install_dir: get_option('datadir') / 'millrace')
 
 # A static library needs the C++ runtime, which a C compiler does not link by itself.
 uses_libcxx = cpp.get_define('_LIBCPP_VERSION', prefix: '#include <cstddef>') != ''
-cpp_runtime = is_shared ? [] : [uses_libcxx ? 'c++' : 'stdc++', 'm']
+standard_library = uses_libcxx ? 'c++' : 'stdc++'
+cpp_runtime = is_shared ? [] : [standard_library, 'm']
 runtime_flags = []
 foreach name : cpp_runtime
   runtime_flags += '-l' + name
