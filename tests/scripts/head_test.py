@@ -49,6 +49,9 @@ class Head(CommandTest):
             self.assertEqual(head.wait(timeout=60), 0)
             self.assertEqual(head.stdout.read().split()[3:], [b"7"] * 10)
 
+    def test_two_swapped_letters_are_one_slip(self):
+        self.assertIn("did you mean head?", self.run_command("haed", "trips.csv", status=2).messages)
+
     def test_wide_characters_line_up_and_control_characters_are_escaped(self):
         lines = self.lines(self.file('名前,n\n東京都,1\ne\u0301,2\n"a\x1b[2J\n\u202e",3\n'))
         self.assertEqual(len(set(map(width_of, lines))), 1)

@@ -4,6 +4,7 @@
 #include <millrace/parse/named_options.hpp>
 
 #include <numeric>
+#include <utility>
 
 namespace millrace {
 namespace detail {
@@ -32,17 +33,23 @@ constexpr foreign_name foreign_write_names[] = {
     {"quote_style", "quote_all"}, {"line_terminator", "line_end"}, {"compression_level", "level"},
 };
 
-/// The fewest insertions, deletions and replacements that make one name the other.
+/// The fewest insertions, deletions, replacements and swaps of neighbours that make one name the other.
 std::size_t edits_between(std::string_view from, std::string_view to) {
-    const auto plain = [](char letter) { return letter == '-' ? '_' : to_lower(letter); };
+    const auto are_alike = [&](std::size_t in_from, std::size_t in_to) {
+        const auto plain = [](char letter) { return letter == '-' ? '_' : to_lower(letter); };
+        return plain(from[in_from]) == plain(to[in_to]);
+    };
+    // Each row has the edits from one start of `from` to every start of `to`.
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), std::size_t{0});
-    for (const char letter : from) {
-        std::size_t diagonal = row[0]++;
+    std::vector<std::size_t> above;
+    for (std::size_t letter = 0; letter < from.size(); ++letter) {
+        const std::vector<std::size_t> two_above = std::exchange(above, row);
+        ++row[0];
         for (std::size_t at = 0; at < to.size(); ++at) {
-            const std::size_t replaced = diagonal + (plain(letter) == plain(to[at]) ? 0 : 1);
-            diagonal = row[at + 1];
-            row[at + 1] = std::min({replaced, diagonal + 1, row[at] + 1});
+            row[at + 1] = std::min({above[at] + (are_alike(letter, at) ? 0 : 1), above[at + 1] + 1, row[at] + 1});
+            if (letter != 0 && at != 0 && are_alike(letter, at - 1) && are_alike(letter - 1, at))
+                row[at + 1] = std::min(row[at + 1], two_above[at - 1] + 1);
         }
     }
     return row.back();
