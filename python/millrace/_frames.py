@@ -33,7 +33,9 @@ def _table_of(frame: Any) -> Any:
             added.append(at)
     if added:
         kept = frame.droplevel([at for at in range(frame.index.nlevels) if at not in added]) if len(added) < frame.index.nlevels else frame
-        frame = kept.reset_index()
+        if kept.index.nlevels == 1 and kept.index.inferred_type.startswith("mixed"):  # As with a last row "All".
+            kept = kept.set_axis(kept.index.map(str))
+        frame = kept.set_axis([str(label) for label in kept.columns], axis=1).reset_index()
     return pyarrow.Table.from_pandas(frame.reset_index(drop=True))
 
 

@@ -43,6 +43,7 @@ class WriteTable(PackageTest):
             (frame.set_axis(pd.date_range("2024-01-01", periods=2)), b"index,a\n2024-01-01T00:00:00,5\n2024-01-02T00:00:00,9\n"),
             (frame.set_axis(pd.MultiIndex.from_tuples([("x", 0.5), ("y", 1.5)])), b"level_0,level_1,a\nx,0.5,5\ny,1.5,9\n"),
             (frame.set_axis(["x", "y"]).rename(columns={"a": "index"}), b"level_0,index\nx,5\ny,9\n"),
+            (frame.set_axis([2024, "All"]).set_axis([0], axis=1), b"index,0\n2024,5\nAll,9\n"),
             (frame[frame.a > 9], b"a\n"),
         ):
             millrace.write_table(data, memory := io.BytesIO())
