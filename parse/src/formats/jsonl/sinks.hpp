@@ -26,6 +26,15 @@ struct key_guess {
 /// The likeliest first.
 using key_guesses = std::array<key_guess, 3>;
 
+/// A text that has led to a member of an object, wherever in the object it stood.
+struct known_key {
+    key_guess guess;
+    const void* place = nullptr; ///< The object, or its `first` guesses for a key that no comma precedes.
+};
+
+/// By a hash of the text, in that slot or the next.
+using known_keys = std::array<known_key, 257>;
+
 /// Where the values of one place in the rows go.
 struct json_sink {
     enum class role : std::uint8_t {
@@ -94,6 +103,7 @@ public:
     std::vector<const json_sink*> required_columns;          ///< Of the table itself.
     std::uint64_t attempt = 0;
     std::string scratch;
+    std::unique_ptr<known_keys> seen_keys; ///< Made by the walker, when its guesses first fail.
 
 private:
     json_sink& add(json_sink::role does, const json_sink* parent, std::string_view key);

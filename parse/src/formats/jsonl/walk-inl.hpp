@@ -12,6 +12,28 @@ HWY_INLINE bool is_guess_right(const key_guess& guess, const char* at) {
     return (guess.mask & ~same) == 0;
 }
 
+// text    ,"response_time":1.5,"...
+// head    ,"respon                     the first and the last eight bytes up to the colon, or to a closing brace
+// tail             e_time":
+/// Below 256. It only says where to look, so a key that holds a colon does no harm.
+HWY_INLINE std::size_t hash_of_key(const char* at, const void* place) {
+    std::uint64_t ends = std::uint64_t{1} << (key_guess::most_bytes - 1);
+    for (std::size_t part = 0; part < key_guess::most_bytes; part += span_part_bytes) {
+        const span_part bytes = load(span_tag{}, at + part);
+        ends |= bits(span_tag{}, hn::Or(hn::Eq(bytes, splat(span_tag{}, ':')), hn::Eq(bytes, splat(span_tag{}, '}'))))
+                << part;
+    }
+    const int last = std::countr_zero(ends);
+    std::uint64_t head = 0;
+    std::uint64_t tail = 0;
+    std::memcpy(&head, at, sizeof head);
+    std::memcpy(&tail, at + std::max(last, 7) - 7, sizeof tail);
+    const int unwanted_bits = 8 * (7 - std::min(last, 7));
+    constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
+    const std::uint64_t mixed = (head << unwanted_bits >> unwanted_bits) + std::rotl(tail << unwanted_bits, 19);
+    return (mixed + reinterpret_cast<std::uintptr_t>(place)) * golden_ratio >> 56U;
+}
+
 HWY_INLINE bool has_all(const std::vector<const json_sink*>& required, std::size_t row) {
     for (const json_sink* each : required) {
         if (each->column->size() <= row) return false;
@@ -117,17 +139,46 @@ private:
             }
             return at;
         }
-        const char* const end = look_up_key(object, at, &guesses == &object.first);
-        if (end != nullptr && static_cast<std::size_t>(end - at) <= key_guess::most_bytes) {
-            key_guess& slot = *std::find_if(guesses.begin(), guesses.end() - 1,
-                                            [](const key_guess& each) { return each.length == 0; });
-            std::memcpy(slot.text.data(), at, slot.text.size());
-            slot.length = static_cast<std::uint32_t>(end - at);
-            slot.mask = (std::uint64_t{1} << slot.length) - 1;
-            slot.lead = 0;
-            slot.member = found_;
-        }
+        key_guess& slot =
+            *std::find_if(guesses.begin(), guesses.end() - 1, [](const key_guess& each) { return each.length == 0; });
+        const bool is_first = &guesses == &object.first;
+        if (slot.length != 0) return recall_key(object, at, is_first, slot);
+        const char* const end = look_up_key(object, at, is_first);
+        remember_key(slot, at, end);
         return end;
+    }
+
+    /// For keys in any order. Now and then the key replaces the least likely guess, in case the order has changed.
+    HWY_INLINE const char* recall_key(json_sink& object, const char* at, bool is_first, key_guess& least_likely) {
+        constexpr std::uint32_t misses_to_replace = 16;
+        if (!sinks_.seen_keys) sinks_.seen_keys = std::make_unique<known_keys>();
+        const void* const place = is_first ? static_cast<const void*>(&object.first) : &object;
+        known_key* known = &(*sinks_.seen_keys)[hash_of_key(at, place)];
+        const auto is_it = [&](const known_key& each)
+                               HWY_ATTR { return each.place == place && is_guess_right(each.guess, at); };
+        if (HWY_UNLIKELY(!is_it(*known)) && !is_it(*++known)) {
+            if (known[-1].place == nullptr || known->place != nullptr) --known;
+            const char* const end = look_up_key(object, at, is_first);
+            if (remember_key(known->guess, at, end)) known->place = place;
+            return end;
+        }
+        if (++known->guess.lead == misses_to_replace) {
+            known->guess.lead = 0;
+            least_likely = known->guess;
+        }
+        found_ = known->guess.member;
+        return at + known->guess.length;
+    }
+
+    /// Makes `guess` the text that look_up_key() has just passed, unless that failed or is too long.
+    bool remember_key(key_guess& guess, const char* at, const char* end) const {
+        if (end == nullptr || static_cast<std::size_t>(end - at) > key_guess::most_bytes) return false;
+        std::memcpy(guess.text.data(), at, guess.text.size());
+        guess.length = static_cast<std::uint32_t>(end - at);
+        guess.mask = (std::uint64_t{1} << guess.length) - 1;
+        guess.lead = 0;
+        guess.member = found_;
+        return true;
     }
 
     const char* look_up_key(json_sink& object, const char* at, bool is_first) {
