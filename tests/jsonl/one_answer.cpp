@@ -3,6 +3,8 @@
 
 #include "formats/jsonl/walker.hpp"
 
+#include <numeric>
+
 TEST_CASE("JSON does not depend on the kernels, nor on where the input is cut") {
     const auto seed = GENERATE(range(0U, 40U));
     CAPTURE(seed);
@@ -43,4 +45,25 @@ TEST_CASE("the walker itself takes rows whose keys are optional or out of order"
         text.append(line + '\0');
         CHECK(mr::detail::active_row_walker()(sinks, text.view().data(), row++) == &text.view().back());
     }
+}
+
+TEST_CASE("shuffled keys reach their own columns, however alike and however many they are") {
+    std::vector<std::string> keys{"a", "a:", "a}", "k\\u0065y", "a key that is longer than the walker's guesses are"};
+    for (int count = GENERATE(3, 300); count != 0; --count)
+        keys.push_back("common_" + std::to_string(count) + "_suffix");
+    std::vector<std::size_t> order(keys.size());
+    std::iota(order.begin(), order.end(), 0);
+    test::random random{keys.size()};
+    std::string text;
+    test::rows expected;
+    while (expected.size() * keys.size() < 6000) {
+        std::vector<std::string>& row = expected.emplace_back(keys.size());
+        for (const std::size_t key : order) {
+            row[key] = std::to_string(random.below(1000));
+            text += (key == order.front() ? "{\"" : ",\"") + keys[key] + "\":" + row[key];
+        }
+        text += "}\n";
+        for (std::size_t& key : order) std::swap(key, order[random.below(order.size())]);
+    }
+    CHECK((test::table_of(test::text(text)).values == expected));
 }
