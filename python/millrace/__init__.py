@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from . import _native
 from ._errors import Notice, ParseError, Reject
+from ._plans import ScanPlan, merge
 from ._reader import Reader
 from ._reading import Reading as _Reading
 from ._reading import Request as _Request
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 __all__ = [
-    "Batch", "Notice", "Options", "ParseError", "Progress", "Reader", "Reject", "Schema", "SplitPoint", "Table", "WriteOptions",
-    "read_batches", "read_table", "read_table_async", "split_points", "write_table",
+    "Batch", "Notice", "Options", "ParseError", "Progress", "Reader", "Reject", "ScanPlan", "Schema", "SplitPoint", "Table", "WriteOptions",
+    "inspect", "merge", "read_batches", "read_table", "read_table_async", "split_points", "write_table",
 ]
 __version__: str = _native.version
 
@@ -44,6 +45,14 @@ async def read_table_async(path: Input, **options: Unpack[Options]) -> Table:
 def read_batches(path: Input, **options: Unpack[Options]) -> Reader:
     """Reads nothing yet. Use the result in `for` or `async for`, or give it to whatever takes an Arrow stream."""
     return Reader(path, options)
+
+
+def inspect(path: Input, **options: Unpack[Options]) -> ScanPlan:
+    """Reads every row, keeps none, and gives what was decided."""
+    with _Reading(_Request(path, options)) as reading:
+        reading.run(_native.inspect)
+        assert reading.handle is not None
+        return ScanPlan(_native.plan(reading.handle))
 
 
 def split_points(path: Input, parts: int, **options: Unpack[Options]) -> list[SplitPoint]:

@@ -13,7 +13,9 @@ def _quoted(name: str) -> str:
 
 
 def _as_texts(name: str, takes: str, value: object) -> Iterator[str]:
-    if takes == "types" and isinstance(value, Mapping):
+    if name == "plan" and hasattr(value, "to_json"):
+        yield value.to_json()
+    elif takes == "types" and isinstance(value, Mapping):
         yield ",".join(f"{_quoted(column)}:{kind}" for column, kind in value.items())
     elif takes == "formats" and isinstance(value, Mapping):
         yield from (f"{column}={spelling}" for column, spelling in value.items())

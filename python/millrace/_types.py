@@ -16,6 +16,10 @@ class WritableFile(Protocol):
     def write(self, data: bytes, /) -> object: ...
 
 
+class SavedPlan(Protocol):
+    def to_json(self) -> str: ...
+
+
 class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
@@ -72,8 +76,10 @@ class Options(TypedDict, total=False):
     keep_empty_rows: bool
     trim: bool
     ragged: bool
-    infer: Literal["proven", "plain"]
+    infer: Literal["proven", "plain", "none", "stated"]
+    plan: SavedPlan | str
     infer_from_all_rows: bool
+    allow_schema_change: bool
     decimal: str
     thousands: str
     currency: str

@@ -54,6 +54,27 @@ PyObject* split(PyObject* /*module*/, PyObject* arguments) {
     return has_ended(*self, millrace_split(self->reader, parts, points));
 }
 
+PyObject* inspect(PyObject* /*module*/, PyObject* capsule) {
+    handle* self = nullptr;
+    return to_handle(capsule, &self) != 0 ? has_ended(*self, millrace_inspect(self->reader)) : nullptr;
+}
+
+PyObject* merge_plan(PyObject* /*module*/, PyObject* arguments) {
+    handle* self = nullptr;
+    const char* json = nullptr;
+    if (PyArg_ParseTuple(arguments, "O&s", to_handle, &self, &json) == 0) return nullptr;
+    const int status = millrace_merge_plan(self->reader, json);
+    if (status != millrace_ok) return raise_error(self->reader, status);
+    Py_RETURN_NONE;
+}
+
+PyObject* plan_text(PyObject* /*module*/, PyObject* capsule) {
+    handle* self = nullptr;
+    if (to_handle(capsule, &self) == 0) return nullptr;
+    const char* const json = millrace_plan(self->reader);
+    return json != nullptr ? PyUnicode_FromString(json) : PyErr_NoMemory();
+}
+
 /// Gives the name and the depth of each, and there is at least one.
 PyObject* list_files(PyObject* /*module*/, PyObject* capsule) {
     handle* self = nullptr;
@@ -128,6 +149,9 @@ PyMethodDef call_functions[] = {
     {"load", load, METH_O, nullptr},
     {"next", next_batch, METH_O, nullptr},
     {"split", split, METH_VARARGS, nullptr},
+    {"inspect", inspect, METH_O, nullptr},
+    {"merge_plan", merge_plan, METH_VARARGS, nullptr},
+    {"plan", plan_text, METH_O, nullptr},
     {"list_files", list_files, METH_O, nullptr},
     {"listing_takes", listing_takes, METH_VARARGS, nullptr},
     {"write", write_rows, METH_VARARGS, nullptr},

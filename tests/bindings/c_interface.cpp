@@ -299,3 +299,21 @@ TEST_CASE("C follows a file, and resumes at the position of a batch") {
     std::ofstream{log.path, std::ios::app | std::ios::binary} << "3\n";
     CHECK(rows_after(position) == std::vector<std::int64_t>{23});
 }
+
+TEST_CASE("C inspects, merges plans and reads by one") {
+    const test::temporary_file numbers{"n\n1\n2\n"};
+    const test::temporary_file nulls{"n\nNA\n"};
+    const c_reader first = owning(millrace_open(numbers.path.string().c_str()));
+    const c_reader second = owning(millrace_open(nulls.path.string().c_str()));
+    REQUIRE(millrace_set(second.get(), "header", "true") == millrace_ok);
+    REQUIRE(millrace_inspect(first.get()) == millrace_ok);
+    REQUIRE(millrace_inspect(second.get()) == millrace_ok);
+    CHECK(test::mentions(millrace_plan(second.get()), R"("type":"string")"));
+    REQUIRE(millrace_merge_plan(second.get(), millrace_plan(first.get())) == millrace_ok);
+    CHECK(test::mentions(millrace_plan(second.get()), R"("type":"int64")"));
+    CHECK(millrace_merge_plan(second.get(), "[]") == millrace_usage_error);
+
+    const c_reader planned = owning(millrace_open(numbers.path.string().c_str()));
+    REQUIRE(millrace_set(planned.get(), "plan", millrace_plan(first.get())) == millrace_ok);
+    CHECK(first_column(planned.get()) == std::vector<std::int64_t>{1, 2});
+}

@@ -29,7 +29,7 @@ class Dask(PackageTest):
         self.file("", "day11.csv")
         with self.notices() as told:
             frame = millrace.dask.read_csv(self.folder / "day*", part_bytes=50_000, path_column="file")
-        self.assertRegex("".join(told), "not every file has 'word', 'extra'")
+        self.assertRegex("".join(told), "not every file has 'extra', 'word'")
         self.assertEqual(frame.npartitions, 5 + 1 + 1)
         rows = rows_of(frame)
         self.assertEqual(list(rows), ["n", "word", "extra", "file"])
@@ -47,7 +47,7 @@ class Dask(PackageTest):
         with self.notices():
             self.assertEqual(rows_of(millrace.dask.read_csv(paths, schema="b:string", columns=["b", "a"])), {"b": ["2", None], "a": [1, 3]})
             self.assertEqual(rows_of(millrace.dask.read_csv(paths, columns=["b"])), {"b": [2, None]})
-        self.assertRaisesRegex(ValueError, "no file has the column 'c'", millrace.dask.read_csv, paths, columns=["c"])
+        self.assertRaisesRegex(ValueError, '"c", but no file has a column', millrace.dask.read_csv, paths, columns=["c"])
 
     def test_json_lines_with_a_late_key(self):
         records = [{"n": n, "tags": ["a"]} for n in range(60_000)] + [{"n": 0.5, "late": {"x": 1}}]

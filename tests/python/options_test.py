@@ -32,10 +32,10 @@ class Options(PackageTest):
                 by_pyarrow = ["parquet"] if (annotated, name) == (millrace.WriteOptions, "format") else []
                 self.assertEqual(typing.get_args(hints[name]), (*placeholder.split("|"), *by_pyarrow), name)
             elif takes in plain:
-                self.assertEqual(hints[name], plain[takes], name)
+                self.assertIn(hints[name], (plain[takes], plain[takes] | None), name)
 
     def test_the_annotations_are_those_of_the_librarys_table(self):
-        self.check_annotations(millrace.Options, _native.read_options(), {"byte_range", "on_progress", "on_notice", "storage_options"})
+        self.check_annotations(millrace.Options, _native.read_options(), {"byte_range", "follow", "on_progress", "on_notice", "storage_options"})
         self.check_annotations(millrace.WriteOptions, _native.write_options(), {"on_notice", "storage_options"})
 
     def test_mypy_passes_the_package_and_right_calls_and_refuses_wrong_ones(self):

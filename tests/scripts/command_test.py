@@ -79,7 +79,7 @@ class ManyFiles(CommandTest):
             self.assertEqual(self.printed("records", *given), [["n"], ["1"], ["n"], ["2.5"]])
             self.assertEqual(self.printed("stats", "--json", *given)[0]["columns"][0]["sum"], 3.5)
             self.assertEqual(self.run_command("schema", *given).stdout, b"n:float64\n")
-            self.assertEqual(self.run_command("convert", *given, "--output", "-").stdout, b"n\n1.0\n2.5\n")
+            self.assertEqual(self.run_command("convert", *given, "--output", "-").stdout, b"n\n1\n2.5\n")
         self.assertIn("[a,b]", self.run_command("rows", first, "[a,b]", status=1).messages)
 
     def test_rejects_have_their_path_and_never_overwrite_an_input(self):

@@ -119,7 +119,7 @@ class Files(CommandTest):
     def test_output_onto_its_own_input_widens_and_keeps_its_permissions(self):
         path = self.file("v\n" + "1\n" * 20_000 + "2.5\n")
         path.chmod(0o640)
-        self.run_command("convert", path, "--output", path)
+        self.run_command("convert", path, "--output", path, "--infer", "proven")
         self.assertEqual(path.read_text(), "v\n" + "1.0\n" * 20_000 + "2.5\n")
         self.assertEqual(os.listdir(self.folder), ["input.csv"])
         if not RUNNER:

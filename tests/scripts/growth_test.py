@@ -50,6 +50,13 @@ class Growth(CommandTest):
             return cost[1]
         self.check_linear(seconds, 5000)
 
+    def test_every_column_widens_late(self):
+        def seconds(count):
+            names = b",".join(b"c%d" % index for index in range(count)) + b"\n"
+            rows = [b",".join([cell] * count) + b"\n" for cell in (b"1", b"x")]
+            return self.cost(names + rows[0] * (3_000_000 // len(rows[0])) + rows[1], "--max-columns", count)[1]
+        self.check_linear(seconds, 4000)
+
     def test_tiny_bad_rows(self):
         for row, flags in [(b"x\n", []), (b"\xff\n", []), (b"1,2\n", []), (b"\n", ["--keep-empty-rows", "--required", "n"])]:
             with self.subTest(row=row):

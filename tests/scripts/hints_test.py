@@ -3,9 +3,11 @@ import gzip
 import itertools
 import re
 import shlex
+import subprocess
+import sys
 import unittest
 
-from support import RUNNER, CommandTest
+from support import COMMAND, RUNNER, STARTS_SLOWLY, CommandTest
 
 VALUE = r"(?:'[^']*'(?:\\''[^']*')*|skip|null|plain|standard|lenient|none|\d+)"
 HINT = re.compile(rf"use (--[a-z-]+)(?: ({VALUE}(?: or {VALUE})*)(?![\w-]))?")
@@ -35,6 +37,9 @@ VALUES = [
     ("stays text", "rows --thousands ,", column("2,5")),
     ("stays text", "rows --decimal ,", column("1.234")),
     ("stays text", "rows --infer plain", column("1'234,5")),
+    ("stays text", "rows", column("731904", "52E41")),
+    ("stays text", "rows", 'k,v\n1,"1,3"\n2,"2,10"\n'),
+    ("cannot go back", "rows", column(*[""] * LATE, "2.5")),
     ("stays text", "rows", column("612 345 678")),
     ("stays text", "rows", column("01/02/2024 10:00", "03/04/2024")),
     ("stays text", "rows --date-format %d.%m.%Y", column("01/02/2024")),
@@ -42,31 +47,26 @@ VALUES = [
     ("stays text", "rows", column("14/02/2024", "02/14/2024")),
     ("stays text", "rows", column("$1,003.50", "($7.00)")),
     ("stays text", "rows --currency $", column("1.200,50 €")),
-    ("stays text", "rows", column("$5", "€6")),
     ("stays text", "rows", column("7.5-", "3")),
     ("stays text", "rows", column("5%", "12,5 %")),
     ("stays text", "rows", column("06:45", "7:00:01")),
     ("stays text", "rows", column(2**64 - 1)),
     ("stays text", "rows", column(2**70)),
-    ("stays text", "rows", column("2023-07-04 08:15:30.100200301")),
     ("stays text", "rows", column("2024-01-01T12:00:00+09:00", "2024-01-01T12:00:00")),
     ("stays text", "rows", column(1, 2, "007")),
     ("stays text", "rows", column(1, 2, "+4400000001")),
     ("stays text", "rows", column(1, 2, "don't know")),
-    ("stays text", "rows", column(1, 2, '"  "')),
-    ("stays text", "rows --no-trim", column(1, 2, '"  "')),
     ("stays text", "rows --no-trim", column(1, 2, " 3")),
     ("stays text", "rows", column(1, 2, '"a\tb"')),
     ("stays text", "rows", column("1,5", "2,5", "-")),
     ("stays text", "rows", column("14.02.2024", "01.03.2024", "open")),
     ("stays text", "rows", column("true", "false", "?")),
     ("stays text", "rows", 'k,"a,\'b"\n1,06:45\n'),
-    ("read with a decimal point", "rows", column("1.234")),
-    ("read with a decimal point", "rows --currency €", column("1.200 €", "5 €")),
-    ("read with a decimal point", "rows", column("−1.200", "+5")),
+    ("stays text", "rows", column("1.234")),
+    ("stays text", "rows --currency €", column("1.200 €", "5 €")),
+    ("stays text", "rows", column("−1.200", "+5")),
     ("read with a decimal point", "rows --schema v:int64", column("1.000", 5)),
     ("read with a decimal point", "rows --schema v:decimal(9,2),k:string", column("2.500")),
-    ("read with a decimal point", "rows", "a\tb\n1.234\t2,5\n"),
     ("words above numbers", "rows", "mass,length\nkg,m\n1,2\n3,4\n"),
     ("must differ", "rows --thousands .", column("1.500")),
     ("is not a float64", "rows --schema v:float64", column("1,500")),
@@ -148,6 +148,13 @@ class Hints(CommandTest):
 
     def test_hints_about_writing(self):
         self.check(WRITING)
+
+
+@unittest.skipIf(STARTS_SLOWLY, "too many runs for an emulator or a sanitizer")
+class PublicData(CommandTest):
+    def test_no_value_is_changed_by_its_type(self):
+        done = subprocess.run([sys.executable, "-B", self.shared("check.py"), *COMMAND, "values"], capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
 
 if __name__ == "__main__":

@@ -110,8 +110,8 @@ MILLRACE_API int millrace_follow(struct millrace_reader* reader, int once);
 
 /* Hooks are called on a worker, must not block or use the reader, and are not called after millrace_close. */
 struct millrace_hooks {
-    /* With this, load, next, split, list and write never block. They give millrace_pending; once `wake` has been
-     * called, make the same call again for its result. Making it earlier does no harm. */
+    /* With this, load, next, split, inspect, list and write never block. They give millrace_pending; once `wake` has
+     * been called, make the same call again for its result. Making it earlier does no harm. */
     void (*wake)(void* user);
     void (*progress)(void* user, uint64_t bytes_done, uint64_t bytes_total); /* Or MILLRACE_UNKNOWN_SIZE. */
     void* user;
@@ -131,6 +131,15 @@ MILLRACE_API int millrace_next(struct millrace_reader* reader, struct millrace_r
 
 /* Fills `parts + 1` points, as split_points does. */
 MILLRACE_API int millrace_split(struct millrace_reader* reader, size_t parts, struct millrace_split_point* points);
+
+/* Reads every row, as inspect does, and makes the result the reader's plan. */
+MILLRACE_API int millrace_inspect(struct millrace_reader* reader);
+
+/* Merges another plan, given as JSON, into the reader's. That starts as the plan of no input. */
+MILLRACE_API int millrace_merge_plan(struct millrace_reader* reader, const char* json);
+
+/* The reader's plan as JSON, which the option "plan" takes. Valid until the reader's next call. Null without memory. */
+MILLRACE_API const char* millrace_plan(struct millrace_reader* reader);
 
 /* Finds the files that the inputs stand for now, as list_files does. millrace_listed_file then gives their names in the
  * order of reading, from 0, and null past the last. */

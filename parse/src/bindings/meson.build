@@ -10,6 +10,7 @@ parse_sources += files(
   'reader_inputs.cpp',
   'reader_listing.cpp',
   'reader_options.cpp',
+  'reader_plans.cpp',
   'reader_table.cpp',
   'write_records.cpp',
 )

@@ -23,7 +23,7 @@ inline constexpr const char* read_belongs_to_parent =
 
 /// The one call that a reader has under way, and what it leaves. Its job shares it.
 struct reader_call {
-    enum class kind : std::uint8_t { load, next, split, list, write };
+    enum class kind : std::uint8_t { load, next, split, inspect, list, write };
 
     explicit reader_call(kind started) noexcept : which{started} {}
 
@@ -31,6 +31,7 @@ struct reader_call {
     std::optional<table> rows;
     std::vector<split_point> points;
     std::vector<source> files;
+    scan_plan plan;
     std::size_t parts = 0; ///< Of a split.
     std::string path;      ///< Of a write.
 };
@@ -89,6 +90,7 @@ struct millrace_reader {
     std::shared_ptr<millrace::async_generator<millrace::batch>> cursor; ///< That of millrace_next.
     std::exception_ptr cursor_failure;
 
+    millrace::scan_plan plan;
     std::optional<millrace::table> loaded;
     std::vector<const millrace::reject*> rejects;
     std::vector<millrace::source> listed;

@@ -3,6 +3,7 @@
 #include "values/time_formats.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace millrace::detail {
 namespace {

@@ -131,9 +131,10 @@ std::shared_ptr<const known_columns> planned_columns(const table_options& option
     const known_columns& planned = plan_data::of(*options.plan).known;
     auto known = std::make_shared<known_columns>(planned);
     const auto refuse = [&](const char* option, const std::string& name) {
+        const std::string others = list_names(options.plan->schema());
         return usage_error{concat(reporter{}.option(option), " names ", in_quotes(name),
-                                  ", but no file has a column of that name; ", "the plan has ",
-                                  list_names(options.plan->schema()))};
+                                  ", but no file has a column of that name", others.empty() ? "" : "; the plan has ",
+                                  others)};
     };
     for (const field& given : options.schema) {
         const bool may_be_absent =
@@ -166,7 +167,8 @@ schema scan_plan::schema() const {
 scan_plan merge(const scan_plan& one, const scan_plan& other) {
     using detail::plan_data;
     const plan_data& more = plan_data::of(other);
-    if (more.known.format == nullptr) return one;
+    if (more.known.format == nullptr)
+        return plan_data::of(one).known.format == nullptr && one.schema().empty() ? other : one;
     if (plan_data::of(one).known.format == nullptr) return other;
     plan_data both = plan_data::of(one);
     if (both.known.format != more.known.format) {

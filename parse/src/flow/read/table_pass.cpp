@@ -102,7 +102,7 @@ const finding* table_pass::learn_from(const table_product& part, std::optional<s
     return misfit != nullptr && misfit->row < refused_row.value_or(unlimited) ? misfit : nullptr;
 }
 
-// E1: a block that brought evidence is used only as decoded by the rules that follow from that evidence.
+/// E1: a block that brought evidence is used only as decoded by the rules that follow from that evidence.
 void table_pass::settle_types(table_product& part) {
     std::optional<std::size_t> refused_row;
     for (;;) {
