@@ -9,7 +9,10 @@
 namespace millrace::detail {
 namespace {
 
-bool separates_names(char each) noexcept { return each == '/' || each == std::filesystem::path::preferred_separator; }
+bool separates_names(char each) noexcept {
+    constexpr std::string_view separators = std::filesystem::path::preferred_separator == '/' ? "/" : "/\\";
+    return separators.find(each) != std::string_view::npos;
+}
 
 } // namespace
 
