@@ -58,7 +58,29 @@ TEST_CASE("a follower knows a rotated file again after it has been compressed") 
     CHECK(log.catch_up(target) == "5\n");
     CHECK(log.notices.empty());
 }
+
+TEST_CASE("a follower reads what is added to a compressed file") {
+    test::followed_logs log;
+    for (const char* line : {"1\n", "2\n"}) {
+        log.append(test::packed(mr::compression::gzip, line), "app.gz");
+        CHECK(log.catch_up("app.gz") == line);
+    }
+}
 #endif
+
+TEST_CASE("what a late writer adds to a rotated file is read, whichever position was stored meanwhile") {
+    test::followed_logs log;
+    log.append("1\n", "b.log");
+    CHECK(log.catch_up("*.log") == "1\n");
+    log.rename("b.log", "b.log.1");
+    log.append("2\n", "b.log");
+    CHECK(log.catch_up("*.log") == "2\n");
+    log.append("late\n", "b.log.1");
+    log.append("3\n", "a.log");
+    log.start("*.log");
+    log.expect("3\n");
+    CHECK(log.catch_up("*.log") == "late\n");
+}
 
 TEST_CASE("a follower says which file is gone, and how much of it was not read") {
     test::followed_logs log;

@@ -259,7 +259,7 @@ bool roster::check(followed_file& file) {
                        : file.is_compressed                          ? 0
                                                                      : file.bytes_read();
     if (is_first && options_.once) file.most_bytes = size;
-    file.mark.size = size;
+    if (std::exchange(file.mark.size, size) != size) file.mark.at.is_end = false; // It was written to after its end.
     file.offered = std::min(file.offered, size);
     return true;
 }
