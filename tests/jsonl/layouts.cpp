@@ -142,6 +142,7 @@ TEST_CASE("rows that are arrays or single values get numbered columns") {
 
 TEST_CASE("skipping is advised only where it would leave rows") {
     CHECK(test::mentions(test::json_table("{\n{\"k\":1}\n").error, "set on_error to skip"));
+    CHECK(test::mentions(test::json_table("\n// exported\n[\n{\"k\":1},\n{\"k\":2}\n]").error, "set skip_rows to 2"));
     for (const char* input : {"{'k': 1}\n{'k': 2}\n", "{\n  \"k\": x\n}\n"}) {
         const std::string error = test::json_table(input).error;
         CHECK((test::mentions(error, "invalid JSON") && !test::mentions(error, "on_error")));

@@ -76,6 +76,7 @@ public:
         constexpr std::size_t longest_token_start = 12;
         return fault && !is_whole && fault->at + (is_line_end(text.back()) ? 0 : longest_token_start) >= text.size();
     }
+    [[nodiscard]] std::uint64_t lines_above() const noexcept { return first_line_ - 1; }
     [[nodiscard]] bool is_container() const noexcept { return text[0] == '{' || text[0] == '['; }
     [[nodiscard]] char first_inside() const noexcept {
         return text[std::min(text.find_first_not_of(" \t\r\n", 1), text.size() - 1)];
@@ -88,13 +89,23 @@ public:
         return text.substr(0, fault ? fault->at : parser.root().end).find_first_of("\r\n") != std::string_view::npos;
     }
 
-    /// The first later line that is a valid value by itself, at the left margin.
-    [[nodiscard]] std::string_view good_line() const {
-        for (const std::string_view line : split(text, text.find('\n') != std::string_view::npos ? '\n' : '\r')) {
-            if ((line.starts_with('{') || line.starts_with('[')) && !json_parser{}.parse(line, line.size()))
-                return line;
+    struct later_line {
+        std::uint64_t lines_before = 0;
+        bool is_row = false; ///< Otherwise it starts an array of rows.
+        bool is_array = false;
+    };
+
+    /// After a first line that is broken: the next line at which JSON starts, at the left margin.
+    [[nodiscard]] std::optional<later_line> find_later_start() const {
+        std::uint64_t lines = 0;
+        for (const std::string_view whole : split(text, text.find('\n') != std::string_view::npos ? '\n' : '\r')) {
+            const std::string_view line = strip_right(whole);
+            if (lines++ == 0 || (!line.starts_with('{') && !line.starts_with('['))) continue;
+            const bool opens_rows = line == "[" || (line[0] == '[' && strip_left(line.substr(1)).starts_with('{'));
+            const bool is_start = opens_rows || line == "{" ? !is_container() : !json_parser{}.parse(line, line.size());
+            if (is_start) return later_line{lines - 1, !opens_rows, line[0] == '['};
         }
-        return {};
+        return std::nullopt;
     }
 
     std::string_view text;
@@ -149,9 +160,17 @@ bool find_layout_of_values(first_json_value& first, json_syntax& syntax, const t
                     : !first.rest().empty() && first.text[0] != '{' && !first.spans_lines() &&
                           first.rest().find_first_of("[{\"-0123456789") != 0) {
         // It is broken. That costs only its line if other lines are good.
-        if (!first.look_until([&] { return !first.good_line().empty(); })) return false;
-        syntax.has_good_lines = !first.good_line().empty();
-        syntax.takes_any_value = first.good_line().starts_with('[');
+        if (!first.look_until([&] { return first.find_later_start().has_value(); })) return false;
+        const auto later = first.find_later_start();
+        syntax.has_good_lines = later && later->is_row;
+        syntax.takes_any_value = syntax.has_good_lines && later->is_array;
+        if (later && !later->is_row) {
+            const std::uint64_t skipped = syntax.first_line - 1 + first.lines_above() + later->lines_before;
+            throw report.error(fault_kind::syntax, {skipped - later->lines_before + 1},
+                               concat(in_quotes(first.text.substr(0, first.text.find_first_of("\r\n"))),
+                                      " is not JSON; if that starts on line ", skipped + 1, ", ",
+                                      report.set("skip_rows", concat(skipped))));
+        }
         if (!syntax.has_good_lines && first.is_container() && (is_array || first.spans_lines()))
             syntax.layout = is_array ? json_layout::array : json_layout::sequence;
         return true;

@@ -129,7 +129,7 @@ private:
         if (records_.failure()) ++made.broken;
     }
 
-    /// Whether `row` has two different words above columns of values, as a row of units has.
+    /// Whether `row` has two different words above columns of values, or one and little else, as a row of units has.
     bool has_labels(std::size_t row, row_span body) {
         std::string first;
         for (std::size_t field = 0; row < body.begin && field < records_.width(row); ++field) {
@@ -138,7 +138,7 @@ private:
             if (!first.empty() && records_.cell(row, field).text != first) return true;
             first = records_.cell(row, field).text;
         }
-        return false;
+        return !first.empty() && 2 * records_.filled(row) < records_.width(row);
     }
 
     /// Whether the rows above `top` hold a table of their own. A few pairs of a name and a value are only facts.

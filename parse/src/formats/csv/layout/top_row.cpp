@@ -91,9 +91,10 @@ top_row judge_top_row(sample& records, std::size_t top, row_span rows) {
         if (records.kind(top, field) == cell_kind::word && is_value(kind_of_column(records, rows, field))) ++clashing;
     }
     if (3 * clashing > fitting) return top_row::evident;
-    if (fitting == 0) return has_recurring_cells(records, top, rows) ? top_row::data : top_row::untold;
-
     const label_run run = run_of_labels(records, top);
+    if (fitting == 0 && run != label_run::years)
+        return has_recurring_cells(records, top, rows) ? top_row::data : top_row::untold;
+
     const auto has_run = [&](std::size_t row) { return run_of_labels(records, row) == run; };
     if (run != label_run::none &&
         2 * std::ranges::count_if(first_rows_of(rows), has_run) <= std::ssize(first_rows_of(rows)))
