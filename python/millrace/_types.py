@@ -70,6 +70,7 @@ class Options(TypedDict, total=False):
     required: Sequence[str]
     unknown_columns: Literal["ignore", "fail"]
     path_column: str
+    partitions: bool
     rows_at: str
     header: bool
     skip_after_header: int

@@ -66,6 +66,7 @@ task<opened_source> open_source(source from, inflate_limits limits) {
         co_await bytes->close();
     } else {
         opened.bytes = co_await text_of(std::move(bytes), limits);
+        opened.bytes->found_path = found_path(from);
     }
     co_return opened;
 }

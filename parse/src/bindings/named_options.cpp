@@ -120,6 +120,8 @@ constexpr named_read_option for_tables[] = {
      [](auto& to, auto& text) { choose(to.options.unknown_columns, unknown_column_names, text); }},
     {"path_column", takes::text, "NAME", "Add a column with each row's file",
      [](auto& to, auto& text) { to.options.path_column = text; }},
+    {"partitions", takes::truth, "", "Add no columns for folders such as year=2024",
+     [](auto& to, auto& text) { to.options.partitions = as_truth(text); }, use::on_by_default},
     {"rows_at", takes::text, "PATH", "The JSON array that holds the rows, such as result.items",
      [](auto& to, auto& text) { to.options.rows_at = text; }},
     {"header", takes::truth, "", "Whether the first row has the names (default: found)",

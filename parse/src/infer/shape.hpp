@@ -21,6 +21,7 @@ struct column_shape {
     std::vector<std::string> keys{};
     std::optional<data_type> given{};
     std::string given_format{};
+    bool is_partition = false; ///< Its values come from the names of folders, so it stands after the other columns.
 
     evidence seen{};  ///< Of all the inputs.
     evidence own{};   ///< Of the input at hand.

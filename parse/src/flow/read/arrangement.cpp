@@ -60,7 +60,11 @@ std::shared_ptr<const schema> whole_schema(const table_shape& known, const table
         fields.emplace_back(std::string{whole_row_name}, type_id::json);
     } else if (options.columns.empty()) {
         fields.reserve(known.columns().size() + 1);
-        for (const column_shape& column : known.columns()) fields.push_back(column.to_field());
+        for (const bool takes_partitions : {false, true}) {
+            for (const column_shape& column : known.columns()) {
+                if (column.is_partition == takes_partitions) fields.push_back(column.to_field());
+            }
+        }
     }
     for (const std::string& name : options.columns) {
         if (!path.empty() && name == path) {
@@ -74,10 +78,13 @@ std::shared_ptr<const schema> whole_schema(const table_shape& known, const table
     return std::make_shared<const schema>(std::move(fields));
 }
 
-arrangement::arrangement(const schema& own, std::shared_ptr<const schema> whole, const std::string& path_column)
-    : whole_{std::move(whole)} {
+arrangement::arrangement(const schema& own, std::shared_ptr<const schema> whole, const std::string& path_column,
+                         std::vector<partition_column> partitions)
+    : whole_{std::move(whole)}, partitions_{std::move(partitions)} {
     std::unordered_map<std::string_view, std::size_t> places;
     for (const field& each : own) places.try_emplace(each.name, places.size());
+    // The partitions count as if they followed the input's own columns.
+    for (std::size_t at = 0; at < partitions_.size(); ++at) places[partitions_[at].name()] = own.size() + at;
     origins_.reserve(whole_->size());
     for (const field& each : *whole_) {
         const auto found = places.find(each.name);
@@ -90,7 +97,11 @@ arrangement::arrangement(const schema& own, std::shared_ptr<const schema> whole,
 
 // A row takes at least two bytes of text.
 std::size_t arrangement::growth(std::string_view path) const noexcept {
-    return ((has_absent_ ? widest_value_bytes : 0) + (has_path_ ? path.size() + sizeof(std::int32_t) + 1 : 0)) / 2;
+    std::size_t partition_bytes = 0;
+    for (const partition_column& each : partitions_) partition_bytes += 2 * each.row_bytes();
+    return (partition_bytes + (has_absent_ ? widest_value_bytes : 0) +
+            (has_path_ ? path.size() + sizeof(std::int32_t) + 1 : 0)) /
+           2;
 }
 
 void arrangement::apply(batch_data& batch, std::string_view path, column_arena& arena) const {
@@ -110,6 +121,8 @@ void arrangement::apply(batch_data& batch, std::string_view path, column_arena& 
             repeat_path(layout, memory.get(), path, rows);
         } else if (origin == absent) {
             layout = nulls.of((*whole_)[columns.size()]);
+        } else if (origin >= batch.columns.size()) {
+            layout = partitions_[origin - batch.columns.size()].repeat(batch, arena);
         } else {
             layout = column_access::layout(batch.columns[origin]);
         }

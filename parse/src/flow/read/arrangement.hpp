@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/format.hpp"
+#include "flow/read/partitions.hpp"
 
 #include <list>
 
@@ -31,10 +31,11 @@ std::shared_ptr<const schema> whole_schema(const table_shape& known, const table
                                            const reporter& report);
 
 /// Turns the batches of one input into batches of the whole table, without copying a value: it puts the
-/// columns in order, and adds those that the input lacks, as nulls, and the path column.
+/// columns in order, and adds those that the input lacks, as nulls, its partitions and the path column.
 class arrangement {
 public:
-    arrangement(const schema& own, std::shared_ptr<const schema> whole, const std::string& path_column);
+    arrangement(const schema& own, std::shared_ptr<const schema> whole, const std::string& path_column,
+                std::vector<partition_column> partitions = {});
 
     /// The most that it adds to a byte of text.
     [[nodiscard]] std::size_t growth(std::string_view path) const noexcept;
@@ -47,6 +48,7 @@ private:
 
     std::shared_ptr<const schema> whole_;
     std::vector<std::size_t> origins_; ///< For each column of the table: its place in the input's batches.
+    std::vector<partition_column> partitions_;
     bool has_absent_ = false;
     bool has_path_ = false;
 };

@@ -82,7 +82,7 @@ void column_learner::count_lacks(const table_opening& opened) {
     const table_shape& own = opened.plan->sampled();
     if (own.named_by != table_shape::names::header || own.columns().size() == known_.table.columns().size()) return;
     for (const column_shape& column : known_.table.columns()) {
-        if (own.find(column.name, &known_.table) == nullptr)
+        if (own.find(column.name, &known_.table) == nullptr && opened.own.find(column.name) == nullptr)
             known_.notes.add_lack(column.name, opened.report.input_name);
     }
 }

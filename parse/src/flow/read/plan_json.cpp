@@ -31,6 +31,7 @@ std::string column_json(const column_shape& column) {
     if (is_spelled(column.rule)) json += ",\"spelling\":" + json_string(proven_spelling(column.rule));
     if (column.given) json += ",\"given\":" + json_string(to_string(*column.given));
     if (!column.given_format.empty()) json += ",\"given_format\":" + json_string(column.given_format);
+    if (column.is_partition) json += ",\"from\":\"folders\"";
     if (!column.keys.empty()) json += ",\"keys\":" + strings_json(column.keys);
     json += ",\"evidence\":" + to_json(column.seen);
     if (!column.seen.has(evidence::json) && column.apart != evidence{}) json += ",\"apart\":" + to_json(column.apart);
@@ -61,6 +62,7 @@ column_shape column_from_json(const json_value& saved) {
         if (key == "type") column.rule.type = type_from_json(value);
         if (key == "given") column.given = type_from_json(value);
         if (key == "given_format") check_time_format(column.given_format = value.text());
+        if (key == "from") column.is_partition = value.text() == "folders";
         if (key == "evidence") column.seen = evidence_from_json(value);
         if (key == "apart") column.apart = evidence_from_json(value);
         for (const json_value& each : key == "keys" ? value.items() : std::vector<json_value>{})

@@ -47,6 +47,10 @@ void table_pass::open_input(std::shared_ptr<table_opening> opened) {
     for (std::string& notice : input_->notices)
         notices_.add(notice_pool::subject::layout, input_->report, {}, std::move(notice));
     blank_rows_ = input_->blank_rows;
+    const table_options& options = typing_->options;
+    if (has_many_inputs() && options.columns.empty() && options.schema.empty() && !options.allow_schema_change &&
+        !options.plan)
+        common_columns_.add(*input_->plan, input_->report);
     typed_ = input_->typed.get();
     first_growth_ = typed_->plan->needs().growth;
 
@@ -73,7 +77,8 @@ void table_pass::retype() {
         if (!column.own.has(evidence::value))
             resolve(column, typing_->syntax, typing_->mode); // Its watch is the last input's.
     }
-    std::shared_ptr<const typed_input> typed = typing_->type(*input_->plan, std::move(columns), input_->report);
+    std::shared_ptr<const typed_input> typed =
+        typing_->type(*input_->plan, std::move(columns), input_->partitions, input_->report);
     // Chunks that were sized for far fewer columns would outgrow the budget. The next pass cuts smaller ones.
     constexpr std::size_t most_growth = 4;
     const bool can_wait = typing_->can_read_again && typing_->mode.may_widen && !typing_->changes_schema();
@@ -259,6 +264,7 @@ void table_pass::require_named_columns() const {
 
 std::optional<table_product> table_pass::finish() {
     close_input();
+    common_columns_.require_any();
     if (typing_->how.use == batch_use::none || must_restart()) return std::nullopt;
     if (all_blank_rows_.total != 0) {
         const table_shape& table = learner_.known().table;

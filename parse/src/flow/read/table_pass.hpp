@@ -1,6 +1,7 @@
 #pragma once
 
 #include "flow/read/column_learner.hpp"
+#include "flow/read/common_columns.hpp"
 
 namespace millrace::detail {
 
@@ -59,6 +60,7 @@ private:
     position_keeper& positions_;
     std::shared_ptr<table_opening> input_;
     column_learner learner_;
+    common_columns common_columns_;
     std::shared_ptr<const typed_input> typed_; ///< Of the input at hand.
     std::size_t first_growth_ = 0;             ///< That of the plan for which its chunks were sized.
     bool is_input_open_ = false;

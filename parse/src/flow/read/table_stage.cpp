@@ -1,6 +1,7 @@
 #include "flow/read/table_stage.hpp"
 
 #include "formats/row_maker.hpp"
+#include "text/ascii.hpp"
 
 namespace millrace::detail {
 namespace {
@@ -11,6 +12,22 @@ table_options without_path_column(table_options options) {
     std::vector<field> fields{options.schema.begin(), options.schema.end()};
     std::erase_if(
         fields, [&](const field& each) { return each.name == options.path_column && each.type.id == type_id::string; });
+    options.schema = schema{std::move(fields)};
+    return options;
+}
+
+/// A planner must not look for a partition's column in the input. Only a header can show that the input has it too.
+table_options without_partitions(table_options options, std::span<const partition> partitions, bool may_have_header) {
+    const auto is_key = [&](const std::string& name) {
+        return std::ranges::any_of(partitions,
+                                   [&](const partition& each) { return equal_but_for_case(name, each.key); });
+    };
+    std::erase_if(options.required, is_key);
+    if (may_have_header) return options;
+    std::erase_if(options.columns, is_key);
+    std::erase_if(options.column_formats, [&](const auto& each) { return is_key(each.first); });
+    std::vector<field> fields{options.schema.begin(), options.schema.end()};
+    std::erase_if(fields, [&](const field& each) { return is_key(each.name); });
     options.schema = schema{std::move(fields)};
     return options;
 }
@@ -30,13 +47,18 @@ table_stage::table_stage(std::shared_ptr<table_typing> typing, std::size_t worke
 }
 
 task<void> table_stage::plan_from_sample(feed& text, table_opening& opened) {
-    const table_options& options = own_options_ ? *own_options_ : typing_->options;
+    const table_options& shared = own_options_ ? *own_options_ : typing_->options;
+    std::optional<table_options> narrowed;
+    if (!opened.partitions.empty())
+        narrowed = without_partitions(shared, opened.partitions, shared.header && opened.format->name() == "CSV");
+    const table_options& options = narrowed ? *narrowed : shared;
     const known_columns* const earlier = typing_->how.earlier.get();
     const plan_request request{.options = options,
                                .report = text.report(),
                                .known = opened.typed_from.get(),
-                               .one_of_many = opened.where.count > 1 || (text.source().stretch && earlier != nullptr) ||
-                                              options.plan || typing_->how.is_thorough,
+                               .one_of_many = opened.where.count > 1 || narrowed ||
+                                              (text.source().stretch && earlier != nullptr) || options.plan ||
+                                              typing_->how.is_thorough,
                                .live = text.source().live,
                                .layout = options.plan && earlier->layout ? &*earlier->layout : nullptr};
     const auto maker = opened.format->plan_batches(request);
@@ -116,7 +138,8 @@ std::shared_ptr<const typed_input> table_stage::type(const table_opening& opened
         return shared->typed;
     table_shape columns = columns_for(opened);
     resolve(columns, typing_->syntax, typing_->mode);
-    std::shared_ptr<const typed_input> typed = typing_->type(*opened.plan, std::move(columns), opened.report);
+    std::shared_ptr<const typed_input> typed =
+        typing_->type(*opened.plan, std::move(columns), opened.partitions, opened.report);
     if (is_shared) shared_.set(std::make_shared<const shared_typing>(shared_typing{opened.typed_from, typed}));
     return typed;
 }
@@ -135,8 +158,10 @@ task<input_work<table_product>> table_stage::plan(feed& text, input_place place)
     opened->format = co_await text.find_format(options);
     opened->is_empty = text.start().rest().text.size() == 0 && text.start().rest().last;
     opened->typed_from = typing_->known.get();
+    if (options.partitions && !opened->is_empty) opened->partitions = partitions_in(stored.found_path);
     const bool starts_like_first = co_await try_first_plan(text, *opened);
     if (!starts_like_first) co_await plan_from_sample(text, *opened);
+    add_partition_columns(opened->partitions, opened->plan->sampled(), options, typing_->syntax, opened->own);
     add_earlier_evidence(*opened);
     if (place.index == 0) {
         typing_->settle(stored.repeatable, place.count, opened->own);

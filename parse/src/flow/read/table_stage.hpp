@@ -14,6 +14,7 @@ struct table_opening {
     std::shared_ptr<const batch_plan> plan; ///< As its planner made it, or that of the first input.
     /// The evidence of its sample and of earlier passes over it. Empty if it starts like the first, and has neither.
     table_shape own;
+    std::vector<partition> partitions;
     bool is_empty = false;
     std::vector<std::string> notices;
     std::vector<std::string> column_notices;

@@ -55,6 +55,7 @@ void table_typing::settle(bool is_repeatable, std::size_t input_count, const tab
 }
 
 std::shared_ptr<const typed_input> table_typing::type(const batch_plan& base, table_shape columns,
+                                                      std::span<const partition> partitions,
                                                       const reporter& report) const {
     if (mode.is_partial) {
         table_shape wanted{columns.named_by};
@@ -68,8 +69,13 @@ std::shared_ptr<const typed_input> table_typing::type(const batch_plan& base, ta
     typed->columns = std::make_shared<const table_shape>(std::move(columns));
     typed->plan = base.retyped(typed->columns, mode);
     std::shared_ptr<const schema> whole = whole_schema(*typed->columns, options, report);
-    if (*whole != *typed->plan->described())
-        typed->order.emplace(*typed->plan->described(), std::move(whole), options.path_column);
+    std::vector<partition_column> constants;
+    for (const partition& each : partitions) {
+        if (const column_shape* const column = typed->columns->find(each.key))
+            constants.emplace_back(each, *column, syntax, report);
+    }
+    if (!constants.empty() || *whole != *typed->plan->described())
+        typed->order.emplace(*typed->plan->described(), std::move(whole), options.path_column, std::move(constants));
     return typed;
 }
 

@@ -73,6 +73,7 @@ public:
 
     /// `columns` have been resolved.
     [[nodiscard]] std::shared_ptr<const typed_input> type(const batch_plan& base, table_shape columns,
+                                                          std::span<const partition> partitions,
                                                           const reporter& report) const;
 
     typed_block decode(std::shared_ptr<const typed_input> typed, const std::shared_ptr<text_block>& text,

@@ -50,8 +50,9 @@ public:
     /// How far into the stored bytes a reader is that has been given `delivered`.
     [[nodiscard]] virtual std::uint64_t stored_position(std::uint64_t delivered) const noexcept { return delivered; }
 
-    std::string name;                         ///< Printable, for messages.
-    std::string path;                         ///< As the user gave it, in valid UTF-8.
+    std::string name;       ///< Printable, for messages.
+    std::string path;       ///< As the user gave it, in valid UTF-8.
+    std::string found_path; ///< The part of the path that a listing found, if this is what open_source() gave.
     std::optional<std::uint64_t> size;        ///< Set if reads may be at any offset.
     std::optional<std::uint64_t> stored_size; ///< Before inflating, where it is known.
     bool repeatable = false;                  ///< Whether opening the source again gives the same bytes.

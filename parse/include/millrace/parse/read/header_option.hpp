@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 
 namespace millrace {
@@ -10,8 +11,15 @@ namespace millrace {
 class header_option {
 public:
     constexpr header_option() noexcept = default;
-    constexpr header_option(bool has_header) noexcept : value_{has_header} {}
     constexpr header_option(std::nullopt_t /*unset*/) noexcept {}
+
+    // A bool is assigned and not converted, or `is_plain ? options.header : false` would be ambiguous.
+    template <std::convertible_to<bool> Bool>
+        requires(!std::same_as<Bool, header_option>)
+    constexpr header_option& operator=(const Bool& has_header) noexcept {
+        value_ = static_cast<bool>(has_header);
+        return *this;
+    }
 
     /// False only if it was set to false.
     constexpr operator bool() const noexcept { return value_or(true); }

@@ -134,6 +134,8 @@ struct table_options : read_options {
     millrace::unknown_columns unknown_columns = millrace::unknown_columns::ignore;
     /// Adds a column of this name with each row's file.
     std::string path_column;
+    /// Folders such as year=2024, under the one that was named, become the last columns.
+    bool partitions = true;
     /// The path of the JSON array that holds the rows, such as "Records" or "result.items".
     std::string rows_at;
     /// Unset, the first row is the header unless it fits the types of the rows below it.

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "formats/format.hpp"
+
+namespace millrace::detail {
+
+/// A folder such as year=2024 above a file, as Hive and Spark name it. It gives all of the file's rows one more value.
+struct partition {
+    std::string key;
+    std::optional<std::string> value; ///< Unset for null.
+};
+
+/// The partitions among the folders of `path`, from the top. Of a key that is repeated, the lowest folder counts.
+std::vector<partition> partitions_in(std::string_view path);
+
+/// Adds a column for each partition to `own`. Where the input has such a column itself, the partition is dropped.
+void add_partition_columns(std::vector<partition>& partitions, const table_shape& sampled, const table_options& options,
+                           const value_syntax& syntax, table_shape& own);
+
+/// A partition's value, converted by its column's rule.
+class partition_column {
+public:
+    /// Throws parse_error if the value does not have the type that the column was given.
+    partition_column(partition of, const column_shape& column, const value_syntax& syntax, const reporter& report);
+
+    [[nodiscard]] const std::string& name() const noexcept { return (*described_)[0].name; }
+    [[nodiscard]] std::size_t row_bytes() const noexcept { return sizeof slot_ + text_.value_or("").size(); }
+
+    /// A column with the value in each row of `batch`, which keeps its memory.
+    column_layout repeat(batch_data& batch, column_arena& arena) const;
+
+private:
+    std::shared_ptr<const schema> described_;
+    std::optional<std::string> text_;
+    value_slot slot_{};
+};
+
+} // namespace millrace::detail
