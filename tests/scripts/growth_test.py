@@ -63,7 +63,7 @@ class Growth(CommandTest):
                 self.check(lambda count: b"n\n1\n" + row * count, 15_000, 1, "--on-error", "skip", "--schema", "n:int64", *flags)
 
     def test_repeated_headers(self):
-        self.check(lambda count: b"a,b\n1,2\n" * count, 10_000, 199_999)
+        self.check(lambda count: b"a,b\n1,2\n" * count, 10_000, 100_000)
         self.check(lambda count: b"a,b\n1,2\n" * count, 10_000, 100_000, "--on-error", "skip")
 
     def test_short_rows_under_a_wide_header_cost_only_the_selected_columns(self):

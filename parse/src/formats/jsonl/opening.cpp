@@ -86,7 +86,8 @@ public:
         return fault ? "" : strip_left(text.substr(parser.root().end), " \t\r\n");
     }
     [[nodiscard]] bool spans_lines() const noexcept {
-        return text.substr(0, fault ? fault->at : parser.root().end).find_first_of("\r\n") != std::string_view::npos;
+        return strip_right(text.substr(0, fault ? fault->at : parser.root().end)).find_first_of("\r\n") !=
+               std::string_view::npos;
     }
 
     struct later_line {

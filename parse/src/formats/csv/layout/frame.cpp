@@ -32,7 +32,7 @@ public:
         if (plain.misfits() != 0 && plain.has_header && !has_header_below && !request_.has_row_names &&
             has_row_names(records_, {1, records_.size() - plain.footer}))
             return {measure(0, true), {}};
-        if (!best || (plain.has_given_names && plain.reads_most())) return {plain, {}};
+        if (!best || (plain.has_given_names && (plain.reads_most() || !best->has_given_names))) return {plain, {}};
         if (is_clear(*best)) return {*best, {}};
         const bool has_sparse_top =
             (best->has_header || best->top > 1) && 2 * records_.filled(0) <= best->table.columns;
