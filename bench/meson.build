@@ -6,6 +6,7 @@ bench = executable(
   'io.cpp',
   'jobs.cpp',
   'json.cpp',
+  'layouts.cpp',
   'main.cpp',
   'network.cpp',
   'structs.cpp',
