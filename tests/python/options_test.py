@@ -22,6 +22,10 @@ millrace.read_table("a.csv", on_error="ignore")  # type: ignore[arg-type]
 """
 
 
+def kinds_in(hint):
+    return set(typing.get_args(hint) or [hint])
+
+
 class Options(PackageTest):
     def check_annotations(self, annotated, table, others):
         hints = typing.get_type_hints(annotated)
@@ -32,7 +36,7 @@ class Options(PackageTest):
                 by_pyarrow = ["parquet"] if (annotated, name) == (millrace.WriteOptions, "format") else []
                 self.assertEqual(typing.get_args(hints[name]), (*placeholder.split("|"), *by_pyarrow), name)
             elif takes in plain:
-                self.assertIn(hints[name], (plain[takes], plain[takes] | None), name)
+                self.assertLessEqual(kinds_in(plain[takes]), kinds_in(hints[name]), name)  # Python may take an object too.
 
     def test_the_annotations_are_those_of_the_librarys_table(self):
         self.check_annotations(millrace.Options, _native.read_options(), {"byte_range", "follow", "on_progress", "on_notice", "storage_options"})

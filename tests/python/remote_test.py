@@ -125,6 +125,16 @@ class Remote(PackageTest):
                     self.assertEqual(column(millrace.read_table(name)), expected, name)
                 self.assertEqual(millrace.dask.read_csv(path).n.compute().tolist(), expected)
 
+    def test_a_store_and_dask_get_the_partitions_under_the_folder_that_was_named(self):
+        for day in (1, 2):
+            (self.folder / f"run=a/day={day}").mkdir(parents=True)
+            self.store.pipe(f"/run=a/day={day}/part.csv", self.file(f"n\n{day}0\n", f"run=a/day={day}/part.csv").read_bytes())
+        expected = {"n": [10, 20], "day": [1, 2]}
+        for name in (f"{self.folder}/run=a", "scripted://run=a", "scripted://run=a/*/*.csv"):
+            with self.subTest(name):
+                self.assertEqual(millrace.read_table(name).to_arrow().to_pydict(), expected)
+                self.assertEqual(millrace.dask.read_csv(name).compute().to_dict("list"), expected)
+
     def test_the_members_of_an_archive_are_a_store(self):
         with zipfile.ZipFile(path := self.folder / "feed.zip", "w") as archive:
             for number, name in enumerate(["a.csv", "in/b.csv", "in/.c.csv"]):
