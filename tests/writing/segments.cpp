@@ -25,11 +25,11 @@ struct segment_place {
 
     /// The names and texts of the visible files.
     [[nodiscard]] std::map<std::string, std::string> visible() const {
-        std::map<std::string, std::string> texts;
+        std::map<std::string, std::string> parts;
         for (const auto& [name, bytes] : all()) {
-            if (!name.starts_with('.')) texts[name] = test::content_of(test::text(bytes));
+            if (!name.starts_with('.')) parts[name] = test::content_of(test::text(bytes));
         }
-        return texts;
+        return parts;
     }
 
     [[nodiscard]] std::map<std::string, std::string> all() const {
@@ -105,11 +105,11 @@ TEST_CASE("a new schema or a full segment rolls it at the next commit, and each 
     CHECK(place.visible().size() >= 5);
     place.run(out.close());
 
-    segment_texts texts = place.visible();
-    CHECK(texts.extract("part-00000001.csv").mapped() == "first\n1\n");
+    segment_texts parts = place.visible();
+    CHECK(parts.extract("part-00000001.csv").mapped() == "first\n1\n");
     std::string rows;
     std::string expected;
-    for (const auto& [name, text] : texts) {
+    for (const auto& [name, text] : parts) {
         CHECK((text.starts_with("n\n") && text.size() < 2 * options.segment_bytes));
         rows += text.substr(2);
     }
