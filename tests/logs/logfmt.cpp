@@ -24,6 +24,10 @@ TEST_CASE("logfmt has a column for each key, typed as in CSV") {
     CHECK(read.values[2] == std::vector<std::string>{"<null>", "<null>", "<null>", "<null>", "", "<null>"});
 }
 
+TEST_CASE("logs that were joined with their byte order marks read as one") {
+    CHECK(log_table(test::repeat("\xEF\xBB\xBFn=1\n", 2), as_logfmt()).values == test::rows{{"1"}, {"1"}});
+}
+
 TEST_CASE("a quoted value has the escapes that Go writes") {
     const auto [written, meant] = GENERATE(table<const char*, const char*>({
         {R"("a \"b\" \\")", "a \"b\" \\"},

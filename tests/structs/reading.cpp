@@ -152,6 +152,13 @@ TEST_CASE("read_rows keeps every row in order, whether or not the first rows pre
     }
 }
 
+TEST_CASE("read_rows goes back where read_table does") {
+    // The key "KEY" stands in for "key" only in a file that never has the key itself.
+    const auto rows = test::structs_from<keyed>(test::repeat("{\"KEY\":1}\n", 40'000) + "{\"key\":2}\n");
+    REQUIRE(rows.size() == 40'001);
+    CHECK((rows.front().key == 0 && rows.back().key == 2));
+}
+
 TEST_CASE("a stream of structs can be closed half-way") {
     mr::table_options options;
     options.chunk_bytes = 1024;

@@ -33,6 +33,10 @@ void print_as_json(const member_node& member, const char* at, std::string& out) 
         out += '{';
         for (const member_node& each : member.children) print_entry(each.column.name, each, at + each.offset);
         out += '}';
+    } else if (member.kind() == member_kind::bool_vector) {
+        out += '[';
+        for (const bool item : bools_at(at)) out.append(out.back() == '[' ? "" : ",").append(item ? "true" : "false");
+        out += ']';
     } else if (column == type_id::list) {
         out += '[';
         for_each_item(member, at, [&](const char* item) {
@@ -92,6 +96,8 @@ void gather_other(const member_node& member, const char* at, column_builder& col
         column.add_struct();
         return gather_members(member.children, at, column.children());
     case member_kind::bool_vector:
+        for (const bool item : bools_at(at)) column.children().front().add_bool(item);
+        return column.end_list();
     case member_kind::vector:
     case member_kind::array:
         for_each_item(member, at,

@@ -9,11 +9,6 @@ namespace millrace::detail {
 /// Calls `function(item)` for the address of each item of a vector or an array.
 template <std::invocable<const char*> Function>
 void for_each_item(const member_node& list, const char* at, Function function) {
-    if (list.kind() == member_kind::bool_vector) {
-        for (const bool item : *reinterpret_cast<const std::vector<bool>*>(at))
-            function(reinterpret_cast<const char*>(&item));
-        return;
-    }
     const item_range items =
         list.kind() == member_kind::array ? item_range{at, list.type->length} : list.type->items(at);
     std::size_t index = 0;
@@ -41,6 +36,11 @@ inline std::vector<map_entry> entries_of(const member_node& map, const char* at)
     std::vector<map_entry> entries;
     map.type->list_entries(at, entries);
     return entries;
+}
+
+/// The items of a std::vector<bool> have no addresses.
+inline const std::vector<bool>& bools_at(const char* at) noexcept {
+    return *reinterpret_cast<const std::vector<bool>*>(at);
 }
 
 /// Null if the optional is empty.

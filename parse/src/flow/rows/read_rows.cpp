@@ -7,8 +7,7 @@ namespace millrace::detail {
 namespace {
 
 template <class Reader>
-task<void> collect_rows(Reader& reader, source from, const progress& done, row_vector& all) {
-    row_collector collector{all};
+task<void> collect_rows(Reader& reader, source from, const progress& done, row_collector& collector) {
     co_await reader.open(std::move(from));
     while (const std::optional<batch> made = co_await reader.next()) {
         if (row_vector* const structs = structs_of(*made)) collector.add(*structs, done);
@@ -26,12 +25,15 @@ task<void> read_all_rows(source from, table_options options, member_list members
         done = now;
         if (tell_caller) tell_caller(now);
     };
+    // Nobody has seen the rows yet, so the read can go back where read_table would.
+    row_collector collector{all};
+    options.on_restart = [&collector] { collector.start_over(); };
     if (is_followed(from)) {
         following<batch, table_reader, table_options> reader{options};
-        co_return co_await then_close(collect_rows(reader, std::move(from), done, all), reader.close());
+        co_return co_await then_close(collect_rows(reader, std::move(from), done, collector), reader.close());
     }
     table_reader reader{options};
-    co_await then_close(collect_rows(reader, std::move(from), done, all), reader.close());
+    co_await then_close(collect_rows(reader, std::move(from), done, collector), reader.close());
 }
 
 } // namespace millrace::detail

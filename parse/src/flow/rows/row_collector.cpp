@@ -73,6 +73,13 @@ void row_collector::move_out_last_rows() {
     move_tail(all_, held.size - count, block);
 }
 
+void row_collector::start_over() {
+    all_.resize(0);
+    waiting_.clear();
+    row_count_ = 0;
+    has_estimated_ = false;
+}
+
 bool row_collector::finish_some() {
     if (waiting_.empty()) return false;
     const row_vector::storage held = all_.held();

@@ -22,6 +22,8 @@ public:
 
     /// Takes the rows of `block`, which end where the reading has come to.
     void add(row_vector& block, const progress& done);
+    /// Drops the rows so far.
+    void start_over();
     /// After the last block. Does a short step of what is left, and says whether to call it again.
     bool finish_some();
 

@@ -31,7 +31,7 @@ std::size_t measure_value(const member_node& member, const char* at) {
         for (const auto& [key, value] : entries_of(member, at))
             bytes += key.size() + measure_value(member.content(), static_cast<const char*>(value));
         return bytes;
-    case member_kind::bool_vector:
+    case member_kind::bool_vector: return bytes + bools_at(at).size();
     case member_kind::vector:
     case member_kind::array:
         for_each_item(member, at, [&](const char* item) { bytes += measure_value(member.content(), item); });

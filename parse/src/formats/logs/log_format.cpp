@@ -124,8 +124,10 @@ public:
         column_notices = std::move(found.column_notices);
         blank_rows = opening_.lines.blank_rows();
         const std::size_t usual_line_bytes = first->covered_bytes() / std::max<std::size_t>(first->size(), 1);
-        auto plan = std::make_shared<log_batch_plan>(opening_.rules, std::move(found.table), usual_line_bytes,
-                                                     opening_.skips_nothing);
+        // An input without a good line says nothing of the others, which are better sampled themselves.
+        const bool suits_any_input = opening_.skips_nothing && found.has_rows;
+        auto plan =
+            std::make_shared<log_batch_plan>(opening_.rules, std::move(found.table), usual_line_bytes, suits_any_input);
         input_layout layout{options};
         if (!pattern_) layout.set("format", "logfmt");
         plan->set_layout(std::move(layout));

@@ -20,7 +20,7 @@ log_rows::log_rows(block& lines, const log_table& table, const text_rules& rules
     row_records_.reserve(count);
     for (std::uint32_t record = 0; record < count && !has_ended_; ++record) {
         cells_.open_row();
-        if (!cut(record, raw(record))) continue;
+        if (!cut(record, without_joined_mark(raw(record)))) continue;
         rows_.push_back(cells_.keep_row());
         row_records_.push_back(record);
     }

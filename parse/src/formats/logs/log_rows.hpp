@@ -7,6 +7,12 @@
 
 namespace millrace::detail {
 
+/// Where files were joined, a line may start with a byte order mark.
+constexpr std::string_view without_joined_mark(std::string_view line) noexcept {
+    return line.substr(line.starts_with(table_outline::mark_of_joined_file) ? table_outline::mark_of_joined_file.size()
+                                                                            : 0);
+}
+
 /// Cuts the lines of a block into rows of cells, and keeps the faults of the other lines as rejects.
 class log_rows final : public chosen_rows {
 public:

@@ -2,7 +2,7 @@
 
 #include "formats/column_names.hpp"
 #include "formats/csv/convert/planner.hpp"
-#include "formats/csv/convert/selection.hpp"
+#include "formats/logs/key_choice.hpp"
 #include "formats/logs/log_rows.hpp"
 #include "infer/sample_notices.hpp"
 
@@ -102,79 +102,20 @@ private:
     }
 
     void select_keys(bool is_whole_input) {
-        if (options_.columns.empty()) options_.columns = allowed_columns(options_);
-        std::vector<std::string> names = sampled_keys();
-        if (options_.columns.empty() && names.size() > out_.table.most_keys)
-            throw rules_.report.error(fault_kind::limit, start_,
-                                      about_too_many_keys(out_.table.most_keys, rules_.report));
-        add_named_keys(names, is_whole_input);
-        std::vector<selected_column> selected =
-            select_columns(name_index{names}, options_, false, start_, rules_.report);
-        for (std::size_t at = 0; at < options_.columns.size(); ++at) {
-            column_shape& shape = selected[at].shape;
-            if (shape.name != options_.columns[at]) shape.keys = {std::exchange(shape.name, options_.columns[at])};
-        }
-        take(std::move(selected));
+        key_choice choice = choose_logfmt_keys(lines_, is_whole_input, rules_, request_);
+        take(std::move(choice.selected));
         give_keys_cells(out_.table);
+        out_.notices = std::move(choice.notices);
+        out_.table.most_keys = choice.most_keys;
         out_.table.others = log_table::other_keys::are_passed_over;
         out_.table.tells_absent_keys = options_.row_maker != nullptr;
-    }
-
-    /// In the order in which the lines have them. It also sets the limit on keys.
-    std::vector<std::string> sampled_keys() {
-        std::vector<std::string> names;
-        std::unordered_set<std::string_view> seen_keys;
-        const logfmt_keys none;
-        logfmt_cutter pairs{none};
-        line_cells no_cells{lines_.text, 0, 0};
-        std::size_t widest = 0;
-        std::uint64_t rows = 0;
-        for (const record_span record : lines_.records()) {
-            if (rows == options_.max_rows) break;
-            if (lines_.find_fault(record, rules_) || pairs.cut(lines_.raw(record.first), no_cells)) continue;
-            ++rows;
-            widest = std::max(widest, pairs.unknown_pairs().size());
-            for (const logfmt_pair& pair : pairs.unknown_pairs()) {
-                if (seen_keys.insert(pair.key).second) names.emplace_back(pair.key);
-            }
-        }
-        // Each column costs room in every row, so the keys that are allowed follow from how many a line has.
-        constexpr std::size_t always_allowed = 1024;
-        constexpr std::size_t allowed_for_each_key = 16;
-        out_.table.most_keys = std::min(
-            std::max(always_allowed, allowed_for_each_key * widest) + options_.schema.size(), options_.max_columns);
-        return names;
-    }
-
-    /// A key that an option names may come after the sample.
-    void add_named_keys(std::vector<std::string>& names, bool is_whole_input) {
-        const name_index sampled{names};
-        const auto add = [&](const std::string& name) {
-            const bool is_new = !sampled.find(name) &&
-                                std::ranges::find(names.begin() + static_cast<std::ptrdiff_t>(sampled.all.size()),
-                                                  names.end(), name) == names.end();
-            if (is_new) names.push_back(name);
-            return is_new;
-        };
-        for (const field& given : options_.schema) add(given.name);
-        for (const auto& each : options_.column_formats) add(each.first);
-        for (const std::string& name : options_.required) {
-            if (nested_column_of(name, options_.schema) == nullptr) add(name);
-        }
-        for (const std::string& name : options_.columns) {
-            if (!add(name) || sampled.all.empty() || request_.one_of_many) continue;
-            const std::string what = concat(rules_.report.option("columns"), " names ", in_quotes(name), ", but ",
-                                            is_whole_input ? "no line" : "none of the first lines",
-                                            " has that key; the keys are ", list_names(sampled.all));
-            if (is_whole_input) throw rules_.report.error(fault_kind::header, start_, what);
-            out_.notices.push_back(rules_.report.at(start_, what));
-        }
     }
 
     void observe_columns() {
         const table_plan& plan = out_.table.plan;
         log_rows rows{lines_, out_.table, rules_};
         const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(rows.rows().size(), options_.max_rows));
+        out_.has_rows = count != 0;
         for (std::size_t at = 0; at < plan.columns.size(); ++at) {
             column_shape& shape = sampled_->columns()[at];
             sampled_log_column cells{rows, count, plan.columns[at].field, plan.syntax};

@@ -8,6 +8,7 @@ namespace millrace::detail {
 /// What the first lines of a log show.
 struct sampled_log {
     log_table table; ///< Its columns have evidence, and no rules yet.
+    bool has_rows = false;
     std::vector<std::string> notices;
     std::vector<std::string> column_notices; ///< As in planner.
 };

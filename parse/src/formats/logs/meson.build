@@ -1,5 +1,6 @@
 parse_sources += files(
   'escapes.cpp',
+  'key_choice.cpp',
   'line_cells.cpp',
   'log_format.cpp',
   'log_rows.cpp',

@@ -82,7 +82,7 @@ async_generator<row_batch<Row>> read_row_batches(source from, const Bound&... me
     return detail::row_batches<Row>(std::move(from), {}, detail::list_members<Row>(members...));
 }
 
-/// All the rows that read_row_batches gives, in one vector.
+/// All those rows in one vector. Like read_table, it reads a file again if a late row changes what earlier ones mean.
 template <class Row, class... Bound>
     requires readable_row<Row, Bound...>
 task<std::vector<Row>> read_rows(source from, table_options options, const Bound&... members) {
