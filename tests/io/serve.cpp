@@ -107,6 +107,25 @@ TEST_CASE("at the cap, an idle client gives way, and neither a busy handler nor 
     });
 }
 
+TEST_CASE("a handler that was busy has the whole idle time for its next wait") {
+    mr::simulation world{{.time_limit = 1min}};
+    const auto handler = [](mr::tcp_stream peer) -> mr::task<void> {
+        mr::buffered_reader input{peer};
+        co_await peer.write_all("hi");
+        co_await mr::sleep_for(2900ms);
+        co_await input.read_exactly(2);
+        co_await peer.write_all("ok");
+    };
+    const mr::tcp_listener listener;
+    world.spawn(mr::serve(listener, handler, {.max_connections = 1}));
+    const auto first = greeted_client(world, listener.port());
+    const auto second = world.block_on(mr::tcp_stream::connect("127.0.0.1", listener.port()));
+    world.block_on(mr::sleep_for(3500ms));
+    world.block_on(first.write_all("go"));
+    CHECK(world.block_on(test::read_all(first)) == "ok");
+    world.shutdown();
+}
+
 TEST_CASE("an idle client also gives way when descriptors have run out") {
     struct starved_listener {
         mr::task<mr::tcp_stream> accept() const {

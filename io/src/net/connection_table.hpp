@@ -19,6 +19,7 @@ public:
         std::shared_ptr<const socket_traffic> traffic; ///< Null for a stream that is not Millrace's.
         std::uint64_t transfers_seen = 0;
         clock::time_point seen;
+        bool was_waiting = true; ///< When it was last seen. A new client counts as awaited from the start.
     };
     using position = std::list<connection>::iterator;
 
@@ -32,8 +33,9 @@ public:
     /// When the connection at the front was last seen. There must be one.
     [[nodiscard]] clock::time_point oldest_sighting() const noexcept { return connections_.front().seen; }
 
-    /// The handler of a connection that has moved no byte since `since`, and waits for its client. No job if there
-    /// is none. Each connection that it looks at goes to the back, so a search takes constant time on average.
+    /// The handler of a connection that has moved no byte since `since`, and waited for its client both then and now.
+    /// No job if there is none. Each connection that it looks at goes to the back, so a search takes constant time on
+    /// average.
     job<void> find_idle(clock::time_point since, clock::time_point now) noexcept {
         for (std::size_t left = size(); left != 0 && oldest_sighting() <= since; --left) {
             connection& oldest = connections_.front();
@@ -42,7 +44,9 @@ public:
             if (!oldest.traffic) continue;
             const std::uint64_t transfers = oldest.traffic->transfers.load(std::memory_order_relaxed);
             const bool has_moved = std::exchange(oldest.transfers_seen, transfers) != transfers;
-            if (!has_moved && oldest.traffic->waits.load(std::memory_order_relaxed) != 0) return oldest.handler;
+            const bool is_waiting = oldest.traffic->waits.load(std::memory_order_relaxed) != 0;
+            const bool still_waits = std::exchange(oldest.was_waiting, is_waiting) && is_waiting;
+            if (still_waits && !has_moved) return oldest.handler;
         }
         return {};
     }
