@@ -68,6 +68,16 @@ TEST_CASE("a stream refuses writes after one that was begun and not reported as 
     CHECK(context->block_on(test::read_all(server)).find_first_not_of('x') == std::string::npos);
 }
 
+TEST_CASE("a shielded write that loses a race is sent, and a shielded read leaves its bytes") {
+    ON_EACH_BACKEND();
+    const auto [server, client] = test::connected(*context, mr::tcp_listener{});
+    CHECK_FALSE(test::is_cancelled_by_lost_race(*context, mr::shield(mr::with_timeout(1h, client.write_all("one")))));
+    context->block_on(test::write_and_finish(client, "two"));
+    std::string into(3, ' ');
+    test::lose_a_race(*context, mr::shield(server.read_some(test::bytes_of(into))));
+    CHECK(context->block_on(test::read_all(server)) == "onetwo");
+}
+
 TEST_CASE("a write that was cancelled before it began leaves the stream usable") {
     mr::simulation world{{.seed = GENERATE(range(0U, 8U))}};
     const auto [server, client] = test::connected(world, mr::tcp_listener{});

@@ -49,7 +49,7 @@ struct late_racer {
 /// Awaits `work` as the loser of a race that has not cancelled it yet. So it runs to its last step, as one does
 /// that completes just after the winner.
 template <mr::awaitable Work>
-void lose_a_race(mr::executor& on, Work work) {
+bool is_cancelled_by_lost_race(mr::executor& on, Work work) {
     mr::detail::promise_base winner;
     bool was_cancelled = false;
     const auto run_late = [&]() -> mr::task<void> {
@@ -59,7 +59,12 @@ void lose_a_race(mr::executor& on, Work work) {
         was_cancelled = !outcome && mr::detail::is_cancellation(outcome.error());
     };
     on.block_on(mr::when_any(run_late()));
-    REQUIRE(was_cancelled);
+    return was_cancelled;
+}
+
+template <mr::awaitable Work>
+void lose_a_race(mr::executor& on, Work work) {
+    REQUIRE(is_cancelled_by_lost_race(on, std::move(work)));
 }
 
 /// The message of the io_error that `work` ends with.

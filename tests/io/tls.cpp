@@ -151,6 +151,15 @@ TEST_CASE("a TLS read that is cancelled or loses a race takes nothing") {
     CHECK(context->block_on(test::read_all(*server)) == "whole");
 }
 
+TEST_CASE("a shielded TLS write that loses a race leaves the stream usable") {
+    ON_EACH_BACKEND();
+    const tls_identity known;
+    const auto [server, client] = shake_hands(*context, known.server(), known.client());
+    CHECK_FALSE(test::is_cancelled_by_lost_race(*context, mr::shield(client->write_all("one"))));
+    context->block_on(test::write_and_finish(*client, "two"));
+    CHECK(context->block_on(test::read_all(*server)) == "onetwo");
+}
+
 TEST_CASE("after a TLS write that stopped half-way, neither more bytes nor the closing alert follow") {
     ON_EACH_BACKEND();
     const tls_identity known;

@@ -33,6 +33,16 @@ TEST_CASE("a datagram is neither taken nor sent by a wait that times out or lose
     CHECK(into == "kept");
 }
 
+TEST_CASE("a shielded datagram is sent although it loses a race") {
+    ON_EACH_BACKEND();
+    const mr::udp_socket socket;
+    const mr::endpoint itself{"127.0.0.1", socket.port()};
+    REQUIRE_FALSE(test::is_cancelled_by_lost_race(*context, mr::shield(socket.send_to("sent", itself))));
+    std::string into(4, '.');
+    context->block_on(socket.receive_from(test::bytes_of(into)));
+    CHECK(into == "sent");
+}
+
 TEST_CASE("a port that is in use and a datagram that is too large are errors") {
     ON_EACH_BACKEND();
     const mr::udp_socket socket;

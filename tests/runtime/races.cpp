@@ -95,6 +95,20 @@ TEST_CASE("a send, a permit and a job's only value stay where they are when they
     CHECK(*maker.get() == 7);
 }
 
+TEST_CASE("a shielded send is done although it loses a race") {
+    mr::channel<int> full{1};
+    mr::async_semaphore decider{0};
+    mr::executor driven{{.threads = mr::caller_driven}};
+    REQUIRE(full.try_send(1));
+    const auto race = driven.spawn(mr::when_any(mr::shield(full.send(2)), decider.acquire()));
+    test::settle(driven);
+    decider.release();
+    test::settle(driven);
+    REQUIRE(full.try_receive() == 1);
+    CHECK(driven.block_on(race).index() == 1);
+    CHECK(full.try_receive() == 2);
+}
+
 TEST_CASE("work that is ready at once does not time out") {
     const std::string backend = GENERATE(from_range(test::backends()));
     CAPTURE(backend);

@@ -97,7 +97,7 @@ task<void> stream_socket::write_all(std::span<const std::byte> bytes) const {
         gate.amid_message = true;
         bytes = bytes.subspan(sent);
     }
-    const bool won = co_await win_races{};
+    const bool won = co_await win_races{wait_effect::gives};
     if (!won) throw cancelled{};
     gate.amid_message = false;
 }

@@ -17,7 +17,7 @@ class attempt_in_races {
 public:
     using knows_tasks = void;
 
-    explicit attempt_in_races(const Call& call) noexcept : call_{&call} {}
+    attempt_in_races(const Call& call, wait_effect effect) noexcept : call_{&call}, effect_{effect} {}
 
     [[nodiscard]] bool await_ready() const noexcept { return false; }
     template <task_promise Promise>
@@ -25,7 +25,7 @@ public:
         promise_base& task = self.promise();
         task.forwards = true;
         {
-            race_claim claim{task};
+            race_claim claim{task, effect_};
             if (claim.lost()) throw cancelled{};
             outcome_ = (*call_)();
             if (!outcome_) claim.win();
@@ -37,6 +37,7 @@ public:
 
 private:
     const Call* call_;
+    wait_effect effect_;
     std::error_code outcome_;
 };
 
@@ -55,7 +56,7 @@ task<void> udp_socket::send_to(std::span<const std::byte> bytes, endpoint to) co
     const auto send = [&] { return socket.try_send_to(bytes, address); };
     const async_mutex::guard turn = co_await socket.writes.turn.lock();
     for (;;) {
-        const std::error_code outcome = co_await attempt_in_races{send};
+        const std::error_code outcome = co_await attempt_in_races{send, wait_effect::gives};
         if (!outcome) break;
         if (!must_wait(outcome)) throw_io_error(outcome, name_of(to), "send");
         co_await io_operation{io_kind::wait_writable, &socket};
@@ -69,7 +70,7 @@ task<datagram> udp_socket::receive_from(std::span<std::byte> into) const {
     const auto receive = [&] { return socket.try_receive_from(into, facts); };
     const async_mutex::guard turn = co_await socket.one_taker.lock();
     for (;;) {
-        const std::error_code outcome = co_await attempt_in_races{receive};
+        const std::error_code outcome = co_await attempt_in_races{receive, wait_effect::takes};
         if (!outcome) break;
         if (!must_wait(outcome)) throw_io_error(outcome, socket.path, "read");
         co_await io_operation{io_kind::wait_readable, &socket};

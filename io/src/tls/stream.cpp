@@ -62,7 +62,7 @@ public:
             bytes = bytes.subspan(piece.size());
             co_await flush();
         }
-        const bool won = co_await win_races{};
+        const bool won = co_await win_races{wait_effect::gives};
         if (!won) throw cancelled{};
         gate.amid_message = false;
     }

@@ -8,8 +8,9 @@ namespace {
 
 /// Calls `visit(race, child)` for each race that `task` decides by ending, the innermost first.
 template <std::invocable<join_point&, promise_base&> Visit>
-void for_each_decided_race(promise_base& task, Visit visit) noexcept {
+void for_each_decided_race(promise_base& task, wait_effect effect, Visit visit) noexcept {
     for (promise_base* at = &task; at != nullptr && at->forwards;) {
+        if (effect == wait_effect::gives && at->home->shields_wait_of(*at)) return;
         join_point* const join = at->join;
         if (join == nullptr) {
             at = at->awaiter;
@@ -70,7 +71,7 @@ std::size_t join_point::pick_starter(std::size_t count) noexcept {
 
 // Every claim locks from the inside out, and an arrival takes one lock alone, so none can deadlock.
 void race_claim::lock() noexcept {
-    for_each_decided_race(*task_, [this](join_point& race, const promise_base& child) {
+    for_each_decided_race(*task_, effect_, [this](join_point& race, const promise_base& child) {
         race.first_lock.lock();
         const promise_base* const winner = race.first.load(std::memory_order_relaxed);
         lost_ = lost_ || (winner != nullptr && winner != &child);
@@ -78,7 +79,7 @@ void race_claim::lock() noexcept {
 }
 
 void race_claim::unlock() const noexcept {
-    for_each_decided_race(*task_, [this](join_point& race, promise_base& child) {
+    for_each_decided_race(*task_, effect_, [this](join_point& race, promise_base& child) {
         const promise_base* const before = race.first.load(std::memory_order_relaxed);
         MILLRACE_ASSERT(!won_ || before == nullptr || before == &child, "A1");
         if (won_) race.first.store(&child, std::memory_order_relaxed);

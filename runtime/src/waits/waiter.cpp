@@ -25,7 +25,7 @@ bool waiter::give_way(promise_base& task) noexcept {
 
 /// True once the wait is over: it has what it wanted, its attempt threw, or it has lost a race.
 bool waiter::try_serve() noexcept {
-    race_claim claim{*visit_->task};
+    race_claim claim{*visit_->task, effect()};
     if (claim.lost() && policy_ == on_cancel::give_up) {
         visit_->stage = phase::cancelled;
         return true;

@@ -100,6 +100,8 @@ private:
 template <std::move_constructible T>
 class channel<T>::sending {
 public:
+    static constexpr detail::wait_effect effect = detail::wait_effect::gives;
+
     sending(queue& into, T value) : queue_{&into}, value_(std::move(value)) {}
 
     MILLRACE_HOT bool operator()(access how) {

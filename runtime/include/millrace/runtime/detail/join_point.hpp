@@ -102,7 +102,8 @@ private:
 /// A1: of the children of a when_any that are Millrace's own waits, none but the winner takes anything.
 class MILLRACE_API race_claim {
 public:
-    explicit race_claim(promise_base& task) noexcept : task_{task.forwards ? &task : nullptr} {
+    explicit race_claim(promise_base& task, wait_effect effect = wait_effect::takes) noexcept
+        : task_{task.forwards ? &task : nullptr}, effect_{effect} {
         if (task_ != nullptr) lock();
     }
     race_claim(const race_claim&) = delete;
@@ -119,6 +120,7 @@ private:
     void unlock() const noexcept;
 
     promise_base* task_;
+    wait_effect effect_;
     bool lost_ = false;
     bool won_ = false;
 };
@@ -126,8 +128,8 @@ private:
 /// For a wait that can take something only by trying, as a read does. Once it has its result, it calls this to win
 /// every race that the result decides. If one is lost already, this gives false. The wait must then keep the result
 /// for the next call, or else make its object refuse further use, and throw cancelled (A1).
-inline bool claim_races(promise_base& task) noexcept {
-    race_claim claim{task};
+inline bool claim_races(promise_base& task, wait_effect effect = wait_effect::takes) noexcept {
+    race_claim claim{task, effect};
     if (!claim.lost()) claim.win();
     return !claim.lost();
 }
@@ -138,18 +140,22 @@ class [[nodiscard]] win_races {
 public:
     using knows_tasks = void;
 
+    win_races() noexcept = default;
+    explicit win_races(wait_effect effect) noexcept : effect_{effect} {}
+
     [[nodiscard]] bool await_ready() const noexcept { return false; }
     template <task_promise Promise>
     bool await_suspend(std::coroutine_handle<Promise> self) noexcept {
         promise_base& task = self.promise();
         task.forwards = true;
         const bool may_be_in_a_race = task.join != nullptr || (task.awaiter != nullptr && task.awaiter->forwards);
-        won_ = !may_be_in_a_race || claim_races(task);
+        won_ = !may_be_in_a_race || claim_races(task, effect_);
         return false;
     }
     [[nodiscard]] bool await_resume() const noexcept { return won_; }
 
 private:
+    wait_effect effect_ = wait_effect::takes;
     bool won_ = false;
 };
 

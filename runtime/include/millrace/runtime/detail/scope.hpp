@@ -20,6 +20,10 @@ struct promise_base;
 /// What a wait does when its task is asked to stop.
 enum class on_cancel : std::uint8_t { give_up, keep_waiting };
 
+/// What a wait does when it succeeds. The two differ only for a shielded wait that loses a when_any: one that gives,
+/// as a write does, is still done, while one that takes leaves its value, which would otherwise be dropped.
+enum class wait_effect : std::uint8_t { takes, gives };
+
 /// What every task knows of where it comes from. Scopes share it, so that a fork copies only a pointer.
 struct lineage {
     scheduler* owner = nullptr;
@@ -81,6 +85,12 @@ public:
     }
     [[nodiscard]] bool wraps_wait_of(const promise_base& task) const noexcept {
         return kind_ != kind::plain && wrapped_ == &task;
+    }
+    /// For the scope that `task` is in: whether it has put a shield round its present wait.
+    [[nodiscard]] bool shields_wait_of(const promise_base& task) const noexcept {
+        const scope* own = this;
+        while (own != nullptr && own->wraps_wait_of(task)) own = own->parent();
+        return own == nullptr;
     }
     /// For the scope that `task` is in: whether the task itself is cancelled, and not only its present wait.
     [[nodiscard]] bool stops_all_of(const promise_base& task) const noexcept {

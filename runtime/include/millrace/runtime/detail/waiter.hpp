@@ -66,6 +66,7 @@ private:
     /// Takes what is waited for, if it is there. Runs under the monitor's lock, on any thread.
     /// When it gives false, it must have changed nothing that another attempt looks at.
     virtual bool attempt() = 0;
+    [[nodiscard]] virtual wait_effect effect() const noexcept { return wait_effect::takes; }
 
     bool give_way(promise_base& task) noexcept;
     bool try_serve() noexcept;
@@ -125,6 +126,13 @@ private:
             return attempt_(word_access::locked);
         } else {
             return attempt_();
+        }
+    }
+    [[nodiscard]] wait_effect effect() const noexcept override {
+        if constexpr (requires { Attempt::effect; }) {
+            return Attempt::effect;
+        } else {
+            return wait_effect::takes;
         }
     }
 
