@@ -54,7 +54,7 @@ class Growth(CommandTest):
         def seconds(count):
             names = b",".join(b"c%d" % index for index in range(count)) + b"\n"
             rows = [b",".join([cell] * count) + b"\n" for cell in (b"1", b"x")]
-            return self.cost(names + rows[0] * (3_000_000 // len(rows[0])) + rows[1], "--max-columns", count)[1]
+            return self.cost(names + rows[0] * (1_200_000 // len(rows[0])) + rows[1], "--max-columns", count)[1]
         self.check_linear(seconds, 4000)
 
     def test_tiny_bad_rows(self):

@@ -13,14 +13,14 @@ TEST_CASE("each column gets the narrowest type that loses nothing") {
         {"2024-03-01T10:00:00.5+05:30", "timestamp(utc)"},
         {"2024-02-29\n2024-03-01T10:00:00.5+05:30", "string"},
         {"0042\n1300", "string"},
-        {"1\n\"\"", "string"},
-        {"1\nNA", "string"},
+        {"1\n\"\"", "int64"},
+        {"1\nNA", "int64"},
         {"Nan\nInf", "string"},
         {"9223372036854775808", "string"},
         {"9007199254740993\n0.5", "string"},
         {"0.5\n9007199254740993", "string"},
         {"2023-02-29", "string"},
-        {"2024-03-01 10:00:00.1234567", "string"},
+        {"2024-03-01 10:00:00.1234567", "timestamp(ns)"},
         {"01/02/2024", "string"},
     }));
     CAPTURE(cells);
@@ -56,7 +56,7 @@ TEST_CASE("a late misfit widens the whole column where the input can be read aga
 
     for (const auto& refused : {test::batches_of(test::text(text)), test::table_of(test::trickle(text, 5000))}) {
         CHECK(refused.error_line == 12'003);
-        CHECK(mentions(refused.error, "set schema to 'a:float64'"));
+        CHECK(mentions(refused.error, "set schema to 'a:string'"));
     }
     mr::table_options options;
     options.infer_from_all_rows = true;

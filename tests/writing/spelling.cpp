@@ -92,7 +92,8 @@ TEST_CASE("what a format cannot say gets a notice with the way back") {
         return notices.size() == 1 ? notices[0] : std::to_string(notices.size());
     };
     const mr::batch nulls = one_row("a:int64,b:string", std::nullopt, std::nullopt);
-    CHECK(test::mentions(only_notice(nulls, {}), "keep_empty_rows"));
+    CHECK(only_notice(nulls, {}) == "0");
+    CHECK(test::mentions(only_notice(one_row("b:string", std::nullopt), {}), "null_word"));
     CHECK(only_notice(nulls, writing_with({{"null_word", "0"}})) == "0");
     CHECK(test::mentions(only_notice(one_row("a:int64", 0), writing_with({{"null_word", "0"}})), "read back as null"));
     CHECK(test::mentions(only_notice(one_row("a:list<float64>", std::array{std::nan("")}), test::as_jsonl()),
