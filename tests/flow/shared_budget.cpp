@@ -134,3 +134,24 @@ TEST_CASE("a row whose empty items would fill the memory is refused, with a way 
     options.schema = mr::schema::from_string("e:json");
     CHECK(read().row_count() == 1);
 }
+
+TEST_CASE("newcomers cannot keep an old read from its turn at the budget") {
+    using mr::detail::memory_account;
+    const auto turns_until_served = []() -> mr::task<int> {
+        memory_account oldest{mr::detail::current_scheduler()};
+        auto holder = std::make_unique<memory_account>(mr::detail::current_scheduler());
+        memory_account::time_point time = mr::now();
+        holder->ask(mebibyte, time);
+        for (int turns = 0; turns != 100; ++turns) {
+            if (oldest.ask(mebibyte, time += 2ms) == memory_account::verdict::go_on) co_return turns;
+            auto newcomer = std::make_unique<memory_account>(mr::detail::current_scheduler());
+            newcomer->ask(mebibyte, time += 2ms);
+            holder = std::move(newcomer); // The earlier holder ends, while both of the others wait.
+        }
+        co_return 100;
+    };
+    mr::context context{{.threads = 1, .memory_bytes = mebibyte}};
+    const int turns = context.block_on(turns_until_served());
+    CHECK(turns > 1);
+    CHECK(turns < 10);
+}

@@ -14,6 +14,8 @@ constexpr std::chrono::milliseconds patience_with_peers{1000};
 /// How long any other account keeps the turn without using it. Its consumer may be waiting for one of the waiters.
 constexpr std::chrono::milliseconds patience_with_consumers{50};
 
+constexpr unsigned turns_for_one_oldest = 4;
+
 /// Enough to read ordinary rows in the smallest useful chunks.
 constexpr std::size_t least_share_bytes = std::size_t{256} << 10U;
 
@@ -85,13 +87,15 @@ bool memory_budget::keeps_turn(const memory_account& holder, time_point now) con
 
 // The newest waiter comes first, so that a crowd of hostile clients does not stand before the next honest one. When
 // little is left, a waiter that cannot be revoked gives way to a larger one, which is likelier to end soon and give its
-// memory back.
+// memory back. Every few turns the oldest comes first instead, so that newcomers cannot keep it waiting (Y1).
 void memory_budget::pass_turn(time_point now) noexcept {
     if (turn_ != nullptr && keeps_turn(*turn_, now)) return;
     const bool prefers_largest = used_bytes() > limit_ - limit_ / 4;
+    const bool prefers_oldest = ++turns_ % turns_for_one_oldest == 0;
     turn_ = nullptr;
     for (memory_account* each = accounts_.front(); each != nullptr; each = each->next) {
         if (!each->is_waiting_ || each->is_revoked_) continue;
+        if (turn_ != nullptr && prefers_oldest) break;
         if (turn_ == nullptr || !prefers_largest || each->revoke_ || each->held() >= turn_->held()) turn_ = each;
     }
     MILLRACE_ASSERT(turn_ != nullptr, "Y1"); // The account that is asking waits, at least.

@@ -15,7 +15,7 @@ namespace millrace::detail {
 /// - One other account at a time has the turn to go on, and the last quarter is left to it. The rest wait.
 /// - While anyone waits, a revocable account above its share that has made no progress for a while is revoked.
 ///
-/// Y1: whoever waits gets the turn in the end, since its holder either delivers, or is revoked, or passes it on.
+/// Y1: the turn goes to a waiter whenever its holder ends, shrinks or stalls, and no waiter is passed over for good.
 class memory_budget {
 public:
     using time_point = memory_account::time_point;
@@ -49,6 +49,7 @@ private:
     std::mutex mutex_;
     linked_list<memory_account> accounts_; ///< The oldest first.
     memory_account* turn_ = nullptr;
+    unsigned turns_ = 0;
     time_point reviewed_at_;
 };
 
