@@ -41,6 +41,7 @@ cell_kind kind_of_cell(std::string_view text) noexcept {
     text = without_blanks(text);
     if (text.size() > 40) return cell_kind::word;
     if (std::ranges::none_of(text, is_digit)) {
+        if (text.size() > std::string_view{"false"}.size()) return cell_kind::word;
         if (text.empty() || is_listed_in(" na n/a #n/a null nan \\n ? - -- . .. ", text)) return cell_kind::missing;
         return is_listed_in(" true false ", text) ? cell_kind::number : cell_kind::word;
     }
@@ -49,8 +50,8 @@ cell_kind kind_of_cell(std::string_view text) noexcept {
     while (!text.empty()) {
         const bool follows_digit = !take_digits(text).empty();
         if (text.empty()) break;
-        const std::size_t next_digits = std::min(text.find_first_not_of("0123456789", 1), text.size()) - 1;
-        if (follows_digit && text.front() == ' ' && next_digits != 3) has_loose_digits = true;
+        if (std::string_view next = text; follows_digit && take(next, ' ') && take_digits(next).size() != 3)
+            has_loose_digits = true;
         const cell_kind mark = take_mark_between_digits(text, follows_digit);
         if (mark == cell_kind::word) return mark;
         kind = std::max(kind, mark);

@@ -54,7 +54,8 @@ std::size_t sample::footer(const table_outline& table) const {
 }
 
 bool sample::follows_gap(std::size_t row) const noexcept {
-    return row != 0 && count_lines({raw(row - 1).data() + raw(row - 1).size(), raw(row).data()}) > 1;
+    if (row == 0 || rows_[row].first == rows_[row - 1].first + rows_[row - 1].count) return false;
+    return count_lines({raw(row - 1).data() + raw(row - 1).size(), raw(row).data()}) > 1;
 }
 
 std::optional<parse_error> sample::fault(std::size_t row) {

@@ -26,6 +26,12 @@ double score_of(sample& records, const frame& found) {
     return static_cast<double>(rows * merits) / static_cast<double>(columns);
 }
 
+double score_of(layout_candidate& tried) {
+    if (tried.records.size() == 0) return 2 * flawless_column_score; // One long or broken record holds the delimiter.
+    const double score = score_of(tried.records, tried.chosen);
+    return tried.is_ambiguous ? std::max(score, score_of(tried.records, *tried.rival) / 2) : score;
+}
+
 class layout_search {
 public:
     layout_search(const text_prefix& text, const layout_query& query)
@@ -44,9 +50,9 @@ public:
             layout_result tried = with_best_quoting(rules);
             // Where the comma is the decimal mark, it does not come first, and must split the header too.
             if (mark == ',' && delimiters[0] != ',' && tried.winner.chosen.table.columns == 1) continue;
-            if (!best || tried.winner.score > best->winner.score) best = std::move(tried);
+            if (!best || score_of(tried.winner) > score_of(best->winner)) best = std::move(tried);
         }
-        if (!best || (best->winner.score < flawless_column_score && !holds(delimiters.substr(0, 1)))) {
+        if (!best || (!holds(delimiters.substr(0, 1)) && score_of(best->winner) < flawless_column_score)) {
             if (!delimiters.empty()) rules.grammar.delimiter = delimiters[0];
             best = with_best_quoting(rules);
         }
@@ -63,14 +69,8 @@ private:
 
     [[nodiscard]] layout_candidate evaluate(const text_rules& rules) const {
         layout_candidate made{{}, sample{text_, rules}};
-        if (made.records.size() == 0) {
-            made.chosen.broken = made.records.failure() ? 1 : 0;
-            made.score = 2 * flawless_column_score; // One long or broken record, which holds this delimiter.
-            return made;
-        }
-        static_cast<framing&>(made) = find_frame(made.records, query_.frame);
-        made.score = score_of(made.records, made.chosen);
-        if (made.is_ambiguous) made.score = std::max(made.score, score_of(made.records, *made.rival) / 2);
+        if (made.records.size() == 0) made.chosen.broken = made.records.failure() ? 1 : 0;
+        if (made.records.size() != 0) static_cast<framing&>(made) = find_frame(made.records, query_.frame);
         return made;
     }
 

@@ -7,7 +7,6 @@ namespace millrace::detail {
 /// One way to split the start of an input, with the best frames for it.
 struct layout_candidate : framing {
     sample records;
-    double score = 0;
 
     [[nodiscard]] bool is_flawless() const noexcept { return chosen.misfits() == 0 && !is_ambiguous; }
 };
