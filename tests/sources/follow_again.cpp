@@ -39,6 +39,21 @@ TEST_CASE("a follower finds the rotations that happened while it was down, and l
     CHECK(log.notices.empty());
 }
 
+TEST_CASE("a start that has found no file still counts as the first start") {
+    const test::source_folder folder;
+    mr::follow_options how;
+    how.once = how.reports_idle = true;
+    const mr::source logs = mr::source::follow(folder.at("*.csv"), how);
+    auto batches = mr::read_batches(logs);
+    const std::optional<mr::batch> idle = test::context().block_on(batches.next());
+    REQUIRE(idle);
+    folder.write("app.csv.1", "n\n1\n");
+    folder.write("app.csv", "n\n2\n");
+    mr::table_options options;
+    options.resume = mr::position::from_string(idle->position().to_string());
+    CHECK(test::batches_of(logs, options).values == test::rows{{"1"}, {"2"}});
+}
+
 #ifdef MILLRACE_HAS_GZIP
 TEST_CASE("a follower knows a rotated file again after it has been compressed") {
     const char* const target = GENERATE("app.log", "app.log*");

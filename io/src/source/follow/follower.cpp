@@ -79,6 +79,8 @@ public:
         for (const auto& [name, members] : files_->families) {
             for (const followed_file& each : members) all.push_back(each.mark);
         }
+        // Without any mark the next start would pass for the first, and leave out the files rotated until then.
+        if (all.empty() && !files_->is_fresh()) all.emplace_back().is_ignored = true;
         return all;
     }
 

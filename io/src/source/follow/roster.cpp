@@ -20,6 +20,7 @@ constexpr std::size_t most_followed_descriptors = 64;
 roster::roster(follow_targets targets, std::vector<file_mark> resumed, const follow_options& options)
     : targets_{std::move(targets)}, options_{options}, is_fresh_{resumed.empty()} {
     for (file_mark& mark : resumed) {
+        if (mark.name.empty()) continue; // It only says that this is not the first start.
         mark.name = followed_path(path_from_utf8(mark.name));
         mark.path = followed_path(path_from_utf8(mark.path));
         families[mark.name].emplace_back(mark);

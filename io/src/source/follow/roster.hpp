@@ -27,6 +27,7 @@ public:
     /// Whether update() has work left without any event.
     [[nodiscard]] bool is_unsettled() const noexcept { return needs_survey_; }
     void unsettle() noexcept { needs_survey_ = true; }
+    [[nodiscard]] bool is_fresh() const noexcept { return is_fresh_; }
 
     /// Opens the file if it is closed, and brings its size up to date. False if it has left its path or no longer
     /// fits its mark, which the next update() sorts out.
