@@ -140,6 +140,20 @@ TEST_CASE("a copy is no new file, and takes the place of a file that is truncate
     CHECK(log.notices.empty());
 }
 
+TEST_CASE("a copy in a followed folder is still a copy after it has been renamed") {
+    test::followed_logs log;
+    log.append("1\n");
+    log.start(".");
+    log.expect("1\n");
+    log.append("1\n", "app.log.1");
+    log.append("x\n", "other.log");
+    log.expect("x\n");
+    log.rename("app.log.1", "app.log.2");
+    log.folder.write("app.log", "2\n");
+    log.expect("2\n");
+    CHECK(log.notices.empty());
+}
+
 TEST_CASE("a follower repeats nothing when a longer copy replaces the file") {
     running_follower log{"n\n1\n"};
     const std::string large = test::repeat("2\n", 600'000);

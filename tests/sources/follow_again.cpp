@@ -97,6 +97,32 @@ TEST_CASE("what a late writer adds to a rotated file is read, whichever position
     CHECK(log.catch_up("*.log") == "late\n");
 }
 
+TEST_CASE("a rotated copy is not read again under any name that is followed too") {
+    const char* const copy = GENERATE("app.1.log", "app-2024-03-01.log", "old/app.log.1");
+    test::followed_logs log;
+    log.append("1\n");
+    CHECK(log.catch_up(".") == "1\n");
+    log.append("1\n", copy);
+    if (GENERATE(false, true)) CHECK(log.catch_up(".").empty());
+    log.append("2\n", copy);
+    log.folder.write("app.log", "3\n");
+    CHECK(log.catch_up(".") == "2\n3\n");
+    CHECK(log.catch_up(".").empty());
+    CHECK(log.notices.empty());
+}
+
+TEST_CASE("a log whose name only looks rotated is followed as any other") {
+    test::followed_logs log;
+    log.append("1\n");
+    CHECK(log.catch_up(".") == "1\n");
+    log.append("", "app.1.log");
+    CHECK(log.catch_up(".").empty());
+    log.append("a\nha", "app.1.log");
+    CHECK(log.catch_up(".") == "a\n");
+    log.append("lf\n", "app.1.log");
+    CHECK(log.catch_up(".") == "half\n");
+}
+
 TEST_CASE("a follower says which file is gone, and how much of it was not read") {
     test::followed_logs log;
     log.append("a\n", "a.log");

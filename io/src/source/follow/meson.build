@@ -3,6 +3,8 @@ streams_sources += files(
   'name_events.cpp',
   'roster.cpp',
   'roster_family.cpp',
+  'roster_handles.cpp',
+  'roster_kin.cpp',
   'rotated_names.cpp',
   'stretch_source.cpp',
   'survey.cpp',

@@ -54,11 +54,19 @@ private:
     std::vector<bool> find_known_files(const survey& found);
     void find(followed_file& file, const found_file* place);
     void require_fitting_position(const survey& found);
+
+    // In roster_handles.cpp:
     owned_handle open(const std::string& path, std::uint64_t inode);
     void keep_open(followed_file& file, owned_handle handle);
     bool check(followed_file& file);
 
+    // In roster_kin.cpp:
+    std::list<found_file> send_copies_home(const survey& found, std::map<std::string, newcomers>& others,
+                                           std::set<std::string>& restless);
+    const std::string* family_with_mark_for(const found_file& copy, std::span<const std::string> kin);
+
     // In roster_family.cpp:
+    static void orphan_drained_files(family& members) noexcept;
     void settle_family(family& members, newcomers others);
     void hand_marks_to_copies(family& members, newcomers& others, text_probe::fit wanted);
     [[nodiscard]] bool may_be_copy(const found_file& other, const followed_file& original,

@@ -32,12 +32,16 @@ bool has_been_drained(const followed_file& file) noexcept {
 
 } // namespace
 
-void roster::settle_family(family& members, newcomers others) {
+void roster::orphan_drained_files(family& members) noexcept {
     for (followed_file& each : members) {
         if (!has_been_drained(each)) continue;
         each.state = file_standing::orphan;
         each.mark.at.is_end = true;
     }
+}
+
+void roster::settle_family(family& members, newcomers others) {
+    orphan_drained_files(members);
     hand_marks_to_copies(members, others, text_probe::fit::whole);
     hand_marks_to_copies(members, others, text_probe::fit::shorter);
 
@@ -66,7 +70,7 @@ bool roster::may_be_copy(const found_file& other, const followed_file& original,
                wanted == text_probe::fit::whole && events_.may_have_replaced(other.path);
     }
     // Lines may have been added, and read, after the copy was made.
-    return is_orphan(original) && other.move_order == 0 &&
+    return is_orphan(original) && !other.is_original &&
            (wanted == text_probe::fit::whole || original.was_truncated || original.mark.at.is_end);
 }
 
@@ -103,7 +107,7 @@ void roster::hand_marks_to_copies(family& members, newcomers& others, text_probe
 
 /// Whether it is a copy of a file that is still there, as it is until copytruncate has truncated the original.
 bool roster::is_early_copy(const found_file& other, family& members) {
-    if (other.move_order != 0 || (is_fresh_ && !other.is_listed)) return false;
+    if (other.is_original || (is_fresh_ && !other.is_listed)) return false;
     const owned_handle copy = open(other.path, other.info.inode);
     if (!copy) throw names_changed{};
     if (!options_.once) watch_.add_file(*copy);

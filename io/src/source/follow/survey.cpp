@@ -36,7 +36,10 @@ survey::survey(const follow_targets& targets, std::span<const file_mark* const> 
         names.emplace(real_path(mark->name), mark->name);
     }
     add_listed(listing.files);
-    for (const auto& each : names) homes.emplace(folder_part(each.first));
+    for (const auto& [path, name] : names) {
+        homes.emplace(folder_part(path));
+        file_names_.emplace(name_part(name));
+    }
 
     std::vector<std::string> neighbours;
     for (const std::string& folder : homes) add_folder_entries(folder, neighbours);
@@ -51,7 +54,17 @@ survey::survey(const follow_targets& targets, std::span<const file_mark* const> 
     add_rotated(neighbours, events);
     for (found_file& each : files) each.is_stranger = !each.holds_name && is_being_compressed(each.path);
     add_renamed(neighbours, known);
-    for (found_file& each : files) each.move_order = events.move_order(each.path);
+    for (found_file& each : files) {
+        each.move_order = events.move_order(each.path);
+        each.is_original = each.move_order != 0 && !looks_rotated(events.moves().at(each.path).name);
+    }
+}
+
+std::string survey::origin_of(std::string_view path) const {
+    for (const std::string& name : names_before_rotation(name_part(path), true)) {
+        if (file_names_.contains(name)) return name;
+    }
+    return std::string{name_part(path)};
 }
 
 std::string survey::real_path(const std::string& path) {

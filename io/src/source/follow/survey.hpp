@@ -17,6 +17,7 @@ struct found_file {
     bool is_listed = false;       ///< The targets themselves stand for it.
     bool holds_name = false;      ///< It is the newest of its family.
     bool is_stranger = false;     ///< It counts only if it is a file that is known already.
+    bool is_original = false;     ///< It was seen to leave a name that no rotation makes, so it is no copy.
     std::uint64_t move_order = 0; ///< Not zero if it was seen to be renamed.
 };
 
@@ -29,6 +30,10 @@ public:
 
     /// The families in which the two have found different files.
     [[nodiscard]] std::set<std::string> differences(const survey& other) const;
+
+    /// The followed file name, of any folder, from which a rotation may have made that of `path`. Or else its own.
+    [[nodiscard]] std::string origin_of(std::string_view path) const;
+    [[nodiscard]] bool looks_rotated(std::string_view path) const { return origin_of(path) != name_part(path); }
 
     std::vector<found_file> files;
     std::set<std::string> folders;            ///< In which a change of names may matter.
@@ -47,6 +52,7 @@ private:
     std::map<std::string, std::string, std::less<>> real_folders_;
     std::set<std::pair<std::uint64_t, std::uint64_t>> identities_;
     std::set<std::string> listed_paths_;
+    std::set<std::string> file_names_;            ///< Those of `names`, without their folders.
     std::set<std::string, std::less<>> left_out_; ///< Each both as a file and as a folder.
 };
 
