@@ -111,6 +111,18 @@ TEST_CASE("a rotated copy is not read again under any name that is followed too"
     CHECK(log.notices.empty());
 }
 
+TEST_CASE("a new log and its copy that are found at one time are read once") {
+    test::followed_logs log;
+    log.append("1\n");
+    CHECK(log.catch_up(".") == "1\n");
+    log.append("1\n", "app.2.log");
+    log.folder.write("app.log", "2\n");
+    log.append("2\n", "app.1.log");
+    CHECK(log.catch_up(".") == "2\n");
+    log.folder.write("app.log", "3\n");
+    CHECK(log.catch_up(".") == "3\n");
+}
+
 TEST_CASE("a log whose name only looks rotated is followed as any other") {
     test::followed_logs log;
     log.append("1\n");

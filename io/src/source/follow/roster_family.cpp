@@ -15,8 +15,8 @@ constexpr std::size_t compared_copy_bytes = std::size_t{64} << 10U;
 /// The newest comes first, because any of the others may be a copy of it. They follow from the oldest on.
 bool is_admitted_before(const found_file* a, const found_file* b) {
     if (a->holds_name != b->holds_name) return a->holds_name;
-    if (a->move_order != 0 && b->move_order != 0) return a->move_order < b->move_order;
-    if (a->move_order != b->move_order) return a->move_order == 0;
+    if (a->is_original != b->is_original) return b->is_original;
+    if (a->is_original) return a->move_order < b->move_order;
     if (a->info.modified != b->info.modified) return a->info.modified < b->info.modified;
     const unsigned first = rotation_number(a->path);
     const unsigned second = rotation_number(b->path);

@@ -37,7 +37,12 @@ std::list<found_file> roster::send_copies_home(const survey& found, std::map<std
             return true;
         }
         return std::ranges::any_of(kin, [&](const std::string& name) {
-            return name != newcomer.name && is_early_copy(copy, families.at(name));
+            if (name == newcomer.name) return false;
+            // It may be a copy of a log that is new too, so it waits until that one can be compared with it.
+            const bool must_wait = !is_fresh_ && !found.looks_rotated(name) && found.looks_rotated(newcomer.name) &&
+                                   std::ranges::any_of(others[name], &found_file::holds_name);
+            needs_survey_ = needs_survey_ || must_wait;
+            return must_wait || is_early_copy(copy, families.at(name));
         });
     };
 
