@@ -111,7 +111,7 @@ class Output(CommandTest):
         self.assertRegex(done.messages, r"input.csv: line 3: .* 1 field")
 
     def test_an_unknown_subcommand_gets_the_nearest_or_a_list(self):
-        for wrong, advice in (("stat", "did you mean stats?"), ("Covert", "did you mean convert?"), ("trips\x1b.csv", "choose one of stats, ")):
+        for wrong, advice in (("stat", "did you mean stats?"), ("Covert", "did you mean convert?"), ("trips\x1b.csv", "choose one of head, stats, ")):
             messages = self.run_command(wrong, "trips.csv", status=2).messages
             self.assertIn(advice, messages)
             self.assertNotIn("\x1b", messages)

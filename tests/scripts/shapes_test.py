@@ -15,16 +15,14 @@ from support import COMMAND, CommandTest
 MIB = 1 << 20
 
 
-def caps(memory):
-    resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+def caps():
+    resource.setrlimit(resource.RLIMIT_AS, (2048 * MIB, 2048 * MIB))
     resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 
 class Shapes(CommandTest):
-    memory = 2048 * MIB
-
     def start(self, *arguments, **streams):
-        return subprocess.Popen([*COMMAND, *map(str, arguments), "--threads", "2"], preexec_fn=lambda: caps(self.memory), bufsize=0,
+        return subprocess.Popen([*COMMAND, *map(str, arguments), "--threads", "2"], preexec_fn=caps, bufsize=0,
                                 stdout=subprocess.PIPE, stderr=subprocess.PIPE, **streams)
 
     def stats(self, content, *flags):
@@ -54,7 +52,6 @@ class Shapes(CommandTest):
     def test_a_million_columns(self):
         table = b",".join(b"c%d" % index for index in range(10**6)) + b"\n" + b",".join([b"1"] * 10**6) + b"\n"
         self.assertIn("--max-columns", self.stats(table))
-        self.memory = 4096 * MIB  # A column's evidence is held four times over, which makes 2.7 KB with the rest.
         self.assertEqual(sum(column["sum"] for column in self.stats(table, "--max-columns", 10**6)["columns"]), 10**6)
 
     def test_many_columns_of_one_name(self):
