@@ -4,6 +4,7 @@ import gzip
 import json
 import subprocess
 import sys
+import zipfile
 from unittest import mock
 
 import pandas as pd
@@ -111,6 +112,13 @@ class Dask(PackageTest):
                 frame = millrace.dask.read_csv(paths, **options)
                 self.assertEqual((rows_of(frame)["a"], len(frame)), ([None] * 20 + [1], 21))
         self.assertEqual(len(millrace.dask.read_csv(paths[0]).compute()), 20)
+
+    def test_the_folders_in_an_archive_are_partitions(self):
+        with zipfile.ZipFile(path := self.folder / "sales.zip", "w") as archive:
+            for day in (1, 2):
+                archive.writestr(f"day={day}/part.csv", f"n\n{day}0\n")
+        for name in (path, path / "*" / "*.csv"):
+            self.assertEqual(rows_of(millrace.dask.read_csv(name)), {"n": [10, 20], "day": [1, 2]})
 
     def test_only_the_columns_that_are_used_are_converted(self):
         frame = millrace.dask.read_csv(self.file(numbers(1000)))

@@ -11,11 +11,14 @@ namespace millrace {
 namespace detail {
 namespace {
 
-/// How much of a path or a pattern names a folder outright. What was found lies under that.
-std::size_t named_bytes(std::string_view path, bool is_pattern) noexcept {
-    const std::size_t wildcard = is_pattern ? path.find_first_of("*?[") : std::string_view::npos;
-    return wildcard == std::string_view::npos ? path.size() : path.find_last_of("/\\", wildcard) + 1;
+/// How much of a pattern names a folder outright. What was found lies under that.
+std::size_t named_bytes(std::string_view pattern) noexcept {
+    const std::size_t wildcard = pattern.find_first_of("*?[");
+    return wildcard == std::string_view::npos ? pattern.size() : pattern.find_last_of("/\\", wildcard) + 1;
 }
+
+/// The same for a path, which may itself have been found by an earlier listing.
+std::size_t named_bytes(const source_state& file) noexcept { return std::min(file.found_from, file.name.size()); }
 
 void add_file_sources(std::vector<std::string> paths, std::size_t found_from, std::vector<source>& into) {
     for (std::string& path : paths) {
@@ -25,8 +28,8 @@ void add_file_sources(std::vector<std::string> paths, std::size_t found_from, st
 }
 
 /// The members that `path` names in `archives`, which are the files that it names up to the .zip.
-task<std::vector<source>> members_in_archives(std::vector<source> archives, const std::string& path, bool is_pattern,
-                                              inflate_limits limits) {
+task<std::vector<source>> members_in_archives(std::vector<source> archives, const std::string& path,
+                                              std::size_t found_from, inflate_limits limits) {
     const std::string wanted = split_at_archive(path)->inside;
     std::vector<source> members;
     for (const source& each : archives) {
@@ -35,7 +38,7 @@ task<std::vector<source>> members_in_archives(std::vector<source> archives, cons
         const std::vector<source> found =
             co_await close_on_failure(*bytes, zip_members(archive, *bytes, wanted, limits));
         co_await bytes->close();
-        for (const source& member : found) source_access::state(member).found_from = named_bytes(path, is_pattern);
+        for (const source& member : found) source_access::state(member).found_from = found_from;
         members.insert(members.end(), found.begin(), found.end());
     }
     if (members.empty()) {
@@ -70,10 +73,11 @@ public:
         std::vector<source> archives;
         const auto list = [&] {
             add_file_sources(archives_matching(name, stop), 0, archives);
-            if (archives.empty()) add_file_sources(files_matching(name, stop), named_bytes(name, true), files);
+            if (archives.empty()) add_file_sources(files_matching(name, stop), named_bytes(name), files);
         };
         co_await run_blocking(list);
-        if (!archives.empty()) co_return co_await members_in_archives(std::move(archives), name, true, limits);
+        if (!archives.empty())
+            co_return co_await members_in_archives(std::move(archives), name, named_bytes(name), limits);
         co_return co_await with_archives_listed(std::move(files), limits);
     }
 };
@@ -95,17 +99,18 @@ public:
             for (; next != parts_.cend() && source_access::as<file_state>(*next) != nullptr; ++next) {
                 const source_state& part = source_access::state(*next);
                 if (leads_into_archive(part.name)) return;
-                add_file_sources(files_at(part.name, stop), std::min(part.found_from, part.name.size()), flat);
+                add_file_sources(files_at(part.name, stop), named_bytes(part), flat);
             }
         };
         while (next != parts_.cend()) {
             if (source_access::as<file_state>(*next) != nullptr) {
                 co_await run_blocking(add_paths);
                 if (next == parts_.cend() || source_access::as<file_state>(*next) == nullptr) continue;
-                const std::string& path = source_name(*next++);
+                const source_state& part = source_access::state(*next++);
                 std::vector<source> archive;
-                add_file_sources({split_at_archive(path)->archive}, 0, archive);
-                const std::vector<source> found = co_await members_in_archives(std::move(archive), path, false, limits);
+                add_file_sources({split_at_archive(part.name)->archive}, 0, archive);
+                const std::vector<source> found =
+                    co_await members_in_archives(std::move(archive), part.name, named_bytes(part), limits);
                 flat.insert(flat.end(), found.begin(), found.end());
             } else if (auto* const list = source_access::as<list_state>(*next)) {
                 const std::vector<source> listed = co_await list->members(limits);
