@@ -25,13 +25,15 @@ def _batches_of(data: ArrowStream) -> Iterator[Any]:
     """At least one, so that there is a schema."""
     import pyarrow
 
-    is_empty = True
+    schema = None
     # A reader's own iteration raises its own errors, which Arrow's interface would make text of.
     stream: Any = map(pyarrow.record_batch, data) if isinstance(data, Reader) else pyarrow.RecordBatchReader.from_stream(data)
     for batch in stream:
-        is_empty = False
+        if schema is not None and batch.schema != schema:
+            raise ValueError("the schema has changed, and a Parquet file has only one; set infer_from_all_rows, or use read_table")
+        schema = batch.schema
         yield batch
-    if is_empty:
+    if schema is None:
         yield pyarrow.RecordBatch.from_pylist([], getattr(stream, "schema", None))
 
 

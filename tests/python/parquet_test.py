@@ -48,6 +48,14 @@ class Parquet(PackageTest):
             millrace.write_table(data, self.out)
             self.assertEqual((pq.read_schema(self.out).names, self.written()), (["a", "b"], []))
 
+    def test_a_schema_that_changes_is_refused_with_advice_that_works(self):
+        path = self.file('{"u":{"a":1}}\n' * 10_100 + '{"u":{"a":2,"b":3}}\n', "in.jsonl")
+        with self.notices():
+            changing = millrace.read_batches(path, allow_schema_change=True, chunk_bytes=16_384)
+            self.assertRaisesRegex(ValueError, "set infer_from_all_rows", millrace.write_table, changing, self.out)
+            millrace.write_table(millrace.read_batches(path, allow_schema_change=True, infer_from_all_rows=True), self.out, sync=False)
+        self.assertEqual(self.written()[-1], ({"a": 2, "b": 3},))
+
     def test_row_groups_are_full_however_the_batches_are_cut(self):
         path = self.file(numbers(25_000))
         with mock.patch.object(_parquet, "_GROUP_ROWS", 10_000):
