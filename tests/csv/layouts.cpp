@@ -48,6 +48,22 @@ TEST_CASE("a row that starts with the mark of the comments above is kept if it c
     CHECK(test::table_of(test::text("# of items,n\n1,2\n")).types == "# of items:int64,n:int64");
 }
 
+TEST_CASE("a plan skips only what each input has above its table") {
+    const auto [inspected, read, row_count] = GENERATE(table<std::string, std::string, std::size_t>({
+        {"Title\n\n5,a,9\n4,b,6\n", "7,d,1\n8,e,3\n3,f,2\n", 3},
+        {"Title\n\n5,a,9\n4,b,6\n", "Title\nSubtitle\n\n7,d,1\n8,e,3\n", 2},
+        {"Title\n\nid,x,y\n1,2,3\n", "id,x,y\n4,5,6\n", 1},
+        {"# One\n# Two\nid,x\n1,2\n", "# One\nid,x\n3,4\n# More\n5,6\n", 2},
+        {"# Colours\n#ff0000,1\nblue,3\n", "# Colours\n#ff0000,1\nblue,3\n", 2},
+    }));
+    CAPTURE(inspected, read);
+    mr::table_options options;
+    options.plan = test::context().block_on(mr::inspect(test::text(inspected)));
+    const auto seen = test::table_of(test::text(read), options);
+    CHECK(seen.error == "");
+    CHECK(seen.values.size() == row_count);
+}
+
 TEST_CASE("two places for the header are an error that gives both, and a table above another is not dropped") {
     const std::string error = test::table_of(test::text("Exported,2024-01-01\n\na,b\n1,2\n3,4\n")).error;
     CHECK((mentions(error, "set skip_rows to 2") && mentions(error, "if not, set skip_rows to 0")));

@@ -154,4 +154,8 @@ TEST_CASE("a table among titles, comments and footers is read, or a message give
     CAPTURE(seed, made.text.substr(0, 500), seen.types, seen.error, seen.notices);
     CHECK((has_table(seen, made) ||
            (seen.error.empty() ? std::ranges::any_of(seen.notices, reads_by_advice) : reads_by_advice(seen.error))));
+    if (!seen.error.empty()) return;
+    mr::table_options planned;
+    planned.plan = test::context().block_on(mr::inspect(test::text(made.text)));
+    CHECK(test::table_of(test::text(made.text), planned).values == seen.values);
 }

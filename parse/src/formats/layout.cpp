@@ -57,8 +57,7 @@ std::string_view input_layout::find(std::string_view name) const noexcept {
 }
 
 bool input_layout::set(std::string_view name, std::string text) {
-    if (!is_layout_option(name) && name != names && name != notes && name != json_values && name != json_rows)
-        return false;
+    if (!is_layout_option(name) && name != names && name != json_values && name != json_rows) return false;
     entries_.insert_or_assign(std::string{name}, std::move(text));
     return true;
 }

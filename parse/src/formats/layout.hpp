@@ -8,10 +8,9 @@ namespace millrace::detail {
 /// takes. A read that is given a layout searches only for the choices that the layout lacks.
 class input_layout {
 public:
-    /// The choices that no option can express: where the names of a CSV table stand, the mark of its comments if
-    /// that was found, how the values of a JSON text follow one another, and what kind of value a row is.
+    /// The choices that no option can express: where the names of a CSV table stand, how the values of a JSON
+    /// text follow one another, and what kind of value a row is.
     static constexpr std::string_view names = "names";
-    static constexpr std::string_view notes = "notes";
     static constexpr std::string_view json_values = "json_values";
     static constexpr std::string_view json_rows = "json_rows";
 

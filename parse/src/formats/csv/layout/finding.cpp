@@ -116,12 +116,12 @@ input_layout layout_finding::to_layout(const table_options& options, std::uint64
     made.set("delimiter", grammar.splits_at_blanks ? "whitespace" : std::string{grammar.delimiter_text()});
     if (!grammar.has_quotes() && grammar.dump == dump_kind::none) made.set("quoting", "none");
     if (grammar.escapes_in_quotes_only) made.set("dialect", "spark");
-    // Without a header, the empty lines at the start may be rows.
-    const bool has_skipped = rows.has_header || rows.top != 0 || notes.comments != 0;
-    made.set("skip_rows", concat(has_skipped ? first_line - 1 : options.skip_rows.value_or(0)));
-    made.set("header", rows.has_header || names ? "true" : "false");
+    // What was found above the table is not recorded as a count, since another input may have rows on those lines.
+    const bool has_lines_above = rows.top != 0 || notes.comments != 0 || (rows.has_header && first_line != 1);
+    if (!has_lines_above && !options.skip_rows) made.set("skip_rows", "0");
+    // A read that is told that there is no header looks for no title.
+    if (rows.has_header || rows.top == 0) made.set("header", rows.has_header || names ? "true" : "false");
     made.set(input_layout::names, names ? "note" : rows.has_row_names ? "row_names" : "row");
-    if (!rows.table.note_mark.empty()) made.set(input_layout::notes, rows.table.note_mark);
     return made;
 }
 

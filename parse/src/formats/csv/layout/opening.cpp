@@ -38,10 +38,10 @@ opening_reader::opening_reader(const plan_request& request)
     if (!table_->header && schema_lists_columns(*table_)) frame.listed_columns = table_->schema.size();
     frame.names = table_->columns;
     for (const field& given : table_->schema) frame.names.push_back(given.name);
-    if (request.layout == nullptr) return;
-    if (const std::string_view mark = request.layout->find(input_layout::notes); !mark.empty())
-        skipped_notes_.mark = mark;
-    if (const std::string_view names = request.layout->find(input_layout::names); !names.empty()) {
+    if (request.layout == nullptr) {
+        const auto is_marked = [](const std::string& name) { return name.starts_with('#'); };
+        if (std::ranges::any_of(frame.names, is_marked)) may_find_mark_ = false;
+    } else if (const std::string_view names = request.layout->find(input_layout::names); !names.empty()) {
         frame.has_row_names = names == "row_names";
         query_.has_names_in_note = names == "note";
     }
@@ -72,11 +72,9 @@ bool opening_reader::advance(preview& start) {
     if (table_ == nullptr && query_.delimiters.empty() && !rules.grammar.returns_are_text) return true;
     const bool keeps_first_rows =
         rules.grammar.dump != dump_kind::none || (table_ != nullptr && table_->keep_empty_rows && !table_->header);
-    const auto is_marked = [](const std::string& name) { return name.starts_with('#'); };
-    const bool may_find_mark = !options_.skip_rows && std::ranges::none_of(query_.frame.names, is_marked);
     while (const auto window = start.look(window_lines_, window_bytes_)) {
         leading_notes notes = skipped_notes_;
-        if (!keeps_first_rows) notes.read(*window, rules, may_find_mark);
+        if (!keeps_first_rows) notes.read(*window, rules, may_find_mark_);
         // Empty lines and known comments say nothing, however many there are.
         if (notes.bytes != 0 && !window->whole && !notes.is_mark_found) {
             start.skip(std::exchange(notes.bytes, 0));

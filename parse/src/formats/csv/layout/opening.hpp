@@ -35,6 +35,7 @@ private:
     const table_options* table_ = nullptr;
     layout_query query_;
     leading_notes skipped_notes_;
+    bool may_find_mark_ = !options_.skip_rows; ///< Whether lines may be taken for comments without the option.
     bool may_have_sep_line_ = false;
     bool is_done_ = false;
     std::uint64_t window_lines_ = usual_window_lines;
