@@ -64,6 +64,12 @@ TEST_CASE("a plan skips only what each input has above its table") {
     CHECK(seen.values.size() == row_count);
 }
 
+TEST_CASE("a first row is data if only a word for null stands above the values") {
+    CHECK(test::table_of(test::text("Alice,NA,London\nBob,31,Paris\nCy,40,Rome\n")).values.size() == 3);
+    CHECK(test::table_of(test::text("land,NA,EU\nx,1,2\n")).types == "land:string,NA:int64,EU:int64");
+    CHECK(test::table_of(test::text("well,Na\nx,1.5\ny,2.5\n")).types == "well:string,Na:float64");
+}
+
 TEST_CASE("two places for the header are an error that gives both, and a table above another is not dropped") {
     const std::string error = test::table_of(test::text("Exported,2024-01-01\n\na,b\n1,2\n3,4\n")).error;
     CHECK((mentions(error, "set skip_rows to 2") && mentions(error, "if not, set skip_rows to 0")));

@@ -50,6 +50,14 @@ bool has_recurring_cells(sample& records, std::size_t top, row_span rows) {
     return recurring > 2 && 2 * recurring > records.width(top);
 }
 
+/// Whether a word for null, such as NA, stands above a column of values. Na is more likely the name of sodium.
+bool has_null_above_values(sample& records, std::size_t top, row_span rows) {
+    return std::ranges::any_of(std::views::iota(std::size_t{0}, records.width(top)), [&](std::size_t field) {
+        return records.kind(top, field) == cell_kind::missing && records.is_filled(top, field) &&
+               records.cell(top, field).text != "Na" && is_value(kind_of_column(records, rows, field));
+    });
+}
+
 /// As in 2,5 or 1,200.50 or "Doe, Jane" without its quotes.
 bool may_be_split_after(sample& records, std::size_t row, std::size_t field) {
     if (records.written(row, field + 1).starts_with(' ')) return true;
@@ -92,8 +100,10 @@ top_row judge_top_row(sample& records, std::size_t top, row_span rows) {
     }
     if (3 * clashing > fitting) return top_row::evident;
     const label_run run = run_of_labels(records, top);
-    if (fitting == 0 && run != label_run::years)
-        return has_recurring_cells(records, top, rows) ? top_row::data : top_row::untold;
+    if (fitting == 0 && run != label_run::years) {
+        const bool is_data = has_null_above_values(records, top, rows) || has_recurring_cells(records, top, rows);
+        return is_data ? top_row::data : top_row::untold;
+    }
 
     const auto has_run = [&](std::size_t row) { return run_of_labels(records, row) == run; };
     if (run != label_run::none &&
