@@ -1,6 +1,7 @@
 """Positions, resuming and following."""
 import asyncio
 import io
+import os
 import pickle
 
 import millrace
@@ -21,6 +22,25 @@ class Follow(PackageTest):
             millrace.read_table(path, resume=batch.position[:-1])
         with self.assertRaisesRegex(OSError, "does not fit"):
             millrace.read_table(io.BytesIO(b"other\n1\n"), resume=batch.position)
+
+    def test_a_followed_table_without_rows_has_the_position_of_its_files(self):
+        path = self.file("")
+        position = millrace.read_table(path, follow="once").position
+        with open(path, "a") as log:
+            log.write("n\n1\n")
+        os.rename(path, f"{path}.1")
+        with open(path, "w") as log:
+            log.write("n\n2\n")
+        self.assertEqual(column(millrace.read_table(path, follow="once", resume=position)), [1, 2])
+
+    def test_a_followed_table_has_the_reject_of_a_record_that_a_rotation_has_cut(self):
+        path = self.file('n,s\n1,a\n2,"cut\n')
+        position = millrace.read_table(path, follow="once").position
+        os.rename(path, f"{path}.1")
+        with open(path, "w") as log:
+            log.write("n,s\n3,c\n")
+        rest = millrace.read_table(path, follow="once", resume=position, on_error="skip")
+        self.assertEqual((column(rest), len(rest.rejects)), ([3], 1))
 
     def test_a_follower_gives_what_is_appended_and_another_goes_on_from_there(self):
         path = self.file("n\n1\n")

@@ -292,6 +292,13 @@ std::unique_ptr<follower> follower::make(const source& from, std::vector<file_ma
     return std::make_unique<file_follower>(*source_access::as<follow_state>(from), std::move(resumed), unit_bytes);
 }
 
+source with_idle_reports(const source& followed) {
+    const follow_state& what = *source_access::as<follow_state>(followed);
+    follow_options options = what.options;
+    options.reports_idle = true;
+    return source::follow_all(what.paths, std::move(options));
+}
+
 bool is_followed(const source& from) { return source_access::as<follow_state>(from) != nullptr; }
 
 } // namespace detail

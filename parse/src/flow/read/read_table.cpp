@@ -1,12 +1,24 @@
 #include "flow/read/plan_data.hpp"
 #include "flow/read/table_reader.hpp"
+#include "table/table_builder.hpp"
 
+#include <millrace/io/detail/follower.hpp>
 #include <millrace/parse/read/read_table.hpp>
 
 namespace millrace {
 namespace {
 
-/// A follower cannot go back, so its table has the types of its first rows.
+/// A batch without rows that has these columns, and the position and the rejects of `report`.
+batch report_with_columns(const batch& report, const schema& columns) {
+    detail::column_arena arena{detail::column_arena::use::streaming};
+    const auto none = detail::table_builder{std::make_shared<const schema>(columns)}.finish(0, arena);
+    none->rejects.assign(report.rejects().begin(), report.rejects().end());
+    none->position = report.position();
+    return batch{none};
+}
+
+/// A follower cannot go back, so its table has the types of its first rows. Its last batch has the position at which
+/// it ended, which knows the files that have given no rows too.
 task<table> read_followed_table(source from, table_options options) {
     options.allow_schema_change = false;
     std::vector<std::string> notices;
@@ -16,10 +28,14 @@ task<table> read_followed_table(source from, table_options options) {
     };
     std::vector<batch> batches;
     schema columns;
-    async_generator<batch> followed = read_batches(std::move(from), std::move(options));
+    async_generator<batch> followed = read_batches(detail::with_idle_reports(from), std::move(options));
     while (const std::optional<batch> rows = co_await followed.next()) {
         if (columns.empty()) columns = rows->schema();
-        if (rows->column_count() != 0) batches.push_back(*rows);
+        if (!batches.empty() && batches.back().row_count() == 0 && batches.back().rejects().empty()) batches.pop_back();
+        batches.push_back(*rows);
+    }
+    for (batch& each : batches) {
+        if (each.column_count() == 0) each = report_with_columns(each, columns);
     }
     co_return table{std::move(columns), std::move(batches), std::move(notices)};
 }

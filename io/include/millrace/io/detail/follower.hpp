@@ -48,4 +48,7 @@ public:
     virtual std::optional<std::string> skip_unfinished_record() = 0;
 };
 
+/// The followed source, with `reports_idle` set.
+MILLRACE_API source with_idle_reports(const source& followed);
+
 } // namespace millrace::detail
