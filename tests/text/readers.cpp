@@ -55,7 +55,7 @@ TEST_CASE("plain code reads lines without a coroutine") {
     mr::line_reader lines{file.path, small_chunks()};
     for (int line = 1; line <= 1000; ++line) REQUIRE(*lines.next() == std::to_string(line));
     CHECK_THROWS_AS(lines.next(), mr::parse_error);
-    CHECK_FALSE(lines.next());
+    CHECK_THROWS_AS(lines.next(), mr::parse_error); // A failure never turns into a clean end.
 }
 
 TEST_CASE("fold merges in file order, or keeps one state for each worker") {
