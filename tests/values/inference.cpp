@@ -87,6 +87,7 @@ TEST_CASE("a column that stays text gets one notice, with an example and the opt
         {"06:45|7:00:01", "set schema to 'v:time'"},
         {"1|18446744073709551615", "set schema to 'v:uint64'"},
         {"2024-01-01T12:00:00+09:00|2024-01-01T12:00:00", "an offset beside times without"},
+        {"2024-01-05 14:00-18:00|2024-01-06 09:00-12:00", "it may hold spans of time"},
         {"2024-01-01|2024-01-01T12:00:00Z", "set schema to 'v:timestamp(utc)'"},
     }));
     const auto seen = inferred_from(cells);

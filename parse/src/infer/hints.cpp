@@ -153,7 +153,13 @@ std::string type_hint(sampled_texts values, const value_rule& rule, const column
     };
     constexpr const char* huge = "to read numbers that are too large for int64, ";
     constexpr const char* fine = "to read times that are finer than a microsecond, ";
-    constexpr const char* mixed = "it has times with an offset beside times without; if those without are in UTC, ";
+    const auto is_local = [&](const std::string& value) {
+        return fits(value, {timestamp_type(false, false), true, rule.time_format}, hints.syntax) ||
+               fits(value, {timestamp_type(true, false), true, rule.time_format}, hints.syntax);
+    };
+    const char* const mixed = std::ranges::any_of(values, is_local)
+                                  ? "it has times with an offset beside times without; if those without are in UTC, "
+                                  : "it may hold spans of time; if each ends with an offset from UTC, ";
     for (const auto& [type, is_exact, purpose] :
          std::initializer_list<offer>{{type_id::int64, true, nullptr},
                                       {type_id::uint64, true, huge},
