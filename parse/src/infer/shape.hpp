@@ -43,6 +43,8 @@ struct column_shape {
     [[nodiscard]] column_terms terms_alone(const value_syntax& syntax) const noexcept {
         return {syntax, given, given_format};
     }
+
+    bool operator==(const column_shape&) const = default;
 };
 
 /// The shape of a column whose type the schema gives.
@@ -85,6 +87,10 @@ public:
 
     /// Merges each column of `other` into the one that its name stands for, or adds it.
     void add_all(const table_shape& other);
+
+    bool operator==(const table_shape& other) const {
+        return named_by == other.named_by && widest_row == other.widest_row && columns_ == other.columns_;
+    }
 
     names named_by = names::header;
     std::uint32_t widest_row = 0; ///< The most keys that a JSON row has.

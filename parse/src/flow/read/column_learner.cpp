@@ -60,17 +60,17 @@ void column_learner::open_input(const table_opening& opened) {
     if (!known_.layout || *known_.layout != opened.plan->layout())
         known_.layout = input_layout::common(known_.layout.value_or(opened.plan->layout()), opened.plan->layout());
 
-    if (auto refused = absorb_widest_row(opened.own.widest_row)) throw std::move(*refused);
+    if (auto refused = absorb_widest_row(opened.own->widest_row)) throw std::move(*refused);
     // A pass that was cut short by max_rows is followed by one that only looks for the chosen columns that it missed.
     const bool takes_all = typing_.how.reads_rows || !typing_.how.earlier;
     const bool is_known = !typing_.how.earlier && opened.where.index == 0;
-    for (std::size_t at = 0; at < opened.own.columns().size(); ++at) {
-        const column_shape& column = opened.own.columns()[at];
-        if (!is_known && (takes_all || known_.table.find(column.name, &opened.own) == nullptr)) {
-            if (auto refused = absorb({.shown = column}, &opened.own)) throw std::move(*refused);
+    for (std::size_t at = 0; at < opened.own->columns().size(); ++at) {
+        const column_shape& column = opened.own->columns()[at];
+        if (!is_known && (takes_all || known_.table.find(column.name, opened.own.get()) == nullptr)) {
+            if (auto refused = absorb({.shown = column}, opened.own.get())) throw std::move(*refused);
         }
         if (at < opened.column_notices.size() && !opened.column_notices[at].empty())
-            known_.notes.add_from_sample(known_.table.find(column.name, &opened.own)->name, column,
+            known_.notes.add_from_sample(known_.table.find(column.name, opened.own.get())->name, column,
                                          opened.column_notices[at]);
     }
     input_has_news_ = false;
@@ -82,7 +82,7 @@ void column_learner::count_lacks(const table_opening& opened) {
     const table_shape& own = opened.plan->sampled();
     if (own.named_by != table_shape::names::header || own.columns().size() == known_.table.columns().size()) return;
     for (const column_shape& column : known_.table.columns()) {
-        if (own.find(column.name, &known_.table) == nullptr && opened.own.find(column.name) == nullptr)
+        if (own.find(column.name, &known_.table) == nullptr && opened.own->find(column.name) == nullptr)
             known_.notes.add_lack(column.name, opened.report.input_name);
     }
 }

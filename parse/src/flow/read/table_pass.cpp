@@ -78,7 +78,7 @@ void table_pass::retype() {
             resolve(column, typing_->syntax, typing_->mode); // Its watch is the last input's.
     }
     std::shared_ptr<const typed_input> typed =
-        typing_->type(*input_->plan, std::move(columns), input_->partitions, input_->report);
+        typing_->type(input_->plan, std::move(columns), input_->partitions, input_->report);
     // Chunks that were sized for far fewer columns would outgrow the budget. The next pass cuts smaller ones.
     constexpr std::size_t most_growth = 4;
     const bool can_wait = typing_->can_read_again && typing_->mode.may_widen && !typing_->changes_schema();

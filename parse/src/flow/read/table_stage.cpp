@@ -66,13 +66,6 @@ task<void> table_stage::plan_from_sample(feed& text, table_opening& opened) {
     opened.notices = std::move(maker->notices);
     opened.column_notices = std::move(maker->column_notices);
     opened.blank_rows = maker->blank_rows;
-    opened.own = opened.plan->sampled();
-
-    // The sample of a later input may reach past max_rows, so its values count only once its blocks are read.
-    const bool may_pass_limit = opened.where.index != 0 && options.max_rows != unlimited && typing_->how.reads_rows;
-    for (column_shape& column : opened.own.columns()) {
-        if (may_pass_limit && !column.seen.has(evidence::json)) column.seen = column.own = {};
-    }
 }
 
 // Inference costs as much as reading a small file, so an input that starts like the first is not sampled. Its blocks
@@ -90,18 +83,31 @@ task<bool> table_stage::try_first_plan(feed& text, table_opening& opened) {
     co_return true;
 }
 
-void table_stage::add_earlier_evidence(table_opening& opened) const {
+void table_stage::add_earlier_evidence(const table_opening& opened, table_shape& own) const {
     const known_columns* const earlier = typing_->how.earlier.get();
     const table_shape* const kept =
         earlier != nullptr ? earlier->evidence_of_input(opened.report.input_name, opened.where.index) : nullptr;
     for (std::size_t at = 0; kept != nullptr && at < kept->columns().size(); ++at) {
         const column_shape& column = kept->columns()[at];
-        if (column_shape* const own = opened.own.find(column.name)) {
-            own->own = column.own;
+        if (column_shape* const sampled = own.find(column.name)) {
+            sampled->own = column.own;
         } else if (opened.plan->sampled().find(column.name) != nullptr) {
-            opened.own.add(column);
+            own.add(column);
         }
     }
+}
+
+table_shape table_stage::own_evidence(table_opening& opened, bool was_sampled) const {
+    const table_options& options = typing_->options;
+    table_shape own = was_sampled ? opened.plan->sampled() : table_shape{};
+    // The sample of a later input may reach past max_rows, so its values count only once its blocks are read.
+    const bool may_pass_limit = opened.where.index != 0 && options.max_rows != unlimited && typing_->how.reads_rows;
+    for (column_shape& column : own.columns()) {
+        if (may_pass_limit && !column.seen.has(evidence::json)) column.seen = column.own = {};
+    }
+    add_partition_columns(opened.partitions, opened.plan->sampled(), options, typing_->syntax, own);
+    add_earlier_evidence(opened, own);
+    return own;
 }
 
 table_shape table_stage::columns_for(const table_opening& opened) const {
@@ -110,12 +116,12 @@ table_shape table_stage::columns_for(const table_opening& opened) const {
         is_first_text && !typing_->options.plan ? table_shape{opened.plan->sampled().named_by} : *opened.typed_from;
     for (column_shape& column : columns.columns()) column.own = {};
     if (!typing_->options.plan) {
-        columns.add_all(opened.own);
+        columns.add_all(*opened.own);
         return columns;
     }
     // Under a plan, the sample says only how this input spells a column on which the inputs disagree.
-    for (const column_shape& column : opened.own.columns()) {
-        column_shape* const planned = columns.find(column.name, &opened.own);
+    for (const column_shape& column : opened.own->columns()) {
+        column_shape* const planned = columns.find(column.name, opened.own.get());
         if (planned == nullptr && !column.seen.has(evidence::json)) {
             throw opened.report.error(fault_kind::header, {},
                                       concat("the plan has no column ", in_quotes(column.name),
@@ -133,13 +139,13 @@ table_shape table_stage::columns_for(const table_opening& opened) const {
 }
 
 std::shared_ptr<const typed_input> table_stage::type(const table_opening& opened) {
-    const bool is_shared = opened.plan == first_plan_ && opened.own.columns().empty();
+    const bool is_shared = opened.plan == first_plan_ && opened.own->columns().empty();
     if (const auto shared = is_shared ? shared_.get() : nullptr; shared && shared->from == opened.typed_from)
         return shared->typed;
     table_shape columns = columns_for(opened);
     resolve(columns, typing_->syntax, typing_->mode);
     std::shared_ptr<const typed_input> typed =
-        typing_->type(*opened.plan, std::move(columns), opened.partitions, opened.report);
+        typing_->type(opened.plan, std::move(columns), opened.partitions, opened.report);
     if (is_shared) shared_.set(std::make_shared<const shared_typing>(shared_typing{opened.typed_from, typed}));
     return typed;
 }
@@ -161,10 +167,9 @@ task<input_work<table_product>> table_stage::plan(feed& text, input_place place)
     if (options.partitions && !opened->is_empty) opened->partitions = partitions_in(stored.found_path);
     const bool starts_like_first = co_await try_first_plan(text, *opened);
     if (!starts_like_first) co_await plan_from_sample(text, *opened);
-    add_partition_columns(opened->partitions, opened->plan->sampled(), options, typing_->syntax, opened->own);
-    add_earlier_evidence(*opened);
+    opened->own = share_columns(opened->plan, own_evidence(*opened, !starts_like_first));
     if (place.index == 0) {
-        typing_->settle(stored.repeatable, place.count, opened->own);
+        typing_->settle(stored.repeatable, place.count, *opened->own);
         first_format_ = opened->format;
         first_plan_ = opened->plan;
     }

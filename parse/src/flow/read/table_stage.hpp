@@ -13,7 +13,7 @@ struct table_opening {
     const table_format* format = nullptr;
     std::shared_ptr<const batch_plan> plan; ///< As its planner made it, or that of the first input.
     /// The evidence of its sample and of earlier passes over it. Empty if it starts like the first, and has neither.
-    table_shape own;
+    std::shared_ptr<const table_shape> own;
     std::vector<partition> partitions;
     bool is_empty = false;
     std::vector<std::string> notices;
@@ -47,7 +47,8 @@ private:
 
     task<void> plan_from_sample(feed& text, table_opening& opened);
     task<bool> try_first_plan(feed& text, table_opening& opened);
-    void add_earlier_evidence(table_opening& opened) const;
+    void add_earlier_evidence(const table_opening& opened, table_shape& own) const;
+    [[nodiscard]] table_shape own_evidence(table_opening& opened, bool was_sampled) const;
     [[nodiscard]] table_shape columns_for(const table_opening& opened) const;
     std::shared_ptr<const typed_input> type(const table_opening& opened);
     std::optional<table_product> convert(const std::shared_ptr<text_block>& records, const table_opening& of);

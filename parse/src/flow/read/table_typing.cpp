@@ -54,8 +54,8 @@ void table_typing::settle(bool is_repeatable, std::size_t input_count, const tab
     mode.may_wait = mode.may_widen && can_read_again && !changes_schema() && !(how.earlier && how.earlier->covers_rows);
 }
 
-std::shared_ptr<const typed_input> table_typing::type(const batch_plan& base, table_shape columns,
-                                                      std::span<const partition> partitions,
+std::shared_ptr<const typed_input> table_typing::type(const std::shared_ptr<const batch_plan>& base,
+                                                      table_shape columns, std::span<const partition> partitions,
                                                       const reporter& report) const {
     if (mode.is_partial) {
         table_shape wanted{columns.named_by};
@@ -66,8 +66,8 @@ std::shared_ptr<const typed_input> table_typing::type(const batch_plan& base, ta
         columns = std::move(wanted);
     }
     auto typed = std::make_shared<typed_input>();
-    typed->columns = std::make_shared<const table_shape>(std::move(columns));
-    typed->plan = base.retyped(typed->columns, mode);
+    typed->columns = share_columns(base, std::move(columns));
+    typed->plan = base->retyped(typed->columns, mode);
     std::shared_ptr<const schema> whole = whole_schema(*typed->columns, options, report);
     std::vector<partition_column> constants;
     for (const partition& each : partitions) {
@@ -102,6 +102,11 @@ void table_typing::finish(typed_block& block, text_block& text) const {
     const bool has_content = block.batch->rows != 0 || !block.batch->rejects.empty();
     if (how.use == batch_use::delivered && how.into != nullptr && has_content)
         block.folded = how.into->map(with_members_spread(batch{block.batch}, options.columns));
+}
+
+std::shared_ptr<const table_shape> share_columns(const std::shared_ptr<const batch_plan>& base, table_shape columns) {
+    if (columns == base->sampled()) return {base, &base->sampled()};
+    return std::make_shared<const table_shape>(std::move(columns));
 }
 
 void add_value_findings(const batch_data& values, const table_shape& known, std::vector<finding>& findings) {

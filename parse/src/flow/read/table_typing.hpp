@@ -72,8 +72,8 @@ public:
     void settle(bool is_repeatable, std::size_t input_count, const table_shape& first_columns);
 
     /// `columns` have been resolved.
-    [[nodiscard]] std::shared_ptr<const typed_input> type(const batch_plan& base, table_shape columns,
-                                                          std::span<const partition> partitions,
+    [[nodiscard]] std::shared_ptr<const typed_input> type(const std::shared_ptr<const batch_plan>& base,
+                                                          table_shape columns, std::span<const partition> partitions,
                                                           const reporter& report) const;
 
     typed_block decode(std::shared_ptr<const typed_input> typed, const std::shared_ptr<text_block>& text,
@@ -97,6 +97,9 @@ public:
     bool can_read_again = false;
     latest<table_shape> known; ///< For the inputs that are yet to be planned.
 };
+
+/// `columns`, or the equal ones that `base` has sampled: a wide table's evidence is too large to hold many times.
+std::shared_ptr<const table_shape> share_columns(const std::shared_ptr<const batch_plan>& base, table_shape columns);
 
 /// Adds a finding for each column whose converted values show something new.
 void add_value_findings(const batch_data& values, const table_shape& known, std::vector<finding>& findings);
