@@ -80,7 +80,7 @@ private:
         }
         resolve(*sampled_, out_.plan.syntax);
         if (!options_.columns.empty()) look_for_point();
-        for (std::size_t at = 0; at < selected.size(); ++at) remark_on(selected[at], sampled_->columns()[at]);
+        for (std::size_t at = 0; at < selected.size(); ++at) remark_on(at);
     }
 
     column_shape observed(column_shape shape, std::uint32_t field) {
@@ -103,16 +103,18 @@ private:
         }
     }
 
-    void remark_on(const column_plan& column, const column_shape& shape) {
+    void remark_on(std::size_t at) {
+        const column_plan& column = out_.plan.columns[at];
+        const column_shape& shape = sampled_->columns()[at];
         const bool may_prove_more = is_spelled(shape.rule) || is_undecided(shape.seen, shape.terms(out_.plan.syntax));
         out_.wants_more_rows = out_.wants_more_rows || (shape.given && may_prove_more);
         sampled_column cells{records_, rows_, column.field};
         const column_hints hints{out_.plan.syntax, records_.report(), shape.name, out_.plan.between_semicolons};
-        std::string& text = out_.column_notices.emplace_back();
         if (const std::optional<sample_notice> found = notice_for(cells, shape, hints)) {
             place where = records_.start_of(rows_[found->row]);
             where.field = column.field + 1;
-            text = records_.report().at(where, found->text, shape.name);
+            out_.column_notices.resize(at);
+            out_.column_notices.push_back(records_.report().at(where, found->text, shape.name));
         }
     }
 
