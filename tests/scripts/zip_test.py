@@ -62,6 +62,17 @@ class Archives(CommandTest):
         self.assertEqual(self.printed("rows", self.file(zipped({"a.csv.gz": gzip.compress(TEXT.encode())}))), ROWS)
         self.assertEqual(self.printed("records", self.file(zipped({"empty.csv": ""}, zipfile.ZIP_STORED))), [])
 
+    def test_offsets_may_be_in_the_extra_fields_of_zip64(self):
+        for second in ("n,square\n", TEXT):  # The lengths of a long member are there too.
+            with mock.patch.object(zipfile, "ZIP64_LIMIT", 100):
+                packed = zipped({"a.csv": TEXT, "b.csv": second}, zip64=True)
+            self.assertEqual(self.printed("rows", self.file(packed)), ROWS * (2 if second == TEXT else 1))
+
+    def test_an_archive_that_is_stored_in_another_does_not_pass_for_its_end(self):
+        for inner in ({"b.csv": "n\n1\n"}, {}):
+            self.file(zipped({"a.csv": TEXT + TEXT.partition("\n")[2], "inner.zip": zipped(inner)}, zipfile.ZIP_STORED), "outer.zip")
+            self.assertEqual(self.printed("rows", self.folder / "outer.zip/a.csv"), ROWS * 2)
+
     def test_folders_and_the_notes_of_a_mac_are_no_data(self):
         members = {"./d/": "", "./d/a.csv": TEXT, "d/.DS_Store": "\0\0", "__MACOSX/d/._a.csv": "\0\5"}
         members.update({f"__MACOSX/{n:0200}": "" for n in range(1500)})  # A list too long for one look.

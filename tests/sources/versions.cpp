@@ -2,6 +2,8 @@
 
 #include "sources/folder.hpp"
 
+#include <millrace/io/simulation.hpp>
+
 namespace {
 
 /// Reads a table in small steps, and calls `change` once when it is under way.
@@ -67,12 +69,67 @@ TEST_CASE("of many files, one that is replaced between two passes is an error, a
 #endif
 
 #ifdef MILLRACE_HAS_ZIP
-TEST_CASE("a zip archive is read by ranges, whose failure is the error") {
+namespace {
+
+std::string one_row_zipped() {
     using namespace std::string_literals;
     // From Python's zipfile: a.csv, stored, which holds "n\n1\n".
-    const std::string archive = "PK\3\4\24\0\0\0\0\0\0\0!\0V4\242\321\4\0\0\0\4\0\0\0\5\0\0\0a.csvn\0121\12PK\1\2\24"
-                                "\3\24\0\0\0\0\0\0\0!\0V4\242\321\4\0\0\0\4\0\0\0\5\0\0\0\0\0\0\0\0\0\0\0\200\1\0\0"
-                                "\0\0a.csvPK\5\6\0\0\0\0\1\0\1\0003\0\0\0'\0\0\0\0\0"s;
+    return "PK\3\4\24\0\0\0\0\0\0\0!\0V4\242\321\4\0\0\0\4\0\0\0\5\0\0\0a.csvn\0121\12PK\1\2\24"
+           "\3\24\0\0\0\0\0\0\0!\0V4\242\321\4\0\0\0\4\0\0\0\5\0\0\0\0\0\0\0\0\0\0\0\200\1\0\0"
+           "\0\0a.csvPK\5\6\0\0\0\0\1\0\1\0003\0\0\0'\0\0\0\0\0"s;
+}
+
+/// A store whose client blocks, and which counts the requests that are under way together.
+struct blocking_zip_store {
+    struct reader {
+        blocking_zip_store* store;
+        mr::task<std::size_t> read_at(std::uint64_t offset, std::span<std::byte> into) const {
+            store->most_under_way = std::max(store->most_under_way.load(), ++store->under_way);
+            co_await mr::sleep_for(std::chrono::milliseconds{1});
+            --store->under_way;
+            const auto copy = [&] {
+                return store->bytes.copy(reinterpret_cast<char*>(into.data()), into.size(), offset);
+            };
+            co_return co_await mr::run_blocking(copy);
+        }
+    };
+
+    /// Reads the archive's member twice at once, and gives both texts.
+    mr::task<std::string> member_twice() {
+        const mr::source archive = mr::source::ranged(reader{this}, bytes.size());
+        const mr::detail::opened_source opened = co_await mr::detail::open_source(archive, test::roomy_limits);
+        const mr::source member = opened.members.at(0);
+        std::string first;
+        std::string second;
+        most_under_way = 0;
+        co_await mr::when_all(test::drain_source(member, test::roomy_limits, 100, first),
+                              test::drain_source(member, test::roomy_limits, 100, second));
+        co_return first + second;
+    }
+
+    std::string bytes = one_row_zipped();
+    std::atomic<int> under_way{0};
+    std::atomic<int> most_under_way{0};
+};
+
+} // namespace
+
+TEST_CASE("a zip archive is read by ranges without a thread to spare") {
+    const std::size_t threads = GENERATE(false, true) ? mr::caller_driven : 2;
+    blocking_zip_store store;
+    mr::context context{{.threads = threads, .blocking_threads = 1}};
+    CHECK(context.block_on(store.member_twice()) == "n\n1\nn\n1\n");
+}
+
+TEST_CASE("a zip archive's members are fetched side by side") {
+    blocking_zip_store store;
+    mr::simulation world{{.seed = 1}};
+    CHECK(world.block_on(store.member_twice()) == "n\n1\nn\n1\n");
+    CHECK(store.most_under_way == 2);
+}
+
+TEST_CASE("a zip archive is read by ranges, whose failure is the error") {
+    const std::string archive = one_row_zipped();
     struct reader {
         const std::string* bytes;
         std::atomic<int>* calls_left;

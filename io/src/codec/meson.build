@@ -1,6 +1,5 @@
 streams_sources += files(
   'bgzf.cpp',
-  'blocking_reader.cpp',
   'bzip2_codec.cpp',
   'bzip2_cutter.cpp',
   'compressor.cpp',
@@ -13,6 +12,7 @@ streams_sources += files(
   'xz_codec.cpp',
   'zip_directory.cpp',
   'zip_end.cpp',
+  'zip_records.cpp',
   'zstd_codec.cpp',
 )
 

@@ -10,7 +10,6 @@ namespace millrace::detail {
 peeked_input::peeked_input(std::unique_ptr<input> stored) : stored_{std::move(stored)} {
     describe_as(*stored_);
     size = stored_->size;
-    can_read_blocking = stored_->can_read_blocking;
 }
 
 task<std::unique_ptr<peeked_input>> peeked_input::peek(std::unique_ptr<input> stored) {

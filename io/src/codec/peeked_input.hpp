@@ -20,9 +20,6 @@ public:
     [[nodiscard]] std::string_view start() const noexcept { return start_; }
 
     task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) override;
-    void read_blocking(std::uint64_t offset, std::span<std::byte> into) override {
-        stored_->read_blocking(offset, into);
-    }
     void stop_at(std::uint64_t end) noexcept override { stored_->stop_at(end); }
     void abandon() noexcept override { stored_->abandon(); }
     task<void> close() override { return stored_->close(); }

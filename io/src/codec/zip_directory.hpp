@@ -9,6 +9,7 @@ namespace millrace::detail {
 struct zip_entry {
     std::string name; ///< In UTF-8.
     std::uint64_t index = 0;
+    std::uint64_t header_offset = 0;
     std::uint64_t packed_bytes = 0;
     std::uint64_t inflated_bytes = 0;
     std::uint32_t checksum = 0;
@@ -16,25 +17,7 @@ struct zip_entry {
     bool encrypted = false;
 };
 
-/// A zip archive as libzip reads it. The directory holds no descriptor, because each call brings the opened
-/// archive along. Any number of tasks may use it at once. It exists only in a build with zip.
-class zip_directory {
-public:
-    /// `archive` must have a size.
-    static task<zip_directory> read(input& archive);
-
-    [[nodiscard]] std::vector<zip_entry> entries() const;
-
-    /// The bytes of an entry as they are stored, in sequence.
-    [[nodiscard]] std::unique_ptr<input> packed_bytes(std::unique_ptr<input> archive, const zip_entry& entry,
-                                                      std::string_view label) const;
-
-private:
-    class library;
-    class packed_input;
-    explicit zip_directory(std::shared_ptr<library> opened) noexcept : library_{std::move(opened)} {}
-
-    std::shared_ptr<library> library_;
-};
+/// The list of files in `archive`, which must have a size, as libzip reads it. It exists only in a build with zip.
+task<std::vector<zip_entry>> read_zip_directory(input& archive);
 
 } // namespace millrace::detail

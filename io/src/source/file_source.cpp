@@ -29,7 +29,7 @@ public:
     file_input(owned_handle handle, std::shared_ptr<file_version> version, std::string_view label)
         : handle_{std::move(handle)}, version_{std::move(version)} {
         call(label);
-        repeatable = can_read_blocking = true;
+        repeatable = true;
         size = stored_size = version_->size();
         device = version_->info().device;
         inode = version_->info().inode;
@@ -46,10 +46,6 @@ public:
         if (now.size > size && offset + into.size() == size && !into.empty() && into.back() != std::byte{'\n'})
             refuse_changed_file(*handle_, "grew");
         co_return into.size();
-    }
-
-    void read_blocking(std::uint64_t offset, std::span<std::byte> into) override {
-        if (native::read_blocking(*handle_, offset, into) != into.size()) refuse_changed_file(*handle_, "shrank");
     }
 
 private:

@@ -1,5 +1,4 @@
 #include <millrace/detail/printable.hpp>
-#include <millrace/error.hpp>
 #include <millrace/io/detail/input.hpp>
 
 #include <algorithm>
@@ -25,10 +24,6 @@ std::string with_invalid_bytes_escaped(std::string_view text) {
 } // namespace
 
 task<void> input::close() { co_return; }
-
-void input::read_blocking(std::uint64_t /*offset*/, std::span<std::byte> /*into*/) {
-    throw usage_error{name + " can be read only by a task"};
-}
 
 void input::call(std::string_view label) {
     const bool is_plain = std::ranges::all_of(label, [](char each) { return each >= ' ' && each <= '~'; });

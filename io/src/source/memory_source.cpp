@@ -18,18 +18,14 @@ public:
         : bytes_{bytes}, owner_{std::move(owner)}, on_cancel_{opener, abandoning{this}} {
         call(label);
         size = stored_size = bytes.size();
-        repeatable = can_read_blocking = true;
+        repeatable = true;
     }
 
     task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) override {
-        read_blocking(offset, into);
-        co_return into.size();
-    }
-
-    void read_blocking(std::uint64_t offset, std::span<std::byte> into) override {
         const std::shared_lock copying{mutex_};
         if (abandoned_.load(std::memory_order_relaxed)) throw cancelled{};
         std::ranges::copy(bytes_.subspan(offset, into.size()), into.begin());
+        co_return into.size();
     }
 
     void abandon() noexcept override {

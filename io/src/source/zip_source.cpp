@@ -6,6 +6,7 @@
 
 #include "codec/peeked_input.hpp"
 #include "codec/zip_directory.hpp"
+#include "codec/zip_records.hpp"
 #include "source/archive_paths.hpp"
 #include "source/states.hpp"
 
@@ -17,6 +18,28 @@
 
 namespace millrace::detail {
 namespace {
+
+/// The packed bytes of one entry.
+class zip_slice_input final : public input {
+public:
+    zip_slice_input(std::unique_ptr<input> archive, std::uint64_t begin, std::uint64_t length, std::string_view label)
+        : archive_{std::move(archive)}, begin_{begin} {
+        call(label);
+        size = stored_size = length;
+        repeatable = true;
+        archive_->stop_at(begin + length);
+    }
+
+    task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) override {
+        return archive_->read(begin_ + offset, into);
+    }
+    void abandon() noexcept override { archive_->abandon(); }
+    task<void> close() override { return archive_->close(); }
+
+private:
+    std::unique_ptr<input> archive_;
+    std::uint64_t begin_;
+};
 
 /// Holds the text of an entry to the length and the checksum that the archive's list gives.
 class zip_checked_input final : public input {
@@ -76,8 +99,8 @@ const codec_format* zip_method_of(const zip_entry& entry, std::string_view path)
 /// Each member opens the archive for itself, so that one that waits for its turn holds no descriptor.
 class zip_member_state final : public source_state {
 public:
-    zip_member_state(source archive, zip_directory directory, zip_entry entry, std::size_t members)
-        : archive_{std::move(archive)}, directory_{std::move(directory)}, entry_{std::move(entry)}, members_{members} {
+    zip_member_state(source archive, zip_entry entry, std::size_t members)
+        : archive_{std::move(archive)}, entry_{std::move(entry)}, members_{members} {
         name = source_name(archive_) + '/' + std::exchange(entry_.name, {});
         found_from = std::min(source_access::state(archive_).found_from, source_name(archive_).size());
     }
@@ -85,7 +108,10 @@ public:
     task<std::unique_ptr<input>> open(inflate_limits limits) override {
         const codec_format* const method = zip_method_of(entry_, name);
         auto archive = co_await source_access::state(archive_).open(limits);
-        std::unique_ptr<input> text = directory_.packed_bytes(std::move(archive), entry_, name);
+        const std::uint64_t begin =
+            co_await close_on_failure(*archive, find_packed_bytes(*archive, entry_.header_offset, entry_.packed_bytes));
+        std::unique_ptr<input> text =
+            std::make_unique<zip_slice_input>(std::move(archive), begin, entry_.packed_bytes, name);
         // The lengths in the list have been held to the limit, and the text is held to its length.
         limits.inflated_bytes = std::numeric_limits<std::uint64_t>::max();
         if (method != nullptr) text = inflated(std::move(text), *method, limits);
@@ -95,7 +121,6 @@ public:
 
 private:
     source archive_;
-    zip_directory directory_;
     zip_entry entry_;
     std::size_t members_;
 };
@@ -114,8 +139,7 @@ void refuse_zipped_document(const std::vector<zip_entry>& entries, std::string_v
 } // namespace
 
 task<std::vector<source>> zip_members(source archive, input& bytes, std::string_view wanted, inflate_limits limits) {
-    const zip_directory directory = co_await zip_directory::read(bytes);
-    std::vector<zip_entry> entries = directory.entries();
+    std::vector<zip_entry> entries = co_await read_zip_directory(bytes);
     refuse_zipped_document(entries, bytes.path);
     std::erase_if(entries, [&](const zip_entry& each) { return !is_wanted_entry(each.name, wanted); });
     if (entries.empty() && wanted.empty()) refuse_content(bytes.path, "the zip archive has no files to read");
@@ -133,7 +157,7 @@ task<std::vector<source>> zip_members(source archive, input& bytes, std::string_
             refuse_content(bytes.path, "the zip archive is truncated or corrupt: its files do not fit in it");
         allowed -= each.inflated_bytes;
         unclaimed -= each.packed_bytes;
-        members.push_back(source_access::make<zip_member_state>(archive, directory, std::move(each), entries.size()));
+        members.push_back(source_access::make<zip_member_state>(archive, std::move(each), entries.size()));
     }
     co_return members;
 }

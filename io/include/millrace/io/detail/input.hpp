@@ -33,9 +33,6 @@ public:
     /// Without, they come one at a time, `offset` is the count read so far, and zero means the end.
     virtual task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) = 0;
 
-    /// The same on a thread that may block, for an input that says it `can_read_blocking`.
-    virtual void read_blocking(std::uint64_t offset, std::span<std::byte> into);
-
     /// Says that nothing from `end` on will be wanted, so that it is not fetched ahead.
     virtual void stop_at(std::uint64_t /*end*/) noexcept {}
 
@@ -58,7 +55,6 @@ public:
     bool repeatable = false;                  ///< Whether opening the source again gives the same bytes.
     bool live = false;                        ///< Whether a read may wait for as long as a writer pleases.
     bool compressed = false;
-    bool can_read_blocking = false;
     std::size_t archive_members = 1; ///< How many inputs come out of the same stored file.
     std::uint64_t device = 0;
     std::uint64_t inode = 0; ///< Zero for what is no file.
