@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     import polars
     import pyarrow
 
+# A follower may never end, so max_errors does not bound its rejects.
+_REJECTS_KEPT_BY_A_FOLLOWER = 1000
+
 
 class Pass:
     """One run through the batches. Anyone may look at its first, and one consumer may then take them all."""
@@ -25,6 +28,7 @@ class Pass:
         self._request = request
         self.reading = Reading(request)
         self.rejects: list[Reject] = []
+        self._reject_count = 0
         self.failure: BaseException | None = None
         self._columns: _native.Handle | None = None
         self._first: _native.Handle | bool = False
@@ -34,8 +38,8 @@ class Pass:
     def close(self) -> None:
         self.reading.close()
         ended, self._ended = self._ended, True
-        if self.rejects and not ended:  # The library counts them only at the end.
-            self._request.tell(f"{self._request.sources[0].name}: {len(self.rejects)} rejected before the reading stopped")
+        if self._reject_count and not ended:  # The library counts them only at the end.
+            self._request.tell(f"{self._request.sources[0].name}: {self._reject_count} rejected before the reading stopped")
 
     def columns(self) -> _native.Handle:
         if self._columns is None:
@@ -63,7 +67,11 @@ class Pass:
             self._ended = True
             self.close()
             return None
-        self.rejects += map(reject_of, _native.rejects(batch))
+        found = _native.rejects(batch)
+        self._reject_count += len(found)
+        self.rejects += map(reject_of, found)
+        if self._request.options.get("follow"):
+            del self.rejects[:-_REJECTS_KEPT_BY_A_FOLLOWER]
         return batch
 
     def with_first_columns(self, batch: _native.Handle | None) -> _native.Handle | None:
@@ -128,7 +136,7 @@ class Reader(Conversions):
 
     @property
     def rejects(self) -> list[Reject]:
-        """Those of the latest read, so far."""
+        """Those of the latest read, so far. With `follow`, only the last 1,000 are kept."""
         return list(self._rejects)
 
     def __iter__(self) -> Iterator[Batch]:

@@ -42,6 +42,18 @@ class Follow(PackageTest):
         rest = millrace.read_table(path, follow="once", resume=position, on_error="skip")
         self.assertEqual((column(rest), len(rest.rejects)), ([3], 1))
 
+    def test_a_follower_keeps_only_its_last_rejects(self):
+        path = self.file("n\n" + "".join(f"x{n}\n" for n in range(2500)))
+        told = []
+        reader = millrace.read_batches(path, follow=True, schema={"n": "int64"}, on_error="skip", chunk_bytes=4096, on_notice=told.append)
+        batches, lines = iter(reader), []
+        while len(lines) < 2500:
+            lines += [each.line for each in next(batches).rejects]
+        batches.close()
+        self.assertEqual(lines, list(range(2, 2502)))
+        self.assertEqual([each.line for each in reader.rejects], lines[-1000:])
+        self.assertIn("2500 rejected", told[-1])
+
     def test_a_follower_gives_what_is_appended_and_another_goes_on_from_there(self):
         path = self.file("n\n1\n")
 
