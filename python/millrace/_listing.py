@@ -129,20 +129,21 @@ def _files_in_store(store: Any, path: str, name: str) -> list[StoredFile]:
     return [each.found_at(each.path[len(folder) :].lstrip("/").count("/") + 1) for each in files]
 
 
-def _local_files(path: str) -> list[StoredFile]:
-    lister = _native.open([(os.fsencode(os.path.abspath(os.path.expanduser(path))),)], False)
+def listed_paths(path: str) -> list[tuple[str, int]]:
+    """Each comes with the number of names at its end that the listing has found."""
+    lister = _native.open([(os.fsencode(path),)], False)
     try:
         while not (paths := _native.list_files(lister)):
             _native.wait(lister)
     finally:
         _native.close(lister)
-    return [LocalFile(each).found_at(depth) for each, depth in paths]
+    return paths
 
 
 def stored_files(url: str, storage_options: Mapping[str, Any] | None) -> list[StoredFile]:
     """What a URL or a path stands for now, in natural order."""
     if (path := local_path(url)) is not None:
-        return _local_files(path)
+        return [LocalFile(each).found_at(depth) for each, depth in listed_paths(os.path.abspath(os.path.expanduser(path)))]
     with keeping_secrets(url):
         return _files_in_store(*file_system(url, storage_options), without_secrets(url))
 

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from . import _native
 from ._errors import ParseError, warn
 from ._options import READING, checked
+from ._output import being_written
 from ._serving import Changed, Opened, each_at_once
-from ._sources import sources_of
+from ._sources import Source, sources_of
 from ._types import UNKNOWN_SIZE, Options, Progress
 
 T = TypeVar("T")
@@ -42,6 +43,7 @@ def _close(handle: _native.Handle, inputs: list[Opened], process: int) -> None:
 class Reading:
     def __init__(self, request: Request) -> None:
         self._request = request
+        self._output = being_written.get()
         self._may_block = any(each.may_block for each in request.sources)
         self._inputs: list[Opened] = []
         self._failure: BaseException | None = None
@@ -102,8 +104,19 @@ class Reading:
 
         return await asyncio.to_thread(step) if self._may_block else step()
 
+    def _sources(self) -> list[Source]:
+        given, output = self._request.sources, self._output
+        if output is None:
+            return given
+        sources = [each for others in each_at_once(lambda source: source.without(output), given, self._may_block) for each in others]
+        if not sources:
+            raise ValueError("the only file that was found is the output; to convert a file in place, give its name")
+        if self._request.options.get("follow") and sources != given and output.is_on_disk():
+            raise ValueError("the output is among the files that are followed; write it to another folder, or under a name that the pattern does not match")
+        return sources
+
     def _open(self) -> list[Opened]:
-        return [each for opened in each_at_once(lambda source: source.open(), self._request.sources, self._may_block) for each in opened]
+        return [each for opened in each_at_once(lambda source: source.open(), self._sources(), self._may_block) for each in opened]
 
     def _start(self, inputs: list[Opened]) -> _native.Handle:
         options = self._request.options

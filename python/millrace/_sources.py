@@ -9,9 +9,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
 from ._files import Pipe, SeekableFile, StreamFile, can_seek, is_plain_pipe, name_of
+from ._output import OutputFile
 from ._serving import Opened
 from ._stored import StoredFile
-from ._urls import local_path, without_secrets
+from ._urls import is_web_url, local_path, without_secrets
 
 
 class Source:
@@ -28,10 +29,14 @@ class Source:
     def open(self) -> list[Opened]:
         raise NotImplementedError
 
+    def without(self, output: OutputFile) -> list[Source]:
+        """Itself, unless it is a folder or a pattern that finds `output`. Then it gives the other files."""
+        return [self]
+
 
 class _Path(Source, Opened):
-    def __init__(self, path: str) -> None:
-        self.name = path
+    def __init__(self, path: str, found_depth: int = 0) -> None:
+        self.name, self.found_depth = path, found_depth
 
     def is_stream(self) -> bool:
         try:
@@ -44,6 +49,26 @@ class _Path(Source, Opened):
 
     def described(self) -> tuple[object, ...]:
         return (os.fsencode(self.name),)
+
+    def without(self, output: OutputFile) -> list[Source]:
+        if not output.is_on_disk() or (os.path.exists(self.name) and not os.path.isdir(self.name)):
+            return [self]
+        from ._listing import listed_paths
+
+        try:
+            found = listed_paths(self.name)
+        except FileNotFoundError:  # The read says so itself, or waits for the file if it follows.
+            return [self]
+        others = [each for each in found if not output.is_path(each[0])]
+        return [self] if others == found else [_Path(*each) for each in dict.fromkeys(_on_disk(*each) for each in others)]
+
+
+def _on_disk(path: str, found_depth: int) -> tuple[str, int]:
+    """The archive in place of one of its members, so that its list of files is read only once."""
+    holder, depth = path, found_depth
+    while depth and not os.path.lexists(holder):
+        holder, depth = os.path.dirname(holder), depth - 1
+    return (holder, depth) if os.path.isfile(holder) else (path, found_depth)
 
 
 class _Memory(Source, Opened):
@@ -90,6 +115,15 @@ class _Url(Source):
         from ._listing import open_url
 
         return open_url(self._url, self._storage_options, self.is_only_input)
+
+    def without(self, output: OutputFile) -> list[Source]:
+        if not output.is_in_store() or is_web_url(self._url):
+            return [self]
+        from ._listing import stored_files
+
+        found = stored_files(self._url, self._storage_options)
+        left_out = output.among(found)
+        return [_Stored(each) for each in found if each not in left_out]
 
 
 class _Stored(Source):

@@ -11,6 +11,7 @@ from . import _native
 from ._errors import warn
 from ._frames import as_arrow, without_extensions
 from ._options import WRITING
+from ._output import OutputFile
 from ._parquet import is_parquet, write_parquet
 from ._reader import Reader
 from ._table import Table
@@ -91,6 +92,11 @@ def write_table(data: ArrowStream, path: Output, **options: Unpack[WriteOptions]
     """
     data = as_arrow(data)
     name = os.fsdecode(path) if isinstance(path, (str, bytes, os.PathLike)) else None
+    with contextlib.nullcontext() if name is None else OutputFile(name, options.get("storage_options")).left_out():
+        _write_anywhere(data, path, name, options)
+
+
+def _write_anywhere(data: ArrowStream, path: Output, name: str | None, options: WriteOptions) -> None:
     if name is not None and (local := local_path(name)) is not None:
         return _write(data, local, options)
     if options.get("append"):

@@ -9,12 +9,14 @@ import signal
 import subprocess
 import sys
 import uuid
+import zipfile
 
 import duckdb
 import fsspec
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 import millrace
 from samples import PackageTest, numbers
@@ -31,6 +33,37 @@ class WriteTable(PackageTest):
             with self.subTest(type(data).__name__):
                 millrace.write_table(data, self.folder / "out.csv", sync=False)
                 self.assertEqual((self.folder / "out.csv").read_bytes(), TEXT)
+
+    def test_a_folder_or_a_pattern_leaves_the_output_out(self):
+        for day in (1, 2):
+            (self.folder / f"day={day}").mkdir()
+        self.file("n\n10\n", "day=1/all.csv")
+        with zipfile.ZipFile(self.folder / "day=2/more.zip", "w") as archive:
+            archive.writestr("a.csv", "n\n20\n")
+            archive.writestr("inner/b.csv", "n\n30\n")
+        for name, read in (("all.csv", millrace.read_table), ("all.parquet", pq.read_table)):
+            for given in (self.folder, self.folder / "**/*"):
+                for _ in range(2):
+                    millrace.write_table(millrace.read_batches(given), self.folder / name, sync=False)
+                    self.assertEqual(pa.table(read(self.folder / name)).to_pydict(), {"n": [10, 20, 30], "day": [1, 2, 2]}, (name, given))
+            (self.folder / name).unlink()
+
+    def test_a_folder_in_a_store_leaves_the_output_out(self):
+        store, folder = fsspec.filesystem("memory"), f"memory://{uuid.uuid4()}"
+        store.pipe(f"{folder}/day=1/a.csv", b"n\n10\n")
+        for _ in range(2):
+            millrace.write_table(millrace.read_batches(folder), f"{folder}/all.csv")
+            self.assertEqual(store.cat(f"{folder}/all.csv"), b"n,day\n10,1\n")
+
+    def test_the_output_is_read_only_if_it_is_named(self):
+        path = self.file("n\n1\n", "all.csv")
+        with self.assertRaisesRegex(ValueError, "only file that was found is the output"):
+            millrace.write_table(millrace.read_batches(self.folder), path)
+        self.file("n\n2\n", "b.csv")
+        with self.assertRaisesRegex(ValueError, "among the files that are followed"):
+            millrace.write_table(millrace.read_batches(self.folder / "*.csv", follow="once"), path)
+        millrace.write_table(millrace.read_batches([path, self.folder / "b.csv"]), path, sync=False)
+        self.assertEqual(path.read_text(), "n\n1\n2\n")
 
     def test_a_pandas_index_is_written_first_unless_it_only_numbers_the_rows(self):
         frame = pd.DataFrame({"a": [5, 9]})
