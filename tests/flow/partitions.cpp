@@ -25,6 +25,7 @@ TEST_CASE("folders named key=value under the one that was named become the last 
     mr::table_options options;
     options.plan = mr::scan_plan::from_json(test::context().block_on(mr::inspect(folder.at("run=7"))).to_json());
     CHECK(test::batches_of(folder.at("run=7"), options).values == expected);
+    CHECK(test::table_of(folder.at("run=7/day=2024-02-01/land=007"), options).values == rows{expected[1]});
     options = {};
     options.partitions = false;
     CHECK(test::table_of(folder.at("run=7"), options).types == "qty:int64,memo:string");

@@ -24,8 +24,6 @@ std::string without_hive_escapes(std::string_view escaped) {
     return find_invalid_utf8(text) == std::string_view::npos ? text : std::string{escaped};
 }
 
-} // namespace
-
 std::vector<partition> partitions_in(std::string_view path) {
     std::vector<partition> found;
     for (std::size_t end = 0; (end = path.find_first_of("/\\")) != std::string_view::npos;
@@ -37,6 +35,19 @@ std::vector<partition> partitions_in(std::string_view path) {
         if (folder.value == "__HIVE_DEFAULT_PARTITION__" || folder.value == "") folder.value.reset();
         std::erase_if(found, [&](const partition& above) { return above.key == folder.key; });
         found.push_back(std::move(folder));
+    }
+    return found;
+}
+
+} // namespace
+
+std::vector<partition> partitions_of(const input& stored, const table_shape* planned) {
+    std::vector<partition> found = partitions_in(stored.found_path);
+    if (planned == nullptr) return found;
+    for (partition& each : partitions_in(stored.path)) {
+        const column_shape* const column = planned->find(each.key);
+        if (column != nullptr && column->is_partition && std::ranges::count(found, each.key, &partition::key) == 0)
+            found.push_back(std::move(each));
     }
     return found;
 }

@@ -2,6 +2,8 @@
 
 #include "formats/format.hpp"
 
+#include <millrace/io/detail/input.hpp>
+
 namespace millrace::detail {
 
 /// A folder such as year=2024 above a file, as Hive and Spark name it. It gives all of the file's rows one more value.
@@ -10,8 +12,9 @@ struct partition {
     std::optional<std::string> value; ///< Unset for null.
 };
 
-/// The partitions among the folders of `path`, from the top. Of a key that is repeated, the lowest folder counts.
-std::vector<partition> partitions_in(std::string_view path);
+/// The partitions under the folder that was named, from the top. Of a key that is repeated, the lowest folder counts.
+/// A column that `planned` takes from the folders is also looked for above that one. `planned` may be null.
+std::vector<partition> partitions_of(const input& stored, const table_shape* planned);
 
 /// Adds a column for each partition to `own`. Where the input has such a column itself, the partition is dropped.
 void add_partition_columns(std::vector<partition>& partitions, const table_shape& sampled, const table_options& options,

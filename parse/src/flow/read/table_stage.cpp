@@ -164,7 +164,8 @@ task<input_work<table_product>> table_stage::plan(feed& text, input_place place)
     opened->format = co_await text.find_format(options);
     opened->is_empty = text.start().rest().text.size() == 0 && text.start().rest().last;
     opened->typed_from = typing_->known.get();
-    if (options.partitions && !opened->is_empty) opened->partitions = partitions_in(stored.found_path);
+    if (options.partitions && !opened->is_empty)
+        opened->partitions = partitions_of(stored, options.plan ? opened->typed_from.get() : nullptr);
     const bool starts_like_first = co_await try_first_plan(text, *opened);
     if (!starts_like_first) co_await plan_from_sample(text, *opened);
     opened->own = share_columns(opened->plan, own_evidence(*opened, !starts_like_first));
