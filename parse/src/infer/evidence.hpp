@@ -27,6 +27,7 @@ struct evidence {
     };
 
     /// The bits of `days`. One for each of common_day_formats() follows these.
+    // NOLINTNEXTLINE(performance-enum-size): the bits that follow have no names, and fill the word
     enum day : std::uint64_t { iso_day = 1, given_day = 2, first_common_day = 4 };
 
     /// The bits of `seen`.
