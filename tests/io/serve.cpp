@@ -164,14 +164,15 @@ TEST_CASE("a client that waits for a seat when the drain begins is still served"
 }
 
 #ifndef _WIN32
-TEST_CASE("the default cap leaves a descriptor for each handler") {
+TEST_CASE("the default cap leaves descriptors for the handlers") {
     rlimit before{};
     REQUIRE(getrlimit(RLIMIT_NOFILE, &before) == 0);
-    const rlimit lowered{256, before.rlim_max};
-    REQUIRE(setrlimit(RLIMIT_NOFILE, &lowered) == 0);
+    const bool is_low = GENERATE(true, false);
+    const rlimit lowered{is_low ? 256U : 4000U, before.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &lowered) != 0) return test::skip("this process may not have 4,000 descriptors");
     const mr::serve_options defaults;
     setrlimit(RLIMIT_NOFILE, &before);
-    CHECK(defaults.max_connections == 96);
+    CHECK(defaults.max_connections == (is_low ? 96 : 3424));
 }
 #endif
 

@@ -167,7 +167,9 @@ std::size_t default_max_connections() noexcept {
     constexpr rlim_t kept_for_the_program = 64;
     if (rlimit descriptors{}; ::getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
         const rlim_t spare = descriptors.rlim_cur - std::min(kept_for_the_program, descriptors.rlim_cur / 2);
-        return static_cast<std::size_t>(std::max<rlim_t>(spare / 2, 1));
+        // Where the limit is high, most connections are idle, and few handlers have a file open at once.
+        const rlim_t for_handlers = std::min(spare - spare / 2, std::max<rlim_t>(512, spare / 20));
+        return static_cast<std::size_t>(std::max<rlim_t>(spare - for_handlers, 1));
     }
 #endif
     return 65536;

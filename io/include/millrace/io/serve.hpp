@@ -12,13 +12,13 @@
 namespace millrace {
 namespace detail {
 
-/// Half of the descriptors that the process may open, after some for the program itself.
+/// The descriptors that the process may open, less some for the program and for the handlers.
 MILLRACE_API std::size_t default_max_connections() noexcept;
 
 } // namespace detail
 
 struct serve_options {
-    /// With this many handlers running, further clients wait. The default leaves each handler a descriptor of its own.
+    /// With this many handlers running, further clients wait. The default leaves descriptors for the handlers.
     std::size_t max_connections = detail::default_max_connections();
     /// How long to wait before accepting again, when descriptors or memory have run out.
     std::chrono::duration<double> pause = std::chrono::milliseconds{50};
