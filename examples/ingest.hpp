@@ -39,7 +39,7 @@ inline mr::task<std::optional<std::string>> store(mr::buffered_reader& input, st
 
 inline mr::task<void> talk(mr::tcp_stream peer, const mr::tls_context& keys, std::filesystem::path folder,
                            std::chrono::duration<double> limit) {
-    const mr::tls_stream secure = co_await mr::with_timeout(limit, mr::tls_stream::accept(keys, std::move(peer)));
+    const mr::tls_stream secure = co_await mr::tls_stream::accept(keys, std::move(peer), limit);
     mr::buffered_reader input{secure, 200};
     while (const std::optional<std::string> reply = co_await mr::with_timeout(limit, store(input, folder)))
         co_await mr::with_timeout(limit, secure.write_all(*reply));

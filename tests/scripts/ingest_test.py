@@ -50,8 +50,21 @@ class Ingest(CommandTest):
             self.server = self.enterContext(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True))
         self.addCleanup(self.server.kill)
         self.port = int(self.server.stdout.readline().rsplit(":", 1)[1])
+        self.wait_until_accepting()
         if descriptors:
             resource.prlimit(self.server.pid, resource.RLIMIT_NOFILE, (self.descriptors() + descriptors,) * 2)
+
+    def wait_until_accepting(self):
+        """A listener's first accept may open a descriptor that stays, and the tests count descriptors."""
+        listening = self.sockets()
+        with socket.socket(socket.AF_UNIX) as admin, self.secure() as client:
+            admin.connect(str(self.store / "admin.sock"))
+            admin.makefile("rb").read()
+            client.unwrap().close()
+        self.eventually(lambda: self.sockets() == listening)
+
+    def sockets(self):
+        return sum(each.is_socket() for each in Path(f"/proc/{self.server.pid}/fd").iterdir())
 
     def stop(self):
         self.server.terminate()

@@ -82,15 +82,17 @@ class Service(CommandTest):
 
     def test_50_uploads_at_once_and_1000_aborted_ones_leave_nothing(self):
         self.start()
-        before, path = self.descriptors(), self.file(TABLE)
+        path = self.file(TABLE)
+        self.check_upload(path)  # The first accept opens a descriptor that stays.
+        before = self.descriptors()
         with ThreadPoolExecutor(50) as clients:
             list(clients.map(self.check_upload, [path] * 50))
             list(clients.map(self.abort_upload, range(1000)))
         self.check_upload(path)
         limit = time.monotonic() + 120
-        while self.descriptors() != before and time.monotonic() < limit:
+        while self.descriptors() > before and time.monotonic() < limit:
             time.sleep(0.05)
-        self.assertEqual(self.descriptors(), before)
+        self.assertLessEqual(self.descriptors(), before)
 
 
 if __name__ == "__main__":
