@@ -146,8 +146,8 @@ TEST_CASE("read_table reads no byte more than twice, however often columns widen
     std::atomic<std::size_t> total = 0;
     mr::table_options options;
     options.chunk_bytes = 16'384;
-    const mr::table read = test::context().block_on(
-        mr::read_table(mr::source::ranged(counting_reader{text, &total}, text.size()), options));
+    const counting_reader counted{text, &total};
+    const mr::table read = test::context().block_on(mr::read_table(mr::source::ranged(counted, text.size()), options));
     CHECK(read.schema().to_string() == "a:string,b:string,c:string");
     CHECK(total <= 2 * text.size());
 }

@@ -1,7 +1,6 @@
 #include "sources/folder.hpp"
 
 using test::mentions;
-using test::rows;
 
 TEST_CASE("folders named key=value under the one that was named become the last columns") {
     const test::source_folder folder;
@@ -25,7 +24,7 @@ TEST_CASE("folders named key=value under the one that was named become the last 
     mr::table_options options;
     options.plan = mr::scan_plan::from_json(test::context().block_on(mr::inspect(folder.at("run=7"))).to_json());
     CHECK(test::batches_of(folder.at("run=7"), options).values == expected);
-    CHECK(test::table_of(folder.at("run=7/day=2024-02-01/land=007"), options).values == rows{expected[1]});
+    CHECK(test::table_of(folder.at("run=7/day=2024-02-01/land=007"), options).values == test::rows{expected[1]});
     options = {};
     options.partitions = false;
     CHECK(test::table_of(folder.at("run=7"), options).types == "qty:int64,memo:string");
@@ -39,7 +38,7 @@ TEST_CASE("the options name a partition as any column") {
     mr::table_options options;
     options.columns = {"year"};
     options.required = {"year"};
-    CHECK(test::table_of(folder.path, options).values == rows{{"2024"}, {"2025"}});
+    CHECK(test::table_of(folder.path, options).values == test::rows{{"2024"}, {"2025"}});
     options.columns = {"qty"};
     CHECK(test::table_of(folder.path, options).types == "qty:int64");
     options.columns = {};
@@ -53,7 +52,7 @@ TEST_CASE("a partition that turns to text keeps its spelling, and a file's own c
     const test::source_folder folder;
     folder.write("a/id=1.50/x.csv", "qty\n1\n");
     folder.write("a/id=none/x.csv", "qty\n2\n");
-    CHECK(test::table_of(folder.at("a")).values == rows{{"1", "1.50"}, {"2", "none"}});
+    CHECK(test::table_of(folder.at("a")).values == test::rows{{"1", "1.50"}, {"2", "none"}});
     folder.write("b/day=2024-01-31/x.csv", "day,qty\n2024-01-31 10:00:00,1\n");
     CHECK(test::table_of(folder.at("b")).types == "day:timestamp,qty:int64");
 }
