@@ -11,9 +11,9 @@ TEST_CASE("folders named key=value under the one that was named become the last 
     write("day=2024-01-31/land=a%2Fb/rate=1", "qty\n1\n", "{\"qty\":1}\n");
     write("day=2024-02-01/land=007/rate=2.5", "qty\n2\n", "{\"qty\":2}\n");
     write("day=__HIVE_DEFAULT_PARTITION__/land=50%/rate=3", "qty,memo\n3,x\n", "{\"qty\":3,\"memo\":\"x\"}\n");
-    const rows expected{{"1", "<null>", "2024-01-31", "a/b", "1"},
-                        {"2", "<null>", "2024-02-01", "007", "2.5"},
-                        {"3", "x", "<null>", "50%", "3"}};
+    const test::rows expected{{"1", "<null>", "2024-01-31", "a/b", "1"},
+                              {"2", "<null>", "2024-02-01", "007", "2.5"},
+                              {"3", "x", "<null>", "50%", "3"}};
     const mr::source pattern = mr::source::glob(folder.at("run=7/day=*/**/part.*"));
     for (const auto& seen :
          {test::table_of(folder.at("run=7")), test::batches_of(folder.at("run=7")), test::table_of(pattern)}) {
