@@ -17,9 +17,7 @@ namespace detail {
 namespace {
 
 std::string segment_extension(const write_options& options) {
-    std::string text = options.format == format::jsonl    ? ".jsonl"
-                             : options.delimiter.text() == "\t" ? ".tsv"
-                                                                : ".csv";
+    std::string text = options.format == format::jsonl ? ".jsonl" : options.delimiter.text() == "\t" ? ".tsv" : ".csv";
     switch (options.compression) {
     case compression::gzip: return text + ".gz";
     case compression::zstd: return text + ".zst";
