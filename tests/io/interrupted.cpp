@@ -11,17 +11,6 @@
 
 using test::mentions;
 
-namespace {
-
-void set_reset_on_close([[maybe_unused]] const mr::tcp_stream& stream) {
-#ifdef __linux__
-    const linger none{1, 0};
-    REQUIRE(setsockopt(stream.native_handle(), SOL_SOCKET, SO_LINGER, &none, sizeof none) == 0);
-#endif
-}
-
-} // namespace
-
 TEST_CASE("a read that loses a race leaves its bytes for the next") {
     ON_EACH_BACKEND();
     const auto [server, client] = test::connected(*context, mr::tcp_listener{});
@@ -107,7 +96,8 @@ TEST_CASE("two writes at once do not mix their bytes") {
 TEST_CASE("a connection that was reset never reads as ended") {
     ON_EACH_BACKEND();
     auto [server, client] = test::connected(*context, mr::tcp_listener{});
-    set_reset_on_close(client);
+    const linger reset_on_close{1, 0};
+    REQUIRE(setsockopt(client.native_handle(), SOL_SOCKET, SO_LINGER, &reset_on_close, sizeof reset_on_close) == 0);
     std::optional<mr::tcp_stream>{std::move(client)}.reset();
     context->block_on(mr::wait_readable(server.native_handle()));
     SECTION("after a read") { CHECK(mentions(test::io_failure(*context, test::read_all(server)), "reset")); }

@@ -174,7 +174,8 @@ TEST_CASE("until cancels its work when the token stops, and its awaiter goes on"
     std::stop_source drain;
     if (GENERATE(false, true)) drain.request_stop();
     const auto serve = [&]() -> mr::task<int> {
-        CHECK(co_await mr::until(drain.get_token(), test::value(1)) == 1);
+        const int ready = co_await mr::until(drain.get_token(), test::value(1));
+        CHECK(ready == 1);
         const auto slept = co_await mr::as_result(mr::until(drain.get_token(), mr::sleep_for(1h)));
         CHECK_THROWS_AS(slept.value(), mr::cancelled);
         co_await mr::sleep_for(1s);
