@@ -37,14 +37,27 @@ std::size_t columns_within(const column_shape& column) noexcept {
 column_learner::column_learner(const table_typing& typing, const table_opening& first)
     : typing_{typing}, known_{typing.how.earlier ? *typing.how.earlier : known_columns{}}, input_{&first} {
     // The lane has done the work already, and a plan admits no news.
-    if (!typing.how.earlier || typing.mode.is_pinned) known_.table = *first.typed.get()->columns;
+    if (!typing.how.earlier) unchanged_ = first.typed.get()->columns;
+    if (typing.how.earlier && typing.mode.is_pinned) known_.table = *first.typed.get()->columns;
     if (typing.how.earlier) resolve(known_.table, typing.syntax, typing.mode);
-    for (const column_shape& column : known_.table.columns()) {
+    for (const column_shape& column : table().columns()) {
         column_count_ += 1 + columns_within(column);
         showing_point_ += shows_point(column, typing.syntax) ? 1 : 0;
     }
     known_.notes.forget_counts();
     check_limits({.shown = {}});
+}
+
+table_shape& column_learner::table_to_change() {
+    if (unchanged_) known_.table = *unchanged_;
+    unchanged_.reset();
+    if (std::exchange(owes_merge_, false)) merge_own_evidence();
+    return known_.table;
+}
+
+const known_columns& column_learner::known() {
+    table_to_change();
+    return known_;
 }
 
 void column_learner::open_input(const table_opening& opened) {
@@ -54,7 +67,8 @@ void column_learner::open_input(const table_opening& opened) {
     known_.require_format(*opened.format, opened.report);
     if (std::exchange(known_.format, opened.format) == nullptr) {
         known_.first_input = opened.report;
-        known_.table.named_by = opened.plan->sampled().named_by;
+        const table_shape::names named_by = opened.plan->sampled().named_by;
+        if (table().named_by != named_by) table_to_change().named_by = named_by;
     }
     if (typing_.options.plan) return;
     if (!known_.layout || *known_.layout != opened.plan->layout())
@@ -66,11 +80,11 @@ void column_learner::open_input(const table_opening& opened) {
     const bool is_known = !typing_.how.earlier && opened.where.index == 0;
     for (std::size_t at = 0; at < opened.own->columns().size(); ++at) {
         const column_shape& column = opened.own->columns()[at];
-        if (!is_known && (takes_all || known_.table.find(column.name, opened.own.get()) == nullptr)) {
+        if (!is_known && (takes_all || table().find(column.name, opened.own.get()) == nullptr)) {
             if (auto refused = absorb({.shown = column}, opened.own.get())) throw std::move(*refused);
         }
         if (at < opened.column_notices.size() && !opened.column_notices[at].empty())
-            known_.notes.add_from_sample(known_.table.find(column.name, opened.own.get())->name, column,
+            known_.notes.add_from_sample(table().find(column.name, opened.own.get())->name, column,
                                          opened.column_notices[at]);
     }
     input_has_news_ = false;
@@ -80,15 +94,22 @@ void column_learner::open_input(const table_opening& opened) {
 void column_learner::count_lacks(const table_opening& opened) {
     known_.notes.count_input(opened.report.input_name);
     const table_shape& own = opened.plan->sampled();
-    if (own.named_by != table_shape::names::header || own.columns().size() == known_.table.columns().size()) return;
-    for (const column_shape& column : known_.table.columns()) {
-        if (own.find(column.name, &known_.table) == nullptr && opened.own->find(column.name) == nullptr)
+    if (own.named_by != table_shape::names::header || own.columns().size() == table().columns().size()) return;
+    for (const column_shape& column : table().columns()) {
+        if (own.find(column.name, &table()) == nullptr && opened.own->find(column.name) == nullptr)
             known_.notes.add_lack(column.name, opened.report.input_name);
     }
 }
 
 void column_learner::close_input() {
     if (typing_.mode.is_pinned) return;
+    // The merge changes no rule unless inputs disagree, so after the only input it can wait until it is needed.
+    owes_merge_ = true;
+    if (!unchanged_ || input_->where.count > 1 || std::ranges::any_of(table().columns(), &column_shape::is_apart))
+        table_to_change();
+}
+
+void column_learner::merge_own_evidence() {
     for (column_shape& column : known_.table.columns()) {
         if (!column.own.has(evidence::value) || column.seen.has(evidence::json)) continue;
         const column_terms terms = column.terms_alone(typing_.syntax);
@@ -108,7 +129,8 @@ void column_learner::close_input() {
 
 std::optional<parse_error> column_learner::absorb(const finding& found, const table_shape* beside) {
     if (typing_.mode.is_pinned && !found.is_misfit) return std::nullopt;
-    column_shape* const before = known_.table.find(found.shown.name, beside);
+    if (owes_merge_) table_to_change();
+    const column_shape* before = table().find(found.shown.name, beside);
     if (before == nullptr) return add(found);
 
     column_shape after = *before;
@@ -116,6 +138,8 @@ std::optional<parse_error> column_learner::absorb(const finding& found, const ta
     after.point_is_shown = showing_point_ != 0;
     is_table_news = is_table_news || after.point_is_shown != before->point_is_shown;
     if (!is_table_news && after.own == before->own && !typing_.mode.is_pinned) return std::nullopt;
+    column_shape* const changed = table_to_change().find(found.shown.name, beside);
+    before = changed;
     if (after.given && !typing_.mode.may_widen) keep_zone(*before, after);
     resolve(after, typing_.syntax, typing_.mode);
 
@@ -140,7 +164,7 @@ std::optional<parse_error> column_learner::absorb(const finding& found, const ta
     has_table_news = has_table_news || is_table_news;
     column_count_ = column_count_ + columns_within(after) - columns_within(*before);
     const bool showed_point = shows_point(*before, typing_.syntax);
-    *before = std::move(after);
+    *changed = std::move(after);
     check_limits(found);
     return count_point(showed_point, shows_point(*before, typing_.syntax), found);
 }
@@ -149,7 +173,7 @@ std::optional<parse_error> column_learner::add(const finding& found) {
     column_shape added = found.shown;
     added.point_is_shown = showing_point_ != 0;
     resolve(added, typing_.syntax, typing_.mode);
-    const table_shape& table = known_.table;
+    const table_shape& table = table_to_change();
     const bool was_whole = keeps_rows_whole(table);
     const bool is_last =
         table.named_by == table_shape::names::all_keys && table.columns().size() == most_row_keys(table);
@@ -168,8 +192,8 @@ std::optional<parse_error> column_learner::add(const finding& found) {
 }
 
 std::optional<parse_error> column_learner::absorb_widest_row(std::uint32_t keys) {
-    if (keys <= known_.table.widest_row || typing_.mode.is_pinned) return std::nullopt;
-    const bool was_whole = keeps_rows_whole(known_.table);
+    if (keys <= table().widest_row || typing_.mode.is_pinned) return std::nullopt;
+    const bool was_whole = keeps_rows_whole(table_to_change());
     const std::uint32_t before = std::exchange(known_.table.widest_row, keys);
     has_own_news = has_table_news = true;
     if (was_whole == keeps_rows_whole(known_.table)) return std::nullopt;
@@ -226,7 +250,7 @@ parse_error column_learner::refusal(const finding& found, const column_shape* be
 }
 
 parse_error column_learner::refusal_to_go_back() const {
-    const column_shape& column = *known_.table.find(*stale.begin());
+    const column_shape& column = *table().find(*stale.begin());
     const column_notes::cause* const why = known_.notes.last_cause(column.name);
     return refusal(
         {.shown = {}, .where = why != nullptr ? why->where : place{}, .text = why != nullptr ? why->text : ""}, &column,
@@ -236,34 +260,34 @@ parse_error column_learner::refusal_to_go_back() const {
 void column_learner::check_limits(const finding& found) const {
     const table_options& options = typing_.options;
     const reporter& report = input_->report;
-    const bool is_whole = keeps_rows_whole(known_.table);
-    if (is_whole ? options.schema.empty() && most_row_keys(known_.table) < options.max_columns
+    const bool is_whole = keeps_rows_whole(table());
+    if (is_whole ? options.schema.empty() && most_row_keys(table()) < options.max_columns
                  : column_count_ <= options.max_columns)
         return;
-    if (known_.table.named_by != table_shape::names::all_keys) {
+    if (table().named_by != table_shape::names::all_keys) {
         throw report.error(
             fault_kind::limit, found.where,
             concat("the table has more than ", options.max_columns, " columns; raise ", report.option("max_columns")),
             found.shown.name);
     }
-    throw report.error(
-        fault_kind::limit, found.where,
-        concat("the rows have more than ",
-               is_whole ? std::min(most_row_keys(known_.table), options.max_columns) : options.max_columns,
-               " different keys, past ", report.option("max_columns"),
-               " or too many for rows this short; choose some with ", report.option("columns"),
-               " or, to keep each row whole as JSON, ", report.set("columns", reporter::literal(whole_row_name))));
+    throw report.error(fault_kind::limit, found.where,
+                       concat("the rows have more than ",
+                              is_whole ? std::min(most_row_keys(table()), options.max_columns) : options.max_columns,
+                              " different keys, past ", report.option("max_columns"),
+                              " or too many for rows this short; choose some with ", report.option("columns"),
+                              " or, to keep each row whole as JSON, ",
+                              report.set("columns", reporter::literal(whole_row_name))));
 }
 
 void column_learner::note_stale(const typed_input& typed) {
     for (const column_shape& before : typed.columns->columns()) {
-        const column_shape* const now = known_.table.find(before.name, typed.columns.get());
+        const column_shape* const now = table().find(before.name, typed.columns.get());
         if (now != nullptr && !keeps_meaning(before, *now, typing_.syntax)) stale.insert(now->name);
     }
 }
 
 bool column_learner::has_undecided_column() const {
-    return std::ranges::any_of(known_.table.columns(), [this](const column_shape& column) {
+    return std::ranges::any_of(table().columns(), [this](const column_shape& column) {
         return is_undecided(column.seen, column.terms(typing_.syntax)) ||
                (column.is_apart && ambiguous_.contains(column.name));
     });

@@ -27,8 +27,15 @@ public:
     /// The values in these columns that were decoded by `typed` have another meaning now.
     void note_stale(const typed_input& typed);
 
-    [[nodiscard]] const known_columns& known() const noexcept { return known_; }
-    [[nodiscard]] known_columns& known() noexcept { return known_; }
+    /// The reference lasts until the next call that is not const.
+    [[nodiscard]] const table_shape& table() const noexcept { return unchanged_ ? *unchanged_ : known_.table; }
+    [[nodiscard]] const reporter& first_input() const noexcept { return known_.first_input; }
+    [[nodiscard]] bool has_seen_text() const noexcept { return known_.format != nullptr; }
+    /// All that is known, for another pass or a plan.
+    [[nodiscard]] const known_columns& known();
+
+    /// Adds the notices about the columns.
+    void tell(notice_pool& notices) const { known_.tell(table(), typing_.syntax, notices); }
 
     /// Whether some input is ambiguous by itself in a column on which the inputs disagree.
     [[nodiscard]] bool has_undecided_column() const;
@@ -45,6 +52,8 @@ public:
     std::set<std::string> stale;  ///< The columns whose earlier values have another meaning now.
 
 private:
+    table_shape& table_to_change();
+    void merge_own_evidence();
     std::optional<parse_error> add(const finding& found);
     [[nodiscard]] bool can_follow(const column_shape& before, const column_shape& after) const;
     [[nodiscard]] parse_error refusal(const finding& found, const column_shape* before,
@@ -55,6 +64,10 @@ private:
 
     const table_typing& typing_;
     known_columns known_;
+    /// The first input's columns. They stand in for known_.table until something changes, since a wide table's
+    /// evidence is too large to copy without need.
+    std::shared_ptr<const table_shape> unchanged_;
+    bool owes_merge_ = false; ///< The only input has been closed, and merge_own_evidence() is left to the copy.
     const table_opening* input_;
     std::size_t column_count_ = 0;  ///< With the members and items.
     std::size_t showing_point_ = 0; ///< The columns for which shows_point() holds.

@@ -61,8 +61,8 @@ std::size_t kept_batches::row_count() const noexcept {
 
 task<void> kept_batches::widen(column_learner& learner, const table_options& options) {
     do {
-        const table_shape& table = learner.known().table;
-        const std::shared_ptr<const schema> whole = whole_schema(table, options, learner.known().first_input);
+        const table_shape& table = learner.table();
+        const std::shared_ptr<const schema> whole = whole_schema(table, options, learner.first_input());
         std::vector<batch_data*> narrow;
         const schema* same = nullptr;
         for (const auto& each : batches_) {

@@ -21,16 +21,16 @@ void tell_of_offsets(const column_shape& column, const column_hints& hints, noti
 
 } // namespace
 
-void known_columns::tell(const value_syntax& syntax, notice_pool& notices) const {
-    if (keeps_rows_whole(table)) {
+void known_columns::tell(const table_shape& columns, const value_syntax& syntax, notice_pool& notices) const {
+    if (keeps_rows_whole(columns)) {
         return notices.add(
             notice_pool::subject::column, "whole rows",
-            concat(first_input.input_name, ": the rows have more than ", most_row_keys(table),
+            concat(first_input.input_name, ": the rows have more than ", most_row_keys(columns),
                    " different keys, which look like data, so each row is kept whole in the json column ",
                    in_quotes(whole_row_name), "; ", first_input.option("columns"), " chooses keys"));
     }
-    notes.tell(table, syntax, notices);
-    for (const column_shape& column : table.columns())
+    notes.tell(columns, syntax, notices);
+    for (const column_shape& column : columns.columns())
         tell_of_offsets(column, {syntax, first_input, column.name}, notices);
 }
 

@@ -22,8 +22,8 @@ struct known_columns {
     /// Throws usage_error unless an input of that format can join the others.
     void require_format(const table_format& other, const reporter& report) const;
 
-    /// Adds the notices about the columns.
-    void tell(const value_syntax& syntax, notice_pool& notices) const;
+    /// Adds the notices about `columns`, which are `table` or stand in for it.
+    void tell(const table_shape& columns, const value_syntax& syntax, notice_pool& notices) const;
 
     /// Null if nothing was kept. A plan knows no places, and has npos for each.
     [[nodiscard]] const table_shape* evidence_of_input(const std::string& name, std::size_t index) const;

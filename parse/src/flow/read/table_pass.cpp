@@ -72,7 +72,7 @@ void table_pass::close_input() {
 
 void table_pass::retype() {
     learner_.has_own_news = learner_.has_new_rules = false;
-    table_shape columns = learner_.known().table;
+    table_shape columns = learner_.table();
     for (column_shape& column : columns.columns()) {
         if (!column.own.has(evidence::value))
             resolve(column, typing_->syntax, typing_->mode); // Its watch is the last input's.
@@ -201,11 +201,11 @@ bool table_pass::accept(table_product& part) {
     }
     if (has_rows && typing_->must_observe_values() && typing_->options.max_rows != unlimited && !part.batch->structs) {
         std::vector<finding> findings;
-        add_value_findings(*part.batch, learner_.known().table, findings);
+        add_value_findings(*part.batch, learner_.table(), findings);
         for (const finding& found : findings) learner_.absorb(found);
     }
     if (!has_seen_all() && std::exchange(learner_.has_table_news, false))
-        typing_->known.set(std::make_shared<const table_shape>(learner_.known().table));
+        typing_->known.set(std::make_shared<const table_shape>(learner_.table()));
     const bool is_used = has_rows && (part.batch->rows != 0 || !part.batch->rejects.empty()) &&
                          typing_->how.use != batch_use::none && !must_restart() && !has_unread_cells_;
     has_used_any_ = has_used_any_ || is_used;
@@ -218,7 +218,7 @@ bool table_pass::wants_more() const {
 }
 
 std::shared_ptr<const schema> table_pass::described() const {
-    return whole_schema(learner_.known().table, typing_->options, input_->report);
+    return whole_schema(learner_.table(), typing_->options, input_->report);
 }
 
 std::shared_ptr<const known_columns> table_pass::learned() {
@@ -229,7 +229,7 @@ std::shared_ptr<const known_columns> table_pass::learned() {
 }
 
 void table_pass::tell_of_columns() {
-    if (!typing_->options.plan) learner_.known().tell(typing_->syntax, notices_);
+    if (!typing_->options.plan) learner_.tell(notices_);
 }
 
 bool table_pass::may_have_missed_columns() const {
@@ -241,8 +241,8 @@ bool table_pass::may_have_missed_columns() const {
 
 void table_pass::require_named_columns() const {
     // One input's planner checks this itself. Of many, each may lack a column.
-    if (!has_many_inputs() || typing_->mode.is_pinned || !has_seen_all() || learner_.known().format == nullptr) return;
-    const reporter& report = learner_.known().first_input;
+    if (!has_many_inputs() || typing_->mode.is_pinned || !has_seen_all() || !learner_.has_seen_text()) return;
+    const reporter& report = learner_.first_input();
     const auto whole = described();
     const auto require = [&](const std::string& name, const char* option) {
         const auto has_member = [&](const field& each) {
@@ -267,7 +267,7 @@ std::optional<table_product> table_pass::finish() {
     common_columns_.require_any();
     if (typing_->how.use == batch_use::none || must_restart()) return std::nullopt;
     if (all_blank_rows_.total != 0) {
-        const table_shape& table = learner_.known().table;
+        const table_shape& table = learner_.table();
         const bool may_be_nulls = table.named_by == table_shape::names::header && table.columns().size() == 1 &&
                                   typing_->options.columns.empty();
         notices_.add(

@@ -163,11 +163,10 @@ task<void> table_reader::keep_rows(pass_settings how, kept_batches& kept) {
         const std::unordered_set<std::string> only = how.only;
         kept.clear();
         co_await start(std::move(how));
-        const bool was_whole = keeps_rows_whole(pass_->learner().known().table);
+        const bool was_whole = keeps_rows_whole(pass_->learner().table());
         while (const std::optional<table_product> part = co_await next_product()) kept.add(part->batch);
         pass_->require_named_columns();
-        const bool is_unusable =
-            pass_->has_unread_cells() || was_whole != keeps_rows_whole(pass_->learner().known().table);
+        const bool is_unusable = pass_->has_unread_cells() || was_whole != keeps_rows_whole(pass_->learner().table());
         if (!is_unusable) co_await kept.widen(pass_->learner(), options_);
         const std::unordered_set<std::string> stale{pass_->learner().stale.begin(), pass_->learner().stale.end()};
         if (!is_unusable && stale.empty()) co_return;
