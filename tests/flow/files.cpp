@@ -320,3 +320,24 @@ TEST_CASE("few of many files are open at once, and none once the reader has been
     CHECK(test::eventually([&] { return open_now() == 0; }));
 }
 #endif
+
+TEST_CASE("a chosen key that none of several JSON files has is an error, as it is for one file") {
+    mr::table_options options;
+    options.format = mr::format::jsonl;
+    options.columns = {"a", "b"};
+    const auto read = [&](const std::string& last) {
+        const folder_of_files files{{"{\"a\":1}\n", "", "{\"a\":2}\n", last}};
+        return test::context().block_on(mr::read_table(files.all(), options));
+    };
+    CHECK(test::mentions(test::message_of<mr::parse_error>([&] { read("{\"a\":3}\n"); }),
+                         "names \"b\", but no row has that key"));
+    CHECK(read("{\"b\":3}\n").notices().empty());
+    CHECK(read("{\"b\":null}\n").row_count() == 3);
+
+    // Past the sample, a key that holds only nulls leaves no trace, so the read goes on.
+    const std::string many = test::repeat("{\"a\":3}\n", 20'000);
+    CHECK(read(many + "{\"b\":3}\n").notices().empty());
+    const mr::table doubted = read(many + "{\"b\":null}\n");
+    REQUIRE(doubted.notices().size() == 1);
+    CHECK(test::mentions(doubted.notices().front(), "names \"b\", but no row has a value"));
+}

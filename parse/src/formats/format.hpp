@@ -166,7 +166,8 @@ public:
     /// For each of a batch plan's sampled columns, what to say if it ends up read as the sample suggests. May be
     /// shorter.
     std::vector<std::string> column_notices;
-    std::uint64_t blank_rows = 0; ///< Among what it skipped.
+    std::uint64_t blank_rows = 0;   ///< Among what it skipped.
+    bool has_seen_all_keys = false; ///< The sample was the whole of a JSON input.
 };
 
 struct plan_request {

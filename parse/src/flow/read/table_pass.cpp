@@ -44,6 +44,7 @@ void table_pass::open_input(std::shared_ptr<table_opening> opened) {
     close_input();
     input_ = std::move(opened);
     is_input_open_ = true;
+    has_seen_all_keys_ = has_seen_all_keys_ && (input_->is_empty || input_->has_seen_all_keys);
     for (std::string& notice : input_->notices)
         notices_.add(notice_pool::subject::layout, input_->report, {}, std::move(notice));
     blank_rows_ = input_->blank_rows;
@@ -239,6 +240,17 @@ bool table_pass::may_have_missed_columns() const {
                                 [&](const std::string& name) { return whole->find(name).has_value(); });
 }
 
+/// A chosen JSON key has a column even if no row has it. As with one input, that is an error if the samples prove it.
+void table_pass::require_chosen_keys() const {
+    const column_shape* const unmet = find_unmet_key(learner_.table());
+    if (unmet == nullptr) return;
+    const reporter& report = learner_.first_input();
+    const std::string what = concat(report.option("columns"), " names ", in_quotes(unmet->name), ", but no row has ");
+    if (has_seen_all_keys_) throw report.error(fault_kind::header, {}, what + "that key in any of the files");
+    if (typing_->how.reads_rows && typing_->how.use != batch_use::none && rows_ != typing_->options.max_rows)
+        notices_.add(notice_pool::subject::column, "unmet key", what + "a value for that key in any of the files");
+}
+
 void table_pass::require_named_columns() const {
     // One input's planner checks this itself. Of many, each may lack a column.
     if (!has_many_inputs() || typing_->mode.is_pinned || !has_seen_all() || !learner_.has_seen_text()) return;
@@ -257,6 +269,7 @@ void table_pass::require_named_columns() const {
                                   ", but no file has a column of that name", others));
     };
     for (const std::string& name : typing_->options.columns) require(name, "columns");
+    require_chosen_keys();
     if (!typing_->options.columns.empty()) return;
     for (const field& given : typing_->options.schema) require(given.name, "schema");
     for (const auto& each : typing_->options.column_formats) require(each.first, "column_formats");

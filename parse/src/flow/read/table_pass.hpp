@@ -51,6 +51,7 @@ private:
     void settle_types(table_product& part);
     const finding* learn_from(const table_product& part, std::optional<std::size_t>& refused_row);
     void retype();
+    void require_chosen_keys() const;
     void apply_limits(table_product& part);
     void keep_wanted_rows(table_product& part);
     [[nodiscard]] bool has_seen_all() const noexcept { return input_->where.index + 1 == input_->where.count; }
@@ -66,6 +67,7 @@ private:
     bool is_input_open_ = false;
     bool has_unread_cells_ = false;
     bool has_used_any_ = false;
+    bool has_seen_all_keys_ = true; ///< Each input so far was sampled whole.
 
     std::exception_ptr failure_;
     std::uint64_t rows_ = 0;

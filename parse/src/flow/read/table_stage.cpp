@@ -38,6 +38,15 @@ bool needs_own_spelling(const column_shape& column) noexcept {
 
 } // namespace
 
+const column_shape* find_unmet_key(const table_shape& table) noexcept {
+    if (table.named_by != table_shape::names::chosen_keys) return nullptr;
+    const auto found = std::ranges::find_if(table.columns(), [](const column_shape& column) {
+        return column.seen.has(evidence::json) && !column.seen.has(evidence::value) && column.keys.empty() &&
+               !column.given && !column.is_partition;
+    });
+    return found != table.columns().end() ? &*found : nullptr;
+}
+
 table_stage::table_stage(std::shared_ptr<table_typing> typing, std::size_t workers)
     : typing_{std::move(typing)},
       arenas_(workers, column_arena{typing_->how.use == batch_use::kept ? column_arena::use::keeping
@@ -66,13 +75,15 @@ task<void> table_stage::plan_from_sample(feed& text, table_opening& opened) {
     opened.notices = std::move(maker->notices);
     opened.column_notices = std::move(maker->column_notices);
     opened.blank_rows = maker->blank_rows;
+    opened.has_seen_all_keys = maker->has_seen_all_keys;
 }
 
 // Inference costs as much as reading a small file, so an input that starts like the first is not sampled. Its blocks
-// report whatever the first one's rules do not allow for.
+// report whatever the first one's rules do not allow for. Only a sample shows a key whose values are all null.
 task<bool> table_stage::try_first_plan(feed& text, table_opening& opened) {
     if (opened.where.index == 0 || opened.format != first_format_ || !typing_->how.reads_rows ||
-        std::ranges::any_of(opened.typed_from->columns(), needs_own_spelling))
+        std::ranges::any_of(opened.typed_from->columns(), needs_own_spelling) ||
+        find_unmet_key(*opened.typed_from) != nullptr)
         co_return false;
     if (!text.start().look(unlimited, first_plan_->opening_bytes())) co_await text.read_more();
     const auto data_offset =

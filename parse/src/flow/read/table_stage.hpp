@@ -16,6 +16,7 @@ struct table_opening {
     std::shared_ptr<const table_shape> own;
     std::vector<partition> partitions;
     bool is_empty = false;
+    bool has_seen_all_keys = false; ///< As its planner says.
     std::vector<std::string> notices;
     std::vector<std::string> column_notices;
     std::uint64_t blank_rows = 0;
@@ -23,6 +24,9 @@ struct table_opening {
     std::shared_ptr<const table_shape> typed_from; ///< What was known of the table when it was typed.
     latest<typed_input> typed;
 };
+
+/// Of the JSON columns that only the option `columns` names, the first whose key has not been met, or null.
+const column_shape* find_unmet_key(const table_shape& table) noexcept;
 
 /// An input's opening, or one of its blocks.
 struct table_product : typed_block {

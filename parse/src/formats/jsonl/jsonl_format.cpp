@@ -113,6 +113,7 @@ public:
         settings.spelling = spelling_;
         auto sampled = std::make_shared<const table_shape>(choose_json_columns(*sample, request_, settings, notices));
         auto plan = std::make_shared<json_batch_plan>(settings, std::move(sampled), table_shape{}, typing_mode{});
+        has_seen_all_keys = sample->is_whole_input;
         plan->set_layout(layout_of_json(*syntax_, request_.options));
         if (!syntax_->notice.empty()) notices.push_back(syntax_->notice);
         return plan;
