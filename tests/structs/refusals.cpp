@@ -128,3 +128,28 @@ TEST_CASE("unknown_columns holds a table to its schema") {
     CHECK_THAT(test::table_of(test::text("{\"a\":1,\"b\":2}\n"), options).error, test::contains("\"b\" is unknown"));
     CHECK_THAT(test::table_of(test::text("a,b\n1,2\n"), options).error, test::contains("\"b\" is unknown"));
 }
+
+TEMPLATE_TEST_CASE("a number that is too large for its floating-point member is a bad value", "", float, double) {
+    using row = test::holding<TestType>;
+    using limits = std::numeric_limits<TestType>;
+    constexpr bool is_float = std::same_as<TestType, float>;
+    const auto from_csv = [](const std::string& cell) {
+        const std::string text = "v\n" + test::repeat(cell + '\n', 70); // More than the kernels take at once.
+        return test::structs_from<row>(text, {}, mr::column_member{"v", &row::v}).at(69).v;
+    };
+    const std::vector<std::string> too_large{is_float ? "1e39" : "1e999", is_float ? "-3.5e38" : "-1.8e308",
+                                             is_float ? "123456789012345678.5e+22" : std::string(310, '9')};
+    for (const std::string& number : too_large) {
+        CAPTURE(number);
+        CHECK_THROWS_AS(from_csv(number), mr::parse_error);
+        CHECK_THAT(refusal_of<TestType>(number), test::contains("in \"v\""));
+        CHECK_THROWS_AS(test::member_from<TestType>('"' + number + '"'), mr::parse_error);
+        CHECK_THROWS_AS((test::member_from<std::map<std::string, TestType>>("{\"k\":" + number + '}')),
+                        mr::parse_error);
+    }
+    const std::string largest = is_float ? "3.4028235e38" : "1.7976931348623157e308";
+    CHECK(from_csv(largest) == limits::max());
+    CHECK(test::member_from<TestType>(largest) == limits::max());
+    CHECK(from_csv("inf") == limits::infinity());
+    CHECK(test::member_from<TestType>("-Infinity") == -limits::infinity());
+}

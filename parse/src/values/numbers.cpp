@@ -5,6 +5,7 @@
 #include <millrace/parse/text/parse_as.hpp>
 #include <millrace/parse/text/strip.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
@@ -100,14 +101,23 @@ std::optional<T> parse_whole(std::string_view number, bool inferred) noexcept {
     return parse_as<T>(number.substr(0, point));
 }
 
-bool convert_plain_number(std::string_view text, const value_rule& rule, value_slot& value) noexcept {
+template <std::floating_point T>
+std::optional<T> parse_given_float(std::string_view number, const value_syntax& syntax) noexcept {
+    const std::optional<T> value = parse_as<T>(number);
+    const bool overflows = value && std::isinf(*value) && std::ranges::any_of(number, is_digit);
+    return overflows && syntax.refuses_overflow ? std::nullopt : value;
+}
+
+bool convert_plain_number(std::string_view text, const value_rule& rule, const value_syntax& syntax,
+                          value_slot& value) noexcept {
     if (rule.inferred && is_code(text, rule)) return false;
     switch (rule.type.id) {
     case type_id::int32: return store(parse_whole<std::int32_t>(text, rule.inferred), value);
     case type_id::int64: return store(parse_whole<std::int64_t>(text, rule.inferred), value);
     case type_id::uint64: return store(parse_whole<std::uint64_t>(text, rule.inferred), value);
-    case type_id::float32: return store(parse_as<float>(text), value);
-    case type_id::float64: return store(rule.inferred ? parse_faithful_double(text) : parse_as<double>(text), value);
+    case type_id::float32: return store(parse_given_float<float>(text, syntax), value);
+    case type_id::float64:
+        return store(rule.inferred ? parse_faithful_double(text) : parse_given_float<double>(text, syntax), value);
     default: return store(parse_decimal(text, rule.type), value);
     }
 }
@@ -121,10 +131,10 @@ bool may_be_phone_number(std::string_view number) noexcept {
 
 bool convert_number(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value) {
     if (!may_be_number(text, syntax)) return false;
-    if (rule.decimal(syntax) == '.' && convert_plain_number(text, rule, value)) return true;
+    if (rule.decimal(syntax) == '.' && convert_plain_number(text, rule, syntax, value)) return true;
     if ((currency_of(text, syntax) & ~rule.currencies) != 0) return false;
     std::string plain;
-    return respell(text, rule, syntax, plain) && convert_plain_number(plain, rule, value);
+    return respell(text, rule, syntax, plain) && convert_plain_number(plain, rule, syntax, value);
 }
 
 } // namespace millrace::detail

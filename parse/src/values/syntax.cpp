@@ -49,7 +49,8 @@ value_syntax syntax_of(const table_options& options) {
             .proves = options.infer == infer::proven || options.infer == infer::stated,
             .infers = options.infer == infer::proven || options.infer == infer::plain,
             .infers_json = options.infer != infer::none,
-            .names_decimal = options.decimal.is_set()};
+            .names_decimal = options.decimal.is_set(),
+            .refuses_overflow = options.row_maker != nullptr};
 }
 
 } // namespace millrace::detail

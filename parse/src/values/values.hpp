@@ -19,11 +19,12 @@ struct value_syntax {
     std::vector<std::string> null_words{};
     std::vector<std::string> currencies{}; ///< The longest first.
     bool percent = false;
-    std::string date_format{};  ///< For each column that it fits.
-    bool proves = true;         ///< A column may prove a spelling of its own.
-    bool infers = true;         ///< Otherwise a column without a given type is text.
-    bool infers_json = true;    ///< The same for the values of JSON.
-    bool names_decimal = false; ///< `decimal` was chosen, and is not just the default.
+    std::string date_format{};     ///< For each column that it fits.
+    bool proves = true;            ///< A column may prove a spelling of its own.
+    bool infers = true;            ///< Otherwise a column without a given type is text.
+    bool infers_json = true;       ///< The same for the values of JSON.
+    bool names_decimal = false;    ///< `decimal` was chosen, and is not just the default.
+    bool refuses_overflow = false; ///< A number that is too large for a given float type is bad, and not infinite.
 
     [[nodiscard]] bool is_null_word(std::string_view text) const noexcept;
 
@@ -33,6 +34,8 @@ struct value_syntax {
 
 /// Numbers as JSON and C write them, whatever the options say.
 inline const value_syntax plain_syntax{};
+/// The same for the members of structs.
+inline const value_syntax plain_member_syntax{.refuses_overflow = true};
 
 /// Throws usage_error for marks and date formats that cannot work.
 value_syntax syntax_of(const table_options& options);

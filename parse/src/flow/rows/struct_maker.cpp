@@ -27,6 +27,7 @@ public:
         : members_{std::move(members)}, vectors_{std::make_shared<spare_vectors>(kind)},
           row_bytes_{vectors_->take(0)->held().row_bytes},
           rules_{syntax_of(options), options.unknown_columns == unknown_columns::fail}, policy_{options.on_error} {
+        rules_.syntax.refuses_overflow = true; // The options do not name this maker yet.
         for (const member_node& member : members_) {
             if (member.kind() != member_kind::optional && member.column.name != options.path_column)
                 needed_.push_back(member.column.name);

@@ -148,7 +148,8 @@ bool sink_tree::convert(json_sink& sink, json_kind kind, std::string_view text) 
         if (!sink.is_required) sink.column->add_stated_null();
         return !sink.is_required;
     }
-    if (convert_given(text, rule, is_string ? reading.spelling : plain_syntax, value)) {
+    const value_syntax& of_numbers = reading.spelling.refuses_overflow ? plain_member_syntax : plain_syntax;
+    if (convert_given(text, rule, is_string ? reading.spelling : of_numbers, value)) {
         if (rule.checks_offsets) sink.noted.seen |= rule.type.utc ? evidence::offset : evidence::local;
     } else {
         if (!rule.checks_offsets || !convert_given(text, {rule.type, false, rule.time_format}, reading.spelling, value))
