@@ -135,6 +135,20 @@ TEST_CASE("a row whose empty items would fill the memory is refused, with a way 
     CHECK(read().row_count() == 1);
 }
 
+TEST_CASE("such a row is refused too if it widens its column late") {
+    const std::string text = test::repeat("{\"e\":[]}\n", 12'000) + sparse_list(6'000);
+    mr::context context{{.threads = 2}};
+    mr::table_options options;
+    options.format = mr::format::jsonl;
+    options.allow_schema_change = true;
+    options.memory_bytes = 16 * mebibyte;
+    auto batches = mr::read_batches(mr::source::borrow(text), options);
+    const auto read = [&] {
+        while (context.block_on(batches.next())) {}
+    };
+    CHECK(test::mentions(test::message_of<mr::parse_error>(read), "more than 33554432 bytes of columns"));
+}
+
 TEST_CASE("newcomers cannot keep an old read from its turn at the budget") {
     using mr::detail::memory_account;
     const auto turns_until_served = []() -> mr::task<int> {

@@ -1,5 +1,7 @@
 #include "flow/read/budget.hpp"
 
+#include <millrace/io/io_error.hpp>
+
 namespace millrace::detail {
 namespace {
 
@@ -70,6 +72,26 @@ std::size_t budget::most_block_bytes(std::size_t text_bytes) const noexcept {
     constexpr std::size_t always_allowed_bytes = std::size_t{32} << 20U;
     const std::size_t own_bytes = options_.memory_bytes != 0 ? total_bytes_ : account_->limit_bytes() / 4;
     return std::max({own_bytes, always_allowed_bytes, text_bytes * most_honest_growth});
+}
+
+parse_error budget::too_large(const reporter& report, std::size_t text_bytes, std::size_t most_bytes) {
+    return {concat(report.input_name, ": ", text_bytes, " bytes of text would become more than ", most_bytes,
+                   " bytes of columns, since absent values take room too; choose some with ", report.option("columns"),
+                   ", give a nested column the type json, or raise ", report.option("memory_bytes")),
+            fault_kind::limit,
+            0,
+            0,
+            0,
+            report.input_path};
+}
+
+std::exception_ptr out_of_budget(const reporter& report, const memory_account& account) {
+    return std::make_exception_ptr(
+        io_error{std::make_error_code(std::errc::not_enough_memory),
+                 {},
+                 concat(report.input_name, ": the read was ended, since it held more than its share of the context's ",
+                        account.limit_bytes(),
+                        " bytes while other reads needed them; raise the context's memory_bytes to allow more")});
 }
 
 } // namespace millrace::detail

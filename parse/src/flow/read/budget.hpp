@@ -1,11 +1,15 @@
 #pragma once
 
 #include "formats/format.hpp"
+#include "memory/charging.hpp"
 
 #include <millrace/io/detail/input.hpp>
 #include <millrace/runtime/detail/ordered_window.hpp>
 
 namespace millrace::detail {
+
+/// The error of a read that the executor's budget ends.
+std::exception_ptr out_of_budget(const reporter& report, const memory_account& account);
 
 /// Shares out one read's `memory_bytes`, or less while its executor's budget is scarce. While a chunk is worked on, the
 /// most that it can grow to is reserved, and chunks are made small enough that every lane can hold such a reservation.
@@ -31,10 +35,26 @@ public:
     /// has many empty items, each of which takes room for every member.
     [[nodiscard]] std::size_t most_block_bytes(std::size_t text_bytes) const noexcept;
 
+    /// Runs the conversion of a block, and charges it to the read. Throws parse_error past most_block_bytes(), and
+    /// io_error if the executor's budget ends the read.
+    template <std::invocable Convert>
+    std::invoke_result_t<Convert> convert_within_limit(const reporter& report, std::size_t text_bytes,
+                                                       Convert convert) const {
+        const std::size_t most_bytes = most_block_bytes(text_bytes);
+        try {
+            const charging charged{account_, most_bytes};
+            return convert();
+        } catch (const memory_refused& refusal) {
+            if (refusal.by_shared_budget) std::rethrow_exception(out_of_budget(report, *account_));
+            throw too_large(report, text_bytes, most_bytes);
+        }
+    }
+
     /// What is assumed of an input until it has been planned.
     static constexpr memory_needs unplanned{16, 0};
 
 private:
+    static parse_error too_large(const reporter& report, std::size_t text_bytes, std::size_t most_bytes);
     [[nodiscard]] std::size_t available_bytes() const noexcept;
 
     const read_options& options_;

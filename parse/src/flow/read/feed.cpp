@@ -1,5 +1,6 @@
 #include "flow/read/feed.hpp"
 
+#include "flow/read/budget.hpp"
 #include "flow/read/memory_wait.hpp"
 
 #include <millrace/io/io_error.hpp>
@@ -157,27 +158,7 @@ task<void> feed::read_in_sequence(stored_chunk& piece, std::size_t size) {
 
 task<void> feed::wait_for_room(std::size_t bytes) const {
     const bool may_go_on = co_await wait_for_memory(*account_, bytes);
-    if (!may_go_on) std::rethrow_exception(out_of_budget());
-}
-
-parse_error feed::too_large(std::size_t text_bytes, std::size_t most_bytes) const {
-    return {concat(report_.input_name, ": ", text_bytes, " bytes of text would become more than ", most_bytes,
-                   " bytes of columns, since absent values take room too; choose some with ", report_.option("columns"),
-                   ", give a nested column the type json, or raise ", report_.option("memory_bytes")),
-            fault_kind::limit,
-            0,
-            0,
-            0,
-            report_.input_path};
-}
-
-std::exception_ptr feed::out_of_budget() const {
-    return std::make_exception_ptr(
-        io_error{std::make_error_code(std::errc::not_enough_memory),
-                 {},
-                 concat(report_.input_name, ": the read was ended, since it held more than its share of the context's ",
-                        account_->limit_bytes(),
-                        " bytes while other reads needed them; raise the context's memory_bytes to allow more")});
+    if (!may_go_on) std::rethrow_exception(out_of_budget(report_, *account_));
 }
 
 } // namespace millrace::detail

@@ -90,10 +90,6 @@ public:
 
     /// For a step that found no room in the account. Throws the error below if the read must give up.
     task<void> wait_for_room(std::size_t bytes) const;
-    /// The error of a block whose columns would be larger than `most_bytes`.
-    [[nodiscard]] parse_error too_large(std::size_t text_bytes, std::size_t most_bytes) const;
-    /// The error of a read that the executor's budget ends.
-    [[nodiscard]] std::exception_ptr out_of_budget() const;
 
     /// After the last read: what waits for the work that the input runs ahead, if it was opened and has not been
     /// closed. That task is made with the input, so closing needs no memory.

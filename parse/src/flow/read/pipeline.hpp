@@ -36,6 +36,8 @@ public:
           stage_{std::move(steps)} {}
 
     [[nodiscard]] const earlier_marks& resumed() const noexcept { return resumed_; }
+    /// For the consumer, once the first product has come.
+    [[nodiscard]] const budget& limits() const noexcept { return budget_; }
 
     /// Starts the first lane, which starts as many others as the inputs can use.
     void start() { this->launch(owner_, run_lane()); }
@@ -128,7 +130,6 @@ private:
     task<void> read_and_stitch(lane& own);
     task<void> convert(lane& own);
     void end_if_it_stalls(const feed& text);
-    std::optional<Product> convert_within_limit(input_state& of, const std::shared_ptr<text_block>& records);
 
     const read_options options_;
     const earlier_marks resumed_{options_.resume};

@@ -166,7 +166,8 @@ task<void> pipeline<Product>::convert(lane& own) {
             const std::size_t expected_bytes = job->block->text_bytes * of.growth;
             if (!this->account()->has_room(expected_bytes)) co_await of.text->wait_for_room(expected_bytes);
             const std::exception_ptr after_records = job->block->failure;
-            done.made.product = convert_within_limit(of, job->block);
+            done.made.product = budget_.convert_within_limit(of.text->report(), job->block->text_bytes,
+                                                             [&] { return of.work.convert(job->block); });
             done.failure = job->block->failure;
             if (done.failure == after_records) done.made.where.reached = job->reached;
         }
@@ -180,22 +181,10 @@ task<void> pipeline<Product>::convert(lane& own) {
 
 template <flow_product Product>
 void pipeline<Product>::end_if_it_stalls(const feed& text) {
-    this->account()->make_revocable([self = this->weak_from_this(), failure = text.out_of_budget()] {
-        if (const auto alive = self.lock()) alive->abort(failure);
-    });
-}
-
-template <flow_product Product>
-std::optional<Product> pipeline<Product>::convert_within_limit(input_state& of,
-                                                               const std::shared_ptr<text_block>& records) {
-    const std::size_t most_bytes = budget_.most_block_bytes(records->text_bytes);
-    try {
-        const charging charged{this->account(), most_bytes};
-        return of.work.convert(records);
-    } catch (const memory_refused& refusal) {
-        if (refusal.by_shared_budget) std::rethrow_exception(of.text->out_of_budget());
-        throw of.text->too_large(records->text_bytes, most_bytes);
-    }
+    this->account()->make_revocable(
+        [self = this->weak_from_this(), failure = out_of_budget(text.report(), *this->account())] {
+            if (const auto alive = self.lock()) alive->abort(failure);
+        });
 }
 
 } // namespace millrace::detail

@@ -51,6 +51,8 @@ public:
 
     /// Of the present pass. The reader tells it what becomes of each block.
     [[nodiscard]] position_keeper& positions() noexcept { return positions_; }
+    /// Of the present pass, from its first product until close().
+    [[nodiscard]] const budget& limits() const noexcept { return pipeline_->limits(); }
 
     /// Stops the lanes and waits for them, even if the awaiter is cancelled. Awaiting it needs no
     /// memory, so whoever must not fail to close makes this task before start().

@@ -34,8 +34,8 @@ void keep_first(typed_block& block, std::size_t rows, std::size_t rejects) {
 } // namespace
 
 table_pass::table_pass(std::shared_ptr<table_typing> typing, const table_product& first, notice_pool& notices,
-                       position_keeper& positions)
-    : typing_{std::move(typing)}, notices_{notices}, positions_{positions}, input_{first.opening},
+                       position_keeper& positions, const budget& limits)
+    : typing_{std::move(typing)}, notices_{notices}, positions_{positions}, limits_{limits}, input_{first.opening},
       learner_{*typing_, *input_} {
     open_input(first.opening);
 }
@@ -135,7 +135,8 @@ void table_pass::settle_types(table_product& part) {
         }
         column_arena arena{column_arena::use::streaming};
         const std::shared_ptr<text_block> text = std::move(part.text);
-        static_cast<typed_block&>(part) = typing_->decode(typed_, text, input_->path, arena);
+        static_cast<typed_block&>(part) = limits_.convert_within_limit(
+            input_->report, text->text_bytes, [&] { return typing_->decode(typed_, text, input_->path, arena); });
         part.text = text;
     }
     if (refused_row) {

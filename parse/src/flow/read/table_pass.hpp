@@ -1,5 +1,6 @@
 #pragma once
 
+#include "flow/read/budget.hpp"
 #include "flow/read/column_learner.hpp"
 #include "flow/read/common_columns.hpp"
 
@@ -9,9 +10,10 @@ namespace millrace::detail {
 /// that changed its rules, applies the limits on rows and rejects, and gathers the notices.
 class table_pass {
 public:
-    /// `notices` and `positions` must outlive it. The first product is the opening of the first input.
+    /// `notices` and `positions` must outlive it, and `limits` the last accept(). The first product is the opening of
+    /// the first input.
     table_pass(std::shared_ptr<table_typing> typing, const table_product& first, notice_pool& notices,
-               position_keeper& positions);
+               position_keeper& positions, const budget& limits);
 
     /// Takes the next product, and may shorten it. Says whether it has a batch to use.
     bool accept(table_product& part);
@@ -59,6 +61,7 @@ private:
     std::shared_ptr<table_typing> typing_;
     notice_pool& notices_;
     position_keeper& positions_;
+    const budget& limits_;
     std::shared_ptr<table_opening> input_;
     column_learner learner_;
     common_columns common_columns_;

@@ -18,7 +18,7 @@ task<void> table_reader::start(pass_settings how) {
     const auto typing = std::make_shared<table_typing>(options_, std::move(how));
     reading_.start(owner, *from_, std::make_unique<table_stage>(typing, worker_count(owner)));
     const std::optional<table_product> first = co_await reading_.next();
-    pass_.emplace(typing, *first, notices_, reading_.positions());
+    pass_.emplace(typing, *first, notices_, reading_.positions(), reading_.limits());
 }
 
 pass_settings table_reader::next_pass(batch_use use) {
