@@ -209,7 +209,9 @@ std::optional<parse_error> column_learner::absorb_widest_row(std::uint32_t keys)
 
 std::optional<parse_error> column_learner::count_point(bool showed, bool shows, const finding& found) {
     // The first column that shows a decimal point changes the others, and so does the last that turns out to be text.
-    if (showed == shows || (shows ? showing_point_++ : --showing_point_) != 0) return std::nullopt;
+    if (showed == shows) return std::nullopt;
+    const std::size_t others = shows ? showing_point_++ : --showing_point_;
+    if (others != 0) return std::nullopt;
     for (const column_shape& column : known_.table.columns()) {
         if (auto refused = absorb({.shown = {.name = column.name}, .where = found.where, .text = found.text}))
             return refused;
