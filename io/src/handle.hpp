@@ -64,7 +64,8 @@ inline owned_handle share_handle(io_handle& handle) noexcept {
 }
 
 /// Throws the io_error "PATH: cannot ACTION: REASON".
-[[noreturn]] void throw_io_error(std::error_code code, const std::filesystem::path& path, std::string_view action);
+[[noreturn]] MILLRACE_API void throw_io_error(std::error_code code, const std::filesystem::path& path,
+                                              std::string_view action);
 
 struct file_facts {
     bool regular = false;
@@ -84,29 +85,29 @@ enum class open_mode : std::uint8_t {
 };
 
 /// Opens a file and says what kind it is. Refuses a directory.
-task<owned_handle> open_handle(std::filesystem::path path, file_options options, file_facts& facts);
-task<owned_handle> open_handle(std::filesystem::path path, open_mode mode, file_facts& facts);
+MILLRACE_API task<owned_handle> open_handle(std::filesystem::path path, file_options options, file_facts& facts);
+MILLRACE_API task<owned_handle> open_handle(std::filesystem::path path, open_mode mode, file_facts& facts);
 
 /// An open file as it is now, and as its server has it.
-task<file_info> current_status(const io_handle& handle);
+MILLRACE_API task<file_info> current_status(const io_handle& handle);
 
 /// Reads from where a pipe, terminal or socket stands.
-task<std::size_t> read_next(io_handle& handle, std::span<std::byte> into);
+MILLRACE_API task<std::size_t> read_next(io_handle& handle, std::span<std::byte> into);
 
 /// Writes all of `bytes` where a file, pipe, terminal or socket stands. It can be cancelled while the
 /// reader stalls, and a reader that has gone is an io_error, never SIGPIPE.
-task<void> write_next(io_handle& handle, std::span<const std::byte> bytes);
+MILLRACE_API task<void> write_next(io_handle& handle, std::span<const std::byte> bytes);
 
 /// Waits until what was written is on the device. A pipe or a terminal has none, and succeeds.
 inline io_operation sync_handle(io_handle& handle) noexcept { return {io_kind::sync, &handle}; }
 
 /// Makes the names in a folder durable, as a rename needs. Empty means the current folder.
-task<void> sync_folder(std::filesystem::path folder);
+MILLRACE_API task<void> sync_folder(std::filesystem::path folder);
 
 /// Closes a file that was written, and throws what only closing reveals, such as a full quota on NFS.
-task<void> close_handle(owned_handle handle);
+MILLRACE_API task<void> close_handle(owned_handle handle);
 
 /// A NUL character would make the system act on a shorter path.
-void refuse_nul(const std::filesystem::path& path, std::string_view action);
+MILLRACE_API void refuse_nul(const std::filesystem::path& path, std::string_view action);
 
 } // namespace millrace::detail

@@ -6,31 +6,31 @@
 
 namespace millrace::detail::native {
 
-std::error_code last_error() noexcept;
+MILLRACE_API std::error_code last_error() noexcept;
 
-std::error_code close(io_handle& handle) noexcept;
+MILLRACE_API std::error_code close(io_handle& handle) noexcept;
 
 /// Gives `into` a handle of its own for a C library descriptor.
-void duplicate(int descriptor, io_handle& into);
+MILLRACE_API void duplicate(int descriptor, io_handle& into);
 
 /// Waits for the server of a file that is not local.
-file_facts inspect(const io_handle& handle);
+MILLRACE_API file_facts inspect(const io_handle& handle);
 
 /// Opens the handle's path for reading. It blocks, and throws io_error.
-void open_blocking(io_handle& file);
+MILLRACE_API void open_blocking(io_handle& file);
 
 /// Reads until `into` is full or the file ends, and gives the count. It blocks, and throws io_error.
-std::size_t read_blocking(const io_handle& file, std::uint64_t offset, std::span<std::byte> into);
+MILLRACE_API std::size_t read_blocking(const io_handle& file, std::uint64_t offset, std::span<std::byte> into);
 
 /// These two may block.
-file_info status(const std::filesystem::path& path);
-void sync_folder(const std::filesystem::path& folder);
+MILLRACE_API file_info status(const std::filesystem::path& path);
+MILLRACE_API void sync_folder(const std::filesystem::path& folder);
 
 /// Tunes a regular file that has just been opened. It waits as inspect() does.
-void prepare_regular_file(io_handle& handle, std::uint64_t size) noexcept;
+MILLRACE_API void prepare_regular_file(io_handle& handle, std::uint64_t size) noexcept;
 
 /// Tells the system to read further ahead.
-void expect_sequential_reads(const io_handle& handle) noexcept;
+MILLRACE_API void expect_sequential_reads(const io_handle& handle) noexcept;
 
 /// Finishes a send or a receive that need not wait. False for any other operation.
 bool transfer_at_once(io_operation& operation) noexcept;

@@ -7,7 +7,7 @@
 namespace millrace::detail {
 
 /// Sets `regular` and `kept_on`. False if the system will not say without waiting.
-bool classify(io_handle& handle) noexcept;
+MILLRACE_API bool classify(io_handle& handle) noexcept;
 
 /// Finishes the opening of a local file whose name is cached, or a read of up to `most_bytes` that
 /// are cached. False if the operation needs a backend.

@@ -10,7 +10,7 @@ namespace millrace::detail {
 ///
 /// The proof is the file's identity and its times of change. If the file has grown since, or only its name or its
 /// permissions have changed, the times say nothing, and samples of its start, middle and end are compared.
-class file_version {
+class MILLRACE_API file_version {
 public:
     /// A file of up to this size is read in one piece, and is its own sample.
     static constexpr std::size_t whole_bytes = std::size_t{16} << 10U;
@@ -41,9 +41,9 @@ private:
 task<void> require_one_version(io_handle& file, file_info opened, std::string_view bytes);
 
 /// Throws the io_error "PATH: the file HOW while it was being read".
-[[noreturn]] void refuse_changed_file(const io_handle& file, std::string_view how);
+[[noreturn]] MILLRACE_API void refuse_changed_file(const io_handle& file, std::string_view how);
 
 /// Fills `into`, or throws because the file has shrunk.
-task<void> read_exactly(io_handle& file, std::uint64_t offset, std::span<std::byte> into);
+MILLRACE_API task<void> read_exactly(io_handle& file, std::uint64_t offset, std::span<std::byte> into);
 
 } // namespace millrace::detail
