@@ -52,7 +52,7 @@ std::string sparse_list(std::size_t items) {
 } // namespace
 
 TEST_CASE("stalled uploads stay within the context's budget, and a new client is served") {
-    constexpr std::size_t budget_bytes = 32 * mebibyte;
+    constexpr std::size_t budget_bytes = 48 * mebibyte;
     const std::string long_line = test::repeat("a,b\n1,2\n", GENERATE(1, 20'000)) + std::string(2 * mebibyte, 'x');
     const std::string ordinary = "a,b\n" + test::repeat("1,2\n", 50'000);
     const std::string long_rows = "a,b\n" + test::repeat("1," + std::string(mebibyte, 'y') + '\n', 2);
@@ -74,7 +74,7 @@ TEST_CASE("stalled uploads stay within the context's budget, and a new client is
     for (const mr::job<std::size_t>& each : stalled) each.cancel();
     for (mr::job<std::size_t>& each : stalled) {
         const std::string message = test::message_of<std::exception>([&] { context.block_on(std::move(each)); });
-        revoked += test::mentions(message, "more than its share of the context's 33554432 bytes") ? 1 : 0;
+        revoked += test::mentions(message, "more than its share of the context's 50331648 bytes") ? 1 : 0;
     }
     context.shutdown();
     CHECK(revoked != 0);
@@ -88,7 +88,8 @@ TEST_CASE("reads of stored text take turns at a small budget, and none of them f
     mr::context context{{.threads = 2, .memory_bytes = 2 * mebibyte}};
     std::vector<mr::task<std::size_t>> reads(12);
     for (mr::task<std::size_t>& each : reads) each = rows_of_upload(mr::source::borrow(long_rows));
-    CHECK(context.block_on(mr::when_all(std::move(reads))) == std::vector<std::size_t>(12, 3));
+    const std::vector<std::size_t> rows = context.block_on(mr::when_all(std::move(reads)));
+    CHECK(rows == std::vector<std::size_t>(12, 3));
 }
 
 TEST_CASE("a consumer that reads several sources in turn is not held up for good by a small budget") {
@@ -157,7 +158,8 @@ TEST_CASE("newcomers cannot keep an old read from its turn at the budget") {
         memory_account::time_point time = mr::now();
         holder->ask(mebibyte, time);
         for (int turns = 0; turns != 100; ++turns) {
-            if (oldest.ask(mebibyte, time += 2ms) == memory_account::verdict::go_on) co_return turns;
+            time += 2ms;
+            if (oldest.ask(mebibyte, time) == memory_account::verdict::go_on) co_return turns;
             auto newcomer = std::make_unique<memory_account>(mr::detail::current_scheduler());
             newcomer->ask(mebibyte, time += 2ms);
             holder = std::move(newcomer); // The earlier holder ends, while both of the others wait.

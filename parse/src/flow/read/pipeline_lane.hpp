@@ -126,6 +126,9 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
         static_cast<text_end&>(piece) = {};
         if (of.text->source().stretch->ends_line) own.job->piece.stored_end = of.text->source().size;
     }
+    // The read may have waited for long, and the index is larger than the text.
+    if (const std::size_t expected_bytes = piece.text.size() * of.growth; !this->account()->has_room(expected_bytes))
+        co_await of.text->wait_for_room(expected_bytes);
     {
         const charging charged{this->account()};
         own.job->block = of.records->scan(std::move(piece));
