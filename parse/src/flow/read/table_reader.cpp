@@ -5,8 +5,8 @@
 
 namespace millrace::detail {
 
-table_reader::table_reader(const table_options& options)
-    : options_{with_plan_applied(options)}, reading_{options_}, earlier_{planned_columns(options_)} {}
+table_reader::table_reader(const table_options& options, std::shared_ptr<flow_meter> meter)
+    : options_{with_plan_applied(options)}, reading_{options_, std::move(meter)}, earlier_{planned_columns(options_)} {}
 
 task<void> table_reader::start(pass_settings how) {
     scheduler& owner = (co_await current_scope{}).owner();

@@ -10,7 +10,7 @@ namespace millrace::detail {
 class table_reader {
 public:
     /// Throws usage_error if the options contradict their plan.
-    explicit table_reader(const table_options& options);
+    explicit table_reader(const table_options& options, std::shared_ptr<flow_meter> meter = nullptr);
 
     /// Gets ready to deliver. With `into`, use merge_all(), and no max_rows. `earlier` is what another reader has
     /// learned of the rows that come before these.
