@@ -3,10 +3,16 @@
 #include "text/messages.hpp"
 
 namespace millrace::detail {
+namespace {
+
+/// Unlike their names, two paths compare equal whichever separator they were written with.
+std::filesystem::path as_stored_path(const std::string& name) { return std::u8string{name.begin(), name.end()}; }
+
+} // namespace
 
 void refuse_position(const input& file, std::string_view why) {
     throw io_error{
-        std::make_error_code(std::errc::invalid_seek), std::u8string{file.path.begin(), file.path.end()},
+        std::make_error_code(std::errc::invalid_seek), as_stored_path(file.path),
         concat("the position to resume from does not fit this input: ", why, "; read it from its start instead")};
 }
 
@@ -30,7 +36,7 @@ std::optional<std::size_t> earlier_marks::find(const input& file, std::string_vi
     bool is_overwritten = false;
     for (auto [each, end] = by_inode_.equal_range(file.inode); each != end; ++each) {
         if (fits(each->second)) return each->second;
-        is_overwritten = is_overwritten || (*marks_)[each->second].path == file.path;
+        is_overwritten = is_overwritten || as_stored_path((*marks_)[each->second].path) == as_stored_path(file.path);
     }
     // A copy has taken the file's name, or the source is no file. Among many files, a rotation may have put a new
     // one there that starts with the same few bytes.
