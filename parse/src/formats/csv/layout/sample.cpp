@@ -38,6 +38,7 @@ cell_text sample::cell(std::size_t row, std::size_t field) {
 
 std::vector<std::string> sample::cells(std::size_t row) {
     std::vector<std::string> texts;
+    texts.reserve(width(row));
     for (std::size_t field = 0; field < width(row); ++field)
         texts.emplace_back(grammar().trims ? without_blanks(cell(row, field).text) : cell(row, field).text);
     return texts;
