@@ -43,6 +43,9 @@ bool is_same_cell(const mr::column& values, std::size_t row, json_element expect
             return static_cast<long double>(values.raw_values<double>()[row]) ==
                    static_cast<long double>(std::int64_t{expected});
         return expected.is_double() && values.get<double>(row) == double{expected};
+    case mr::type_id::decimal: // simdjson has only the nearest double.
+        return expected.is_number() && mr::parse_as<double>(to_string(values.raw_values<mr::decimal>()[row],
+                                                                      values.type().scale)) == double{expected};
     case mr::type_id::string:
         return expected.is_string() && values.get<std::string_view>(row) == std::string_view{expected};
     case mr::type_id::structure: {
