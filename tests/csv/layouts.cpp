@@ -60,7 +60,7 @@ TEST_CASE("a plan skips only what each input has above its table") {
     mr::table_options options;
     options.plan = test::context().block_on(mr::inspect(test::text(inspected)));
     const auto seen = test::table_of(test::text(read), options);
-    CHECK(seen.error == "");
+    CHECK(seen.error.empty());
     CHECK(seen.values.size() == row_count);
 }
 

@@ -96,8 +96,8 @@ private:
     }
 
     void add_labels() {
-        std::vector<std::string> units;
-        for (const std::string& name : names) units.push_back("unit of " + name);
+        std::vector<std::string> units = names;
+        for (std::string& unit : units) unit.insert(0, "unit of ");
         text += record(units);
     }
 

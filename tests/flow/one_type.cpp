@@ -54,7 +54,7 @@ mr::scan_plan plan_of(const mr::source& from, const mr::table_options& options =
 }
 
 void check_same(const test::outcome& read, const test::outcome& whole) {
-    CHECK(read.error == "");
+    CHECK(read.error.empty());
     CHECK(read.types == whole.types);
     // Not printed: there are too many.
     const bool has_same_values = read.values == whole.values;
@@ -104,7 +104,7 @@ TEST_CASE("a table is the same however it is cut into blocks and parts, and a pi
     const spelt_table table = table_from(random, seed % 3 == 0);
     CAPTURE(seed, table.text(past_the_sample - 1, table.cells.size()));
     const test::outcome whole = test::table_of(table.whole(), table.options());
-    REQUIRE(whole.error == "");
+    REQUIRE(whole.error.empty());
 
     mr::table_options options = table.options();
     options.chunk_bytes = 100 + random.below(5000);
@@ -156,7 +156,7 @@ TEST_CASE("a late fraction widens a column of integers without a second read") {
     mr::table_options options;
     options.chunk_bytes = 4096;
     const test::outcome piped = test::table_of(test::trickle(with_late("7", "2.5"), 4096), options);
-    CHECK(piped.error == "");
+    CHECK(piped.error.empty());
     CHECK(piped.types == "n:int64,v:float64");
     CHECK(piped.values.front()[1] == "7");
     CHECK(piped.values.back()[1] == "2.5");
@@ -178,7 +178,7 @@ TEST_CASE("a year of daily files with an added column and a widened id gives few
     std::vector<mr::source> days;
     for (int day = 0; day < 365; ++day) {
         const std::string id = day < 200 ? "17" : "A17";
-        days.push_back(test::text(day < 100 ? "id,v\n" + id + ",NA\n" + id + ",2\n" : "id,v,w\n" + id + ",1,x\n"));
+        days.push_back(test::text(day < 100 ? "id,v\n17,NA\n17,2\n" : "id,v,w\n" + id + ",1,x\n"));
     }
     const test::outcome year = test::table_of(mr::source::joined(days));
     CHECK(year.types == "id:string,v:int64,w:string");

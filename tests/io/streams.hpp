@@ -64,7 +64,8 @@ bool is_cancelled_by_lost_race(mr::executor& on, Work work) {
 
 template <mr::awaitable Work>
 void lose_a_race(mr::executor& on, Work work) {
-    REQUIRE(is_cancelled_by_lost_race(on, std::move(work)));
+    const bool has_lost = is_cancelled_by_lost_race(on, std::move(work));
+    REQUIRE(has_lost);
 }
 
 /// The message of the io_error that `work` ends with.

@@ -72,7 +72,8 @@ private:
             for (char upload = '1'; upload != '3'; ++upload) {
                 const std::string name = client + upload;
                 rows_sent_[name + ".jsonl.gz"] = rows;
-                const std::string request = name + ' ' + std::to_string(body.size()) + '\n' + body;
+                std::string request = name + ' ' + std::to_string(body.size()) + '\n';
+                request += body;
                 // In two records, so that the network can fail between them.
                 co_await server.write_all(std::string_view{request}.substr(0, request.size() / 2));
                 co_await mr::sleep_for(1ms);

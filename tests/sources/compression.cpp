@@ -172,10 +172,11 @@ TEST_CASE("the blocks of bzip2 streams are inflated in parallel, with the bytes 
     const std::string empty_stream = test::packed(mr::compression::bzip2, "");
     std::string wrong_combined_crc = sound;
     wrong_combined_crc[sound.size() - 2] ^= 1;
+    const std::string around_empty_stream = sound + empty_stream + sound;
     std::string wrong_block = sound;
     wrong_block[sound.size() / 2] ^= 4;
     for (const std::string& packed :
-         {sound, sound + std::string(100, '\0'), sound + "junk", sound + empty_stream + sound, wrong_combined_crc,
+         {sound, sound + std::string(100, '\0'), sound + "junk", around_empty_stream, wrong_combined_crc,
           sound.substr(0, sound.size() / 2), sound.substr(0, sound.size() - 3), wrong_block}) {
         const auto [bytes, error] = inflated_on(test::context(), packed, test::roomy_limits);
         const auto [serial_bytes, serial_error] = inflated_on(serial, packed, test::roomy_limits);
