@@ -48,10 +48,10 @@ TEST_CASE("a glob gives each file once, in natural order") {
 TEST_CASE("a folder and a wildcard leave out documents and checksums, unless the pattern asks for those") {
     const test::source_folder folder;
     for (const char* name :
-         {"README", "readme.txt", "LICENSE.txt", "notes.MD", "a.csv.md5", "a.txt", "license.csv", "changelog/b.csv"})
+         {"README", "readme.txt", "LICENSE.txt", "notes.MD", "a.csv.md5", "a.txt", "changelog/b.csv", "license.csv"})
         folder.write(name);
     const auto matches = [&](const char* pattern) { return names_in(folder, mr::source::glob(folder.at(pattern))); };
-    CHECK(names_in(folder, folder.path) == listed_names{"a.txt", "license.csv", "changelog/b.csv"});
+    CHECK(names_in(folder, folder.path) == listed_names{"a.txt", "changelog/b.csv", "license.csv"});
     CHECK(matches("*.txt") == listed_names{"a.txt"});
     CHECK(matches("*.md5") == listed_names{"a.csv.md5"});
 }
