@@ -11,7 +11,7 @@
 
 namespace millrace::detail {
 
-/// A template of its own, so that the compiler's message names `Pointer`, which is the member.
+/// This is a separate template so that the compiler's error message names `Pointer`, and with it the member.
 template <auto Pointer, class Row, class Member>
 member_list described_member(const char* name, Member Row::* member) {
     constexpr bool is_supported = row_member<Member>;

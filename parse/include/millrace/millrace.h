@@ -48,20 +48,20 @@ struct millrace_split_point {
     uint64_t text_offset;
 };
 
-/* Opening. Nothing is read yet. These give null if there is no memory, or on Windows if a path is not UTF-8. */
+/* Opening. Nothing is read yet. These return null if there is no memory, or on Windows if a path is not UTF-8. */
 
 #define MILLRACE_UNKNOWN_SIZE UINT64_MAX
 
-/* With `name` alone, this is a path or, if nothing has that path, a glob. With `bytes` it is memory.
+/* With `name` alone, the input is a path or, if nothing has that path, a glob. With `bytes` it is memory.
  * With `read` it is read through the caller: by ranges, or once and in sequence if its size is unknown. */
 struct millrace_input {
     const char* name;
     const void* bytes;
     uint64_t size;
-    /* Called on a worker, so it must not block. Answer each call once, with millrace_reply. */
+    /* Called on a worker, so `read` must not block. Answer each call once, with millrace_reply. */
     void (*read)(void* user, struct millrace_request* request, uint64_t offset, size_t size);
     void* user;
-    size_t requests_at_once; /* The most ranges to read ahead. Zero: as many as the budget holds. */
+    size_t requests_at_once; /* The most ranges to read ahead. Zero means as many as the budget holds. */
 };
 
 /* A file, a pipe, a folder or a zip archive. A pipe can be read once. */
@@ -75,8 +75,8 @@ MILLRACE_API struct millrace_reader* millrace_open_inputs(const struct millrace_
  * The stream is called on other threads. */
 MILLRACE_API struct millrace_reader* millrace_open_arrow(struct ArrowArrayStream* stream);
 
-/* Answers a request, from any thread and at any time, and frees it. The bytes are copied. Fewer than were
- * asked for are an error in a range; in a sequence, none are the end. `error_number` is an errno, or zero. */
+/* Answers a request, from any thread and at any time, and frees it. The bytes are copied. For a range, fewer bytes
+ * than were asked for are an error. In a sequence, zero bytes mean the end. `error_number` is an errno, or zero. */
 MILLRACE_API void millrace_reply(struct millrace_request* request, const void* bytes, size_t size, int error_number);
 
 /* Answers a request in a sequence with the pipe or socket that has the rest of the bytes. The workers then read a
@@ -117,7 +117,7 @@ struct millrace_hooks {
     void* user;
 };
 
-/* Set them before the first read. */
+/* Set the hooks before the first read. */
 MILLRACE_API void millrace_set_hooks(struct millrace_reader* reader, struct millrace_hooks hooks);
 
 /* Reading. */
@@ -135,14 +135,14 @@ MILLRACE_API int millrace_split(struct millrace_reader* reader, size_t parts, st
 /* Reads every row, as inspect does, and makes the result the reader's plan. */
 MILLRACE_API int millrace_inspect(struct millrace_reader* reader);
 
-/* Merges another plan, given as JSON, into the reader's. That starts as the plan of no input. */
+/* Merges another plan, given as JSON, into the reader's. The reader starts with the plan of no input. */
 MILLRACE_API int millrace_merge_plan(struct millrace_reader* reader, const char* json);
 
 /* The reader's plan as JSON, which the option "plan" takes. Valid until the reader's next call. Null without memory. */
 MILLRACE_API const char* millrace_plan(struct millrace_reader* reader);
 
 /* Finds the files that the inputs stand for now, as list_files does. millrace_listed_file then gives their names in the
- * order of reading, from 0, and null past the last. */
+ * order in which they are read, from 0, and null past the last. */
 MILLRACE_API int millrace_list(struct millrace_reader* reader);
 MILLRACE_API const char* millrace_listed_file(const struct millrace_reader* reader, size_t index);
 
@@ -161,8 +161,7 @@ MILLRACE_API void millrace_set_found_depth(struct millrace_reader* reader, size_
 /* Makes a stream of the loaded table or, if there is none, of a new read, as by read_batches. */
 MILLRACE_API int millrace_export(struct millrace_reader* reader, struct ArrowArrayStream* stream);
 
-/* Makes a stream of the loaded table whose strings are Arrow's string views, as to_arrow_views does. It always blocks.
- */
+/* Makes a stream of the loaded table with Arrow's string views, as to_arrow_views does. The call always blocks. */
 MILLRACE_API int millrace_export_views(struct millrace_reader* reader, struct ArrowArrayStream* stream);
 
 /* Ends the reader's reads and writes, now and from now on, with millrace_cancelled. Any thread may call it. */
@@ -199,10 +198,10 @@ struct millrace_column {
 
 MILLRACE_API struct millrace_shape millrace_loaded_shape(const struct millrace_reader* reader);
 
-/* From 0. Past the last, or if there is no memory, the name is null. */
+/* Columns count from 0. Past the last column, or if there is no memory, the name is null. */
 MILLRACE_API struct millrace_column millrace_loaded_column(struct millrace_reader* reader, size_t index);
 
-/* From 0. Past the last, the message is null. */
+/* Rejects count from 0. Past the last reject, the message is null. */
 MILLRACE_API struct millrace_error millrace_reject(const struct millrace_reader* reader, size_t index);
 
 /* Where the read stood after the last batch, as the option "resume" takes it. Null if there is no memory. */

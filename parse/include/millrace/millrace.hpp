@@ -1,6 +1,6 @@
 #pragma once
 
-// All three libraries, but for the bridges to Boost: <millrace/io/asio.hpp> and <millrace/describe.hpp>.
+// Includes all three libraries, except the bridges to Boost: <millrace/io/asio.hpp> and <millrace/describe.hpp>.
 
 #include <millrace/io.hpp>
 #include <millrace/io/option_wording.hpp>

@@ -9,7 +9,7 @@
 // The options by name, with their values as text: for a command line, a configuration file or a binding.
 namespace millrace {
 
-/// All that the reading options set.
+/// Everything that the named read options can set.
 struct read_settings {
     read_settings() {} // NOLINT(modernize-use-equals-default): no aggregate, for g++ 12
 
@@ -40,7 +40,7 @@ enum class option_value : std::uint8_t {
 
 namespace detail {
 
-/// An option's `assign` throws this, with a text that says what the option takes.
+/// An option's `assign` throws this for a bad value. The message says which values the option takes.
 struct MILLRACE_API wrong_value : std::invalid_argument {
     using std::invalid_argument::invalid_argument;
 };
@@ -59,7 +59,7 @@ struct named_option {
     void (*assign)(Settings& settings, const std::string& text);
     option_use kind = option_use::once;
 
-    /// Throws a usage_error that calls the option `shown_as`.
+    /// Sets the option from `text`. A bad value throws a usage_error that calls the option `shown_as`.
     void set(Settings& settings, const std::string& text, std::string_view shown_as) const {
         try {
             assign(settings, text);
@@ -72,17 +72,18 @@ struct named_option {
 using named_read_option = named_option<read_settings>;
 using named_write_option = named_option<write_options>;
 
-/// The options of every reader, those that only typed reads have, and those of the writers.
+/// These list, in order, the options of every reader, the options that only typed reads have, and the writers' options.
 MILLRACE_API std::span<const named_read_option> named_read_options() noexcept;
 MILLRACE_API std::span<const named_read_option> named_table_options() noexcept;
 MILLRACE_API std::span<const named_write_option> named_write_options() noexcept;
 
-/// For a wrong name these throw a usage_error that suggests the right one. They know misspellings, and what other
-/// libraries call these options.
+/// For an unknown name these throw a usage_error that suggests the right name. They recognise misspellings, and the
+/// names that other libraries give these options.
 MILLRACE_API const named_read_option& find_read_option(std::string_view name);
 MILLRACE_API const named_write_option& find_write_option(std::string_view name);
 
-/// The candidate that `wrong` is a misspelling of, or nothing. Letter case, and '-' for '_', do not count.
+/// Returns the candidate of which `wrong` is a misspelling, or an empty view. Letter case is ignored, and '-' equals
+/// '_'.
 MILLRACE_API std::string_view nearest_name(std::string_view wrong, std::span<const std::string_view> candidates);
 
 } // namespace millrace

@@ -31,14 +31,14 @@ public:
                 std::uint64_t offset, std::shared_ptr<const std::string> path = nullptr)
         : error{message}, kind_{kind}, line_{line}, field_{field}, offset_{offset}, path_{std::move(path)} {}
 
-    /// The file, as it was given. For another source, its name in messages.
+    /// The file's path as the caller gave it. For any other source, this is the name that messages use.
     [[nodiscard]] std::string path() const { return path_ ? *path_ : std::string{}; }
     [[nodiscard]] fault_kind kind() const noexcept { return kind_; }
-    /// From 1, as an editor counts: line ends inside quotes count too.
+    /// Lines count from 1, as in an editor: line ends inside quotes count too.
     [[nodiscard]] std::uint64_t line() const noexcept { return line_; }
-    /// From 1; zero if the fault is not in one field.
+    /// Fields count from 1. Zero means that the fault is not in a single field.
     [[nodiscard]] std::size_t field() const noexcept { return field_; }
-    /// From 0, in bytes of the inflated and decoded text.
+    /// The offset counts from 0, in bytes of the inflated and decoded text.
     [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
 
 private:

@@ -12,7 +12,7 @@ class column_builder;
 /// Adds users' values to one column. Each call throws usage_error unless the column's type holds the value exactly.
 class MILLRACE_API cell_writer {
 public:
-    /// `bytes` counts what is added.
+    /// The size of each added value is counted in `bytes`.
     cell_writer(column_builder& column, std::size_t& bytes) noexcept : column_{&column}, bytes_{&bytes} {}
 
     void add_null() const;
@@ -27,11 +27,11 @@ public:
     void add(time_of_day value) const;
     void add(std::string_view text) const;
 
-    /// A list is its items, and then its end.
+    /// To write a list, add its items through items() and then call end_list().
     [[nodiscard]] cell_writer items() const;
     void end_list() const;
 
-    /// A struct is its start, and then each of its members.
+    /// To write a struct, call begin_struct() and then add a value to each member().
     void begin_struct(std::size_t members) const;
     [[nodiscard]] cell_writer member(std::size_t index) const;
 

@@ -8,7 +8,7 @@
 
 namespace millrace::detail {
 
-/// Cells are pooled and never freed, so a slice can always read its own. At 64 bits they never wrap.
+/// Cells are pooled and never freed, so a slice can always read its cell. A 64-bit generation never wraps.
 struct generation_cell {
     std::atomic<std::uint64_t> value{0};
     generation_cell* next_free = nullptr;
@@ -24,7 +24,7 @@ inline void check_index(std::size_t index, std::size_t size) {
         throw_out_of_range(index, size);
 }
 
-/// A borrower's note of which generation it saw.
+/// Records which generation of the owner's bytes a borrower saw.
 struct stamp {
     const generation_cell* cell = nullptr;
     std::uint64_t seen = 0;
@@ -38,7 +38,7 @@ struct stamp {
     }
 };
 
-/// The owner's side. It moves with the bytes; assignment and destruction make every stamp stale.
+/// The owner's counterpart of a stamp. It moves with the bytes; assignment and destruction make every stamp stale.
 class generation {
 public:
     generation() : cell_{acquire_cell()} {}

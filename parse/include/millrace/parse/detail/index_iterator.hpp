@@ -7,8 +7,8 @@
 
 namespace millrace::detail {
 
-/// A random-access iterator over anything with operator[], which makes that operator's checks at
-/// each step. `Handle` is a pointer to the range, or a cheap copy of one that only borrows.
+/// A random-access iterator over anything with operator[], so each access makes that operator's checks. `Handle` is a
+/// pointer to the range, or a copy of the range if the range is cheap to copy and only borrows.
 template <class Handle>
 class index_iterator {
     static decltype(auto) element(const Handle& range, std::size_t index) {

@@ -16,12 +16,12 @@ struct record_span {
 /// A quoted field whose quotes were undoubled in place is shorter than its slot. This byte fills the rest.
 inline constexpr char field_filler = '\xFF';
 
-/// What the fields of a block may hold besides their text.
+/// These flags say what the fields of a block may hold besides their text.
 namespace field_marks {
 inline constexpr unsigned quotes = 1;
 } // namespace field_marks
 
-/// The text of the field that ends at `*end`. The entry before it says where it starts.
+/// Returns the text of the field that ends at `*end`. The previous index entry says where the field starts.
 inline std::string_view field_at(const char* text, const std::uint32_t* end, unsigned marks) noexcept {
     const char* first = text + end[-1] + 1;
     const char* last = text + end[0];
@@ -30,7 +30,7 @@ inline std::string_view field_at(const char* text, const std::uint32_t* end, uns
     return {first + 1, last - 1};
 }
 
-/// What the public blocks see of a verified block.
+/// The view of a verified block that line_block and record_block use.
 struct record_layout {
     const char* text = nullptr;
     const std::uint32_t* ends = nullptr;

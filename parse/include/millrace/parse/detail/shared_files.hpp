@@ -4,7 +4,7 @@
 #include <millrace/parse/read/file_status.hpp>
 #include <millrace/runtime/executor.hpp>
 
-// A loader and a lease without their parser's type.
+// These classes implement loader and lease independently of the parser's type.
 
 namespace millrace::detail {
 
@@ -31,10 +31,10 @@ private:
     file_entry* file_ = nullptr;
 };
 
-/// A file that cannot be asked counts as missing, and opening it says why.
+/// A file whose status cannot be read counts as missing. The attempt to open the file then reports the cause.
 MILLRACE_API task<file_info> status_or_missing(std::filesystem::path path);
 
-/// Sets its last argument to what the file was before it was read.
+/// Loads a file, and sets its last argument to the status that the file had before it was read.
 using load_function = std::function<task<std::shared_ptr<const void>>(const std::filesystem::path&, const read_options&,
                                                                       const parse_monitor&, file_info&)>;
 

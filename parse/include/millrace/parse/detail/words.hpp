@@ -11,8 +11,8 @@
 #include <emmintrin.h>
 #endif
 
-// Short text, eight bytes at a time in an ordinary register. Loads overlap instead of passing the
-// text's end, so there is no padding to ask for and few branches on its length.
+// These functions process short text eight bytes at a time in an ordinary register. Loads overlap instead of passing
+// the text's end, so the text needs no padding and there are few branches on its length.
 namespace millrace::detail {
 
 static_assert(std::endian::native == std::endian::little);
@@ -26,14 +26,14 @@ std::uint64_t load_word(const char* at) noexcept {
     return word;
 }
 
-/// One to eight bytes, in the low end of a word.
+/// Loads one to eight bytes into the low end of a word.
 inline std::uint64_t load_short(const char* at, std::size_t size) noexcept {
     if (size >= 4) return load_word<std::uint32_t>(at) | load_word<std::uint32_t>(at + size - 4) << 8 * (size - 4);
     const auto byte = [at](std::size_t index) { return load_word<std::uint8_t>(at + index) << 8 * index; };
     return byte(0) | byte(size / 2) | byte(size - 1);
 }
 
-/// Bit n says that byte n of `word` is `mark`.
+/// Bit n of the result is set if byte n of `word` is `mark`.
 inline std::uint64_t matches_in(std::uint64_t word, char mark) noexcept {
     constexpr std::uint64_t low_bits = each_byte * 0x7F;
     word ^= each_byte * static_cast<unsigned char>(mark);
@@ -41,7 +41,7 @@ inline std::uint64_t matches_in(std::uint64_t word, char mark) noexcept {
     return zeros * 0x0002040810204081 >> 56U;
 }
 
-/// The same for the first 64 bytes of a text.
+/// Bit n of the result is set if byte n of `text` is `mark`. Only the first 64 bytes are searched.
 inline std::uint64_t matches_in(std::string_view text, char mark) noexcept {
     std::uint64_t bits = 0;
 #ifdef __SSE2__
@@ -62,7 +62,8 @@ inline std::uint64_t matches_in(std::string_view text, char mark) noexcept {
     return bits;
 }
 
-/// Folds one to eight digits: "12345678" -> 12 34 56 78 -> 1234 5678 -> 12345678. False for any other byte.
+/// Folds one to eight digits: "12345678" -> 12 34 56 78 -> 1234 5678 -> 12345678. Returns false if a byte is not a
+/// digit.
 inline bool fold_digits(std::uint64_t word, std::size_t size, std::uint64_t& value) noexcept {
     word = (word ^ each_byte * '0') << 8 * (8 - size);
     const bool valid = (((word + each_byte * 0x76) | word) & each_byte * 0x80) == 0;
@@ -72,7 +73,7 @@ inline bool fold_digits(std::uint64_t word, std::size_t size, std::uint64_t& val
     return valid;
 }
 
-/// The value of one to sixteen digits. False for anything else.
+/// Parses one to sixteen digits into `value`. Returns false for any other text.
 [[gnu::always_inline]] inline bool short_digits(std::string_view text, std::uint64_t& value) noexcept {
     if (text.size() - 1 < 8) return fold_digits(load_short(text.data(), text.size()), text.size(), value);
     std::uint64_t low = 0;

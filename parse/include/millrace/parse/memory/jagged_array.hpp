@@ -9,9 +9,9 @@
 
 namespace millrace {
 
-/// Rows of any length in one allocation, handed out as checked slices. They go stale when the array
-/// grows past its capacity, loses a row, is cleared, compacted, shrunk, assigned to or destroyed.
-/// Moving it keeps them valid. An index past the end throws std::out_of_range.
+/// Rows of any length in one allocation, handed out as checked slices. The slices go stale when the array grows past
+/// its capacity, loses a row, is cleared, compacted, shrunk, assigned to or destroyed. Moving the array keeps them
+/// valid. An index past the end throws std::out_of_range.
 template <class T>
     requires std::is_trivially_copyable_v<T>
 class jagged_array {
@@ -47,7 +47,7 @@ public:
     [[nodiscard]] const_iterator begin() const noexcept { return {this, 0}; }
     [[nodiscard]] const_iterator end() const noexcept { return {this, size()}; }
 
-    /// The index of the first row from `from` on that equals `row`.
+    /// Returns the index of the first row that equals `row`, searching from the index `from`.
     [[nodiscard]] std::optional<std::size_t> find(row_view row, std::size_t from = 0) const {
         for (; from < size(); ++from) {
             if ((*this)[from] == row) return from;
@@ -69,7 +69,7 @@ public:
         elements_.truncate(0);
     }
 
-    /// Closes the gaps, in place.
+    /// Closes the gaps that erase() left, in place.
     void compact() {
         T* const all = elements_.part(0, 0).data();
         std::size_t used = 0;
@@ -95,7 +95,7 @@ public:
     /// The number of rows.
     [[nodiscard]] std::size_t size() const noexcept { return rows_.size(); }
     [[nodiscard]] bool empty() const noexcept { return rows_.empty(); }
-    /// The elements in use, gaps included, and how many fit without growing.
+    /// These give the number of elements in use, gaps included, and the number that fit without growing.
     [[nodiscard]] std::size_t element_count() const noexcept { return elements_.size(); }
     [[nodiscard]] std::size_t element_capacity() const noexcept { return elements_.capacity(); }
 

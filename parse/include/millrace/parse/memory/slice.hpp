@@ -10,9 +10,9 @@
 
 namespace millrace {
 
-/// Borrowed elements that know when their owner has moved, changed or freed them. Every access
-/// checks that, in release builds too, and throws stale_slice. The check is not a lock, and what
-/// view(), data() and begin() return is not checked again.
+/// Borrowed elements that know when their owner has moved, changed or freed them. Every access checks for such a
+/// change, in release builds too, and throws stale_slice. The check is not a lock, and what view(), data() and begin()
+/// return is not checked again.
 template <class T>
     requires std::is_object_v<T>
 class basic_slice {
@@ -60,7 +60,7 @@ public:
         return {first + offset, std::min(length, size_ - offset), stamp_};
     }
 
-    /// As in std::string_view.
+    /// find() and rfind() behave as those of std::string_view do.
     template <class Wanted>
         requires is_text && requires(std::string_view text, const Wanted& wanted) { text.find(wanted); }
     [[nodiscard]] std::size_t find(const Wanted& wanted, std::size_t from = 0) const {
@@ -104,7 +104,7 @@ inline constexpr bool std::ranges::enable_borrowed_range<millrace::basic_slice<T
 template <class T>
 inline constexpr bool std::ranges::enable_view<millrace::basic_slice<T>> = true;
 
-/// The same hash as that of the equal std::string_view.
+/// A slice has the same hash as a std::string_view of the same text.
 template <class T>
     requires std::same_as<std::remove_const_t<T>, char>
 struct std::hash<millrace::basic_slice<T>> {

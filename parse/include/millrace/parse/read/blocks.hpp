@@ -9,8 +9,8 @@
 
 namespace millrace {
 
-/// The fields of one record, without their quotes. It borrows from its block, and throws
-/// stale_slice once that is gone.
+/// The fields of one record, without their quotes. A record borrows from its block, and throws stale_slice once the
+/// block is gone.
 class record {
 public:
     record() noexcept = default;
@@ -77,7 +77,8 @@ public:
     /// The line of the input, from 1, where the first item starts.
     [[nodiscard]] std::uint64_t first_line() const noexcept { return items_.layout.first_line; }
 
-    /// Where its read stood after these items. In the step of a fold, which runs out of order, it is the start.
+    /// The position of the read after this block. A fold's steps run out of order, so their blocks have the start
+    /// position.
     [[nodiscard]] const millrace::position& position() const noexcept { return position_; }
 
     /// Throws std::out_of_range past the end.

@@ -2,7 +2,7 @@
 
 namespace millrace {
 
-/// The decimal mark that the options name. Unset, it stands for a point, but leaves a column free to show a comma.
+/// The value of the `decimal` option. When unset it converts to a point, but a column may still prove to use a comma.
 class decimal_mark {
 public:
     constexpr decimal_mark() noexcept = default;

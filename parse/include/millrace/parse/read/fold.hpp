@@ -24,14 +24,14 @@ namespace detail {
 class MILLRACE_API partial_fold {
 public:
     virtual ~partial_fold() = default;
-    /// Runs in file order.
+    /// Merges this block's state into the total. The calls are made in file order.
     virtual void merge() = 0;
 };
 
 template <class Block>
 class MILLRACE_API folder {
 public:
-    /// Runs in parallel. Null if there is nothing to merge.
+    /// Runs the step on one block, in parallel with other blocks. Returns null if there is nothing to merge.
     virtual std::unique_ptr<partial_fold> map(const Block& part) = 0;
     /// Forgets every state. No call of map() is running.
     virtual void start_over() = 0;
@@ -44,7 +44,7 @@ MILLRACE_API task<void> run_fold(source from, read_options options, folder<line_
 MILLRACE_API task<void> run_fold(source from, read_options options, folder<record_block>& into);
 MILLRACE_API task<void> run_fold(source from, table_options options, folder<batch>& into);
 
-// It holds the functions, since a pointer to one in a coroutine's frame can crash g++ 16.
+// This object holds the user's functions, because a function pointer in a coroutine's frame can crash g++ 16.
 template <class Block, class State, class Step, class Merge>
 struct typed_folder final : folder<Block> {
     struct alignas(64) worker_state {
@@ -84,7 +84,7 @@ struct typed_folder final : folder<Block> {
     const State empty;
     const Step step;
     Merge combine;
-    std::optional<State> total; ///< Always set. A State need not be assignable.
+    std::optional<State> total; ///< Always set. It is an optional because a State need not be assignable.
     std::vector<worker_state> by_worker;
 };
 
@@ -109,8 +109,8 @@ task<State> fold_task(source from, std::unique_ptr<typed_folder<Block, State, St
 /// `step` may also run on blocks that follow a fault. Their states are never merged.
 ///
 /// Resumes:  on any worker of the awaiting task's context.
-/// Lifetime: no call of `step` is running by then, so it may refer to the awaiter's locals.
-/// Cancel:   stops the reading.
+/// Lifetime: no call of `step` is running once the task resumes, so `step` may refer to the awaiter's locals.
+/// Cancel:   stops the read.
 /// Throws:   as read_batches; what `step` or `merge` threw.
 template <foldable Block, class State, class Step, class Merge>
     requires std::copy_constructible<detail::argument_t<State>> &&

@@ -5,7 +5,7 @@
 
 namespace millrace {
 
-/// Whether a table has a header: true, false, or unset, which leaves that to the file.
+/// Whether a table has a header: true, false, or unset, which lets the reader decide from the file.
 ///
 /// Unlike a std::optional<bool>, it converts to its value, so `if (options.header)` asks whether a header is allowed.
 class header_option {
@@ -21,7 +21,7 @@ public:
         return *this;
     }
 
-    /// False only if it was set to false.
+    /// Converts to false only if the option was set to false.
     constexpr operator bool() const noexcept { return value_or(true); }
 
     [[nodiscard]] constexpr bool has_value() const noexcept { return value_.has_value(); }

@@ -5,7 +5,7 @@
 
 namespace millrace {
 
-/// read_lines for plain synchronous code. It starts no thread, and is not for use on a worker.
+/// Does what read_lines does, for plain synchronous code. It starts no thread, and must not be used on a worker.
 ///
 ///     mr::line_reader lines{"server.log"};
 ///     while (const auto line = lines.next()) std::cout << *line << '\n';
@@ -14,7 +14,7 @@ public:
     explicit line_reader(source from, read_options options = {})
         : blocks_{read_lines(std::move(from), std::move(options))} {}
 
-    /// The next line, which may go stale at the next call, or nothing at the end. Throws as read_lines does.
+    /// Returns the next line, or nothing at the end. The line may go stale at the next call. Throws as read_lines does.
     std::optional<slice> next() {
         while (next_ == block_.size()) {
             auto block = context_.block_on(blocks_.next());

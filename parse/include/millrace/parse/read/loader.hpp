@@ -4,8 +4,8 @@
 
 namespace millrace {
 
-/// One owner's claim on a file of a loader. Each copy is another owner. Any thread may use its own
-/// lease, and no call on one waits for a load.
+/// One owner's claim on a file of a loader. Each copy is another owner. Any thread may use its own lease, and no call
+/// on a lease waits for a load.
 template <line_parser Parser>
 class lease {
 public:
@@ -14,8 +14,8 @@ public:
     /// Whether get() has a version to give, or a failure to throw.
     [[nodiscard]] bool ready() const { return claim_.ready(); }
 
-    /// The newest version, which stays as it is for as long as it is held, or null while there is none.
-    /// Throws what the load threw, if no version has ever loaded.
+    /// Returns the newest version, or null while there is none. A version never changes while it is held. Throws what
+    /// the load threw, if no version has ever loaded.
     [[nodiscard]] std::shared_ptr<const Parser> get() const {
         return std::static_pointer_cast<const Parser>(claim_.get());
     }
@@ -48,9 +48,9 @@ private:
 
 /// Files that many owners share, each parsed once into a `Parser` of its own, at background priority.
 ///
-/// The first lease on a file queues its load. The last release cancels the load, or has a worker
-/// destroy the data. Any thread may call the members, and none of them waits for a load.
-/// Destroy the loader before its context. That cancels its loads; leases keep what they have.
+/// The first lease on a file queues its load. The last release cancels the load, or has a worker destroy the data. Any
+/// thread may call the members, and none of them waits for a load. Destroy the loader before its context. Destroying
+/// the loader cancels its loads, and leases keep the versions that they have.
 template <line_parser Parser>
 class loader {
 public:
@@ -75,14 +75,14 @@ public:
     /// old version stays, and status() has the error.
     void reload(file_id file) { files_.reload(file); }
 
-    /// From now on, reloads each file that has an owner when it differs from what was loaded: once it
-    /// has been written, replaced or created, and has then rested for a moment. It needs a context.
+    /// From now on, reloads each file that has an owner when it differs from what was loaded: once it has been written,
+    /// replaced or created, and has then rested for a moment. The loader's executor must be a context.
     void watch() { files_.watch(); }
 
     /// Starts every load that is queued now, beyond max_concurrent_loads.
     void flush() { files_.flush(); }
 
-    /// The loads that have not started.
+    /// Returns the number of loads that have not started.
     [[nodiscard]] std::size_t queue_length() const { return files_.queue_length(); }
     [[nodiscard]] file_status status(file_id file) const { return files_.status(file); }
 

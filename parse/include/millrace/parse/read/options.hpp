@@ -25,7 +25,7 @@ class row_maker;
 
 inline constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
 
-/// In bytes as stored, before inflating and decoding.
+/// Progress is counted in bytes as they are stored, before inflating and decoding.
 struct progress {
     std::uint64_t bytes_done = 0;
     std::optional<std::uint64_t> bytes_total; ///< Unknown on a pipe.
@@ -45,7 +45,8 @@ struct split_range {
     split_point end;
 };
 
-/// Whose text this is. A dump has tabs, no quotes, no header, backslash sequences and \N for null.
+/// Which program's conventions the text follows. A database dump has tabs, no quotes, no header, backslash sequences
+/// and \N for null.
 enum class dialect : std::uint8_t {
     standard, ///< CSV and its relatives.
     postgres, ///< The text format of COPY.
@@ -55,46 +56,47 @@ enum class dialect : std::uint8_t {
 
 /// The options of every reader; docs/options.md has the details. Callbacks run in the consumer's task.
 struct read_options {
-    // User-provided, like every constructor of these two: g++ 12 miscompiles an aggregate in a co_await.
+    // This constructor and that of table_options are user-provided, because g++ 12 miscompiles an aggregate in a
+    // co_await.
     read_options() {} // NOLINT(modernize-use-equals-default)
 
     millrace::format format = millrace::format::automatic;
     millrace::dialect dialect = millrace::dialect::standard;
-    /// "bytes" gives lines and records unchecked.
+    /// The encoding "bytes" delivers lines and records without validating their text.
     std::string encoding = "utf-8";
-    /// By default it is found among comma, semicolon, tab and pipe, or taken from a `sep=` line.
+    /// By default the delimiter is detected among comma, semicolon, tab and pipe, or taken from a `sep=` line.
     /// "whitespace" stands for any run of spaces and tabs.
     text_mark delimiter;
     char quote = '"';
     millrace::quoting quoting = millrace::quoting::automatic;
-    /// The byte after this one is plain text. Usually a backslash.
+    /// The escape character, usually a backslash. The byte that follows it is plain text.
     std::optional<char> escape;
-    /// A line that starts with this is skipped.
+    /// A line that starts with this mark is skipped.
     text_mark comment;
 
-    /// Lines to skip at the start. When it is set, even to zero, typed reads look for no title.
+    /// The number of lines to skip at the start. When this is set, even to zero, typed reads do not look for a title.
     std::optional<std::uint64_t> skip_rows;
-    /// Records to drop at the end. Blank ones do not count.
+    /// The number of records to drop at the end. Blank records do not count.
     std::size_t skip_footer = 0;
     std::uint64_t max_rows = unlimited;
-    /// Reads only these records. The delimiter, names and inferred types still come from the start of
-    /// the input and no column is widened, so all parts agree. Places count from the start too.
+    /// Reads only these records. The delimiter, names and inferred types still come from the start of the input and no
+    /// column is widened, so all parts agree. Line numbers and offsets also count from the start of the input.
     std::optional<split_range> byte_range;
     /// Delivers only what comes after the block or batch that had this position.
     millrace::position resume;
 
-    /// Zero: chosen to suit the table and the budget.
+    /// Zero chooses a size that suits the table and the memory budget.
     std::size_t chunk_bytes = 0;
-    /// The budget for data that has been read and not yet delivered. Zero: 256 MiB, or more with many workers.
+    /// The budget for data that has been read and not yet delivered. Zero means 256 MiB, or more with many workers.
     std::size_t memory_bytes = 0;
-    /// At most 1 GiB.
+    /// This limit can be at most 1 GiB.
     std::size_t max_record_bytes = std::size_t{16} << 20U;
     std::uint64_t max_zstd_window_bytes = std::uint64_t{128} << 20U;
-    /// Zero: 1 GiB, or 1,000 times the compressed bytes that have been read if that is more.
+    /// Zero means 1 GiB, or 1,000 times the compressed bytes that have been read if that is more.
     std::uint64_t max_inflated_bytes = 0;
 
     detail::plain_function<void(const progress&)> on_progress;
-    /// Told whatever was skipped, renamed, widened or left as text.
+    /// Called with a message about anything that was skipped, renamed, widened or left as text.
     detail::plain_function<void(const std::string&)> on_notice;
 };
 
@@ -105,15 +107,15 @@ enum class on_error : std::uint8_t {
     null, ///< Makes a bad value null, and lists it. A row of the wrong shape is left out.
 };
 
-/// Which spellings of dates and numbers are inferred.
+/// Which formats of dates and numbers are inferred.
 enum class infer : std::uint8_t {
-    proven, ///< Any that has only one reading in its column. A notice gives the format.
+    proven, ///< Any format that is the only candidate to fit its column. A notice gives the format.
     plain,  ///< Only ISO dates and plain numbers.
     none,   ///< A column without a given type is text.
     stated, ///< As `none` for delimited text. JSON keeps the types that it states.
 };
 
-/// What a typed read does with a column or key that `columns` does not name or, without `columns`, the schema.
+/// What a typed read does with a column or key that is not named in `columns` or, if `columns` is empty, in the schema.
 enum class unknown_columns : std::uint8_t {
     ignore,
     fail, ///< A header that has such a column is an error. A row that has such a key follows on_error.
@@ -127,18 +129,18 @@ struct table_options : read_options {
     std::string pattern;
     /// The types of some or all columns, by name. The others are inferred.
     millrace::schema schema;
-    /// The columns to convert, in this order. Empty: all.
+    /// The columns to convert, in this order. An empty list selects every column.
     std::vector<std::string> columns;
     /// The columns in which a null is a bad value. With on_error::null, its row is left out.
     std::vector<std::string> required;
     millrace::unknown_columns unknown_columns = millrace::unknown_columns::ignore;
-    /// Adds a column of this name with each row's file.
+    /// Adds a column of this name that holds the path of each row's file.
     std::string path_column;
-    /// Folders such as year=2024, under the one that was named, become the last columns.
+    /// Folders named like year=2024, below the folder that the source names, become the last columns.
     bool partitions = true;
     /// The path of the JSON array that holds the rows, such as "Records" or "result.items".
     std::string rows_at;
-    /// Unset, the first row is the header unless it fits the types of the rows below it.
+    /// If this is unset, the first row is the header unless it fits the types of the rows below it.
     header_option header;
     /// Records to skip under the header, such as a row of units.
     std::uint64_t skip_after_header = 0;
@@ -159,9 +161,9 @@ struct table_options : read_options {
     bool percent = false;
     /// Unquoted values that are null, besides the empty one.
     std::vector<std::string> null_words;
-    /// A spelling of dates, such as "%d/%m/%Y", for each column that it fits.
+    /// A date format, such as "%d/%m/%Y", which is used for every column that it fits.
     std::string date_format;
-    /// The spelling of dates in single columns, by name.
+    /// The date formats of individual columns, by column name.
     std::map<std::string, std::string> column_formats;
 
     millrace::on_error on_error = millrace::on_error::fail;
@@ -171,19 +173,20 @@ struct table_options : read_options {
     /// How deeply JSON may nest.
     std::size_t max_depth = 256;
 
-    /// Reads by this plan, and decides nothing. A value or a column that it does not allow for is an error.
+    /// Reads by this plan, and decides nothing. A value or a column that the plan does not allow for is an error.
     std::optional<scan_plan> plan;
-    /// Has read_batches and fold check the inferred types against the whole input first, as read_table
-    /// does. That costs a pass, and has no effect on a pipe.
+    /// Has read_batches and fold check the inferred types against the whole input first, as read_table does. The check
+    /// costs an extra pass, and has no effect on a pipe.
     bool infer_from_all_rows = false;
     /// Lets read_batches and fold go on past a value that needs a wider column, or a new one: later batches have the
     /// wider schema. Otherwise such a value is an error, whatever on_error says.
     bool allow_schema_change = false;
-    /// Lets read_batches and fold start over instead, if the source can be read again. They look through the rest, call
-    /// this, and deliver every row again with the final types. A fold also forgets its states.
+    /// Lets read_batches and fold start over instead of changing the schema, if the source can be read again. They scan
+    /// the rest of the input, call this function, and deliver every row again with the final types. A fold also forgets
+    /// its states.
     detail::plain_function<void()> on_restart;
 
-    /// Not an option: the functions that read structs set this.
+    /// This is not an option for users. The functions that read structs set it.
     std::shared_ptr<const detail::row_maker> row_maker;
 };
 

@@ -8,7 +8,7 @@
 
 namespace millrace {
 
-/// parse_lines gives nothing, or false to stop. clear() and finish() are called if they exist.
+/// parse_lines returns void, or a bool that is false to stop. clear() and finish() are called if they exist.
 template <class Parser>
 concept line_parser = requires(Parser& parser, const line_block& lines) { parser.parse_lines(lines); };
 
@@ -17,7 +17,7 @@ enum class parse_state : std::uint8_t { waiting, parsing, finishing, done, cance
 struct parse_status {
     parse_state state = parse_state::waiting;
     millrace::progress progress;
-    /// The first three are summed over the workers that run ahead.
+    /// The read, decode and split times are summed over the workers that run ahead.
     std::chrono::nanoseconds read_time{};
     std::chrono::nanoseconds decode_time{};
     std::chrono::nanoseconds split_time{};
@@ -41,11 +41,11 @@ MILLRACE_API task<void> run_parser(source from, parser_calls parser, read_option
 
 } // namespace detail
 
-/// Lets any thread watch the parse_file that it is given to. Copies share what they see.
+/// Lets any thread watch the progress of the parse_file call that is given this monitor. Copies share one status.
 class MILLRACE_API parse_monitor {
 public:
     parse_monitor();
-    parse_monitor(const parse_monitor&) = default; // No move, so that none is ever empty.
+    parse_monitor(const parse_monitor&) = default; // There is no move, so no monitor is ever empty.
     parse_monitor& operator=(const parse_monitor&) = default;
 
     [[nodiscard]] parse_status status() const;
@@ -60,7 +60,7 @@ private:
 /// order, then `parser.finish()`, also after an early stop. Other workers read, decode and split ahead.
 ///
 /// Resumes:  on any worker of the awaiting task's context.
-/// Lifetime: the parser must outlive the task. No call of it is running when the task ends.
+/// Lifetime: the parser must outlive the task. No call of the parser is running when the task ends.
 /// Cancel:   stops between blocks, and finish() is not called.
 /// Throws:   as read_lines; what the parser threw.
 template <line_parser Parser>

@@ -11,9 +11,9 @@ namespace millrace {
 // Both readers give blocks in file order, while other workers read and split ahead. For next():
 //
 // Resumes:  on any worker of the awaiting task's context.
-// Lifetime: blocks may outlive the generator. Dropping it half-way stops the reading.
-// Cancel:   takes nothing: the next call goes on where this one was. Only if the source is a stream or a range reader
-//           of yours, and the whole awaiting task is cancelled, is the reader closed first, for good.
+// Lifetime: blocks may outlive the generator. Dropping the generator half-way stops the read.
+// Cancel:   takes nothing: the next call continues where the cancelled call was. The reader is closed for good only if
+//           the source is your own stream or range reader and the whole awaiting task is cancelled.
 // Throws:   io_error or parse_error, after everything before the fault has been delivered;
 //           usage_error for options that contradict each other; cancelled.
 

@@ -9,8 +9,8 @@ namespace detail {
 struct plan_data;
 } // namespace detail
 
-/// All that was decided about a table: its layout, its columns, their spellings, and the evidence for them.
-/// inspect() makes a plan, and table_options::plan reads by one. It is a value that is cheap to copy.
+/// Everything that was decided about a table: its layout, its columns, their formats, and the evidence for them.
+/// inspect() makes a plan, and table_options::plan makes a read follow a plan. A plan is a value that is cheap to copy.
 class MILLRACE_API scan_plan {
 public:
     /// The plan of no input. Merging with it changes nothing.
@@ -22,7 +22,7 @@ public:
 
     /// A JSON object with a version, which docs/plans.md describes.
     [[nodiscard]] std::string to_json() const;
-    /// Throws usage_error for anything else, and for a later version.
+    /// Throws usage_error for text that is not a plan, and for a plan of a later version.
     static scan_plan from_json(std::string_view text);
 
     bool operator==(const scan_plan& other) const { return to_json() == other.to_json(); }
@@ -33,8 +33,9 @@ private:
     std::shared_ptr<const detail::plan_data> data_;
 };
 
-/// The plan of the inputs of both, as inspect() would give it for them together. Only the order of the columns depends
-/// on which comes first. Throws usage_error if their formats differ, or the options that they were inspected with.
+/// Returns the plan that inspect() would give for the inputs of both plans together. Only the order of the columns
+/// depends on which plan comes first. Throws usage_error if the plans differ in format, or in the options that they
+/// were inspected with.
 MILLRACE_API scan_plan merge(const scan_plan& one, const scan_plan& other);
 
 } // namespace millrace

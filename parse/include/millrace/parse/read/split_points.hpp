@@ -12,7 +12,7 @@ namespace millrace {
 /// Pass the options that the readers will use. For read_records, turn `trim` off.
 ///
 /// Resumes:  on any worker of the awaiting task's context.
-/// Cancel:   stops the reading.
+/// Cancel:   stops the read.
 /// Throws:   usage_error for a stream, compressed input or an encoding with shift states; as read_records.
 MILLRACE_API task<std::vector<split_point>> split_points(source from, std::size_t parts, table_options options = {});
 

@@ -24,7 +24,8 @@ struct reject {
     std::size_t field;
     std::uint64_t offset;
     fault_kind kind;
-    /// The whole record as it was written, without its line end. Of one row's many rejects, the later ones have none.
+    /// The whole record as it was written, without its line end. If a row has several rejects, this is empty in the
+    /// later ones.
     std::string raw;
     std::string message;
     std::string path; ///< As in parse_error.
@@ -46,10 +47,10 @@ public:
     /// The name is matched as by schema::find. Throws usage_error.
     [[nodiscard]] const millrace::column& column(std::string_view name) const;
 
-    /// What was left out or made null among these rows, in file order.
+    /// The rows that were left out of this batch and the values that were made null, in file order.
     [[nodiscard]] std::span<const reject> rejects() const noexcept;
 
-    /// Where its read stood after these rows. It is the start for a batch that no reader has delivered.
+    /// The position of the read after these rows. A batch that no reader has delivered has the start position.
     [[nodiscard]] millrace::position position() const noexcept;
 
     /// A copy of the rows for which `keep(row)` is true. Like select, it keeps the rejects and the position.
@@ -63,7 +64,8 @@ public:
         }
         return copy_rows({kept.data(), count});
     }
-    /// The same by one truth for each row, such as a std::vector<bool>. Throws usage_error for another length.
+    /// Filters by one bool for each row, such as a std::vector<bool>. Throws usage_error if the length is not
+    /// row_count().
     template <std::ranges::sized_range Truths>
         requires std::same_as<std::ranges::range_value_t<Truths>, bool> ||
                  (std::integral<std::ranges::range_value_t<Truths>> && sizeof(std::ranges::range_value_t<Truths>) == 1)
@@ -71,11 +73,11 @@ public:
         require_one_a_row(std::ranges::size(keep));
         return filter([next = std::ranges::begin(keep)](std::size_t) mutable { return static_cast<bool>(*next++); });
     }
-    /// The same by a bool column, in which a null is false.
+    /// Filters by a bool column, in which a null counts as false.
     [[nodiscard]] batch filter(const millrace::column& keep) const;
 
-    /// These columns in this order, without a copy. A name may be a path, such as "user.id".
-    /// Throws as column() does, and usage_error if one is chosen twice.
+    /// Returns these columns in this order, without a copy. A name may be a path, such as "user.id". Throws as column()
+    /// does, and usage_error if a column is chosen twice.
     [[nodiscard]] batch select(std::span<const std::string> names) const;
     [[nodiscard]] batch select(std::span<const std::size_t> indices) const;
     [[nodiscard]] batch select(std::initializer_list<std::string> names) const { return select(std::span{names}); }

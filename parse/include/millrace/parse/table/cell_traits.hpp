@@ -6,8 +6,8 @@
 
 namespace millrace {
 
-/// Specialise this to make a type of your own a member of rows. A specialisation also replaces the built-in
-/// handling of a type. It has one or both of these functions, which any number of threads may call at once:
+/// Specialise this to make a type of your own a member of rows. A specialisation also replaces the built-in handling of
+/// a type. A specialisation has one or both of these functions, which any number of threads may call at once:
 ///
 ///     static std::optional<T> parse(std::string_view text);   // Nothing makes the text a bad value.
 ///     static std::string print(const T& value);

@@ -15,7 +15,7 @@ namespace detail {
 
 /// Where the distinct texts of a category column lie in its bytes.
 struct category_offsets {
-    /// A null has the code zero, so even a column with no texts has the offsets of an empty one.
+    /// A null has the code zero, so even a column with no texts has the offsets of one empty text.
     static constexpr std::array<std::int32_t, 2> of_no_text{};
 
     const std::int32_t* offsets = of_no_text.data();
@@ -33,11 +33,12 @@ struct column_layout {
     column* children = nullptr; ///< One for each child of `described`.
     stamp borrowed;
     category_offsets categories{};
-    /// One bit a row, clear where the input had no key or no column for the value. Null if it always had one.
+    /// One bit a row, clear where the input had no key or no column for the value. The pointer is null if no value was
+    /// absent.
     const std::uint64_t* present = nullptr;
 };
 
-/// Whether the cells are any text. A category is read and written exactly as a string is.
+/// Whether the cells hold arbitrary text. A category is read and written exactly as a string is.
 constexpr bool holds_strings(type_id type) noexcept { return type == type_id::string || type == type_id::category; }
 
 inline bool bit_at(const void* words, std::size_t index) noexcept {
@@ -126,10 +127,10 @@ private:
 inline detail::index_iterator<string_cells> string_cells::begin() const noexcept { return {*this, 0}; }
 inline detail::index_iterator<string_cells> string_cells::end() const noexcept { return {*this, size_}; }
 
-/// One column of a batch. It borrows from the batch: a copy that outlives it throws stale_slice.
-/// Asking for the wrong type throws usage_error, and a row past the end std::out_of_range.
-/// Dates can also be read as std::int32_t, times and timestamps as std::int64_t in their own unit,
-/// and JSON and categories as text. A timestamp(ns) column is read as timestamp_ns, never as timestamp.
+/// One column of a batch. A column borrows from its batch: a copy that outlives the batch throws stale_slice. Asking
+/// for the wrong type throws usage_error, and a row past the end std::out_of_range. Dates can also be read as
+/// std::int32_t, times and timestamps as std::int64_t in their own unit, and JSON and categories as text. A
+/// timestamp(ns) column is read as timestamp_ns, never as timestamp.
 class MILLRACE_API column {
 public:
     explicit column(const detail::column_layout& layout) noexcept : layout_{layout} {}
@@ -165,13 +166,14 @@ public:
         return string_cells{layout_};
     }
 
-    /// Of a category column: for each row, the position of its text in categories(). A null has zero.
+    /// For each row of a category column, gives the position of the row's text in categories(). A null has the code
+    /// zero.
     [[nodiscard]] std::span<const std::int32_t> codes() const {
         require(type_id::category);
         return {static_cast<const std::int32_t*>(layout_.values), size()};
     }
-    /// The distinct texts of a category column in this batch, in the order of their first rows. Each batch has its
-    /// own, so a code means nothing in another batch.
+    /// The distinct texts of a category column in this batch, in the order of their first rows. Each batch has its own
+    /// list, so a code means nothing in another batch.
     [[nodiscard]] string_cells categories() const {
         require(type_id::category);
         string_cells texts{layout_};
@@ -194,7 +196,7 @@ public:
         }
     }
 
-    /// The members of a struct: 0 for any other column.
+    /// Returns the number of members of a struct column, or 0 for any other column.
     [[nodiscard]] std::size_t child_count() const {
         return type().id == type_id::structure ? described().children.size() : 0;
     }
@@ -203,7 +205,7 @@ public:
     [[nodiscard]] const column& child(std::size_t index) const;
     [[nodiscard]] const column& child(std::string_view member) const;
 
-    /// Of a list column: row r is the items from offsets()[r] up to offsets()[r + 1]. A null has none.
+    /// In a list column, row r consists of the items from offsets()[r] up to offsets()[r + 1]. A null has no items.
     [[nodiscard]] std::span<const std::int32_t> offsets() const {
         require(type_id::list);
         return {static_cast<const std::int32_t*>(layout_.values), size() + 1};

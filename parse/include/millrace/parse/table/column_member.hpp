@@ -4,7 +4,7 @@
 
 namespace millrace {
 
-/// A type that a member can have without a list of its own members. docs/structs.md lists them.
+/// A type that a member can have without needing a list of its own members. docs/structs.md lists these types.
 template <class Member>
 concept row_member = detail::kind_of_member<detail::innermost_t<Member>>() != detail::member_kind::refused;
 
@@ -27,14 +27,14 @@ template <class Bound, class Row>
 concept member_of_row =
     std::derived_from<Bound, row_shape<typename Bound::row_type>> && std::derived_from<Row, typename Bound::row_type>;
 
-/// A struct, inside any containers, whose members `Nested` are.
+/// A struct, possibly inside containers, whose members are described by `Nested`.
 template <class Member, class... Nested>
 concept nested_row_member = sizeof...(Nested) > 0 && std::default_initializable<detail::innermost_t<Member>> &&
                             (member_of_row<Nested, detail::innermost_t<Member>> && ...);
 
 namespace detail {
 
-/// With no members given, those that Boost.Describe knows.
+/// Lists the given members or, if none are given, the members that Boost.Describe knows.
 template <class Row, class... Bound>
 member_list list_members(const Bound&... bound) {
     if constexpr (sizeof...(Bound) != 0) {
@@ -86,8 +86,8 @@ public:
     }
 };
 
-/// Gives several column_members, or shapes, one name. Every function that takes column_members takes the result in
-/// their place. `Row` needs naming only if the members come from unrelated bases of it.
+/// Combines several column_members or shapes into one value. Every function that takes column_members takes the result
+/// in their place. `Row` needs to be named only if the members come from unrelated bases of `Row`.
 template <class Row = void, class... Bound>
     requires(sizeof...(Bound) > 0) && (member_of_row<Bound, detail::shaped_row<Row, Bound...>> && ...)
 row_shape<detail::shaped_row<Row, Bound...>> members(const Bound&... bound) {

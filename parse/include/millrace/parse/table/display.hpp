@@ -18,7 +18,7 @@ struct display_options {
 /// Aligned lines of the names, the types and the rows, each with its line end. Control characters are escaped.
 MILLRACE_API std::string display_as_text(const table& rows, display_options options = {});
 
-/// The same as an HTML table, in which users' text stays text.
+/// Shows the same rows as an HTML table. Users' text is escaped, so it cannot become markup.
 MILLRACE_API std::string display_as_html(const table& rows, display_options options = {});
 
 } // namespace millrace

@@ -56,10 +56,10 @@ struct data_type {
         : id{kind}, precision{digits}, scale{fraction_digits} {}
 
     type_id id;
-    std::uint8_t precision; ///< Of a decimal: 1 to 38.
+    std::uint8_t precision; ///< The number of digits of a decimal: 1 to 38.
     std::uint8_t scale;
-    bool nanoseconds = false; ///< Of a timestamp: its values are timestamp_ns.
-    bool utc = false;         ///< Of a timestamp: its values are instants, not readings of some local clock.
+    bool nanoseconds = false; ///< For a timestamp: its values are timestamp_ns.
+    bool utc = false;         ///< For a timestamp: its values are instants, not times on a local clock.
 
     bool operator==(const data_type&) const = default;
 };
@@ -77,7 +77,7 @@ namespace detail {
 MILLRACE_API std::string nanoseconds_to_string(timestamp_ns value);
 } // namespace detail
 
-/// A template, so that a coarser time point still converts to timestamp alone.
+/// This is a template so that a coarser time point still converts only to timestamp.
 template <std::same_as<timestamp_ns> Time>
 std::string to_string(Time value) {
     return detail::nanoseconds_to_string(value);
@@ -109,8 +109,8 @@ public:
     static schema from_string(std::string_view text);
     [[nodiscard]] std::string to_string() const;
 
-    /// The position of the field with this name or, failing that, of the only one whose name differs
-    /// just in the case of ASCII letters.
+    /// Returns the position of the field with this name or, failing that, of the only field whose name differs just in
+    /// the case of ASCII letters.
     [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const noexcept;
 
     [[nodiscard]] std::size_t size() const noexcept { return fields_.size(); }

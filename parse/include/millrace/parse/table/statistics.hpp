@@ -33,7 +33,7 @@ public:
     statistics& operator=(statistics&& other) noexcept;
     ~statistics();
 
-    /// These throw usage_error for rows of another schema than those before.
+    /// These throw usage_error if the rows have a different schema from the rows added before.
     void add(const batch& rows);
     void add(statistics&& later);
 

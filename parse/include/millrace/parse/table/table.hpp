@@ -16,7 +16,7 @@ public:
     [[nodiscard]] const millrace::schema& schema() const noexcept { return schema_; }
     [[nodiscard]] const std::vector<batch>& batches() const noexcept { return batches_; }
 
-    /// What on_notice was told.
+    /// The messages that were passed to on_notice.
     [[nodiscard]] const std::vector<std::string>& notices() const noexcept { return notices_; }
 
     [[nodiscard]] std::size_t row_count() const noexcept {

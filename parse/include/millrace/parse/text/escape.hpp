@@ -5,14 +5,15 @@
 #include <string>
 #include <string_view>
 
-// Users' text, made safe for the place where it is shown.
+// These functions make users' text safe for the place where it is shown.
 namespace millrace {
 
-/// For a terminal or a message: control characters, marks that reverse the writing direction and bytes that are not
-/// UTF-8 become escapes such as \n and \xE9. Longer text than `most_characters` is cut, and ends in "...".
+/// Escapes text for a terminal or a message. Control characters, marks that reverse the writing direction and bytes
+/// that are not UTF-8 become escapes such as \n and \xE9. Longer text than `most_characters` is cut, and ends in "...".
 MILLRACE_API std::string escape_for_terminal(std::string_view text, std::size_t most_characters = std::string::npos);
 
-/// The columns that such text takes on a terminal, where a wide character takes two and a combining mark none.
+/// Returns the number of columns that escaped text takes on a terminal, where a wide character takes two and a
+/// combining mark none.
 MILLRACE_API std::size_t terminal_width(std::string_view text) noexcept;
 
 /// A JSON string, with its quotes, as the writers print it. It is safe on a terminal too.

@@ -45,7 +45,7 @@ inline bool parse_value(std::string_view text, T& value) noexcept {
     return sizeof(T) >= 8 || digits <= static_cast<std::uint64_t>(std::numeric_limits<T>::max()) + negative;
 }
 
-/// The value of 1 to 2 * `bytes` hex digits, after an optional 0x.
+/// Parses 1 to 2 * `bytes` hex digits, after an optional 0x, into `bits`.
 MILLRACE_API bool parse_hex_bits(std::string_view text, std::size_t bytes, std::endian order,
                                  std::uint64_t& bits) noexcept;
 
@@ -54,7 +54,8 @@ MILLRACE_API bool parse_hex_bits(std::string_view text, std::size_t bytes, std::
 template <class T>
 concept parsable = std::integral<T> || std::same_as<T, float> || std::same_as<T, double>;
 
-/// The value that the whole of `text` spells, in any locale, or nothing. Blanks are not skipped.
+/// Parses the whole of `text`, independently of the locale. Returns nothing if the text is not a T. Blanks are not
+/// skipped.
 ///
 /// An integer that does not fit is refused. A float is correctly rounded, which by IEEE 754 takes an
 /// overflow to infinity; "inf" and "nan" are numbers. A bool is true or false in any case, or 1 or 0.
@@ -67,7 +68,7 @@ template <parsable T>
 template <class T>
 concept parsable_time = std::same_as<T, date> || std::same_as<T, timestamp> || std::same_as<T, timestamp_ns>;
 
-/// The date or time that the whole of `text` spells, as the readers parse it, or nothing. `format` is as for the option
+/// Parses the whole of `text` as a date or time, as the readers do, or returns nothing. `format` is as for the option
 /// date_format, and ISO 8601 if it is empty. A time with an offset is converted to UTC, and a value that T would have
 /// to round is refused. Throws usage_error for a format that cannot work.
 template <parsable_time T>
@@ -76,7 +77,7 @@ template <parsable_time T>
     return detail::parse_value(text, format, value) ? std::optional{value} : std::nullopt;
 }
 
-/// The T whose bits the hex digits spell, after an optional 0x: "3F800000" is 1.0f and "FF" is the
+/// Returns the T whose bits are given by the hex digits, after an optional 0x: "3F800000" is 1.0f and "FF" is the
 /// int8_t -1. With std::endian::little the first pair of digits is the lowest byte.
 template <parsable T>
     requires(!std::same_as<T, bool>)
@@ -90,11 +91,11 @@ template <parsable T>
     }
 }
 
-/// An optional sign and decimal digits, of any length.
+/// Whether the text is an optional sign followed by any number of decimal digits.
 [[nodiscard]] MILLRACE_API bool is_integer(std::string_view text) noexcept;
-/// Whatever parse_as<double> accepts.
+/// Whether parse_as<double> accepts the text.
 [[nodiscard]] MILLRACE_API bool is_number(std::string_view text) noexcept;
-/// Hex digits of any length, after an optional 0x.
+/// Whether the text consists of hex digits, of any length, after an optional 0x.
 [[nodiscard]] MILLRACE_API bool is_hex(std::string_view text) noexcept;
 
 } // namespace millrace

@@ -37,7 +37,7 @@ concept text_delimiter = std::same_as<Delimiter, char> || std::same_as<Delimiter
 
 namespace detail {
 
-// Each gives the position of the next delimiter, or the size of the text.
+// Each overload returns the position of the next delimiter, or the size of the text if there is none.
 inline std::size_t find_delimiter(std::string_view text, std::size_t at, std::string_view mark) noexcept {
     return std::min(text.find(mark, at), text.size());
 }
@@ -51,7 +51,7 @@ struct byte_finder {
 
     char mark;
     std::size_t searched = 0;
-    std::uint64_t found = 0; ///< In the 64 bytes before `searched`, and not yet given.
+    std::uint64_t found = 0; ///< Marks in the 64 bytes before `searched` that have not been returned yet.
 };
 
 inline std::size_t find_delimiter(std::string_view text, std::size_t /*after_the_last*/, byte_finder& marks) noexcept {
@@ -62,7 +62,8 @@ inline std::size_t find_delimiter(std::string_view text, std::size_t /*after_the
     return marks.searched - 64 + std::countr_zero(std::exchange(marks.found, marks.found & (marks.found - 1)));
 }
 
-/// The commonest case. Lines mostly have as many fields as the one before, so it overwrites those in place.
+/// Handles the commonest case. A line mostly has as many fields as the previous line, so the old fields are overwritten
+/// in place.
 inline void split_views(std::vector<std::string_view>& fields, std::string_view text, char mark) {
     std::string_view* next = fields.data();
     std::string_view* room = next + fields.size();
@@ -148,9 +149,9 @@ private:
 
 } // namespace detail
 
-/// The fields of `text`, found as they are asked for. A slice gives slices, and other text gives
-/// std::string_view. Quotes mean nothing here: read_records knows them. With empty fields kept,
-/// n delimiters give n + 1 fields. The text and a string delimiter must outlive the range.
+/// The fields of `text`, found as they are asked for. A slice gives slices, and other text gives std::string_view.
+/// Quotes mean nothing here: use read_records for quoted fields. With empty fields kept, n delimiters give n + 1
+/// fields. The text and a string delimiter must outlive the range.
 template <detail::borrowable_text Text, text_delimiter Delimiter>
 std::ranges::subrange<detail::field_iterator<detail::field_t<Text>, detail::mark_t<Delimiter>>, std::default_sentinel_t>
 split(Text&& text, const Delimiter& delimiter, empty_fields empties = empty_fields::keep) {
@@ -165,7 +166,7 @@ split(Text&& text) {
     return split(text, whitespace, empty_fields::drop);
 }
 
-/// The same into `fields`, whose content is replaced and whose memory is reused.
+/// Splits as split() does, but into `fields`, whose content is replaced and whose memory is reused.
 template <class Field, detail::borrowable_text Text, text_delimiter Delimiter>
     requires std::convertible_to<detail::field_t<Text>, Field>
 void split_into(std::vector<Field>& fields, Text&& text, const Delimiter& delimiter,

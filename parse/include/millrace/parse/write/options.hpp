@@ -12,23 +12,25 @@ namespace millrace {
 
 /// The options of every writer; docs/writing.md has the details.
 struct write_options {
-    // User-provided: g++ 12 miscompiles an aggregate in a co_await.
+    // This constructor is user-provided, because g++ 12 miscompiles an aggregate in a co_await.
     write_options() {} // NOLINT(modernize-use-equals-default)
 
     /// By default JSON Lines for .jsonl, .ndjson and .json, before any compression suffix, and otherwise CSV.
     millrace::format format = millrace::format::automatic;
     millrace::compression compression = millrace::compression::automatic;
-    /// As the compressor's own tool counts. By default a fast one.
+    /// The compression level, on the scale of the compressor's own tool. The default is a fast level.
     std::optional<int> level;
 
-    /// By default a comma; a tab for .tsv and .tab, and otherwise a semicolon with a decimal comma.
+    /// The default is a tab for .tsv and .tab files, otherwise a semicolon if the decimal mark is a comma, and
+    /// otherwise a comma.
     text_mark delimiter;
     bool header = true;
     /// Quotes every field but a null.
     bool quote_all = false;
     std::string null_word;
     char decimal = '.';
-    /// "\n" or "\r\n". By default the first, but for a spreadsheet, or after rows that end in the second.
+    /// Either "\n" or "\r\n". The default is "\n", except for a spreadsheet or when appending to rows that end in
+    /// "\r\n".
     std::string line_end;
     /// Adds a BOM, CRLF, and an apostrophe before text that a spreadsheet would run.
     bool for_spreadsheet = false;
@@ -41,10 +43,11 @@ struct write_options {
 
     /// Adds the rows to the end of a file, after checking its header.
     bool append = false;
-    /// The data is on the device before the name appears.
+    /// Makes sure that the data is on the device before the file's name appears.
     bool sync = true;
 
-    /// Told once of each thing that would not read back as it is. It never runs beside the generator.
+    /// Called once for each thing that would not read back as it was written. It never runs concurrently with the
+    /// generator.
     detail::plain_function<void(const std::string&)> on_notice;
 };
 

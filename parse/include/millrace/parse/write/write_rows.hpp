@@ -60,7 +60,8 @@ private:
     std::optional<std::conditional_t<gives_references, bool, row>> made_;
 };
 
-/// A temporary view that owns something and can be copied holds a lambda with captures, which was a temporary too.
+/// A temporary view that can be copied and has a destructor holds a lambda with captures. That lambda was a temporary
+/// too, which g++ 12 miscompiles in a co_await.
 template <class Rows>
 concept hazardous_view = miscompiles_await_temporaries && std::ranges::view<Rows> && std::copyable<Rows> &&
                          !std::is_trivially_destructible_v<Rows>;
@@ -82,9 +83,10 @@ MILLRACE_API task<void> write_all_rows(sink to, std::unique_ptr<row_cursor> rows
 } // namespace detail
 
 /// The reverse of read_rows: each member is a column, and in JSON a name such as "user.id" is written nested. `types`
-/// has what a C++ type does not say, by name: a decimal's digits, a timestamp without a zone, and which text is JSON.
+/// supplies, by column name, what a C++ type does not say: a decimal's digits, a timestamp without a zone, and which
+/// text is JSON.
 ///
-/// Lifetime: a named range must outlive the await, and a temporary one is kept.
+/// Lifetime: a named range must outlive the await, and a temporary range is kept by the task.
 /// Throws:   usage_error, with the row and the member, for a value that cannot be written, such as a string that is
 ///           not UTF-8. Otherwise as write_batches.
 template <class Rows, class... Bound>
@@ -107,7 +109,7 @@ task<void> write_rows(sink to, Rows&& rows, const Bound&... members) {
     return write_rows(std::move(to), std::forward<Rows>(rows), write_options{}, schema{}, members...);
 }
 
-/// With the options first, where read_rows has them.
+/// This overload takes the options first, as read_rows does.
 template <class Rows, class... Bound>
     requires bound_rows<Rows, Bound...>
 task<void> write_rows(sink to, write_options options, Rows&& rows, const Bound&... members) {
