@@ -32,7 +32,7 @@ public:
     }
 };
 
-/// For the plans that need only the grammar.
+/// Makes the plans that need only the grammar.
 template <std::derived_from<text_plan> Interface, std::derived_from<Interface> Plan>
 class grammar_planner final : public planner<Interface> {
 public:

@@ -4,7 +4,7 @@
 
 namespace millrace::detail {
 
-/// What to say of a cell that does not fit column number `column`.
+/// Makes the error for a cell that does not fit column number `column`.
 parse_error bad_value(const table_plan& plan, std::size_t column, cell_text cell, place where, const reporter& report);
 
 } // namespace millrace::detail

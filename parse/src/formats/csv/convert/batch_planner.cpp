@@ -66,7 +66,7 @@ private:
     table_plan table_;
     row_rules shape_;
     std::shared_ptr<const table_shape> sampled_;
-    std::string opening_; ///< The header, if it is the first line and says all about the table's form.
+    std::string opening_; ///< The header, if it is the first line and fully determines the table's layout.
 };
 
 class csv_batch_planner final : public planner<batch_plan> {
@@ -90,7 +90,7 @@ public:
     }
 
 private:
-    /// Given types need a few rows to show their format. A slow stream is asked for only one.
+    /// Even columns of given types need a few rows to show their format. A slow stream is asked for only one row.
     [[nodiscard]] std::size_t sampled_lines() const noexcept {
         if (*has_types_) return request_.live ? 1 : 32;
         return request_.live ? std::clamp<std::uint64_t>(options_.max_rows, 1, sampler::most_lines)
@@ -115,7 +115,7 @@ private:
     opening_reader opening_;
     sampler sampler_;
     std::uint64_t rows_to_skip_;
-    std::optional<bool> has_types_; ///< As far as is known, the types need no sample.
+    std::optional<bool> has_types_; ///< Set if the options give every type, as far as is known.
 };
 
 } // namespace

@@ -4,7 +4,7 @@
 
 namespace millrace::detail {
 
-/// Takes a sample, and has plan_table() make a plan of it.
+/// Returns a planner that samples the input and passes the sample to plan_table().
 std::unique_ptr<planner<batch_plan>> make_batch_planner(const plan_request& request);
 
 } // namespace millrace::detail

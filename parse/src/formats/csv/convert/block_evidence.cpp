@@ -28,7 +28,7 @@ public:
         return read.null ? std::nullopt : std::optional{read.text};
     }
 
-    /// Adds the column's findings, and those of its misfits that are bad values.
+    /// Adds the column's findings to `findings`, and the misfits that are bad values to `bad`.
     void observe(misfit_span misfits, std::vector<column_finding>& findings, std::vector<column_writer::misfit>& bad) {
         const auto may_be_evidence = [&](const column_writer::misfit& each) {
             return agrees_with(shape_.own, each.row);
@@ -43,7 +43,7 @@ public:
         };
         evidence facts = shape_.own;
         if (needs_all && shape_.given && !facts.has(evidence::value)) {
-            facts = observe_sample(*this, terms_); // The input was not sampled, so this block stands in.
+            facts = observe_sample(*this, terms_); // The input was not sampled, so this block is the sample.
             add(std::ranges::find_if(misfits, may_be_evidence)->row, facts);
         } else if (needs_all || shape_.watch != watch::none) {
             facts = observe_block(*this, shape_, terms_, needs_all ? size() : 0, add);
@@ -66,7 +66,8 @@ public:
     }
 
 private:
-    /// Whether a cell that its rule did not read is evidence. In an inferred column anything but a null is.
+    /// Whether a cell that the column's rule could not parse is evidence, rather than a bad value. In an inferred
+    /// column, anything but a null is evidence.
     bool agrees_with(const evidence& facts, std::size_t row) {
         const std::optional<std::string_view> text = value(row);
         if (!text || plan_.syntax.means_no_value(*text, shape_.given.has_value())) return false;

@@ -5,7 +5,7 @@
 
 namespace millrace::detail {
 
-/// A finding that has no place yet.
+/// A finding whose line and offset in the input have not been worked out yet.
 struct column_finding {
     std::uint32_t field = 0;
     finding found;

@@ -4,7 +4,8 @@
 
 namespace millrace::detail {
 
-// A bad cell takes two bytes at the least. Its reject is held twice while they are sorted, and names the input twice.
+// A bad cell takes at least two bytes. Its reject is held twice while the rejects are sorted, and contains the input's
+// name twice.
 std::size_t reject_growth(const reporter& report) noexcept {
     constexpr std::size_t message_bytes = 200;
     return (2 * sizeof(reject) + message_bytes + 2 * report.input_name.size()) / 2 + most_record_copies;

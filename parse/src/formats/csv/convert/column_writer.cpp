@@ -11,8 +11,8 @@ namespace {
 
 std::size_t aligned(std::size_t bytes) noexcept { return (bytes + 63) & ~std::size_t{63}; }
 
-/// A table's memory is in no cache, and a kernel that reloads its own small stores waits for all earlier ones.
-/// So each tile asks for what the next one will write.
+/// A table's memory is in no cache, and a kernel that reloads its own small stores waits for all earlier stores. So
+/// each tile prefetches the memory that the next tile will write.
 void prefetch_output(const void* from, std::size_t bytes) noexcept {
     for (std::size_t at = 0; at < bytes; at += 64) __builtin_prefetch(static_cast<const char*>(from) + at, 1);
 }

@@ -33,7 +33,7 @@ private:
     void write_strings(const cells& tile, const column_layout& out, std::size_t first_row);
     void write_codes(const cells& tile, std::size_t column, const column_layout& out, std::size_t first_row);
     void add_categories(batch_data& batch, column_arena& arena) const;
-    /// For a list, struct or json column. It goes through all the rows, not tile by tile.
+    /// Writes a list, struct or json column. It goes through all the rows at once, not tile by tile.
     void write_json(batch_data& batch, std::size_t column, column_arena& arena, std::vector<misfit>& misfits);
 
     const table_plan& plan_;
@@ -43,7 +43,7 @@ private:
     const kernel_set& kernels_ = active_kernels();
     string_rules string_rules_;
     std::vector<column_kernel> value_kernels_;
-    std::vector<std::unique_ptr<category_coder>> coders_; ///< By column. Null but for a category.
+    std::vector<std::unique_ptr<category_coder>> coders_; ///< By column. Null except for a category.
     std::string scratch_;
     std::string padded_;
 };

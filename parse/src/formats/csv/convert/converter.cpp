@@ -36,10 +36,10 @@ public:
     }
 
 private:
-    /// Turns misfits into faults. Says whether rows were left out from among the others.
+    /// Turns misfits into faults. Returns whether rows were left out between rows that stay.
     bool judge(std::vector<column_writer::misfit>& misfits) {
         if (misfits.empty()) return false;
-        // Columns find them out of order.
+        // The misfits were found column by column, so they are not in row order.
         std::ranges::sort(misfits, {}, [&](const column_writer::misfit& each) {
             return std::pair{each.row, plan_.columns[each.column].field};
         });

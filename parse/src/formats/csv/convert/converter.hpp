@@ -9,7 +9,7 @@ namespace millrace::detail {
 decoded_block convert(block& records, const table_plan& plan, const row_rules& shape, const text_rules& rules,
                       column_arena& arena);
 
-/// The same for rows that have been chosen in any way.
+/// Converts as convert() does, for rows that any chosen_rows has picked.
 decoded_block convert_rows(std::shared_ptr<chosen_rows> chosen, column_arena& arena);
 
 } // namespace millrace::detail

@@ -89,7 +89,7 @@ private:
         return shape;
     }
 
-    /// A column that was not chosen shows what a point is as well as one that was.
+    /// A column that was not selected can show that the point is a decimal mark just as well as a selected column can.
     void look_for_point() {
         const auto is_doubted = [&](const column_shape& column) {
             return is_undecided(column.seen, column.terms(out_.plan.syntax));

@@ -8,9 +8,9 @@ namespace millrace::detail {
 struct planned_table {
     table_plan plan;
     row_rules shape;
-    /// Any input with the same header has the same form.
+    /// Whether any input with the same header has the same layout.
     bool header_says_all = false;
-    /// A column of a given type may prove its spelling, which takes a whole sample.
+    /// A column of a given type may still have to prove its format, which takes a whole sample.
     bool wants_more_rows = false;
     std::vector<std::string> notices;
     std::vector<std::string> column_notices; ///< As in planner.
@@ -21,7 +21,7 @@ struct planned_table {
 planned_table plan_table(sample& records, const table_header* header, std::size_t first_row,
                          const plan_request& request);
 
-/// Makes a plan that plan_table() gave read by the rules in `columns`. It leaves out a column that those lack.
+/// Changes a plan from plan_table() to use the rules in `columns`. A column that `columns` lacks is left out.
 void set_rules(table_plan& plan, std::shared_ptr<const table_shape> columns, typing_mode mode);
 
 } // namespace millrace::detail

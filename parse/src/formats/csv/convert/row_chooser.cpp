@@ -15,7 +15,8 @@ public:
     record_screen(const csv_grammar& grammar, const table_outline& table) noexcept {
         const std::string_view header = table.header;
         if (!table.note_mark.empty()) flag(table.note_mark.front());
-        // Where blanks part fields, a blank line is empty, and so has the wrong width or none.
+        // Where blanks separate the fields, a blank line is empty, and so has the wrong width or is not a record at
+        // all.
         if (!grammar.splits_at_blanks) {
             for (const char byte : {' ', '\t', grammar.delimiter_text().front()}) flag(byte);
         }
@@ -23,7 +24,7 @@ public:
         const std::size_t known = std::min(header.size(), sizeof header_start_);
         std::copy_n(header.data(), known, reinterpret_cast<char*>(&header_start_));
         std::memset(&header_mask_, 0xFF, known);
-        if (known == 0) header_start_ = 1; // Which nothing matches.
+        if (known == 0) header_start_ = 1; // No record matches this, since the mask is zero.
     }
 
     [[nodiscard]] bool is_suspect(const char* record) const noexcept {
@@ -51,7 +52,7 @@ std::string advice_about_width(const table_plan& plan, const row_rules& shape, b
                      ? concat("without a header, ", report.option("schema"), " must list every column")
                      : "quote the values that hold the delimiter";
     }
-    // Where most rows are like this one, it is the layout that is wrong, and skipping would lose good rows.
+    // If most rows do not fit, the layout is wrong, and skipping such rows would lose good data.
     if (!rules.table.most_rows_fit)
         return rules.table.advice.empty()
                    ? concat(advice, "; check ", report.option("delimiter"), " and ", report.option("skip_rows"))
@@ -76,7 +77,7 @@ void row_chooser::choose() {
     const record_screen screen{rules_.grammar, rules_.table};
     const char* const text = block_.text.base();
     const std::uint32_t* const ends = block_.text.ends().data();
-    // No record has a width of zero.
+    // No record has a width of zero, so zero sends every record to examine().
     const std::size_t plain_width = block_.may_have_faults(rules_.grammar) ? 0 : plan_.width;
     rows_.resize(records.size());
     row_records_.resize(records.size());
@@ -159,7 +160,7 @@ place row_chooser::place_of(std::size_t row, std::size_t field) noexcept {
                          field + 1);
 }
 
-// A short row gets a copy of its index entries, followed by made-up ones for empty cells.
+// A short row gets a copy of its index entries, followed by made-up entries for empty cells.
 void row_chooser::pad_short_rows() {
     if (short_rows_ == 0) return;
     indexed_text& cells = block_.cells();

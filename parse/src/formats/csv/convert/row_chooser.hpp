@@ -7,7 +7,7 @@ namespace millrace::detail {
 
 /// What a table's plan says of whole rows, besides their width.
 struct row_rules {
-    std::size_t reach = 0;    ///< The fields up to the last that is selected.
+    std::size_t reach = 0;    ///< The number of fields up to the last selected field.
     std::string width_source; ///< For messages: "the header on line 3".
     bool keeps_empty_rows = false;
 };

@@ -8,7 +8,7 @@
 namespace millrace::detail {
 namespace {
 
-/// The fields that a name such as `user.*` stands for. Any other name has none.
+/// Returns the fields that a pattern such as `user.*` stands for. Any other name gives no fields.
 std::vector<std::size_t> fields_fitting(const std::string& name, const name_index& index,
                                         std::span<const selected_column> all) {
     const std::optional<std::string> outer = index.find(name) ? std::nullopt : struct_named_by(name);

@@ -16,7 +16,7 @@ struct column_plan : value_rule {
     std::uint32_t field = 0;
     const column_shape* shape = nullptr; ///< In `evidence_of_columns`.
     bool required = false;
-    std::vector<std::string> required_paths; ///< Within a list or struct, as they go on after the column's name.
+    std::vector<std::string> required_paths; ///< Paths inside a list or struct, without the column's name.
 };
 
 /// All that is needed to convert any block of one table.

@@ -14,7 +14,7 @@ bool is_listed_in(std::string_view words, std::string_view text, bool may_be_sho
     return words.find(wanted.data(), 0, text.size() + (may_be_short && text.size() >= 3 ? 1 : 2)) != words.npos;
 }
 
-/// Takes what may stand between the digits of a number or a date. Gives `word` for anything else.
+/// Takes one mark or word that may stand between the digits of a number or a date. Returns `word` for anything else.
 cell_kind take_mark_between_digits(std::string_view& text, bool follows_digit) noexcept {
     constexpr std::string_view date_words =
         " january february march april may june july august september october "

@@ -56,7 +56,8 @@ void layout_finding::refuse_faults(const text_prefix& window) {
     sample& records = winner.records;
     const frame& rows = winner.chosen;
     const place top = records.start_of(rows.top);
-    // The search lets bytes pass that are not UTF-8. They explain more than anything else, so they are told first.
+    // The search accepts bytes that are not UTF-8. Such bytes explain more than any other fault, so they are reported
+    // first.
     const std::string_view checked = names                 ? names->raw(0)
                                      : winner.is_ambiguous ? notes.rest_of(window).text
                                                            : records.raw(rows.top);
@@ -116,10 +117,11 @@ input_layout layout_finding::to_layout(const table_options& options, std::uint64
     made.set("delimiter", grammar.splits_at_blanks ? "whitespace" : std::string{grammar.delimiter_text()});
     if (!grammar.has_quotes() && grammar.dump == dump_kind::none) made.set("quoting", "none");
     if (grammar.escapes_in_quotes_only) made.set("dialect", "spark");
-    // What was found above the table is not recorded as a count, since another input may have rows on those lines.
+    // The lines found above the table are not recorded as a count to skip, since another input may have rows on those
+    // lines.
     const bool has_lines_above = rows.top != 0 || notes.comments != 0 || (rows.has_header && first_line != 1);
     if (!has_lines_above && !options.skip_rows) made.set("skip_rows", "0");
-    // A read that is told that there is no header looks for no title.
+    // A read with `header` set to false looks for no title, so the option is left unset if a title was skipped.
     if (rows.has_header || rows.top == 0) made.set("header", rows.has_header || names ? "true" : "false");
     made.set(input_layout::names, names ? "note" : rows.has_row_names ? "row_names" : "row");
     return made;

@@ -21,7 +21,8 @@ public:
                                        2 * records_.filled(0) <= records_.filled(top);
             const bool explains_more =
                 fails || ((plain.misfits() + plain.footer >= rows || follows_facts) && !follows_data(top));
-            // Where the first row already reads the text, a row of data with an odd word must not pass for a header.
+            // If the text already fits a table that starts at the first row, a data row with an odd word must not pass
+            // for a header.
             const bool is_named = tried.is_named() && (explains_more || records_.values(top) == 0);
             // The last header wins, since the facts above a table can look like a small table themselves.
             if (is_named ? !follows_data(top) || (!best && plain.misfits() > plain.fitting)
@@ -40,7 +41,7 @@ public:
     }
 
 private:
-    /// The rows at which the shape of the text changes.
+    /// Returns the rows at which the shape of the text changes, since a table could start there.
     std::vector<std::size_t> possible_tops() {
         std::vector<std::size_t> tops;
         std::size_t most_filled = records_.filled(0);
@@ -58,7 +59,7 @@ private:
         return tops;
     }
 
-    /// The first row from `row` on that has a value, if that is near. Labels stand before it.
+    /// Returns the first of `rows` that holds a value, if that row is near the start. The rows before it may be labels.
     std::size_t first_with_values(row_span rows) {
         for (std::size_t row = rows.begin; row < std::min(rows.end, rows.begin + 6); ++row) {
             if (records_.values(row) != 0) return row;
@@ -129,7 +130,8 @@ private:
         if (records_.failure()) ++made.broken;
     }
 
-    /// Whether `row` has two different words above columns of values, or one and little else, as a row of units has.
+    /// Whether `row` has two different words above columns of values, or one such word and little else, as a row of
+    /// units has.
     bool has_labels(std::size_t row, row_span body) {
         std::string first;
         for (std::size_t field = 0; row < body.begin && field < records_.width(row); ++field) {

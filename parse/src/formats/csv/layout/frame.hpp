@@ -4,7 +4,7 @@
 
 namespace millrace::detail {
 
-/// What is given before a frame is looked for.
+/// What the options have fixed before the search for a frame starts.
 struct frame_request {
     header_option header;
     std::optional<bool> has_row_names;
@@ -16,7 +16,7 @@ struct frame_request {
     std::string note_mark;
 };
 
-/// One candidate for where the table stands among the rows of a sample, and how well it reads.
+/// One candidate for where the table stands among the rows of a sample, and how well the rows fit.
 struct frame {
     std::size_t top = 0; ///< The header, or else the first row of data.
     top_row top_is = top_row::untold;
@@ -26,7 +26,7 @@ struct frame {
     table_outline table = {};
     std::size_t labels = 0; ///< The rows of words between the header and the values.
     std::size_t footer = 0;
-    // The rows between the header and the footer:
+    // These count the rows between the header and the footer.
     std::size_t fitting = 0;
     std::size_t too_short = 0;
     std::size_t broken = 0;  ///< Too long, or badly quoted.
@@ -41,9 +41,9 @@ struct frame {
 
 struct framing {
     frame chosen;
-    /// A frame that reads better, but drops rows that may be data. It is advised, and never used unasked.
+    /// A frame that fits better, but drops rows that may be data. It is offered as advice, and never used unasked.
     std::optional<frame> rival;
-    bool is_ambiguous = false; ///< Reading by `chosen` could go wrong in silence, or reject most rows.
+    bool is_ambiguous = false; ///< Using `chosen` could go wrong in silence, or reject most rows.
 };
 
 /// The sample must have a row.

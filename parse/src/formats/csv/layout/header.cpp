@@ -10,7 +10,7 @@
 namespace millrace::detail {
 namespace {
 
-/// The N of "column_N", or zero.
+/// Returns the N of "column_N", or zero for any other name.
 std::size_t number_in_name(std::string_view name) {
     constexpr std::string_view prefix = "column_";
     if (!equal_but_for_case(name.substr(0, prefix.size()), prefix)) return 0;
@@ -30,7 +30,7 @@ std::vector<std::string> names_from_schema(const table_options& options, std::si
     return std::vector<std::string>(width);
 }
 
-/// Gives the fields that it renamed. A name that is written in the header is never given to another column.
+/// Returns the fields that were renamed. A name that is written in the header is never given to another column.
 std::vector<std::size_t> rename_empty_and_repeated(std::vector<std::string>& names) {
     std::unordered_set<std::string> taken{names.begin(), names.end()};
     std::unordered_map<std::string, std::size_t> uses;

@@ -10,9 +10,10 @@ inline constexpr std::string_view schema_as_width_source = "the schema";
 struct table_header {
     std::vector<std::string> names;
     place start; ///< Of the header, or else of the first row.
-    /// What says how many fields a row has, as in "the header on line 3".
+    /// Names the source of the expected field count, for messages: "the header on line 3".
     std::string width_source;
-    bool is_plain = false; ///< It is the input's first line, and any input that starts with it has the same layout.
+    /// The header is the first line, and any input that starts with that line has the same layout.
+    bool is_plain = false;
     std::vector<std::string> notices;
 };
 

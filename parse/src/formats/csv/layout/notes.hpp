@@ -11,7 +11,7 @@ struct leading_notes {
         place at;
     };
 
-    std::string mark; ///< If it is empty, read() takes the usual mark that the first comment has.
+    std::string mark; ///< If this is empty, read() may detect "#" or "//" from the first comment.
     bool is_mark_found = false;
     std::size_t bytes = 0;
     std::uint64_t lines = 0;
@@ -20,16 +20,17 @@ struct leading_notes {
     std::optional<note> last;
     std::optional<note> fields; ///< What follows "#Fields:", as in the logs of IIS and Zeek.
 
-    /// Passes over the start of `text`. Only `bytes` and `lines` count from there anew.
+    /// Reads the comments and empty lines at the start of `text`. `bytes` and `lines` restart from zero, and the other
+    /// counts accumulate.
     void read(const text_prefix& text, const text_rules& rules, bool may_find_mark);
 
     [[nodiscard]] text_prefix rest_of(const text_prefix& text) const;
 
-    /// Where the first comment starts that could as well be a row of the table `below`, as "#ff0000,red" could, or its
-    /// header, as "#id,name" could.
+    /// Returns the offset of the first comment that could equally be a row of the table `below`, such as "#ff0000,red",
+    /// or its header, such as "#id,name".
     [[nodiscard]] std::optional<std::size_t> find_row(const text_prefix& text, const sample& below) const;
 
-    /// The comment that would name the columns, split into one row.
+    /// Splits the comment that would name the columns into a sample of one row.
     [[nodiscard]] sample split_names(text_rules rules) const;
 };
 

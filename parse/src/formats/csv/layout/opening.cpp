@@ -75,13 +75,14 @@ bool opening_reader::advance(preview& start) {
     while (const auto window = start.look(window_lines_, window_bytes_)) {
         leading_notes notes = skipped_notes_;
         if (!keeps_first_rows) notes.read(*window, rules, may_find_mark_);
-        // Empty lines and known comments say nothing, however many there are.
+        // Empty lines and known comments say nothing about the layout, so any number of them can be skipped.
         if (notes.bytes != 0 && !window->whole && !notes.is_mark_found) {
             start.skip(std::exchange(notes.bytes, 0));
             skipped_notes_ = std::move(notes);
             continue;
         }
-        // Comments that were only found may yet be rows, so they stay in the window, and must not fill it.
+        // Lines that were only guessed to be comments may yet be rows, so they stay in the window. They must not fill
+        // the window.
         const bool is_full_of_notes = !window->whole && window_lines_ < sampler::most_lines &&
                                       (notes.lines == window_lines_ || notes.lines > usual_window_lines / 2);
         layout_finding found = search_under_notes(*window, std::move(notes), skipped_notes_, query_);
@@ -90,7 +91,7 @@ bool opening_reader::advance(preview& start) {
             accept(found, *window, start);
             return is_done_ = true;
         }
-        // Blank rows that are to be kept are dropped too in the end, rather than held without bound.
+        // Even blank rows that should be kept are dropped in the end, so that the window cannot grow without bound.
         const bool may_drop = !keeps_first_rows || window_lines_ > 64 * sampler::most_lines;
         if (records.size() == 0 && records.covered_bytes() != 0 && found.notes.bytes == 0 && may_drop) {
             blank_rows += records.blank_rows();
@@ -102,7 +103,7 @@ bool opening_reader::advance(preview& start) {
     return false;
 }
 
-// A line at a time at first, or a slow stream would be asked for more than is needed.
+// The window grows a line at a time at first, or a slow stream would be asked for more than is needed.
 void opening_reader::widen_window(const sample& records, const text_prefix& window) noexcept {
     if (window.text.size() == window_bytes_ && records.size() < 3) {
         window_bytes_ *= 2;
@@ -151,7 +152,8 @@ void opening_reader::accept(layout_finding& found, const text_prefix& window, pr
     layout = found.to_layout(*table_, header->start.line);
     rules.table.columns = header->names.size();
     rules.table.most_rows_fit = rows.misfits() <= 1 || rows.misfits() < rows.fitting;
-    // A row may well be the same as a header of numbers, or as the name of a single column of words.
+    // A data row may well equal a header of numbers, or the name of a single column of words, so repeats of such a
+    // header are not dropped.
     if (rows.has_header &&
         (rows.top_is == top_row::evident || (rows.top_is == top_row::untold && records.width(rows.top) > 1)))
         rules.table.header = records.raw(rows.top);
@@ -163,7 +165,7 @@ void opening_reader::accept(layout_finding& found, const text_prefix& window, pr
         blank_rows += sample{above, {rules.grammar, {}, above.text.size(), 0, invalid_text::passes}}.blank_rows();
     const std::size_t skipped =
         (rows.has_header ? records.end_of(rows.top).offset + 1 : header->start.offset) - window.origin.at.offset;
-    // A header without a line end was given one, which the input does not hold.
+    // A header without a line end had one appended, which the input does not hold. Such a header is not plain.
     header->is_plain = header->start.line == 1 && notices.empty() && !rules.table.header.empty() &&
                        !rows.has_row_names && header->names.size() == records.width(0) && skipped < window.text.size();
     if (header->is_plain) first_line = window.text.substr(0, skipped);

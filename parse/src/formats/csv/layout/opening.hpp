@@ -7,21 +7,21 @@
 
 namespace millrace::detail {
 
-/// Shows the search more and more of an input's start, until that settles the layout. For a table it then skips all
-/// that stands before the rows. The options must outlive it. Throws usage_error if they contradict each other.
+/// Shows the search more and more of an input's start, until the layout is settled. For a table, the reader then skips
+/// everything before the rows. The options must outlive the reader. Throws usage_error if they contradict each other.
 class opening_reader {
 public:
     opening_reader(const read_options& options, const reporter& report, text_kind kind);
     explicit opening_reader(const plan_request& request);
 
-    /// False after a look that failed. Throws parse_error.
+    /// Returns false if the preview has too little text so far, and must then be called again. Throws parse_error.
     bool advance(preview& start);
 
     text_rules rules;
     std::optional<table_header> header; ///< Unset for an input without a record.
-    std::string first_line;             ///< With its line end, if the header is plain.
+    std::string first_line;             ///< The header with its line end, if the header is plain.
     input_layout layout;
-    std::uint64_t blank_rows = 0; ///< Among what was skipped.
+    std::uint64_t blank_rows = 0; ///< The blank rows among the skipped lines.
 
 private:
     static constexpr std::uint64_t usual_window_lines = 128;

@@ -12,10 +12,10 @@ struct split_prefix {
     split_prefix(const text_prefix& prefix, const text_rules& rules);
 
     block records;
-    bool whole = false; ///< No more can follow.
+    bool whole = false; ///< No more records can follow.
 };
 
-/// The same as rows of cells, without blank records, comments and repeats of the header.
+/// The records of a prefix as rows of cells, without blank records, comments and repeats of the header.
 class sample {
 public:
     sample(const text_prefix& prefix, const text_rules& rules, value_syntax syntax = {});
@@ -29,10 +29,10 @@ public:
     [[nodiscard]] std::string_view written(std::size_t row, std::size_t field) const noexcept {
         return block_.raw(rows_[row].first + field);
     }
-    /// With the blank ones.
+    /// Returns all the records, including the blank records.
     [[nodiscard]] block& records() noexcept { return block_; }
     [[nodiscard]] bool is_whole_input() const noexcept { return whole_; }
-    /// True where that is plain to see: commas part the cells, and none is quoted.
+    /// True only in the obvious case: commas separate the cells, and no cell is quoted.
     [[nodiscard]] bool has_no_comma_in_cells() const noexcept {
         return rules_.grammar.is_simple() && rules_.grammar.delimiter == ',' &&
                (block_.text.progress().seen & seen::quotes) == 0;
@@ -49,7 +49,7 @@ public:
     }
     [[nodiscard]] const std::exception_ptr& failure() const noexcept { return block_.failure; }
 
-    /// Valid until the next call. A field that the row lacks is null.
+    /// The result is valid until the next call. A field that the row lacks is null.
     cell_text cell(std::size_t row, std::size_t field);
     /// Whether a field that the row has holds any text.
     bool is_filled(std::size_t row, std::size_t field) {
@@ -58,7 +58,7 @@ public:
     }
 
     cell_kind kind(std::size_t row, std::size_t field) { return kind_of_cell(cell(row, field).text); }
-    /// As names: without the blanks around them, even inside quotes.
+    /// Returns a row's cells for use as names: without the blanks around them, even inside quotes.
     std::vector<std::string> cells(std::size_t row);
 
     template <std::predicate<cell_text> Test>
@@ -73,12 +73,13 @@ public:
     std::size_t values(std::size_t row) {
         return count_cells(row, [](cell_text each) { return is_value(kind_of_cell(each.text)); });
     }
-    /// How many of a row's first `most` fields there are up to the last that holds any text.
+    /// Counts a row's fields up to the last field that holds any text, looking only at the first `most` fields.
     std::size_t reach(std::size_t row, std::size_t most = unlimited);
     /// How many rows at the end of the input look like a footer.
     [[nodiscard]] std::size_t footer(const table_outline& table) const;
 
-    /// Runs `kernel` on one field of up to a tile of rows, and gives a bit for each cell that it left.
+    /// Runs `kernel` on one field of up to a tile of rows, and returns a bit for each cell that the kernel could not
+    /// parse.
     std::uint64_t odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const;
 
     place start_of(std::size_t row) noexcept { return block_.locate(block_.field_begin(rows_[row].first)); }
@@ -87,7 +88,7 @@ public:
     }
     /// Whether an empty line, a blank record or a comment stands just above this row.
     [[nodiscard]] bool follows_gap(std::size_t row) const noexcept;
-    /// A misplaced quote, or invalid text.
+    /// Returns the row's fault, if it has a misplaced quote or invalid text.
     std::optional<parse_error> fault(std::size_t row);
 
 private:

@@ -18,14 +18,15 @@ std::optional<sample> sampler::take(preview& start, std::size_t lines, bool drop
             scale_ = 1;
             return records;
         }
-        // Rows that are to be kept are dropped too, rather than held without bound.
+        // Even blank rows that should be kept are dropped at the largest size, so that the sample cannot grow without
+        // bound.
         const bool drops = records.size() == 0 && records.covered_bytes() != 0 &&
                            (drops_blank_rows || (is_largest && lines * scale_ >= most_lines));
         if (drops) {
             blank_rows_ += records.blank_rows();
             start.skip(records.covered_bytes());
         }
-        // A line at a time at first, or a slow stream would be asked for more than is needed.
+        // The sample grows a line at a time at first, or a slow stream would be asked for more than is needed.
         if (!drops || lines * scale_ < most_lines) scale_ += lines * scale_ < 16 ? 1 : scale_;
     }
     return std::nullopt;

@@ -11,7 +11,8 @@ bool holds_delimiter(std::string_view text) noexcept {
     return text.find_first_of("\t;|") != text.npos || (comma != text.npos && text.substr(comma + 1, 1) != " ");
 }
 
-/// The rows that fit, weighed by how many columns are cleanly cut and have a type. Any table beats a single column.
+/// The score is the number of rows that fit, weighted by how many columns are cleanly cut and have a type. Any table
+/// beats a single column.
 double score_of(sample& records, const frame& found) {
     const std::size_t columns = std::min(found.table.columns, records.width(found.top));
     if (found.table.columns < 2) return found.misfits() == 0 ? flawless_column_score : 0;
@@ -48,7 +49,8 @@ public:
             if (!holds({&mark, 1})) continue;
             rules.grammar.delimiter = mark;
             layout_result tried = with_best_quoting(rules);
-            // Where the comma is the decimal mark, it does not come first, and must split the header too.
+            // Where the comma is the decimal mark, it is not the first delimiter tried, and it must split the header
+            // too.
             if (mark == ',' && delimiters[0] != ',' && tried.winner.chosen.table.columns == 1) continue;
             if (!best || score_of(tried.winner) > score_of(best->winner)) best = std::move(tried);
         }
@@ -81,7 +83,7 @@ private:
         return evaluate(rules);
     }
 
-    /// Another way of quoting, or of ending lines, wins only if it reads what the usual way cannot.
+    /// Another way of quoting, or of ending lines, wins only if it parses text that the usual way cannot.
     [[nodiscard]] layout_result with_best_quoting(const text_rules& rules) const {
         layout_result usual{evaluate(rules), {}, {}};
         const csv_grammar& grammar = rules.grammar;
@@ -139,7 +141,8 @@ private:
         }
     }
 
-    /// "if so and so, set this and that": every option that it takes to read the text by that frame.
+    /// Words the advice "if <condition>, set <options>", with every option that is needed to read the text by the
+    /// frame.
     [[nodiscard]] std::string clause(std::string_view condition, layout_candidate& of, std::string options,
                                      const frame* other = nullptr) const {
         const frame& found = other != nullptr ? *other : of.chosen;
@@ -152,7 +155,7 @@ private:
         return concat(condition, ", ", options);
     }
 
-    /// Tries the candidates that are never used unasked, where the text has a sign of them.
+    /// Tries the candidates that are offered only as advice, if the text shows a sign of them.
     void advise(layout_result& best) const {
         const bool may_change_delimiter = !query_.delimiters.empty();
         layout_candidate& winner = best.winner;
@@ -206,7 +209,7 @@ private:
                        winner, {}));
     }
 
-    /// A mere escape would keep only the letter of \n and \t.
+    /// Whether the text has \n, \t or \N. A plain escape character would keep only the letter of such a sequence.
     [[nodiscard]] bool has_line_sequences(const csv_grammar& grammar) const noexcept {
         const std::string_view text = text_.text;
         for (std::size_t at = 0; grammar.escape == '\\' && (at = text.find('\\', at)) < text.size() - 1; at += 2) {

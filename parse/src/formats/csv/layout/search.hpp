@@ -13,7 +13,8 @@ struct layout_candidate : framing {
 
 struct layout_result {
     layout_candidate winner;
-    /// What else was tried and reads the text, best first: "if so and so, set this option". Empty if nothing does.
+    /// Advice about the other candidates that fit the text, best first: "if <condition>, set <option>". Empty if none
+    /// fits.
     std::string advice;
     std::string notice; ///< Tells of a dialect that was chosen unasked.
 };
@@ -21,13 +22,14 @@ struct layout_result {
 /// What the options have fixed, and what they leave open.
 struct layout_query {
     text_rules rules;
-    std::string delimiters; ///< Those that may yet be chosen, the usual one first.
+    std::string delimiters; ///< The delimiters that may yet be chosen, the usual delimiter first.
     bool is_quoting_open = false;
     std::optional<bool> has_names_in_note = {};
     frame_request frame = {};
 };
 
-/// Tries each open delimiter and way of quoting, and scores how well the text reads as a typed rectangle.
+/// Tries each open delimiter and way of quoting, and scores how closely the result resembles a rectangle of typed
+/// columns.
 layout_result search_layouts(const text_prefix& text, const layout_query& query);
 
 } // namespace millrace::detail

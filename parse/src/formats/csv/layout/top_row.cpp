@@ -12,7 +12,8 @@ auto first_rows_of(row_span rows) { return std::views::iota(rows.begin, std::min
 
 enum class label_run : std::uint8_t { none, steps, years };
 
-/// Whether the numbers of a row are years in order, or ascend in even steps or for long. ISO dates count as steps.
+/// Whether the numbers of a row are years in order, ascend in even steps, or ascend over many columns. Ascending ISO
+/// dates count as steps.
 label_run run_of_labels(sample& records, std::size_t row) {
     std::vector<double> numbers;
     std::vector<std::string> dates;
@@ -37,7 +38,7 @@ label_run run_of_labels(sample& records, std::size_t row) {
                                                                                                  : label_run::none;
 }
 
-/// Among words, a row is data if most of its cells come again in their columns.
+/// In a table of words, a row is data if most of its cells occur again in their columns.
 bool has_recurring_cells(sample& records, std::size_t top, row_span rows) {
     std::size_t recurring = 0;
     for (std::size_t field = 0; field < records.width(top) && 2 * (field - recurring) < records.width(top); ++field) {
@@ -58,7 +59,7 @@ bool has_null_above_values(sample& records, std::size_t top, row_span rows) {
     });
 }
 
-/// As in 2,5 or 1,200.50 or "Doe, Jane" without its quotes.
+/// Whether the comma after this field may lie inside one value, as in 2,5 or 1,200.50 or an unquoted Doe, Jane.
 bool may_be_split_after(sample& records, std::size_t row, std::size_t field) {
     if (records.written(row, field + 1).starts_with(' ')) return true;
     const auto is_whole = [](std::string_view text) {
@@ -109,7 +110,7 @@ top_row judge_top_row(sample& records, std::size_t top, row_span rows) {
     if (run != label_run::none &&
         2 * std::ranges::count_if(first_rows_of(rows), has_run) <= std::ssize(first_rows_of(rows)))
         return run == label_run::years ? top_row::evident : top_row::numbers;
-    // pandas writes a series under ",0".
+    // pandas writes the header of a series as ",0".
     const bool lacks_corner =
         !is_alone && records.width(top) == 2 && !records.is_filled(top, 0) && records.is_filled(rows.begin, 0);
     return clashing != 0 && run != label_run::none ? top_row::evident : lacks_corner ? top_row::numbers : top_row::data;

@@ -4,12 +4,12 @@
 
 namespace millrace::detail {
 
-/// What a row is to the rows below it.
+/// How the top row relates to the rows below it.
 enum class top_row : std::uint8_t {
-    data,    ///< It fits their types.
+    data,    ///< The row fits the types of the rows below.
     untold,  ///< No column has a type that could tell.
-    numbers, ///< It fits their types, but its numbers ascend as labels do.
-    evident, ///< It has words above values, or a run of years.
+    numbers, ///< The row fits their types, but its numbers ascend as labels do.
+    evident, ///< The row has words above values, or a run of years.
 };
 
 /// The rows from `begin` to `end` of a sample.
@@ -18,7 +18,8 @@ struct row_span {
     std::size_t end = 0;
 };
 
-/// `number` or `date` if nearly all of the first cells of that column are values, and otherwise `word` or `missing`.
+/// Returns `number` or `date` if nearly all of the first cells of the column are values, and otherwise `word` or
+/// `missing`.
 cell_kind kind_of_column(sample& records, row_span rows, std::size_t field, std::size_t least_percent = 80);
 
 top_row judge_top_row(sample& records, std::size_t top, row_span rows);

@@ -5,7 +5,8 @@ namespace {
 
 enum class line_kind : std::uint8_t { record, empty, ignored };
 
-/// For a record of one field, from `begin` to its line end. The LF of a CRLF is such a record to the scanner.
+/// Classifies a record of one field, which runs from `begin` to its line end. To the scanner, the LF of a CRLF is such
+/// a record.
 line_kind kind_of_line(const csv_grammar& grammar, const char* begin, const char* end) noexcept {
     if (begin == end && !starts_line_end(begin[-1], *begin)) return line_kind::ignored;
     if (grammar.is_empty_line({begin, end})) return grammar.keeps_empty_lines ? line_kind::record : line_kind::empty;
@@ -14,8 +15,8 @@ line_kind kind_of_line(const csv_grammar& grammar, const char* begin, const char
 
 } // namespace
 
-// Most blocks have one width throughout. This visits only the last field of each record, and the
-// scanner's count of record ends proves that it stepped over none.
+// Most blocks have one width throughout. This function visits only the last field of each record, and the scanner's
+// count of record ends proves that no record end was stepped over.
 bool block::list_uniform_records(const csv_grammar& grammar) noexcept {
     const char* const bytes = text.base();
     const std::uint32_t* const ends = text.ends().data();

@@ -17,15 +17,15 @@ public:
     block(indexed_text records, place start) noexcept
         : text{std::move(records)}, start_{start}, cursor_{text.begin()}, cursor_line_{start.line} {}
 
-    /// Lists the records, without comments and (unless the grammar keeps them) without empty lines.
-    /// Stops before the first that is too long, is not UTF-8 where that ends the read, or may be several rows that
-    /// stray quotes have joined, and makes that the failure.
+    /// Lists the records, without comments and (unless the grammar keeps them) without empty lines. The list stops
+    /// before the first record that is too long, that is not UTF-8 if invalid text ends the read, or that may be
+    /// several rows joined by stray quotes. That record's fault becomes `failure`.
     void verify(const text_rules& rules);
 
-    /// Makes cells() a plain copy, as it must be unless the grammar is simple.
+    /// Makes cells() a plain_copy of the text, which is required unless the grammar is simple.
     void copy_fields(const text_rules& rules);
 
-    /// The text to take values from. It has the entries of `text`, which places and messages come from.
+    /// The text to take values from. Its entries match those of `text`, from which places and messages are made.
     [[nodiscard]] indexed_text& cells() noexcept { return copy_ ? copy_->cells : text; }
     [[nodiscard]] const indexed_text& cells() const noexcept { return copy_ ? copy_->cells : text; }
     [[nodiscard]] std::string_view cell(std::size_t entry) const noexcept { return cells().between(entry, entry); }
@@ -37,7 +37,7 @@ public:
     [[nodiscard]] bool may_have_faults(const csv_grammar& grammar) const noexcept {
         return has_invalid_text_ || may_have_bad_fields(grammar);
     }
-    /// Invalid text that verify() let pass, or a misplaced quote.
+    /// Returns the record's fault, if it has a misplaced quote or invalid text that verify() let pass.
     std::optional<parse_error> find_fault(record_span record, const text_rules& rules);
 
     [[nodiscard]] std::span<const record_span> records() const noexcept {
@@ -59,10 +59,10 @@ public:
         return text.between(first, first + count - 1);
     }
 
-    /// Cheap while the positions asked for stay near each other.
+    /// Returns the line and offset of a position. This is cheap while successive positions are near each other.
     place locate(std::uint32_t position, std::size_t field = 0) noexcept;
 
-    /// For a block that is handed to the consumer.
+    /// Stops charging the block's memory to the read, when the block is handed to the consumer.
     void stop_charging() noexcept {
         text.stop_charging();
         cells().stop_charging();

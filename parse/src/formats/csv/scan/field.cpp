@@ -30,7 +30,7 @@ private:
         result_.fault_at = at_;
     }
 
-    /// Copies one byte, or the one after an escape. Says whether it was escaped.
+    /// Copies one byte, or the byte after an escape. Returns whether the byte was escaped.
     bool copy(bool in_quotes) noexcept {
         const bool escaped =
             grammar_.is_escape(raw_[at_], in_quotes) && at_ + 1 < raw_.size() && escapes(grammar_, raw_[at_ + 1]);
@@ -39,7 +39,7 @@ private:
         return escaped;
     }
 
-    /// PostgreSQL's numbers have up to three octal digits, or an x and up to two hexadecimal ones.
+    /// PostgreSQL's numeric escapes have up to three octal digits, or an x and up to two hexadecimal digits.
     char read_sequence() noexcept {
         if (const std::optional<char> meant = escaped_byte(grammar_.dump, raw_[at_])) {
             ++at_;
@@ -48,7 +48,7 @@ private:
         const bool is_hex = raw_[at_] == 'x';
         if (is_hex) ++at_;
         const std::string_view digits = raw_.substr(at_, is_hex ? 2 : 3);
-        unsigned number = 'x'; // Without digits, that is what it stands for.
+        unsigned number = 'x'; // Without digits, \x stands for a plain x.
         const char* const stop =
             std::from_chars(digits.data(), digits.data() + digits.size(), number, is_hex ? 16 : 8).ptr;
         at_ += static_cast<std::size_t>(stop - digits.data());

@@ -16,20 +16,20 @@ struct field_text {
     bool has_made_bytes = false; ///< A sequence gave a byte outside ASCII, so the text may not be UTF-8.
 };
 
-/// The reference for what one raw field means: writes its text, without quotes, escapes or trimmed
-/// blanks, to `out`. That needs no more room than `raw`, and may be `raw` itself.
+/// The scalar reference for what one raw field means. It writes the field's text, without quotes, escapes or trimmed
+/// blanks, to `out`. `out` needs no more room than `raw`, and may point to `raw` itself.
 field_text read_field(const csv_grammar& grammar, std::string_view raw, char* out) noexcept;
 
 inline bool is_null_of_dump(const csv_grammar& grammar, std::string_view raw) noexcept {
     return grammar.dump != dump_kind::none && raw.size() == 2 && raw[0] == grammar.escape && raw[1] == 'N';
 }
 
-/// Whether an escape before `byte` is one, and not text.
+/// Whether an escape character before `byte` acts as an escape, rather than being plain text.
 inline bool escapes(const csv_grammar& grammar, char byte) noexcept {
     return !grammar.escapes_in_quotes_only || byte == grammar.quote || byte == grammar.escape;
 }
 
-/// What an escape and `byte` stand for. Nothing if they may be the start of a number.
+/// Returns the byte that an escape followed by `byte` stands for, or nothing if they may start a numeric escape.
 constexpr std::optional<char> escaped_byte(dump_kind dump, char byte) noexcept {
     if (dump == dump_kind::none) return byte;
     const bool is_postgres = dump == dump_kind::postgres;

@@ -19,7 +19,7 @@ void csv_grammar::use_dump(dump_kind whose) noexcept {
     dump = whose;
     escape = escape.value_or('\\');
     if (quoting == quoting::standard && quote == '"') quoting = quoting::none;
-    keeps_empty_lines = true; // In a table of one column, that is an empty string.
+    keeps_empty_lines = true; // In a table of one column, an empty line is an empty string.
     returns_are_text = whose == dump_kind::mysql;
 }
 

@@ -10,10 +10,10 @@
 
 namespace millrace::detail {
 
-/// Whose backslash sequences a text has. Without any, the byte after an escape stands for itself.
+/// Which database's backslash sequences a text uses. With `none`, the byte after an escape stands for itself.
 enum class dump_kind : std::uint8_t { none, postgres, mysql };
 
-/// What ends a DOS file.
+/// The byte that marks the end of a DOS file.
 inline constexpr char dos_end = '\x1A';
 
 /// The grammar of a text. The defaults describe plain lines, each of which is one field.
@@ -21,17 +21,17 @@ inline constexpr char dos_end = '\x1A';
 /// No mark holds a line end, a quote or an escape, and the comment mark holds no delimiter. So the
 /// scanner can tell what a byte is without looking ahead.
 struct csv_grammar {
-    /// The scanner looks back over a delimiter, into the padding in front of a text.
+    /// The scanner looks back over a whole delimiter, so a mark must fit in the padding in front of a text.
     static constexpr std::size_t longest_mark_bytes = 32;
 
-    char delimiter = '\n'; ///< Zero if one of the two other kinds is used.
+    char delimiter = '\n'; ///< Zero if long_delimiter or splits_at_blanks is used.
     millrace::quoting quoting = millrace::quoting::none;
     std::optional<char> escape = {};
     std::string comment = {};
     bool trims = false; ///< Blanks around a value are not part of it.
     char quote = '"';
     std::string long_delimiter = {}; ///< Two bytes or more. The leftmost match counts.
-    bool splits_at_blanks = false;   ///< Any run of them parts two fields, and those around a line count for nothing.
+    bool splits_at_blanks = false;   ///< A run of blanks separates two fields. Blanks around a line are ignored.
     dump_kind dump = dump_kind::none;
     bool returns_are_text = false;  ///< Only LF ends a record.
     bool keeps_empty_lines = false; ///< An empty line is a record of one field.
@@ -47,7 +47,7 @@ struct csv_grammar {
     [[nodiscard]] bool is_lines() const noexcept { return delimiter == '\n'; }
     [[nodiscard]] bool has_quotes() const noexcept { return quoting != millrace::quoting::none; }
 
-    /// Whether the column kernels can read its fields where they stand. Others get a plain_copy.
+    /// Whether the column kernels can read the fields in place. Any other grammar needs a plain_copy.
     [[nodiscard]] bool is_simple() const noexcept {
         return !escape && long_delimiter.empty() && !splits_at_blanks && (quote == '"' || !has_quotes());
     }
@@ -73,15 +73,16 @@ struct csv_grammar {
         return long_delimiter.empty() ? std::string_view{&delimiter, 1} : long_delimiter;
     }
 
-    /// The field in a `slot`, which is all that stands between two entries of the index: without the
-    /// start of a long delimiter, or the blanks that part it from its neighbours.
+    /// Returns the field in a `slot`, which is all the text between two entries of the index. The start of a long
+    /// delimiter, or the blanks that separate the field from its neighbours, are removed.
     [[nodiscard]] std::string_view field_in(std::string_view slot, bool ends_its_record) const noexcept;
 
     /// These take a whole record, without its line end.
     [[nodiscard]] bool is_empty_line(std::string_view record) const noexcept;
-    /// A comment, or nothing but the end of a DOS file.
+    /// Whether the record is a comment, or holds nothing but the end mark of a DOS file.
     [[nodiscard]] bool is_ignored(std::string_view record) const noexcept;
-    /// Nothing but delimiters and trimmed blanks. In a dump, those are empty strings.
+    /// Whether the record holds nothing but delimiters and trimmed blanks. In a dump such fields are empty strings, so
+    /// no record is blank.
     [[nodiscard]] bool is_blank_record(std::string_view record) const noexcept;
 };
 

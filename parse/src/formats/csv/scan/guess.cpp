@@ -5,9 +5,10 @@
 namespace millrace::detail {
 namespace {
 
-/// The position after the first line end from `at` that has no escape before it, or zero.
+/// Returns the position after the first unescaped line end from `at` on, or zero if there is none.
 std::size_t after_line_end(const csv_grammar& grammar, std::string_view chunk, std::size_t at) noexcept {
-    // In windows, or a file without one of the two bytes would be searched to the chunk's end.
+    // The search goes window by window, or a file that lacks CR or LF would be searched to the chunk's end for that
+    // byte.
     for (constexpr std::size_t window_bytes = 512; at < chunk.size();) {
         const std::string_view window = chunk.substr(at, window_bytes);
         const std::size_t found = std::min(window.find(grammar.feeds_are_text ? '\r' : '\n'),

@@ -12,7 +12,7 @@ void indexed_text::reset(char byte_before) noexcept {
 }
 
 std::uint32_t* indexed_text::spare_entries(std::size_t count) {
-    // As many entries in front as there are bytes, so that only the bytes limit try_prepend().
+    // The index keeps as many free entries in front as the text has free bytes, so only the bytes limit try_prepend().
     if (index_.capacity() == 0) first_ = last_ = begin();
     const std::size_t needed = (last_ + count + padding) * sizeof(std::uint32_t);
     if (needed > index_.capacity()) {
@@ -52,8 +52,8 @@ bool indexed_text::try_prepend(const indexed_text& records) noexcept {
     return true;
 }
 
-// The tail is scanned again, which tells how much of the counts and flags is its own. That happens
-// once to each byte, so the time stays linear.
+// The tail is scanned again, to learn how much of the counts and flags belongs to the tail. Each byte is rescanned only
+// once, so the time stays linear.
 void indexed_text::split_off(std::size_t fields, const csv_grammar& grammar, indexed_text& tail) {
     const std::uint32_t cut = (ends().data() + fields)[-1] + 1;
     if (tail.base() == nullptr) tail = indexed_text{0, end() - cut};

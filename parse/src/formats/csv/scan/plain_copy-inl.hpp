@@ -1,5 +1,5 @@
-// Makes a plain copy, a vector a field. Its reference is copy_one_field(). Included by scan_kernel.cpp
-// for each target. Whole vectors are stored, and the next field overwrites the excess.
+// This kernel makes a plain_copy, one vector for each field. Its reference is copy_one_field(). scan_kernel.cpp
+// includes this file for each target. Whole vectors are stored, and the next field overwrites the excess.
 
 using field_tag = hn::CappedTag<std::uint8_t, 32>;
 using field_vector = hn::Vec<field_tag>;
@@ -9,13 +9,13 @@ class field_copier {
 public:
     HWY_INLINE explicit field_copier(const copy_job& job)
         : grammar_{job.grammar}, null_word_sizes_{job.null_word_sizes},
-          // A mark that the grammar lacks is stood in for by the other, or by a byte that no field holds.
+          // If the grammar has no quote or no escape, the other mark stands in, or else a byte that no field holds.
           quote_{grammar_.has_quotes() ? grammar_.quote : grammar_.escape.value_or('\n')},
           escape_{grammar_.escape.value_or(quote_)}, quotes_{splat(field_tag{}, quote_)},
           escapes_{splat(field_tag{}, escape_)} {}
 
-    /// Copies one vector, and gives how many of its bytes come before the first that may keep a field
-    /// from staying bare: a quote, an escape, a double quote or, with `Blanks`, a blank or a control byte.
+    /// Copies one vector, and returns the number of bytes before the first byte that may force the field to be quoted:
+    /// a quote, an escape, a double quote or, with `Blanks`, a blank or a control byte.
     template <bool Blanks>
     HWY_INLINE std::uint32_t copy_bare_vector(const char* from, char* out) const {
         const field_tag tag;
@@ -27,7 +27,8 @@ public:
         return lowest_bit(stops | std::uint64_t{1} << field_vector_bytes);
     }
 
-    /// For any other field. Gives the end of what it wrote, or null if it leaves the field.
+    /// Copies a field that copy_bare_vector() could not. Returns the end of the output, or null to leave the field to
+    /// the scalar reference.
     HWY_INLINE char* copy_field(const char* begin, const char* end, char* out, bool& wrote_quotes) const {
         const bool may_stay_bare = begin == end ? grammar_.dump == dump_kind::none : *begin != '"';
         if (may_stay_bare && copy_text(begin, end - begin, out) == end - begin) return out + (end - begin);
@@ -42,7 +43,7 @@ private:
         return hn::Or(hn::Eq(bytes, quotes_), hn::Eq(bytes, escapes_));
     }
 
-    /// Copies up to the first quote or escape, and gives how far that is, or `size` if there is none.
+    /// Copies up to the first quote or escape, and returns the number of bytes before it, or `size` if there is none.
     HWY_INLINE std::ptrdiff_t copy_text(const char* from, std::ptrdiff_t size, char* out) const {
         const field_tag tag;
         for (std::ptrdiff_t done = 0; done < size; done += field_vector_bytes) {
@@ -104,7 +105,7 @@ HWY_INLINE const char* after_blanks(const char* begin) {
     return begin;
 }
 
-/// An escaped blank goes too. The escape that is then left over sends the field to the reference.
+/// An escaped blank is trimmed too. The escape that is then left over sends the field to the scalar reference.
 HWY_INLINE const char* before_blanks(const char* end) {
     for (int run = field_vector_bytes; run == field_vector_bytes; end -= run)
         run = std::countl_one(blanks_in_vector(end - field_vector_bytes) << (64 - field_vector_bytes));
@@ -136,7 +137,7 @@ HWY_NOINLINE std::size_t copy_fields_of(copy_job& job, std::size_t entry) {
             size = begin[bare] == ' ' ? bare : size;
         }
         const bool is_empty_text = IsDump && size == 0;
-        if constexpr (IsDump) { // Without a branch, since nulls come in no order.
+        if constexpr (IsDump) { // This avoids a branch, since nulls are unpredictable.
             std::uint16_t first_two = 0;
             std::memcpy(&first_two, begin, sizeof first_two);
             size = ((first_two ^ null_mark) | (size ^ 2U)) == 0 ? 0 : size;

@@ -13,7 +13,7 @@ bool can_stay_bare(const csv_grammar& grammar, std::string_view field) noexcept 
            std::ranges::none_of(field, [&](char byte) { return byte == grammar.escape || grammar.is_quote(byte); });
 }
 
-/// The reference. Gives the size that it wrote.
+/// The scalar reference for copying a field. Returns the number of bytes written.
 std::size_t copy_one_field(copy_job& job, std::string_view field, char* out, bool& has_faults) noexcept {
     const csv_grammar& grammar = job.grammar;
     if (is_null_of_dump(grammar, field)) return 0;
@@ -21,7 +21,7 @@ std::size_t copy_one_field(copy_job& job, std::string_view field, char* out, boo
 
     const field_text read = read_field(grammar, field, out + 1);
     has_faults = has_faults || read.fault != quote_fault::none || read.has_made_bytes;
-    // An escape makes text of a null word, but a null word may itself hold one.
+    // An escape turns a null word into text, but the null word may itself contain an escape.
     const std::string_view written = strip(field, grammar.trims ? " \t" : "");
     if (!read.quoted && std::ranges::find(job.null_words, written) != job.null_words.end()) return 0;
     job.wrote_quotes = true;

@@ -6,14 +6,15 @@
 
 namespace millrace::detail {
 
-/// The fields of a text in any grammar, in the one form that the column kernels and the public records
-/// read. It has the same entries, and one byte between two fields. A field is either bare, or any text
-/// at all between two double quotes. An empty one is null.
+/// The fields of a text in any grammar, in the one form that the column kernels and the public records read. The copy
+/// has the same entries as the original, and one byte between two fields. A field is either bare, or any text at all
+/// between two double quotes. An empty field is null.
 ///
 ///     1||'it''s'||a\tb||\N        1,"it's","a<tab>b",
 struct plain_copy {
     plain_copy() = default;
-    /// `null_words` are matched here for the fields that get quotes although they had none.
+    /// `null_words` are matched during the copy, because an unquoted field may gain quotes, and would then no longer be
+    /// null.
     plain_copy(const indexed_text& text, const csv_grammar& grammar, std::span<const std::string> null_words);
 
     indexed_text cells;
@@ -24,7 +25,7 @@ struct plain_copy {
 struct copy_job {
     const csv_grammar& grammar;
     std::span<const std::string> null_words;
-    std::uint64_t null_word_sizes; ///< Bit n: one has n bytes. Bit 63 is for longer ones too.
+    std::uint64_t null_word_sizes; ///< Bit n is set if a null word has n bytes. Bit 63 covers longer words too.
     const char* text;
     const std::uint32_t* ends;
     std::size_t count;
@@ -33,7 +34,8 @@ struct copy_job {
     bool wrote_quotes = false;
 };
 
-/// Copies the common fields from entry `from` on, and gives the first that it leaves to the reference.
+/// Copies the common kinds of field from entry `from` on, and returns the first entry that is left to the scalar
+/// reference.
 using copy_kernel = std::size_t(copy_job& job, std::size_t from);
 copy_kernel& active_copy_kernel() noexcept;
 

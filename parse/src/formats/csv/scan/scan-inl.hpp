@@ -20,7 +20,7 @@ public:
             flags_ |= seen::irregular;
     }
 
-    /// Takes the word at `at`, of which `size` bytes are text, and gives its separators outside quotes.
+    /// Takes the word at `at`, of which `size` bytes are text, and returns its separators outside quotes.
     HWY_INLINE std::uint64_t step(const word_masks& masks, std::uint32_t at, unsigned size) {
         const std::uint64_t valid = ~std::uint64_t{0} >> (64 - size);
         const unsigned last = size - 1;
@@ -31,7 +31,7 @@ public:
         after_return_ = masks.returns >> last & 1U;
 
         const std::uint64_t quotes = masks.quotes & valid & quote_filter_;
-        // Sticky, so that the branch is predictable in a file that mixes quoted and bare fields.
+        // The flag is sticky, so that the branch is predictable in a file that mixes quoted and bare fields.
         met_quotes_ |= quotes;
         const std::uint64_t inside = met_quotes_ != 0 ? find_inside(quotes, separators, valid, last, at) : 0;
         after_separator_ = separators >> last & 1U;
@@ -39,10 +39,11 @@ public:
         return separators & ~inside;
     }
 
-    /// Takes whole words from `at` on, and moves it, for as long as they are tidy. Most files are so throughout.
+    /// Takes whole words from `at` on, advancing `at`, for as long as the words are tidy. Most files are tidy
+    /// throughout.
     HWY_INLINE std::uint32_t* take_tidy_words(std::uint32_t& at, std::uint32_t to, std::uint32_t* ends,
                                               wide& all_bytes) {
-        // The tidy loop does not note quoted fields, so it takes quotes only once one has been seen.
+        // The tidy loop does not note quoted fields, so it takes quotes only after a quoted field has been seen.
         if (after_return_ != 0 || (opened_ == 0 && (in_quotes_ | after_closing_) != 0)) return ends;
         tidy_run run{at,       ends, in_quotes_, after_closing_, ~(after_separator_ | after_closing_ | in_quotes_) & 1U,
                      all_bytes};
@@ -110,7 +111,7 @@ private:
         }
     }
 
-    /// Outside quotes: whether nothing but skipped blanks stands between a separator and `at`.
+    /// Whether nothing but skipped blanks stands between a separator and `at`, which must be outside quotes.
     [[nodiscard]] HWY_INLINE bool is_field_start(std::uint32_t at) const {
         while (at > from_ && grammar_.is_blank(text_[at - 1]) && grammar_.quote_may_follow_blanks()) --at;
         return at == from_ ? starts_at_field_ : grammar_.is_separator(text_[at - 1]);
@@ -149,7 +150,7 @@ inline std::uint32_t* scan_words(const csv_grammar& grammar, const char* text, s
     wide all_bytes = hn::Zero(tag);
     word_scanner scanner{grammar, text, from, progress.state};
     std::uint32_t at = from;
-    // One untidy word is seldom alone.
+    // Untidy words tend to come together, so after one of them the general step takes a whole run of words.
     for (std::uint32_t words = 1; to - at >= 64; words = 64) {
         for (const std::uint32_t until = at + 64 * std::min(words, (to - at) / 64); at != until; at += 64)
             ends = write_positions(scanner.step(classify(text + at, delimiter, all_bytes), at, 64), at, ends);

@@ -1,7 +1,8 @@
 // The scanner for a grammar that is not simple, 64 bytes a step. Its reference is scan_scalar().
 // Included by scan_kernel.cpp for each target.
 
-/// The bits of `runs` from each of `starts` to the end of its run. Adding a start carries through them.
+/// Returns the bits of `runs` from each of `starts` to the end of its run. Adding a start bit carries through exactly
+/// those bits.
 HWY_INLINE std::uint64_t runs_from(std::uint64_t starts, std::uint64_t runs) {
     return runs & (~(runs + (starts & runs)) | starts);
 }
@@ -36,14 +37,15 @@ public:
           at_field_start_{after_record_ | in_indent_ | is(scan_state::field_start)},
           met_quotes_{in_quotes_ | after_closing_} {}
 
-    /// Takes the word at `at`, of which `size` bytes are text, and writes its entries. Zeros follow them.
+    /// Takes the word at `at`, of which `size` bytes are text, and writes its entries. The bytes after the text are
+    /// zeros.
     HWY_INLINE std::uint32_t* step(const char* word, std::uint32_t at, unsigned size, std::uint32_t* ends) {
         valid_ = ~std::uint64_t{0} >> (64 - size);
         last_ = size - 1;
         for (std::size_t part = 0; part < 64; part += wide_bytes)
             all_bytes_ = hn::Or(all_bytes_, load(wide_tag{}, word + part));
         const std::uint64_t escaped = HasEscape ? find_escaped(word) : 0;
-        // Where escapes count only inside quotes, a separator that one hides is hidden by the quotes anyway.
+        // Where escapes count only inside quotes, an escaped separator is already hidden by the quotes.
         const std::uint64_t hidden = escaped & escape_filter_;
         const std::uint64_t active = valid_ & ~hidden;
         const std::uint64_t line_ends = find_line_ends(word, active);
@@ -96,7 +98,7 @@ private:
         return escaped;
     }
 
-    /// Counts them too, as an editor does: also those that are text.
+    /// Finds the line ends that end records. It also counts lines as an editor does, including line ends that are text.
     HWY_INLINE std::uint64_t find_line_ends(const char* word, std::uint64_t active) {
         const std::uint64_t returns = find_in_word(word, byte_test{'\r'});
         const std::uint64_t feeds = find_in_word(word, byte_test{'\n'});
@@ -119,7 +121,7 @@ private:
     // result     ..1.1..1..    without those that overlap an earlier one
     HWY_INLINE std::uint64_t find_long_delimiters(const char* word, std::uint64_t escaped) {
         const auto reach = static_cast<unsigned>(mark_.size() - 1);
-        // Only the first byte of a match can be an escaped one, since a mark holds no escape.
+        // Only the first byte of a match can be escaped, since a delimiter holds no escape.
         std::uint64_t matches = valid_ & ~(escaped << reach) & ~std::uint64_t{0} << (reach - now_.free_bytes);
         matches &= find_in_word(word, delimiter_ends_);
         for (unsigned back = 2; back <= reach; ++back)
@@ -146,7 +148,7 @@ private:
         return kept;
     }
 
-    /// Where a quote would open a field, if that is outside quotes.
+    /// Returns the positions at which a quote would open a field, provided that they are outside quotes.
     HWY_INLINE std::uint64_t find_field_starts(const char* word, std::uint64_t separators) {
         if (skips_blanks_ && (met_quotes_ != 0 || word[last_] == ' ' || word[last_] == '\t'))
             separators |= runs_from(separators << 1U | at_field_start_, find_in_word(word, blank_test{}));
@@ -155,7 +157,7 @@ private:
         return starts;
     }
 
-    /// As word_scanner::find_inside().
+    /// Works as word_scanner::find_inside() does, which has a diagram.
     HWY_INLINE std::uint64_t find_inside(std::uint64_t quotes, std::uint64_t field_starts) {
         for (;;) {
             const std::uint64_t inside = prefix_xor(quotes) ^ in_quotes_;
@@ -190,11 +192,11 @@ private:
     scan_progress now_;
     bool has_quotes_, skips_blanks_, has_end_mark_;
     std::uint64_t return_filter_, feed_filter_, escape_filter_;
-    // Carried from the last byte.
+    // These are carried over from the last byte of the previous word.
     std::uint64_t after_return_, in_quotes_, after_closing_, after_escape_, after_record_, in_indent_, at_field_start_;
     std::uint64_t met_quotes_, escaped_points_ = 0;
     std::uint64_t valid_ = 0; ///< The bytes of this word that are text.
-    unsigned last_ = 0;       ///< The last of them.
+    unsigned last_ = 0;       ///< The position of the last valid byte.
 };
 
 template <splitting Kind, bool HasEscape>

@@ -14,7 +14,7 @@ struct tidy_run {
 // inside     ..111.11...11    prefix xor of quotes
 // plain      1.........1..    neither inside, nor a quote, nor a separator
 // untidy     ...........1.    a quote beside plain text
-/// Goes on until a word is not tidy. Without `Quotes`, any `quote` makes it so.
+/// Scans until a word is not tidy. Without `Quotes`, any `quote` byte makes a word untidy.
 template <bool Quotes>
 HWY_NOINLINE void scan_tidy_words(const char* text, std::uint32_t to, char delimiter, char quote, tidy_run& state) {
     const wide_tag tag;

@@ -5,7 +5,7 @@
 namespace millrace::detail {
 namespace {
 
-/// The reference: what each byte does to the state.
+/// The scalar reference for the scanner, which defines what each byte does to the state.
 class byte_scanner {
 public:
     byte_scanner(const csv_grammar& grammar, const char* text, const scan_progress& progress,
@@ -107,7 +107,7 @@ private:
     std::uint32_t* ends_;
 };
 
-/// The first place from `from` where a comment could start, or the end of `text`.
+/// Returns the first position from `from` on at which a comment could start, or the end of `text`.
 std::uint32_t find_possible_comment(std::string_view mark, std::string_view text, std::uint32_t from) noexcept {
     for (std::size_t at = text.find(mark[0], from); at != std::string_view::npos; at = text.find(mark[0], at + 1)) {
         const bool may_start_line = at == from || static_cast<unsigned char>(text[at - 1]) <= ' ';

@@ -9,12 +9,13 @@ struct csv_block final : text_block {
     explicit csv_block(const text_rules& of_input) noexcept : rules{of_input} {}
 
     const text_rules& rules;
-    scanned_chunk scanned; ///< Until it is stitched.
+    scanned_chunk scanned; ///< Holds the text until it is stitched.
     block records;
     bool is_verified = false;
 };
 
-/// Verifies a block of make_splitter(). Whoever shortens its records passes their failure on.
+/// Verifies a block that came from make_splitter(). A caller that shortens the block's records must pass their failure
+/// on.
 csv_block& verified(text_block& stitched);
 
 std::unique_ptr<splitter> make_splitter(text_rules rules, text_origin origin);
@@ -40,7 +41,8 @@ public:
 protected:
     [[nodiscard]] const text_rules& rules() const noexcept { return rules_; }
 
-    /// A byte, the room in front of its chunk, and an index entry. A plain copy adds quotes, and has its own index.
+    /// Each byte of text needs itself, room in front of its chunk, and an index entry. A plain copy adds quotes, and
+    /// has its own index.
     [[nodiscard]] std::size_t text_growth() const noexcept {
         return 2 + sizeof(std::uint32_t) + (rules_.grammar.is_simple() ? 0 : 3 + sizeof(std::uint32_t));
     }

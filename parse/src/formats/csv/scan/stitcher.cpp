@@ -8,7 +8,7 @@
 namespace millrace::detail {
 namespace {
 
-/// The number of entries up to the last one among the first `fields` that ends a record.
+/// Counts the entries up to and including the last record end among the first `fields` entries.
 std::size_t through_record_end(const indexed_text& text, std::size_t fields) noexcept {
     while (fields != 0 && !is_line_end(text.base()[text.ends()[fields - 1]])) --fields;
     return fields;
@@ -17,8 +17,8 @@ std::size_t through_record_end(const indexed_text& text, std::size_t fields) noe
 } // namespace
 
 void stitcher::scan_from_guess(scanned_chunk& piece) const {
-    // Until a line end has turned up inside quotes, the first one is the best guess: stray quotes
-    // would only mislead.
+    // Until a line end has turned up inside quotes, the first line end is the best guess: stray quotes would only
+    // mislead.
     const std::size_t guess =
         guess_record_start(rules_.grammar, piece.text.view(), weigh_quotes_.load(std::memory_order_relaxed));
     piece.head_bytes = guess != 0 ? guess : piece.text.size();
@@ -42,7 +42,8 @@ indexed_text stitcher::join(scanned_chunk& piece) {
     return std::exchange(carry_, {});
 }
 
-// Only while the record is within the limit with them, since a smaller chunk would have measured that.
+// Drops DOS end marks, but only if the last record is within the limit with them included, since a smaller chunk would
+// have measured the record that way.
 void stitcher::drop_dos_end(indexed_text& text) const {
     const csv_grammar& grammar = rules_.grammar;
     if (!text.view().ends_with(dos_end) || !grammar.is_ignored({&dos_end, 1})) return;
@@ -67,7 +68,7 @@ void stitcher::end_last_record(indexed_text& text) const {
     text.scan(rules_.grammar);
 }
 
-/// Cuts the text before PostgreSQL's last line, if it has that.
+/// Cuts the text before PostgreSQL's end-of-data line, and returns whether there is such a line.
 bool stitcher::cut_at_end_mark(indexed_text& text) const {
     const std::array<char, 2> mark{rules_.grammar.escape.value_or(0), '.'};
     if ((text.progress().seen & seen::end_mark) == 0 || rules_.max_record_bytes < mark.size()) return false;
@@ -87,7 +88,8 @@ bool stitcher::counts_for_footer(std::string_view record) const noexcept {
     return !record.empty() && !footer_grammar_.is_blank_record(record) && !footer_grammar_.is_ignored(record);
 }
 
-// What is held back is measured after each record, and not at a chunk's end, so that cuts change nothing.
+// The held-back text is measured after each record, not at a chunk's end, so the result does not depend on where chunks
+// are cut.
 std::optional<stitcher::overflow> stitcher::find_footer_overflow(const indexed_text& text) const {
     if (rules_.footer_records == 0 || text.size() <= rules_.max_record_bytes) return std::nullopt;
     const auto start_of = [&](std::size_t entry) -> std::size_t { return (text.ends().data() + entry)[-1] + 1; };

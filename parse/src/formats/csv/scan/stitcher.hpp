@@ -9,12 +9,12 @@ namespace millrace::detail {
 
 struct scanned_chunk : text_end {
     indexed_text text;
-    std::size_t head_bytes = 0; ///< After scan_from_guess(): what stands before the guessed record start.
+    std::size_t head_bytes = 0; ///< After scan_from_guess(), the bytes before the guessed record start.
 };
 
-/// Turns chunks into blocks. Chunks are scanned in parallel from a guessed record start. In order,
-/// the few bytes before each guess are then scanned from the true state: if that ends a record, the
-/// guess was right. A wrong one is repaired by scanning the chunk once more.
+/// Turns chunks into blocks. Chunks are scanned in parallel from a guessed record start. In order, the few bytes before
+/// each guess are then scanned from the true state: if that ends a record, the guess was right. A wrong guess is
+/// repaired by scanning the chunk once more.
 ///
 ///     carry          chunk
 ///     3,"ab    |     c"\n 4,d\n 5,e\n 6,"f
@@ -26,10 +26,10 @@ public:
         footer_grammar_.trims = true;
     }
 
-    /// Any thread, in any order.
+    /// Any thread may call this, for chunks in any order.
     void scan_from_guess(scanned_chunk& piece) const;
 
-    /// One at a time, in order, until ended().
+    /// Must be called for one chunk at a time, in order, until ended().
     block stitch(scanned_chunk piece);
 
     [[nodiscard]] bool ended() const noexcept { return ended_; }
@@ -53,8 +53,8 @@ private:
 
     const text_rules& rules_;
     csv_grammar footer_grammar_; ///< A row of blanks is no part of the footer, even where they are not trimmed.
-    indexed_text carry_;         ///< The unfinished record, after any that may turn out to be the footer.
-    place at_;                   ///< Of the carry.
+    indexed_text carry_;         ///< The unfinished record, after any records that may turn out to be the footer.
+    place at_;                   ///< Where the carry starts.
     std::size_t unfinished_bytes_ = 0;
     std::size_t repairs_ = 0;
     std::atomic<bool> weigh_quotes_{false};

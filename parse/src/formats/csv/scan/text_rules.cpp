@@ -20,7 +20,7 @@ void check_character(const char* name, char byte, const reporter& report) {
         throw usage_error{concat(report.option(name), " must be an ASCII character other than a blank or a line end")};
 }
 
-/// The text of a mark, in which the names that the command knows stand for a tab.
+/// Checks a mark and returns its text. As on the command line, "tab" and "\t" stand for a tab.
 std::string checked_mark(const char* name, const text_mark& given, const read_options& options,
                          const text_rules& rules) {
     const std::string_view mark = given == "tab" || given == "\\t" ? "\t" : given.text();

@@ -15,7 +15,7 @@ namespace millrace::detail {
 /// What becomes of a record that is not UTF-8.
 enum class invalid_text : std::uint8_t {
     ends_read,
-    is_fault, ///< Of that record alone, for block::find_fault().
+    is_fault, ///< Only that record is faulty, and block::find_fault() reports it.
     passes,
 };
 
@@ -27,15 +27,16 @@ struct table_outline {
     std::size_t columns = 0;        ///< Zero for lines and records.
     bool starts_with_value = false; ///< The first column holds numbers or dates.
     std::string note_mark = {};     ///< The mark of the comments above the table, if no option named it.
-    std::string header = {};        ///< As it is written. Empty if a row that is the same could well be data.
-    /// The options under which the sample read without a bad row. Empty if it had none, or if nothing helped.
+    std::string header = {};        ///< The header as it is written. Empty if an equal row could well be data.
+    /// Advice that names the options under which the sample had no bad row. Empty if the sample had no bad row anyway,
+    /// or if no option helped.
     std::string advice = {};
     std::uint64_t label_records = 0; ///< What skip_after_header would have to be, to skip the labels under the header.
     bool most_rows_fit = true;
     /// Records that look like a footer are held back until a row follows, so that the last block has them all.
     bool watches_for_footer = false;
 
-    /// Whether a record with the mark of those comments is one too. A record that could be a row is not.
+    /// Whether a record that starts with `note_mark` is a comment. A record that could be a row is not a comment.
     [[nodiscard]] bool is_note(std::string_view record, std::size_t fields) const noexcept;
     [[nodiscard]] bool repeats_header(std::string_view record) const noexcept;
 };
@@ -61,8 +62,8 @@ enum class text_kind : std::uint8_t {
     whole_lines, ///< Records that are not split: each line that is not empty is one field.
 };
 
-/// Without a delimiter among the options, they have the one that is tried first. Throws usage_error
-/// for options that contradict each other.
+/// If the options name no delimiter, the rules get the delimiter that is tried first. Throws usage_error for options
+/// that contradict each other.
 text_rules rules_for(const read_options& options, const reporter& report, text_kind kind);
 text_rules rules_for(const table_options& options, const reporter& report);
 

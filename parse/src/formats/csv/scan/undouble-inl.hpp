@@ -1,6 +1,6 @@
 // Undoubles quotes in place. Its reference is undouble_scalar(). Included by scan_kernel.cpp for each target.
 
-/// The first of two quotes in a row from `from` on, or anything from `end` on if there are none.
+/// Returns the first of two adjacent quotes from `from` on. If there is no such pair, the result is `end` or later.
 HWY_INLINE char* find_two_quotes(char* from, const char* end) {
     const pair_test two_quotes{byte_test{'"'}, byte_test{'"'}};
     for (; from + 1 < end; from += 64) {
@@ -25,7 +25,8 @@ HWY_INLINE void store_narrow(narrow bytes, char* out) {
     hn::StoreU(bytes, narrow_tag{}, reinterpret_cast<std::uint8_t*>(out));
 }
 
-/// Copies 16 bytes but for the quotes at those even positions that `within` has a bit for. Gives how many it left out.
+/// Copies 16 bytes, except the quotes at the even positions that have a bit in `within`. Returns how many bytes were
+/// left out.
 HWY_INLINE int copy_without_even_quotes(const char* from, unsigned within, char* out) {
     const hn::Full128<std::uint16_t> pair_tag;
     const narrow bytes = load(narrow_tag{}, from);
@@ -42,7 +43,7 @@ HWY_INLINE int copy_without_even_quotes(const char* from, unsigned within, char*
 //     even    1.1.1.1.1.1.
 //     out     "ok" a "b
 HWY_INLINE void close_up_field(char* pair, char* slot_end) {
-    const narrow next_field = load(narrow_tag{}, slot_end); // Which the stores below may run into.
+    const narrow next_field = load(narrow_tag{}, slot_end); // Saved, because the stores below may overwrite it.
     const char* const closing = slot_end - 1;
     std::ptrdiff_t dropped = 0;
     char* from = pair;

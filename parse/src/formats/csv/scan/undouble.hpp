@@ -6,13 +6,13 @@
 
 namespace millrace::detail {
 
-/// Makes one quote of each two inside a quoted field, in place, and fills up the field's slot. The
-/// grammar is simple, and the scanner has seen nothing irregular.
+/// Turns each doubled quote inside a quoted field into one quote, in place, and pads the field's slot. The grammar must
+/// be simple, and the scanner must have seen nothing irregular.
 ///
 ///     "say ""ok"" now",        "say "ok" now"##,
 using undouble_function = void(indexed_text& text);
 
-/// The reference, one byte at a time.
+/// The scalar reference, which takes one byte at a time.
 undouble_function undouble_scalar;
 
 undouble_function& active_undouble_kernel() noexcept;

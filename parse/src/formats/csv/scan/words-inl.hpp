@@ -1,4 +1,5 @@
-// From 64 bytes to a word of bits, and from a word to positions. Included by scan_kernel.cpp for each target.
+// These functions turn 64 bytes into a word of bits, and a word into positions. scan_kernel.cpp includes this file for
+// each target.
 
 /// A bit for each of the 64 bytes at `word` for which `test`, given their address, sets a lane.
 template <class Test>
@@ -20,7 +21,7 @@ struct blank_test {
     }
 };
 
-/// For the second byte of a pair.
+/// Matches at the second byte of a pair.
 struct pair_test {
     HWY_INLINE hn::Mask<wide_tag> operator()(const char* at) const { return hn::And(first(at - 1), second(at)); }
     byte_test first, second;
@@ -40,7 +41,7 @@ constexpr std::array<std::array<std::uint8_t, 8>, 256> bit_positions = [] {
     return table;
 }();
 
-/// The position of the lowest set bit. Of zero it is anything, which saves g++ a branch.
+/// Returns the position of the lowest set bit. The result for zero is unspecified, which saves g++ a branch.
 HWY_INLINE std::uint32_t lowest_bit(std::uint64_t word) {
 #if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
     return static_cast<std::uint32_t>(_tzcnt_u64(word));
@@ -86,5 +87,5 @@ HWY_INLINE std::uint32_t* write_positions(std::uint64_t word, std::uint32_t base
     return out + count;
 }
 
-/// How a grammar parts its fields. Kernels are built for each.
+/// How a grammar separates its fields. A kernel is compiled for each kind.
 enum class splitting : std::uint8_t { one_byte, long_delimiter, blanks };

@@ -15,8 +15,8 @@ row_pattern delimited_pattern(std::size_t columns, const csv_encoding_rules& rul
     return row_pattern{parts};
 }
 
-/// Readers skip a row of bare separators, so a row of nulls gets "" in one cell. That is null unless the column is
-/// text. Says whether there was such a row.
+/// Readers skip a row of bare separators, so a row of nulls gets "" in one cell. That cell reads back as null unless
+/// the column is text. Returns whether there was such a row.
 bool mark_rows_of_nulls(const batch& rows, const column_tile& tile, printed_text& text) {
     bool has_marked = false;
     for (std::size_t row = 0; row < tile.cells.size(); ++row) {
@@ -151,7 +151,8 @@ private:
                         report_.enable("for_spreadsheet"));
     }
 
-    // Quotes would not help: around a number they do not make it text.
+    // Notes a value that prints as the null word. Quoting would not help, since quotes around a number do not make it
+    // text.
     void note_null_words(const column_tile& tile, const printed_text& text, encoded_text& out) const {
         std::string& notice = out.notice(caveat::value_is_null_word);
         for (std::size_t row = 0; row < tile.cells.size() && notice.empty(); ++row) {

@@ -7,7 +7,7 @@
 namespace millrace::detail {
 namespace {
 
-/// All that a number, a truth, a date or a time is made of, but for the decimal comma.
+/// Every character that can appear in a number, a bool, a date or a time, except the decimal comma.
 constexpr std::string_view value_alphabet = "0123456789+-.:TZNaefilnrstu";
 /// A reader that is not told the delimiter takes one of these.
 constexpr std::string_view guessed_delimiters = ",;\t|";
@@ -44,7 +44,8 @@ char settle_decimal(const encoder_request& asked) {
     return asked.options.decimal;
 }
 
-/// Where no header or second column shows which delimiter is meant, none of the others may stand bare either.
+/// If no header or second column shows which delimiter is meant, text that holds any delimiter a reader might guess is
+/// quoted too.
 std::string_view marks_to_quote(std::string_view delimiter, bool misleads) noexcept {
     const bool is_guessed = delimiter.size() == 1 && guessed_delimiters.find(delimiter) != std::string_view::npos;
     return misleads && is_guessed ? guessed_delimiters : delimiter.substr(0, 1);

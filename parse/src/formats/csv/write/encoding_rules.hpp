@@ -16,7 +16,7 @@ struct csv_encoding_rules {
     char decimal;
     bool header;
     bool for_spreadsheet;
-    bool values_may_need_quotes; ///< Numbers, truths, dates and times do not, with the usual options.
+    bool values_may_need_quotes; ///< With the usual options, numbers, bools, dates and times never do.
 
     field_quoting names;
     field_quoting texts;
