@@ -7,7 +7,8 @@
 namespace millrace::detail {
 namespace {
 
-/// The observers do not test candidates that are gone, so what is known of those would depend on the order of values.
+/// The observers do not test candidates that have been ruled out, so the facts about those candidates would depend on
+/// the order of the values. This function clears such facts.
 void forget_lost_candidates(evidence& facts) noexcept {
     constexpr std::array<std::uint32_t, 3> counted_with{07, 077770,
                                                         0777700000}; // An octal digit for each pair of marks.

@@ -10,10 +10,11 @@ namespace millrace::detail {
 inline constexpr std::array<std::pair<char, std::string_view>, 9> candidate_marks{
     {{'\0', ""}, {'.', ""}, {'.', ","}, {'.', " "}, {'.', "'"}, {',', ""}, {',', "."}, {',', " "}, {',', "'"}}};
 
-/// What some values show of their column. A sample, a block, a file and a table each yield one, and the default
-/// is that of no values. Evidence holds no decision: resolve() makes that.
+/// What some values show of their column. A sample, a block, a file and a table each yield evidence, and the default
+/// stands for no values. Evidence holds no decision: resolve() decides.
 struct evidence {
-    /// The bits of `kinds`. Each entry of candidate_marks has the first three, shifted by three times its place.
+    /// The bits of `kinds`. Each entry of candidate_marks has its own copy of the first three bits, shifted by three
+    /// times its index.
     enum kind : std::uint32_t {
         integer = 1U << 0U,
         real = 1U << 1U,
@@ -26,14 +27,14 @@ struct evidence {
         structure = 1U << 30U,
     };
 
-    /// The bits of `days`. One for each of common_day_formats() follows these.
+    /// The bits of `days`. Each of common_day_formats() has one bit, starting at first_common_day.
     // NOLINTNEXTLINE(performance-enum-size): the bits that follow have no names, and fill the word
     enum day : std::uint64_t { iso_day = 1, given_day = 2, first_common_day = 4 };
 
     /// The bits of `seen`.
     enum flag : std::uint32_t {
         value = 1U << 0U,
-        json = 1U << 1U, ///< The values are JSON, so their last resort is the type json.
+        json = 1U << 1U, ///< The values are JSON, so the fallback type is json.
 
         digit = 1U << 2U,           ///< A number other than inf and nan.
         negative = 1U << 3U,        ///< -5
@@ -46,7 +47,7 @@ struct evidence {
         no_code = 1U << 10U,        ///< A number that is not shaped like 612 345 678 or an IP address.
         semicolons = 1U << 11U,     ///< A number between semicolons.
         other_delimiter = 1U << 12U,
-        point_shown = 1U << 13U, ///< A column of the file that was not chosen has a decimal point.
+        point_shown = 1U << 13U, ///< An unselected column of the file has a decimal point.
         number_flags = (1U << 14U) - digit,
 
         clock = 1U << 14U,
@@ -66,12 +67,12 @@ struct evidence {
         bool operator==(const digit_counts&) const = default;
     };
 
-    // The candidates that read every value:
+    // These are the candidates that fit every value so far.
     std::uint64_t days = ~std::uint64_t{0};
     std::uint32_t kinds = ~std::uint32_t{0};
 
     std::uint32_t seen = 0;
-    std::uint32_t currencies = 0;         ///< Those that were seen, as from currency_of().
+    std::uint32_t currencies = 0;         ///< The currencies that were seen, as bits from currency_of().
     std::uint32_t widest_object = 0;      ///< The most keys that one JSON object has.
     std::array<digit_counts, 3> digits{}; ///< See digits_with().
     std::array<char, 26> clock_letters{}; ///< See clock_format().
@@ -82,21 +83,23 @@ struct evidence {
     /// Which of integer, real and exact are left with entry number `marks` of candidate_marks.
     [[nodiscard]] std::uint32_t numbers_with(std::size_t marks) const noexcept { return kinds >> (3 * marks) & number; }
 
-    /// The first entry of candidate_marks has counts of its own. The others share them by their decimal mark.
+    /// The first entry of candidate_marks has counts of its own. The other entries share one set of counts for each
+    /// decimal mark.
     [[nodiscard]] digit_counts& digits_with(std::size_t marks) noexcept { return digits[(marks + 3) / 4]; }
     [[nodiscard]] digit_counts digits_with(std::size_t marks) const noexcept { return digits[(marks + 3) / 4]; }
 
-    /// What follows the day in the common formats, such as " %H:%M". It is the longest clock that a value has.
+    /// What follows the day in the common formats, such as " %H:%M". This is the longest time format that any value
+    /// has.
     [[nodiscard]] std::string_view clock_format() const noexcept { return clock_letters.data(); }
     void set_clock_format(std::string_view format) noexcept;
 
     bool operator==(const evidence&) const = default;
 };
 
-/// The evidence of the values of both. It is associative, commutative and idempotent.
+/// Returns the evidence of both sets of values together. Merging is associative, commutative and idempotent.
 [[nodiscard]] evidence merge(evidence one, const evidence& other) noexcept;
 
-/// The evidence of a value that no candidate reads.
+/// Returns the evidence of a value that fits no candidate.
 [[nodiscard]] constexpr evidence evidence_of_text() noexcept {
     return {.days = 0, .kinds = 0, .seen = evidence::value};
 }
@@ -105,7 +108,7 @@ struct evidence {
 struct column_terms {
     const value_syntax& syntax;
     std::optional<data_type> given = std::nullopt; ///< A given type leaves only the candidates of that type.
-    std::string_view time_format = {};             ///< The column's own format leaves only itself.
+    std::string_view time_format = {};             ///< A format for this column rules out every other format.
     bool between_semicolons = false;
     bool point_is_shown = false; ///< Some column of the table has a point that can only be a decimal point.
 };

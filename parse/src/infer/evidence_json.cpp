@@ -14,7 +14,7 @@ struct named_candidates {
     std::uint64_t days;
 };
 
-/// A name for several candidates comes before those of its parts. No name holds a character that JSON escapes.
+/// A name for several candidates comes before the names of its parts. No name holds a character that JSON escapes.
 const std::vector<named_candidates>& candidate_names() {
     static const std::vector<named_candidates> names = [] {
         constexpr std::uint32_t with_all_marks = 0111111111;
@@ -43,7 +43,7 @@ const std::vector<named_candidates>& candidate_names() {
     return names;
 }
 
-/// In the order of their bits.
+/// The names are in the order of the flags' bits.
 constexpr std::array<std::string_view, 20> flag_names{
     "value",         "json",   "digit",  "negative",    "long_plus",        "bare_exponent",   "signed_exponent",
     "long_fraction", "mark",   "amount", "no_code",     "semicolons",       "other_delimiter", "point_shown",

@@ -23,7 +23,7 @@ bool all_fit(sampled_texts values, const value_rule& rule, const value_syntax& s
     return std::ranges::all_of(values, [&](const std::string& value) { return fits(value, rule, syntax); });
 }
 
-/// The evidence of the values as that of an inferred column, in which a value that no candidate reads counts too.
+/// Gathers evidence as for an inferred column, in which a value that fits no candidate counts too.
 evidence evidence_of_all(sampled_texts values, const column_terms& terms) {
     evidence facts;
     for (auto value = values.begin(); value != values.end() && facts.has_candidates(); ++value)
@@ -31,7 +31,7 @@ evidence evidence_of_all(sampled_texts values, const column_terms& terms) {
     return facts;
 }
 
-/// Where the type is given, only the candidates that give a value of it.
+/// If the type is given, only the candidates that produce a value of that type are useful.
 std::vector<value_rule> useful_candidates(const evidence& facts, sampled_texts values, const value_rule& rule,
                                           const value_syntax& syntax) {
     std::vector<value_rule> candidates = candidate_rules(facts, {syntax});
@@ -51,7 +51,8 @@ std::string set_marks(const number_marks& marks, const column_hints& hints) {
     return options;
 }
 
-/// The table's one format may be taken, and a column's own comes before it.
+/// The table-wide date_format may already be in use, and a column's own format overrides it. In either case the hint
+/// names column_formats.
 std::string set_format(std::span<const value_rule> candidates, bool has_own, const column_hints& hints) {
     std::vector<std::string> formats;
     std::string literals;
@@ -63,7 +64,7 @@ std::string set_format(std::span<const value_rule> candidates, bool has_own, con
     return option_wording::current().set_for_column("column_formats", hints.name, formats);
 }
 
-/// Also gives `syntax` the options that it names.
+/// Also applies to `syntax` the options that the hint names.
 std::string unit_hint(const units& found, value_syntax& syntax, const reporter& report) {
     std::string hint;
     if (found.percent && !std::exchange(syntax.percent, true)) hint = "to read 5% as 0.05, " + report.enable("percent");
@@ -95,7 +96,7 @@ std::string marks_hint(const number_marks& marks, const column_hints& hints) {
     return concat("if ", condition, ", ", options);
 }
 
-/// "192.168.100.200" is spelled as a number with points between thousands, and is hardly ever one.
+/// "192.168.100.200" looks like a number with points between thousands, but hardly ever is such a number.
 bool is_ip_address(std::string_view text) noexcept {
     const auto take_byte = [&] { return parse_as<std::uint8_t>(take_digits(text)).has_value(); };
     const auto take_another = [&] { return take(text, '.') && take_byte(); };
@@ -138,7 +139,7 @@ std::string date_hint(sampled_texts values, const value_rule& rule, const column
     return purpose + set_format(candidates, !rule.time_format.empty(), hints);
 }
 
-/// For the types that are not inferred from such values.
+/// Suggests the types that would fit these values but are never inferred from them.
 std::string type_hint(sampled_texts values, const value_rule& rule, const column_hints& hints) {
     const auto timestamp_type = [](bool nanoseconds, bool utc) {
         data_type type{type_id::timestamp};
@@ -188,7 +189,7 @@ std::string type_hint(sampled_texts values, const value_rule& rule, const column
 } // namespace
 
 std::string column_hints::to_read(std::span<const std::string> values, const value_rule& rule) const {
-    // Each reject of a read comes here, so what cannot help is not tried.
+    // This runs for every reject of a read, so hints that cannot help are not tried.
     const auto has_digit = [](const std::string& value) { return std::ranges::any_of(value, is_digit); };
     if (std::ranges::none_of(values, has_digit)) return {};
     const bool is_time = rule.type.id == type_id::date || rule.type.id == type_id::timestamp;
@@ -225,7 +226,7 @@ std::string column_hints::about_spelling(const value_rule& rule, std::string_vie
 
 std::string column_hints::about_misfit(std::string_view text, const value_rule& rule, bool ends_read) const {
     const std::string misfit = is_not_a(text, rule);
-    // Another spelling would suit this value, but not the values that proved the column's.
+    // Another format would suit this value, but not the earlier values that proved the column's format.
     std::string hint = rule.format_is_proven ? "" : to_read(std::array{std::string{text}}, rule);
     if (hint.empty())
         hint =

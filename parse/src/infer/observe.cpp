@@ -16,7 +16,8 @@ bool has_likely_year(const parsed_time& time) noexcept {
     return time.seconds >= seconds_to_1500 || time.in_days() == days_since_epoch(1, 1, 1);
 }
 
-/// Whether a column of that type takes the time. An inferred one has a type for any time but a range of hours.
+/// Whether a column of the given type can hold the time. An inferred column can hold any time, except text that may be
+/// a range of hours.
 bool suits(const parsed_time& time, const std::optional<data_type>& given, bool format_is_given) noexcept {
     if (!given) return format_is_given || !time.may_be_range;
     if (given->id == type_id::date) return time.in_days().has_value();

@@ -10,7 +10,8 @@
 namespace millrace::detail {
 namespace {
 
-/// Observes each cell that could matter under `rule`, and gives the rule for the evidence as soon as that is another.
+/// Observes each cell that could matter under `rule`. As soon as the evidence resolves to a different rule, returns
+/// that rule.
 std::optional<value_rule> sift(column_cells& cells, const value_rule& rule, const column_terms& terms, evidence& facts,
                                bool& has_bad_values) {
     const column_kernel kernel{rule, terms.syntax, true};
@@ -35,7 +36,7 @@ std::optional<value_rule> sift(column_cells& cells, const value_rule& rule, cons
     return std::nullopt;
 }
 
-/// The evidence of the cells that the most popular candidate reads. The default spelling wins a tie.
+/// Returns the evidence of the cells that fit the most popular candidate. The default format wins a tie.
 evidence observe_majority(column_cells& cells, const column_terms& terms) {
     const auto candidates_of = [](const evidence& facts) { return facts.kinds != 0 ? facts.kinds : facts.days; };
     std::vector<evidence> each;
@@ -87,7 +88,8 @@ evidence evidence_of_times(std::span<const Count> values, std::int64_t nanosecon
 evidence observe_sample(column_cells& cells, const column_terms& terms) {
     evidence facts;
     bool has_bad_values = false;
-    // From the start again for each new rule, since a cell that the last rule's kernel took may not fit this one.
+    // Each new rule starts again at the first cell, since a cell that the previous rule's kernel accepted may not fit
+    // the new rule.
     for (std::optional rule = resolve(facts, terms); rule && !is_final(facts, terms);)
         rule = sift(cells, *rule, terms, facts, has_bad_values);
     return has_bad_values && terms.syntax.proves ? observe_majority(cells, terms) : facts;
@@ -119,7 +121,8 @@ std::optional<column_shape> observe_values(const column& values, const column_sh
     std::vector<column_shape> within;
     const column_layout& layout = column_access::layout(values);
     const std::vector<field>& members = layout.described->children;
-    // A block's members are those that were known then, so most often they are the first of those known now.
+    // A block has the members that were known when it was decoded, which are usually the first of the members known
+    // now.
     for (std::size_t at = 0; at < members.size(); ++at) {
         const bool is_in_place = at < known.children.size() && known.children[at].name == members[at].name;
         const auto child = is_in_place ? known.children.begin() + static_cast<std::ptrdiff_t>(at)

@@ -14,10 +14,12 @@ class column_cells {
 public:
     [[nodiscard]] virtual std::size_t size() const noexcept = 0;
 
-    /// The cell as a number or a date would be read from it, or nothing for a null. Valid until the next call.
+    /// Returns the cell's text as a number or date parser would see it, or nothing for a null. The view is valid until
+    /// the next call.
     [[nodiscard]] virtual std::optional<std::string_view> value(std::size_t row) = 0;
 
-    /// Runs `kernel` on up to a tile of rows, and gives a bit for each cell that it left. It may leave them all.
+    /// Runs `kernel` on up to a tile of rows, and returns a bit for each cell that the kernel did not parse. An
+    /// implementation may report every cell as not parsed.
     [[nodiscard]] virtual std::uint64_t left_by(const column_kernel& /*kernel*/, std::size_t /*first*/,
                                                 std::size_t /*count*/) {
         return ~std::uint64_t{0};
@@ -27,8 +29,8 @@ protected:
     ~column_cells() = default;
 };
 
-/// The evidence of all the cells. If the type is given and they contradict each other, it is that of the spelling
-/// that reads the most.
+/// Returns the evidence of all the cells. If the type is given and the cells contradict each other, the result is the
+/// evidence for the format that fits the most cells.
 evidence observe_sample(column_cells& cells, const column_terms& terms);
 
 /// Adds the cells to `column.own` one by one, and calls `on_change(row, evidence)` for each that adds something.
@@ -36,8 +38,9 @@ evidence observe_sample(column_cells& cells, const column_terms& terms);
 evidence observe_block(column_cells& cells, const column_shape& column, const column_terms& terms,
                        std::size_t needed_rows, const std::function<void(std::size_t, const evidence&)>& on_change);
 
-/// What the converted values of a column add to `known`, beyond the fact that they fit their type: that an integer is
-/// negative or no float holds it, or that a time is outside the range of timestamp(ns). A kernel reports none of that.
+/// Returns what the converted values of a column add to `known`, beyond the fact that they fit their type: that an
+/// integer is negative or too large for a float, or that a time is outside the range of timestamp(ns). A kernel reports
+/// none of these facts.
 std::optional<column_shape> observe_values(const column& values, const column_shape& known);
 
 } // namespace millrace::detail

@@ -23,7 +23,7 @@ struct number_parts {
         fraction = take_digits(rest);
     }
 
-    /// Whether it is a number that a double holds, which needs no test.
+    /// Whether the text is a number so short that a double certainly holds it, with no further test.
     [[nodiscard]] bool is_short() const noexcept {
         const std::size_t digits = whole.size() + fraction.size();
         if (!rest.empty() || digits == 0 || digits > 30) return false;
@@ -83,7 +83,7 @@ number_facts facts_with(std::string_view text, std::size_t marks, const column_t
     return respell(text, rule, terms.syntax, plain) ? facts_of(plain, number_parts{plain}) : number_facts{};
 }
 
-/// The runs of digits in a text, and what parts them.
+/// The runs of digits in a text, and the marks between them.
 struct digit_groups {
     explicit digit_groups(std::string_view text) noexcept {
         for (take(text, '+');; text.remove_prefix(1)) {
@@ -100,13 +100,13 @@ struct digit_groups {
         }
     }
 
-    /// "612 345 678" and "192.168.100.200": the values of a code have one shape, where amounts vary.
+    /// Matches "612 345 678" and "192.168.100.200". The values of a code all have one shape, whereas amounts vary.
     [[nodiscard]] bool resembles_code() const noexcept {
         if (has_other_bytes || (mark != '.' && mark != ' ')) return false;
         return (are_all_triples && count >= 3) || (are_all_bytes && count == 4 && mark == '.');
     }
 
-    /// Whether it cannot be a list such as 1,3 or 101,102,103, nor a version such as 1.100.200.
+    /// Whether the text cannot be a list such as 1,3 or 101,102,103, nor a version such as 1.100.200.
     [[nodiscard]] bool is_amount(bool between_semicolons) const noexcept {
         if (has_other_bytes || has_leading_zero) return true;
         if (mark == ',') return !are_all_triples && (between_semicolons || (last_size == 3 && first_size < 3));
@@ -123,7 +123,7 @@ struct digit_groups {
     bool are_all_bytes = true;
 };
 
-/// The points of "Rs.750" and "5 kr." end abbreviations.
+/// The points in "Rs.750" and "5 kr." end abbreviations, so they do not count.
 bool has_point_at_digit(std::string_view text) noexcept {
     for (std::size_t at = text.find('.'); at != std::string_view::npos; at = text.find('.', at + 1)) {
         if (at == 0 || to_lower(text[at - 1]) < 'a' || to_lower(text[at - 1]) > 'z') return true;

@@ -13,7 +13,8 @@ constexpr std::uint8_t inferred_precision = 38;
 value_rule text_rule() { return {type_id::string, true}; }
 bool is_text_rule(const value_rule& rule) noexcept { return rule.type.id == type_id::string; }
 
-/// The narrowest rule with entry number `marks` of candidate_marks, or text.
+/// Returns the narrowest rule that uses entry number `marks` of candidate_marks, or the rule for text if no number
+/// fits.
 value_rule number_rule(const evidence& facts, std::size_t marks, const column_terms& terms) {
     value_rule rule{terms.given.value_or(type_id::string), !terms.given};
     if (marks != 0) rule.marks = {candidate_marks[marks].first, std::string{candidate_marks[marks].second}};
@@ -67,7 +68,7 @@ value_rule time_rule(const evidence& facts, std::uint64_t candidate, const colum
     return rule;
 }
 
-/// Whether a spelling that only the values show would read some value otherwise than the options say.
+/// Whether an inferred format would give some value a different meaning from the one that the options specify.
 bool goes_against_options(const value_rule& rule, const value_syntax& syntax) {
     if (!syntax.proves) return true;
     if (!rule.marks) return swaps_day_and_month(rule.time_format, syntax.date_format);
@@ -78,7 +79,7 @@ bool goes_against_options(const value_rule& rule, const value_syntax& syntax) {
            (thousands.empty() ? syntax.thousands[0] == decimal : thousands != syntax.thousands);
 }
 
-/// 1.250 between semicolons is as likely a thousand and more, until something shows what the point is.
+/// Between semicolons, 1.250 is just as likely to mean 1250, until some value shows that the point is a decimal mark.
 bool doubts_point(const evidence& facts, const column_terms& terms) {
     const value_syntax& syntax = terms.syntax;
     if (terms.point_is_shown) return false;
@@ -96,7 +97,7 @@ bool may_be_no_numbers(const evidence& facts, const value_rule& rule) noexcept {
     return !facts.has(evidence::no_code) || (has_list_marks && !facts.has(evidence::amount));
 }
 
-/// The one entry of candidate_marks that the policy takes.
+/// Returns the entry of candidate_marks that the policy chooses, if it chooses any.
 std::optional<std::size_t> choose_marks(const evidence& facts, const column_terms& terms) {
     if (facts.numbers_with(0) != 0) return doubts_point(facts, terms) ? std::nullopt : std::optional<std::size_t>{0};
     const std::vector<std::size_t> left = distinct_marks(facts);
@@ -104,7 +105,7 @@ std::optional<std::size_t> choose_marks(const evidence& facts, const column_term
     return left[0];
 }
 
-/// The one bit of `days` that the policy takes.
+/// Returns the bit of `days` that the policy chooses, if it chooses any.
 std::optional<std::uint64_t> choose_day(const evidence& facts, const column_terms& terms) {
     for (const std::uint64_t usual : {evidence::given_day, evidence::iso_day}) {
         if ((facts.days & usual) != 0) return usual;
@@ -115,9 +116,9 @@ std::optional<std::uint64_t> choose_day(const evidence& facts, const column_term
     return needs_century || goes_against_options(rule, terms.syntax) ? std::nullopt : std::optional{facts.days};
 }
 
-/// Where the evidence names no spelling, a given type has the one that the options name.
+/// If the evidence proves no format, a column of a given type uses the format that the options name.
 value_rule resolve_given(const evidence& facts, const column_terms& terms) {
-    // JSON's strings prove no spelling.
+    // JSON strings never prove a format.
     if (facts.has(evidence::json) && is_day_or_timestamp(terms.given->id))
         return time_rule(facts, terms.time_format.empty() ? evidence::iso_day : evidence::given_day, terms);
     if (facts.has(evidence::json)) return {*terms.given};
@@ -170,7 +171,7 @@ bool is_undecided(const evidence& facts, const column_terms& terms) {
 
 bool files_disagree(const evidence& facts, const column_terms& terms) {
     if (!facts.has_candidates()) return true;
-    // What one program writes between thousands says nothing of the 1.234 that another program wrote.
+    // The thousands mark that one program writes says nothing about a 1.234 that another program wrote.
     if (!facts.has(evidence::semicolons) || !facts.has(evidence::other_delimiter)) return false;
     return facts.numbers_with(0) == 0 || doubts_point(facts, terms);
 }
@@ -195,7 +196,8 @@ bool needs_every_value(const evidence& facts, const value_rule& rule, const colu
     if (is_text_rule(rule) || (rule.inferred && rule.type.id == type_id::decimal)) return true;
     if (!terms.syntax.proves) return false;
     if (!facts.has(evidence::value) || resolve(facts, terms) != rule) return true;
-    // A rule that reads fractions takes the value that would refute the other decimal mark.
+    // A rule that parses fractions accepts the very value that would rule out the other decimal mark, so no misfit
+    // would report that value.
     const bool reads_fractions =
         rule.type.id == type_id::float32 || rule.type.id == type_id::float64 || rule.type.id == type_id::decimal;
     return reads_fractions && (!facts.has(evidence::mark) || distinct_marks(facts).size() > 1);

@@ -49,7 +49,7 @@ public:
     }
 
 private:
-    /// The row of the first value that `rule` does not read.
+    /// Returns the row of the first value that does not fit `rule`.
     std::optional<std::size_t> first_misfit(const value_rule& rule) const {
         for (std::size_t row = 0; row < cells_.size(); ++row) {
             const std::optional<std::string_view> text = cells_.value(row);
@@ -83,7 +83,8 @@ private:
         return hints_.to_read(texts, {type_id::string, true, column_.given_format});
     }
 
-    /// For a column that is all in one spelling. Most text is ruled out by its first values.
+    /// Makes the notice for a column whose values all have one format. Most text columns are ruled out by their first
+    /// values.
     std::optional<sample_notice> about_spelling(const sampled_values& first, bool ignores_words) const {
         if (std::ranges::none_of(first.texts, has_digit)) return std::nullopt;
         const auto is_plain = [&](const std::string& text) { return fits(text, {type_id::float64, true}, syntax_); };
@@ -101,8 +102,8 @@ private:
         return sample_notice{row, concat("the column stays text, as in ", shown(row), "; ", hint)};
     }
 
-    /// The rule that the column would have without the values that spoil it, if it reads half the values while
-    /// the others are a few words, or else nearly all of them.
+    /// Returns the rule that the column would have without the values that spoil it. The rule must fit half the values
+    /// if the misfits are only a few different words, and otherwise nearly all the values.
     std::optional<value_rule> rule_of_most(const std::vector<std::string>& texts) const {
         evidence facts;
         std::size_t misfits = 0;
@@ -126,7 +127,8 @@ private:
         return rule;
     }
 
-    /// For a column that is typed but for a few cells: the first of those, and the remedy.
+    /// Makes the notice for a column that would be typed but for a few cells. The notice gives the first such cell and
+    /// the remedy.
     std::optional<sample_notice> about_odd_cell(const sampled_values& first) const {
         const std::optional<value_rule> rule = rule_of_most(first.texts);
         const std::optional<std::size_t> row = rule ? first_misfit(*rule) : std::nullopt;
@@ -144,7 +146,7 @@ private:
         const std::string spelling = proven_spelling(rule);
         std::string drop = concat(spelling.empty() ? "" : concat("to read only the values ", spelling, ", "),
                                   hints_.to_give(rule), " and ", report_.set("on_error", "null"));
-        // A long text is a remark, and a value in another spelling is no word for null either.
+        // Neither a long text, which is a remark, nor a value in another format is suggested as a null word.
         const bool is_value = has_digit(odd) && evidence_of(odd, {}, {syntax_}).has_candidates();
         if (odd.size() > 60 || is_value || printable(odd) != odd) return drop;
         return concat("if that means no value, ", report_.set("null_words", reporter::literal(odd)), "; otherwise, ",

@@ -5,13 +5,14 @@
 
 namespace millrace::detail {
 
-/// What there is to say of a sampled column, and the row that shows it.
+/// A notice about a sampled column, and the row that the notice points to.
 struct sample_notice {
     std::size_t row = 0;
     std::string text;
 };
 
-/// For a column whose spelling only its values show, or that other options would read better. It has been resolved.
+/// Returns a notice if the column's format was inferred from its values alone, or if other options would parse it
+/// better. The column must have been resolved.
 std::optional<sample_notice> notice_for(column_cells& cells, const column_shape& column, const column_hints& hints);
 
 } // namespace millrace::detail

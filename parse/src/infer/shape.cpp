@@ -32,7 +32,7 @@ bool merge_children(column_shape& into, const column_shape& other) {
     return true;
 }
 
-/// Of a column whose type is given, what contradicts the values before is a bad value and not evidence.
+/// In a column whose type is given, a value that contradicts the earlier values is a bad value and not evidence.
 evidence without_contradictions(const column_shape& into, evidence more) noexcept {
     if (into.seen.has(evidence::json)) return {.seen = more.seen & (evidence::offset | evidence::local)};
     if (std::popcount(into.seen.currencies | more.currencies) > 1) more.currencies = 0;

@@ -11,27 +11,27 @@ namespace millrace::detail {
 /// With more members than this, an object is never a struct, so its keys need not be kept.
 inline constexpr std::size_t never_more_members = 16'384;
 
-/// Which of the values that a column's rule reads must still be observed. A misfit always is.
+/// Which of the values that fit a column's rule must still be observed. A misfit is always observed.
 enum class watch : std::uint8_t { none, until_settled, all };
 
-/// The evidence about a column, or about a member or the items of one, and what the policy makes of it.
+/// The evidence about a column, a struct's member or a list's items, and what the policy makes of that evidence.
 struct column_shape {
     std::string name;
-    /// Of a chosen JSON column whose name could stand for several places in a row: the keys that lead to its values.
+    /// For a selected JSON column whose name could stand for several places in a row, the keys that lead to its values.
     std::vector<std::string> keys{};
     std::optional<data_type> given{};
     std::string given_format{};
-    bool is_partition = false; ///< Its values come from the names of folders, so it stands after the other columns.
+    bool is_partition = false; ///< The values come from folder names, so the column comes after the others.
 
-    evidence seen{};  ///< Of all the inputs.
-    evidence own{};   ///< Of the input at hand.
-    evidence apart{}; ///< Of each input that has ended, as if it were rewritten in the default spelling.
+    evidence seen{};  ///< The evidence of all the inputs.
+    evidence own{};   ///< The evidence of the current input.
+    evidence apart{}; ///< The evidence of each finished input, as if rewritten in the default format.
     /// A struct's members or a list's items. They are kept while the column is json for having too many members.
     std::vector<column_shape> children{};
 
     // These are set by resolve():
     value_rule rule{};
-    bool is_apart = false;       ///< The inputs disagree on the spelling, so each has its own.
+    bool is_apart = false;       ///< The inputs disagree on the format, so each input uses its own.
     bool point_is_shown = false; ///< As in column_terms.
     detail::watch watch = watch::none;
 
@@ -39,7 +39,7 @@ struct column_shape {
     [[nodiscard]] column_terms terms(const value_syntax& syntax) const noexcept {
         return {.syntax = syntax, .given = given, .time_format = given_format, .point_is_shown = point_is_shown};
     }
-    /// For `own`, to which the other inputs' columns show nothing.
+    /// Returns the terms for resolving `own`, which the columns of other inputs must not influence.
     [[nodiscard]] column_terms terms_alone(const value_syntax& syntax) const noexcept {
         return {syntax, given, given_format};
     }
@@ -50,14 +50,16 @@ struct column_shape {
 /// The shape of a column whose type the schema gives.
 column_shape given_shape(const field& given);
 
-/// Adds the evidence of `other`, and says whether that changed more than `own`. A given type comes before any
-/// evidence, and the values under keys that suit the column's name better come before those under other keys.
+/// Adds the evidence of `other`, and returns whether anything besides `own` changed. A given type takes precedence over
+/// any evidence, and values under keys that match the column's name better take precedence over values under other
+/// keys.
 bool merge(column_shape& into, const column_shape& other);
 
-/// Whether `name` stands for the keys `one` rather than for `other`, if the rows have both. No keys come last.
+/// Whether `name` stands for the keys `one` rather than for `other`, if the rows have both. An empty list of keys comes
+/// last.
 bool comes_before(const std::vector<std::string>& one, const std::vector<std::string>& other, std::string_view name);
 
-/// The members and items within a shape, at any depth.
+/// Counts the members and items within a shape, at any depth.
 std::size_t count_within(const column_shape& shape) noexcept;
 
 /// Columns, in the order in which they were met.
@@ -74,7 +76,7 @@ public:
     explicit table_shape(names from) noexcept : named_by{from} {}
 
     [[nodiscard]] const std::vector<column_shape>& columns() const noexcept { return columns_; }
-    /// Their names must stay as they are.
+    /// The caller must not change the columns' names.
     [[nodiscard]] std::span<column_shape> columns() noexcept { return columns_; }
 
     /// The column that `name` stands for, or null. `beside` has the other columns of the input that `name` is from.
@@ -85,7 +87,7 @@ public:
 
     column_shape& add(column_shape column);
 
-    /// Merges each column of `other` into the one that its name stands for, or adds it.
+    /// Merges each column of `other` into the column that its name stands for, or adds it as a new column.
     void add_all(const table_shape& other);
 
     bool operator==(const table_shape& other) const {

@@ -8,14 +8,14 @@
 namespace millrace::detail {
 namespace {
 
-/// The keys that the widest object at a place could have, with those of the objects inside it.
+/// Estimates how many keys the widest object at a place could have, including the keys of the objects inside it.
 std::size_t keys_filled(const column_shape& shape) noexcept {
     std::size_t most_within = 0;
     for (const column_shape& child : shape.children) most_within = std::max(most_within, keys_filled(child));
     return std::min<std::size_t>(shape.seen.widest_object * (1 + most_within), std::size_t{1} << 24U);
 }
 
-/// The columns that take a row whenever this one does.
+/// Counts the nested columns that take up a row whenever this column does.
 std::size_t members_within(const column_shape& shape) noexcept {
     if (shape.rule.type.id != type_id::structure) return 0;
     std::size_t count = shape.children.size();
@@ -23,8 +23,8 @@ std::size_t members_within(const column_shape& shape) noexcept {
     return count;
 }
 
-// Each member takes room in every row, so the members that are allowed follow from how many one object has.
-// Keys can also be data at several levels at once, with few at each.
+// Each member takes room in every row, so the number of members allowed depends on how many keys a single object has.
+// Keys can also be data at several levels at once, with only a few keys at each level.
 bool has_data_for_keys(const column_shape& shape) noexcept {
     constexpr std::size_t always_allowed = 100;
     constexpr std::size_t for_each_key = 16;
@@ -34,7 +34,7 @@ bool has_data_for_keys(const column_shape& shape) noexcept {
 
 void resolve_nested(column_shape& column, const value_syntax& syntax, typing_mode mode) {
     for (column_shape& child : column.children) resolve(child, syntax, mode);
-    // Few readers take a struct with no members. Either kind of json column may yet become a struct.
+    // Few Arrow readers accept a struct with no members. In both cases the json column may yet become a struct.
     if (column.rule.inferred && column.rule.type.id == type_id::structure &&
         (column.children.empty() || has_data_for_keys(column))) {
         column.rule.type = type_id::json;
@@ -42,7 +42,7 @@ void resolve_nested(column_shape& column, const value_syntax& syntax, typing_mod
     }
 }
 
-/// Each input has its own spelling, and the type is the one that holds the values of them all.
+/// Each input has its own format, and the column gets the type that holds the values of all the inputs.
 value_rule resolve_apart(const column_shape& column, const column_terms& terms, typing_mode mode) {
     const value_rule joined =
         resolve(merge(column.apart, mode.is_pinned ? evidence{} : respelled(column.own, terms)), terms);
@@ -61,7 +61,7 @@ watch choose_watch(const column_shape& column, const column_terms& terms, typing
     if (rule.inferred && (rule.type.id == type_id::decimal || (mode.is_thorough && rule.type.id == type_id::float64)))
         return watch::all;
     if (column.is_apart && rule.type.id == type_id::string && !column.apart.has_candidates()) return watch::none;
-    // Should a later input disagree, what counts is whether this one would have had that spelling by itself.
+    // If a later input disagrees, what counts is whether this input would have proven the format by itself.
     const bool counts_alone =
         column.is_apart || is_spelled(rule) ||
         (column.seen.has(evidence::semicolons) && column.seen.has(evidence::mark) && is_number(rule.type.id));
@@ -104,7 +104,7 @@ bool keeps_meaning(const column_shape& before, const column_shape& after, const 
     const value_rule& now = after.rule;
     if (before.keys != after.keys && (before.given || before.seen.has(evidence::value))) return false;
     if (was.type.id == type_id::string || now.type.id == type_id::string) return true;
-    // By itself, an earlier input may read its 1.234 with a decimal point.
+    // Taken by itself, an earlier input may have meant its 1.234 to have a decimal point.
     if (after.is_apart && !before.is_apart && was.marks && was.marks->thousands == ".") return false;
     const evidence& read = after.is_apart ? before.own : before.seen;
     if (!read.has(evidence::value)) return true;
