@@ -25,7 +25,7 @@ void repeat_path(column_layout& layout, char* next, std::string_view path, std::
 
 } // namespace
 
-// Zeros are the bitmap, the values and the offsets of every column of nulls at once.
+// One run of zeros serves as the bitmap, the values and the offsets of every column of nulls.
 column_layout null_columns::of(const field& described, std::size_t rows) {
     if (zeros_ == nullptr) {
         const std::size_t bytes = whole_lines((rows_ + 1) * widest_value_bytes);

@@ -25,19 +25,19 @@ private:
     std::shared_ptr<std::list<std::vector<column>>> children_;
 };
 
-/// The columns of the whole table: those that are known, in the order that `columns` asks for, and the
-/// path column. Throws usage_error if that has the name of another.
+/// The columns of the whole table: those that are known, in the order that `columns` asks for, and the path column.
+/// Throws usage_error if the path column has the name of another column.
 std::shared_ptr<const schema> whole_schema(const table_shape& known, const table_options& options,
                                            const reporter& report);
 
-/// Turns the batches of one input into batches of the whole table, without copying a value: it puts the
-/// columns in order, and adds those that the input lacks, as nulls, its partitions and the path column.
+/// Turns the batches of one input into batches of the whole table, without copying a value: it puts the columns in
+/// order, adds nulls for the columns that the input lacks, and adds the partitions and the path column.
 class arrangement {
 public:
     arrangement(const schema& own, std::shared_ptr<const schema> whole, const std::string& path_column,
                 std::vector<partition_column> partitions = {});
 
-    /// The most that it adds to a byte of text.
+    /// Returns the most bytes that apply() adds for each byte of text.
     [[nodiscard]] std::size_t growth(std::string_view path) const noexcept;
 
     void apply(batch_data& batch, std::string_view path, column_arena& arena) const;

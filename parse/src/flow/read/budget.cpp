@@ -7,7 +7,7 @@ namespace {
 
 // With its index and columns, a chunk of this size fits a worker's second-level cache.
 constexpr std::size_t usual_chunk_bytes = std::size_t{256} << 10U;
-// Handing a chunk in and delivering it is serial, and takes about a fortieth of the work on one of the usual size.
+// Handing a chunk in and delivering it is serial work, about a fortieth of all the work on a chunk of the usual size.
 constexpr std::size_t most_lanes_for_usual_chunks = 32;
 constexpr std::size_t smallest_useful_chunk_bytes = 4096;
 constexpr std::size_t largest_chunk_bytes = std::size_t{64} << 20U;
@@ -35,7 +35,7 @@ void budget::expect_many(bool distant) noexcept {
     if (distant) lanes_ = std::max(lanes_, lanes_for_distant_inputs);
 }
 
-// Well under the 256 descriptors that some systems allow a process.
+// The limit is well under the 256 descriptors that some systems allow a process.
 std::size_t budget::most_open_inputs() const noexcept { return many_ ? std::min<std::size_t>(lanes_ + 1, 64) : 1; }
 
 window_limits budget::window() const noexcept {

@@ -8,27 +8,27 @@
 
 namespace millrace::detail {
 
-/// The error of a read that the executor's budget ends.
+/// Returns the error for a read that has to stop because the executor's memory budget is used up.
 std::exception_ptr out_of_budget(const reporter& report, const memory_account& account);
 
 /// Shares out one read's `memory_bytes`, or less while its executor's budget is scarce. While a chunk is worked on, the
 /// most that it can grow to is reserved, and chunks are made small enough that every lane can hold such a reservation.
-/// Once it is converted, it is charged what it really holds.
+/// Once a chunk is converted, the read is charged what the chunk really holds.
 class budget {
 public:
     budget(const read_options& options, std::size_t workers, std::shared_ptr<memory_account> account) noexcept;
 
-    /// For a source that turns out to be several inputs. Opening a `distant` one is mostly waiting.
+    /// Call this when the source turns out to be several inputs. Opening a `distant` input is mostly waiting.
     void expect_many(bool distant) noexcept;
 
     [[nodiscard]] std::size_t lanes() const noexcept { return lanes_; }
     [[nodiscard]] std::size_t most_open_inputs() const noexcept;
 
     [[nodiscard]] window_limits window() const noexcept;
-    /// For one input.
+    /// Returns the limits for a single input.
     [[nodiscard]] inflate_limits input_limits() const noexcept;
 
-    /// For a text of `text_bytes`, if that is known.
+    /// Chooses the chunk size for a text of `text_bytes`, if that size is known.
     [[nodiscard]] std::size_t chunk_bytes(memory_needs needs, std::optional<std::uint64_t> text_bytes) const noexcept;
 
     /// The most that the conversion of a block may allocate. A plan's estimate can be far too low, as when a row

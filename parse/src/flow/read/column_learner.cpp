@@ -7,7 +7,7 @@
 namespace millrace::detail {
 namespace {
 
-/// Whether an input's own evidence could decide its spelling, should the inputs disagree.
+/// Whether an input's own evidence could decide the input's format, should the inputs disagree.
 bool is_worth_keeping(const column_shape& column, const column_terms& terms) {
     const evidence& own = column.own;
     if (own.has(evidence::long_plus | evidence::bare_exponent) ||
@@ -16,7 +16,8 @@ bool is_worth_keeping(const column_shape& column, const column_terms& terms) {
     return is_spelled(resolve(own, terms));
 }
 
-/// A stream keeps the zone that a given timestamp had at its start, and converts the other times all the same.
+/// A streaming read keeps the zone that a given timestamp column started with, and still converts the times of the
+/// other kind.
 void keep_zone(const column_shape& before, column_shape& after) noexcept {
     constexpr std::uint32_t zones = evidence::offset | evidence::local;
     if (before.rule.type.id != type_id::timestamp) return;
@@ -36,7 +37,7 @@ std::size_t columns_within(const column_shape& column) noexcept {
 
 column_learner::column_learner(const table_typing& typing, const table_opening& first)
     : typing_{typing}, known_{typing.how.earlier ? *typing.how.earlier : known_columns{}}, input_{&first} {
-    // The lane has done the work already, and a plan admits no news.
+    // The lane has already resolved these columns, and a pinned plan accepts no new evidence.
     if (!typing.how.earlier) unchanged_ = first.typed.get()->columns;
     if (typing.how.earlier && typing.mode.is_pinned) known_.table = *first.typed.get()->columns;
     if (typing.how.earlier) resolve(known_.table, typing.syntax, typing.mode);
@@ -75,7 +76,8 @@ void column_learner::open_input(const table_opening& opened) {
         known_.layout = input_layout::common(known_.layout.value_or(opened.plan->layout()), opened.plan->layout());
 
     if (auto refused = absorb_widest_row(opened.own->widest_row)) throw std::move(*refused);
-    // A pass that was cut short by max_rows is followed by one that only looks for the chosen columns that it missed.
+    // A pass that was cut short by max_rows is followed by a pass that only looks for the selected columns that were
+    // missed.
     const bool takes_all = typing_.how.reads_rows || !typing_.how.earlier;
     const bool is_known = !typing_.how.earlier && opened.where.index == 0;
     for (std::size_t at = 0; at < opened.own->columns().size(); ++at) {
@@ -103,7 +105,7 @@ void column_learner::count_lacks(const table_opening& opened) {
 
 void column_learner::close_input() {
     if (typing_.mode.is_pinned) return;
-    // The merge changes no rule unless inputs disagree, so after the only input it can wait until it is needed.
+    // The merge changes no rule unless inputs disagree, so with a single input the merge can wait until it is needed.
     owes_merge_ = true;
     if (!unchanged_ || input_->where.count > 1 || std::ranges::any_of(table().columns(), &column_shape::is_apart))
         table_to_change();
@@ -145,7 +147,7 @@ std::optional<parse_error> column_learner::absorb(const finding& found, const ta
 
     const bool is_visible = !keeps_rows_whole(known_.table);
     const bool has_same_type = before->to_field() == after.to_field();
-    // The rows that a plain rule has read in an input that was not sampled have left no evidence of their own.
+    // In an input that was not sampled, the rows that a plain rule parsed have left no evidence of their own.
     const bool has_unseen_rows = input_has_rows && after.is_apart && !before->own.has(evidence::value) &&
                                  is_spelled(after.rule) && !is_spelled(before->rule) && !before->is_apart;
     const bool has_same_meaning = keeps_meaning(*before, after, typing_.syntax) && !has_unseen_rows;
@@ -208,7 +210,8 @@ std::optional<parse_error> column_learner::absorb_widest_row(std::uint32_t keys)
 }
 
 std::optional<parse_error> column_learner::count_point(bool showed, bool shows, const finding& found) {
-    // The first column that shows a decimal point changes the others, and so does the last that turns out to be text.
+    // The other columns change when the first column shows a decimal point, and again when the last such column turns
+    // out to be text.
     if (showed == shows) return std::nullopt;
     const std::size_t others = shows ? showing_point_++ : --showing_point_;
     if (others != 0) return std::nullopt;

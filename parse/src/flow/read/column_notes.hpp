@@ -5,27 +5,28 @@
 
 namespace millrace::detail {
 
-/// What there may be to say of each column. Which of it is true shows only once the column's rule is final.
+/// The notices that may be needed for each column. Which of them are true is known only once the column's rule is
+/// final.
 class column_notes {
 public:
     /// The value, or the input, that gave a column its latest type.
     struct cause {
         reporter report;
         place where;
-        std::string text; ///< Empty if it was the sample of another input.
+        std::string text; ///< Empty if the cause was the sample of another input.
     };
 
-    /// `notice` holds if the column ends up as `sampled` is.
+    /// Records a notice that applies if the column ends up with the type and format of `sampled`.
     void add_from_sample(const std::string& name, const column_shape& sampled, const std::string& notice);
     /// `before` is null for a column that a late value has added.
     void add_change(const std::string& name, const column_shape* before, cause why);
 
-    /// For a pass that counts the inputs anew.
+    /// Resets the counts, for a pass that counts the inputs anew.
     void forget_counts();
     void count_input(const std::string& input) { inputs_.add(input, 1); }
-    /// The input that was counted last lacks the column.
+    /// Records that the most recently counted input lacks the column.
     void add_lack(const std::string& name, const std::string& input) { notes_[name].lacking.add(input, 1); }
-    /// All the inputs that have been counted lack it.
+    /// Records that all the inputs counted so far lack the column.
     void add_lack_so_far(const std::string& name);
 
     /// Null if the column has not changed.
@@ -36,7 +37,8 @@ public:
 
 private:
     struct note {
-        std::vector<std::pair<std::string, std::string>> from_samples; ///< A type with its spelling, and its notice.
+        /// A type with its format, and the notice for it.
+        std::vector<std::pair<std::string, std::string>> from_samples;
         std::optional<cause> why;
         std::string first_type; ///< Empty if the column had no values then.
         bool was_added = false;

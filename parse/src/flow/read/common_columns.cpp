@@ -6,7 +6,7 @@ namespace millrace::detail {
 
 void common_columns::add(const batch_plan& plan, const reporter& report) {
     const table_shape& own = plan.sampled();
-    // Each line of JSON names its own keys, so a log's files may well have different ones.
+    // Each line of JSON names its own keys, so a log's files may well have different keys.
     if (own.columns().empty() || plan.layout().find(input_layout::json_values) == "lines") return;
     const std::size_t before = names_.size();
     std::erase_if(names_, [&](const std::string& name) { return own.find(name) == nullptr; });

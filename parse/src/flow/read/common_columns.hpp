@@ -4,7 +4,7 @@
 
 namespace millrace::detail {
 
-/// Tells whether the files of a source are one table: that takes a column which they all have.
+/// Checks that the files of a source form one table, which requires at least one column that they all have.
 class common_columns {
 public:
     void add(const batch_plan& plan, const reporter& report);
@@ -19,7 +19,7 @@ private:
     };
 
     std::vector<std::string> names_;
-    std::vector<file> different_; ///< The first few files whose columns are those of none before.
+    std::vector<file> different_; ///< The first few files whose columns differ from those of every earlier file.
 };
 
 } // namespace millrace::detail

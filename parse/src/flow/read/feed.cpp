@@ -150,7 +150,7 @@ task<void> feed::read_in_sequence(stored_chunk& piece, std::size_t size) {
     piece.stored_bytes_done = input_->stored_position(offset_);
     text_end end;
     if (count == 0 || offset_ == end_) end_text(end);
-    piece.last = end.last && !end.failure; // Where more may follow, half a character is no fault.
+    piece.last = end.last && !end.failure; // If more text may follow, half a character is not a fault.
     const charging charged{account_};
     transcoder_.take_in_order(piece);
     if (end.failure && !piece.last) static_cast<text_end&>(piece) = std::move(end);

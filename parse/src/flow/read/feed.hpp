@@ -9,12 +9,13 @@
 
 namespace millrace::detail {
 
-/// The failure with which an open stretch of a followed file ends. It keeps a planner from taking the text for whole.
+/// The failure with which an open stretch of a followed file ends. It keeps a planner from taking the text for the
+/// whole input.
 struct text_pause : std::exception {};
 
 /// Hands out one input as chunks of UTF-8, and lets a planner look at the start first.
 ///
-/// Plain text at known offsets is read in parallel. Anything else is read by one claim at a time.
+/// Plain text at known offsets is read in parallel. Any other input is read by one claim at a time.
 class feed {
 public:
     /// The right to read the next chunk.
@@ -26,12 +27,12 @@ public:
         bool last = false;
     };
 
-    /// Its buffers are charged to `account`. Throws usage_error for an unknown encoding.
+    /// The feed's buffers are charged to `account`. Throws usage_error for an unknown encoding.
     feed(const read_options& options, std::shared_ptr<memory_account> account);
 
-    // Before the first claim, from one task:
+    // The following members are called before the first claim, from one task.
 
-    /// From here on, take_closing() must be awaited.
+    /// After this call, the task from take_closing() must be awaited.
     void attach(std::unique_ptr<input> bytes, std::size_t chunk_bytes);
     task<void> skip_byte_order_mark();
 
@@ -40,7 +41,7 @@ public:
     [[nodiscard]] const encoding& spelled() const noexcept { return transcoder_.spelled(); }
 
     [[nodiscard]] preview& start() noexcept { return start_; }
-    /// Reads until the look at start() that failed can succeed.
+    /// Reads until start() has enough text for the look that last failed.
     task<void> read_more();
 
     task<const table_format*> find_format(const table_options& options);
@@ -55,31 +56,32 @@ public:
 
     /// Throws usage_error, with the reason, unless the input can be read in parts.
     [[nodiscard]] std::uint64_t splittable_size() const;
-    /// Goes on with what is left of that part only.
+    /// Restricts the rest of the read to what is left of `part`.
     task<void> restrict_to(split_range part);
     [[nodiscard]] bool reaches_end() const noexcept { return end_ == input_->size; }
 
-    /// After planning: knows the input among `earlier`, and goes on where that read stood. Throws io_error.
+    /// Finds this input among `earlier`, and continues where the earlier read stood. Call it after planning. Throws
+    /// io_error.
     task<met_file> resume(const earlier_marks& earlier);
     [[nodiscard]] bool is_pause(const std::exception_ptr& failure) const noexcept {
         return pause_ && failure == pause_;
     }
 
-    /// How much text is left, if that is known. Until it is decoded, a stored byte counts as one.
+    /// How much text is left, if that is known. Until it is decoded, a stored byte counts as one byte of text.
     [[nodiscard]] std::optional<std::uint64_t> bytes_left() noexcept;
     void begin_claims(std::size_t chunk_bytes) noexcept;
 
-    // Under the pipeline's lock:
+    // The following members are called under the pipeline's lock.
 
-    /// What take_claim() would give.
+    /// Returns the claim that take_claim() would return, without taking it.
     [[nodiscard]] claim next_claim() const noexcept;
     /// False while a read in sequence is running.
     [[nodiscard]] bool can_claim() const noexcept { return !reading_; }
     claim take_claim() noexcept;
-    /// After read(), for a claim in sequence.
+    /// Call this after read(), for a claim in sequence.
     void release() noexcept { reading_ = false; }
 
-    // On any worker:
+    // The following members may be called on any worker.
 
     /// A failed read gives a last chunk that carries the failure.
     task<stored_chunk> read(claim what);
@@ -88,11 +90,12 @@ public:
         transcoder_.decode(piece);
     }
 
-    /// For a step that found no room in the account. Throws the error below if the read must give up.
+    /// Waits for memory, for a step that found no room in the account. Throws the error from out_of_budget() if the
+    /// read must give up.
     task<void> wait_for_room(std::size_t bytes) const;
 
-    /// After the last read: what waits for the work that the input runs ahead, if it was opened and has not been
-    /// closed. That task is made with the input, so closing needs no memory.
+    /// After the last read, returns the task that waits for the input's read-ahead work, or nothing if the input is not
+    /// open. The task is created together with the input, so closing needs no memory.
     std::optional<task<void>> take_closing() noexcept { return std::exchange(closing_, std::nullopt); }
 
 private:
@@ -102,7 +105,7 @@ private:
     void keep_head(std::uint64_t offset, std::string_view bytes);
     void end_text(text_end& piece) const noexcept;
 
-    // In flow/resume/resume_feed.cpp:
+    // These are defined in flow/resume/resume_feed.cpp.
     task<void> read_head(const earlier_marks& earlier);
     task<void> go_to(const text_place& place);
     task<text_prefix> look_ahead(std::size_t bytes);

@@ -18,7 +18,8 @@ task<void> fold_in_order(Reader& reader, source from, folder<Block>& into) {
     }
 }
 
-// Only delivery knows where max_rows falls, and which rows a resumed read repeats, so then the user's step runs there.
+// Only delivery knows where max_rows falls and which rows a resumed read repeats, so in those cases the user's step
+// runs at delivery.
 template <class Reader, foldable Block>
 task<void> fold_with(source from, options_for<Block> options, folder<Block>& into) {
     if (is_followed(from)) {

@@ -7,8 +7,8 @@
 
 namespace millrace::detail {
 
-/// The name of the sink that the running task's batches go to. A folder or a pattern that it reads leaves that file
-/// out, because a second run would find the output of the first.
+/// The name of the sink that the running task's batches go to. When that task reads a folder or a pattern, the output
+/// file is left out, because a second run would find the output of the first.
 inline constinit const task_local<std::string> output_being_written;
 
 /// What the passes of one read share, so that each gets the same files, and the same version of every file.
@@ -27,7 +27,8 @@ class inputs {
 public:
     virtual ~inputs() = default;
 
-    /// The first alone, which tells the budget if there are more. After that the others, in parallel.
+    /// The first input is opened alone, and tells the budget if there are more. The other inputs are then opened in
+    /// parallel.
     virtual task<std::unique_ptr<input>> open(std::size_t index, budget& shares) = 0;
     [[nodiscard]] virtual std::size_t count() const noexcept = 0;
 };

@@ -4,8 +4,8 @@
 
 namespace millrace::detail {
 
-// Waiters look again after a pause, and are not woken. That keeps a release of memory to two subtractions, and a
-// waiter needs a timer anyway, to notice that a holder has stalled.
+// Waiters poll after a pause, and are never woken. Polling keeps a release of memory to two subtractions, and a waiter
+// needs a timer anyway, to notice that a holder has stalled.
 task<bool> wait_for_memory(memory_account& account, std::size_t bytes) {
     constexpr std::chrono::milliseconds pause{5};
     const std::unique_ptr<memory_account, void (*)(memory_account*)> waiting{

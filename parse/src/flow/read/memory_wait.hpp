@@ -5,7 +5,8 @@
 
 namespace millrace::detail {
 
-/// Waits until an account that had no room for `bytes` more may take them. False if it must give up instead.
+/// Waits until an account that had no room for `bytes` more may take them. Returns false if the read must give up
+/// instead.
 ///
 /// Resumes:  on any worker of the awaiting task's executor.
 /// Lifetime: the account must outlive the await.

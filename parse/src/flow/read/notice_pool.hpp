@@ -13,7 +13,7 @@ public:
     /// What a notice is about. Notices are given in this order.
     enum class subject : std::uint8_t { layout, column, rows };
 
-    /// An empty topic stands for what the notice says without its place, its numbers and its quoted values.
+    /// If `topic` is empty, the topic is the notice's text without its place, its numbers and its quoted values.
     void add(subject kind, const reporter& about, std::string topic, std::string notice);
     /// For a notice that covers all the inputs.
     void add(subject kind, std::string topic, std::string notice) {
@@ -23,7 +23,8 @@ public:
     /// Forgets the notices that have not been taken, for a pass that will raise them again.
     void start_over();
 
-    /// The first notice of each topic that has not been told, with the count of the other inputs that raised it.
+    /// Returns the first notice of each topic that has not been reported yet, with the count of the other inputs that
+    /// raised it.
     std::vector<std::string> take();
 
 private:
@@ -40,7 +41,7 @@ private:
     std::unordered_map<std::string, std::size_t> topics_; ///< The place in waiting_, or `told`.
 };
 
-/// A count that each input adds to, such as that of its empty rows.
+/// A count that each input adds to, such as the number of empty rows.
 struct input_tally {
     std::string first_input;
     std::size_t inputs = 0;

@@ -12,8 +12,9 @@ struct partition {
     std::optional<std::string> value; ///< Unset for null.
 };
 
-/// The partitions under the folder that was named, from the top. Of a key that is repeated, the lowest folder counts.
-/// A column that `planned` takes from the folders is also looked for above that one. `planned` may be null.
+/// Returns the partitions below the folder that the source names, from the top down. If a key is repeated, the lowest
+/// folder counts. A column that `planned` takes from folder names is also looked for above the named folder. `planned`
+/// may be null.
 std::vector<partition> partitions_of(const input& stored, const table_shape* planned);
 
 /// Adds a column for each partition to `own`. Where the input has such a column itself, the partition is dropped.
@@ -29,7 +30,7 @@ public:
     [[nodiscard]] const std::string& name() const noexcept { return (*described_)[0].name; }
     [[nodiscard]] std::size_t row_bytes() const noexcept { return sizeof slot_ + text_.value_or("").size(); }
 
-    /// A column with the value in each row of `batch`, which keeps its memory.
+    /// Returns a column that has the value in each row of `batch`. The batch owns the column's memory.
     column_layout repeat(batch_data& batch, column_arena& arena) const;
 
 private:

@@ -18,10 +18,11 @@ namespace millrace::detail {
 ///     open -> plan -> claim -> read -> decode -> scan from a guess -> stitch -> convert -> deliver
 ///     once an input   in order                                        in order             in order
 ///
-/// No lane waits for its turn to stitch. It leaves its chunk, and whoever fills the gap stitches on and
-/// queues it for the next free lane. A lane takes the lock once a chunk, to hand one in and claim the next.
+/// No lane waits for its turn to stitch. A lane that is early leaves its chunk behind, and the lane that fills the gap
+/// stitches that chunk too and queues it for the next free lane. A lane takes the lock once for each chunk, to hand in
+/// a result and claim the next chunk.
 ///
-/// F1: the earliest input that has chunks left can always claim one, since later ones get half of the window.
+/// F1: the earliest input that has chunks left can always claim one, since later inputs get only half of the window.
 /// F2: after a failure, nothing more is claimed of that input or of a later one.
 template <flow_product Product>
 class pipeline final : public ordered_window<delivery<Product>> {
@@ -36,13 +37,13 @@ public:
           stage_{std::move(steps)} {}
 
     [[nodiscard]] const earlier_marks& resumed() const noexcept { return resumed_; }
-    /// For the consumer, once the first product has come.
+    /// The consumer may call this once the first product has arrived.
     [[nodiscard]] const budget& limits() const noexcept { return budget_; }
 
     /// Starts the first lane, which starts as many others as the inputs can use.
     void start() { this->launch(owner_, run_lane()); }
 
-    /// Once it returns, the lanes touch no borrowed input.
+    /// Once stop() returns, the lanes touch no borrowed input.
     void stop() noexcept override {
         window::stop();
         const auto lock = this->lock();
@@ -51,7 +52,8 @@ public:
         }
     }
 
-    /// After close(): an input that the lanes left open, for the caller to close.
+    /// After close(), returns the task that closes an input which the lanes left open, or nothing if no such input is
+    /// left.
     std::optional<task<void>> take_closing() noexcept {
         stitched_.clear();
         for (; !open_.empty(); open_.pop_front()) {
@@ -75,13 +77,13 @@ private:
         std::shared_ptr<splitter> records;
         std::size_t growth = 0;
         std::unique_ptr<met_file> met;
-        bool stitching = true; ///< Whoever has the turn owns this, and `places`.
+        bool stitching = true; ///< The lane whose turn it is owns this and `places`.
         place_tracker places;
 
-        // Under the lock:
+        // The following members are guarded by the lock.
         bool planned = false;
         bool has_more = true;
-        std::size_t unfinished = 1; ///< Its planning and its chunks.
+        std::size_t unfinished = 1; ///< Counts the planning and the unfinished chunks.
         std::shared_ptr<relay<chunk_job>> last_relay;
     };
     using input_list = std::list<input_state>;
@@ -117,13 +119,13 @@ private:
         stopwatch watch;
     };
 
-    // Under the lock. In pipeline_claims.hpp:
+    // These run under the lock, and are defined in pipeline_claims.hpp.
     void hand_in(lane& own) noexcept;
     bool find_work(lane& own);
     std::unique_ptr<chunk_job> claim_chunk(typename input_list::iterator of);
     typename input_list::iterator claim_input();
 
-    // In pipeline_lane.hpp:
+    // These are defined in pipeline_lane.hpp.
     task<void> run_lane();
     task<void> open(lane& own);
     task<void> plan(input_state& next, stopwatch& watch);
@@ -139,7 +141,7 @@ private:
     std::unique_ptr<inputs> inputs_;
     std::unique_ptr<stage<Product>> stage_;
 
-    // Under the lock:
+    // The following members are guarded by the lock.
     input_list open_;
     std::deque<std::unique_ptr<chunk_job>> stitched_;
     std::size_t opened_inputs_ = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Who gets which work: the members of `pipeline` that run under its lock.
+// This file has the members of `pipeline` that run under its lock. They decide which lane gets which work.
 
 #include "flow/read/pipeline.hpp"
 
@@ -25,7 +25,7 @@ void pipeline<Product>::hand_in(lane& own) noexcept {
     if (open_.empty() && opened_inputs_ >= wanted_inputs_) this->end();
 }
 
-/// True with nothing in hand means that the lane is done.
+/// Returns false if the lane must wait. If it returns true without giving the lane any work, the lane is done.
 template <flow_product Product>
 bool pipeline<Product>::find_work(lane& own) {
     if (this->has_failed() || !own.finished.empty()) return true;

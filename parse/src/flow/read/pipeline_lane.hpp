@@ -1,6 +1,6 @@
 #pragma once
 
-// What a lane does with its work: the members of `pipeline` that run outside its lock.
+// This file has the members of `pipeline` that run outside its lock, in which a lane does its work.
 
 #include "flow/read/pipeline.hpp"
 
@@ -11,7 +11,8 @@ task<void> pipeline<Product>::run_lane() {
     lane own{meter_.get()};
     for (;;) {
         bool has_found = false;
-        // An attempt that fails wakes nobody (M3). So one that hands in succeeds, and the lane then asks again.
+        // A failed attempt wakes no other waiter (M3), but handing in a result may unblock one. So an attempt that
+        // hands in a result reports success even if it found no new work, and the lane then asks for work again.
         const auto exchange_work = [this, &own, &has_found] {
             const bool hands_in = own.done.has_value();
             if (hands_in) hand_in(own);
@@ -65,7 +66,7 @@ task<void> pipeline<Product>::open(lane& own) {
 template <flow_product Product>
 task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
     watch.restart();
-    // This may throw, and an input that was open by then would not be closed.
+    // Making the feed may throw, so it comes first: an input that was already open would not be closed.
     feed& text = next.text.emplace(options_, this->account());
     std::unique_ptr<input> bytes = co_await inputs_->open(next.place.index, budget_);
     text.attach(std::move(bytes), budget_.chunk_bytes(budget::unplanned, std::nullopt));
@@ -97,7 +98,7 @@ task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
     watch.lap(phase::plan, 0);
 }
 
-/// Leaves the lane with its own chunk if that was stitched, and with none if its turn has not come.
+/// Afterwards the lane holds its own chunk if that chunk was stitched, and no chunk if its turn has not come.
 template <flow_product Product>
 task<void> pipeline<Product>::read_and_stitch(lane& own) {
     input_state& of = *own.job->of;
@@ -110,8 +111,8 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
             of.text->release();
             if (piece.last) of.has_more = false;
         }
-        // Inflating is the serial step. Let the next lane go on with it here, without waiting for a
-        // worker to wake, and let that worker take this chunk.
+        // Inflating is the serial step. Yielding lets the next lane continue inflating on this worker at once, while
+        // the worker that wakes up takes over this chunk.
         if (of.text->source().compressed) co_await yield();
         own.watch.restart();
     }
@@ -122,11 +123,11 @@ task<void> pipeline<Product>::read_and_stitch(lane& own) {
         is_whole_end ? of.text->source().stored_size.value_or(piece.stored_bytes_done) : piece.stored_bytes_done;
     own.job->piece = place_tracker::chunk_facts{piece};
     if (of.text->is_pause(piece.failure) && piece.undecodable.empty()) {
-        // The splitter never learns of this end, so it keeps an unfinished record to itself.
+        // The splitter is never told of this pause, so it holds back an unfinished record.
         static_cast<text_end&>(piece) = {};
         if (of.text->source().stretch->ends_line) own.job->piece.stored_end = of.text->source().size;
     }
-    // The read may have waited for long, and the index is larger than the text.
+    // The read may have waited a long time and the index is larger than the text, so check for room again.
     if (const std::size_t expected_bytes = piece.text.size() * of.growth; !this->account()->has_room(expected_bytes))
         co_await of.text->wait_for_room(expected_bytes);
     {

@@ -48,7 +48,7 @@ std::optional<column_shape> choose(const table_shape& table, const std::string& 
         if (found == nullptr) return std::nullopt;
         column_shape chosen = *found;
         if (chosen.point_is_shown)
-            chosen.seen.seen |= evidence::point_shown; // The column that shows it may not be chosen.
+            chosen.seen.seen |= evidence::point_shown; // The column that shows the point may be unselected.
         return chosen;
     }
     std::optional<column_shape> chosen = choose_by_keys(table.columns(), name);
@@ -57,7 +57,7 @@ std::optional<column_shape> choose(const table_shape& table, const std::string& 
     return chosen;
 }
 
-/// The same for a name that may be a pattern, among the other `names`.
+/// Works as choose() does, for a name that may be a pattern. `names` are all the selected names.
 std::vector<column_shape> choose_all(const table_shape& table, const std::string& name,
                                      std::span<const std::string> names) {
     if (std::optional<column_shape> named = choose(table, name)) return {std::move(*named)};

@@ -12,10 +12,10 @@ struct plan_data {
     known_columns known;
     option_texts options;
 
-    /// That of a default-constructed plan has no format.
+    /// The data of a default-constructed plan has no format.
     static const plan_data& of(const scan_plan& plan) noexcept;
 
-    /// Sets each of those options that `into` has left at its default. Throws usage_error.
+    /// Applies each of the plan's options that `into` has left at its default. Throws usage_error.
     void apply_to(table_options& into) const;
 
     /// Resolves the columns, and makes the plan.
@@ -24,10 +24,11 @@ struct plan_data {
 
 plan_data::option_texts planned_options(const table_options& options);
 
-/// The options with the layout and the options of their plan, if they have one.
+/// Returns the options with the layout and the saved options of their plan applied, if they have a plan.
 table_options with_plan_applied(const table_options& options);
 
-/// The columns that such options choose from their plan, or null without one. Throws usage_error for one that it lacks.
+/// Returns the columns that the options select from their plan, or null if there is no plan. Throws usage_error for a
+/// column that the plan lacks.
 std::shared_ptr<const known_columns> planned_columns(const table_options& options);
 
 } // namespace millrace::detail

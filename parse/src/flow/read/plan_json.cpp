@@ -152,7 +152,7 @@ std::string scan_plan::to_json() const {
 
 scan_plan scan_plan::from_json(std::string_view text) {
     using namespace detail;
-    constexpr std::size_t deepest_plan = 600; // Two levels for each that a schema may have.
+    constexpr std::size_t deepest_plan = 600; // Two JSON levels for each level of a schema.
     json_parser parser;
     if (text.size() > std::numeric_limits<std::int32_t>::max() || !is_json_value(text) ||
         parser.parse(text, deepest_plan))

@@ -17,8 +17,8 @@ batch report_with_columns(const batch& report, const schema& columns) {
     return batch{none};
 }
 
-/// A follower cannot go back, so its table has the types of its first rows. Its last batch has the position at which
-/// it ended, which knows the files that have given no rows too.
+/// A follower cannot go back, so its table has the types of its first rows. The last batch has the position at which
+/// the follower ended, which also covers the files that gave no rows.
 task<table> read_followed_table(source from, table_options options) {
     options.allow_schema_change = false;
     std::vector<std::string> notices;

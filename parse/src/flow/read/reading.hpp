@@ -12,7 +12,7 @@ namespace millrace::detail {
 template <flow_product Product>
 class reading {
 public:
-    /// The options must outlive it.
+    /// The options must outlive this object.
     explicit reading(const read_options& options, std::shared_ptr<flow_meter> meter = nullptr) noexcept
         : options_{options}, meter_{std::move(meter)} {}
     reading(const reading&) = delete;
@@ -21,7 +21,7 @@ public:
         if (pipeline_) pipeline_->stop();
     }
 
-    /// Starts a pass. Another must wait for close(), and reads the same source.
+    /// Starts a pass. A later pass must wait for close(), and reads the same source.
     void start(scheduler& owner, source from, std::unique_ptr<stage<Product>> steps) {
         pauses_on_ = calls_user_code(from) ? pause_on::cancel_of_next : pause_on::any_cancel;
         if (!files_) files_ = std::make_shared<source_files>(std::move(from));
@@ -32,8 +32,8 @@ public:
         pipeline_->start();
     }
 
-    /// The next product, or nothing at the end. Then throws the failure, if any. Under a generator, a cancel
-    /// pauses the reader here, and the lanes go on.
+    /// Returns the next product, or nothing at the end. A failure is thrown after the products that came before it.
+    /// Under a generator, a cancel pauses the reader here, and the lanes go on.
     task<std::optional<Product>> next() {
         for (;;) {
             std::optional<delivery<Product>> part =
@@ -49,13 +49,13 @@ public:
         }
     }
 
-    /// Of the present pass. The reader tells it what becomes of each block.
+    /// The positions of the current pass. The reader tells the keeper what becomes of each block.
     [[nodiscard]] position_keeper& positions() noexcept { return positions_; }
-    /// Of the present pass, from its first product until close().
+    /// The budget of the current pass, which is available from the first product until close().
     [[nodiscard]] const budget& limits() const noexcept { return pipeline_->limits(); }
 
-    /// Stops the lanes and waits for them, even if the awaiter is cancelled. Awaiting it needs no
-    /// memory, so whoever must not fail to close makes this task before start().
+    /// Stops the lanes and waits for them, even if the awaiter is cancelled. Awaiting the task needs no memory, so a
+    /// caller that must not fail to close creates the task before start().
     task<void> close() {
         if (!pipeline_) co_return;
         co_await pipeline_->close();
@@ -86,7 +86,7 @@ private:
     pause_on pauses_on_ = pause_on::any_cancel;
 };
 
-/// Runs `body`, and then `closing` however that ended.
+/// Runs `body`, and then runs `closing` whether or not `body` threw.
 inline task<void> then_close(task<void> body, task<void> closing) {
     std::exception_ptr failure;
     try {

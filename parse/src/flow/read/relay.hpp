@@ -6,8 +6,8 @@
 
 namespace millrace::detail {
 
-/// Where an item meets its turn, so that nobody waits for either: whichever of the two comes second goes
-/// on with the item. Each item has a relay before it and one after it, which it shares with its neighbours.
+/// The meeting point of an item and its turn, so that no thread waits for either: the caller that arrives second
+/// continues with the item. Each item has one relay before it and one after it, which it shares with its neighbours.
 ///
 /// R1: the item is handed to exactly one of the two callers.
 template <class Item>
@@ -16,13 +16,13 @@ public:
     /// The first item's turn has come already.
     explicit relay(bool has_turn) noexcept : one_has_come_{has_turn} {}
 
-    /// Gives the item back if its turn has come, and otherwise keeps it.
+    /// Returns the item if its turn has come, and otherwise keeps it.
     std::unique_ptr<Item> bring_item(std::unique_ptr<Item> item) noexcept {
         left_ = std::move(item);
         return meet();
     }
 
-    /// Gives the item, if it has been left here.
+    /// Returns the item if it has already been left here, and otherwise null.
     std::unique_ptr<Item> bring_turn() noexcept { return meet(); }
 
 private:

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t most_parts = std::size_t{1} << 24U;
 
-/// A block's first record, which ends a search from an earlier block, and those that reach a target.
+/// The records of a block that may be split points: the first record, which ends a search that began in an earlier
+/// block, and the records that reach a target.
 struct split_candidates {
     std::vector<place> starts;
     place end;
@@ -75,7 +76,7 @@ public:
         scheduler& owner = (co_await current_scope{}).owner();
         stored_.attach(co_await open_input(from, budget{options_, 1, account_}.input_limits()), 4096);
         const std::uint64_t size = stored_.splittable_size();
-        co_await stored_.skip_byte_order_mark(); // Which settles the byte order.
+        co_await stored_.skip_byte_order_mark(); // This also settles the byte order.
         const split_targets targets = co_await choose_targets(size);
 
         place end;

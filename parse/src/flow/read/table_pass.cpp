@@ -76,11 +76,11 @@ void table_pass::retype() {
     table_shape columns = learner_.table();
     for (column_shape& column : columns.columns()) {
         if (!column.own.has(evidence::value))
-            resolve(column, typing_->syntax, typing_->mode); // Its watch is the last input's.
+            resolve(column, typing_->syntax, typing_->mode); // The column's watch was set for the previous input.
     }
     std::shared_ptr<const typed_input> typed =
         typing_->type(input_->plan, std::move(columns), input_->partitions, input_->report);
-    // Chunks that were sized for far fewer columns would outgrow the budget. The next pass cuts smaller ones.
+    // Chunks that were sized for far fewer columns would outgrow the budget. The next pass cuts smaller chunks.
     constexpr std::size_t most_growth = 4;
     const bool can_wait = typing_->can_read_again && typing_->mode.may_widen && !typing_->changes_schema();
     if (can_wait && typed->plan->needs().growth > most_growth * first_growth_) {
@@ -91,7 +91,8 @@ void table_pass::retype() {
     input_->typed.set(typed_);
 }
 
-/// Gives the first finding whose value did not fit, if the rows up to it are wanted.
+/// Merges the block's findings. Returns the first finding whose value did not fit, if the rows up to that value are
+/// wanted.
 const finding* table_pass::learn_from(const table_product& part, std::optional<std::size_t>& refused_row) {
     const finding* misfit = nullptr;
     std::optional<parse_error> refusal = learner_.absorb_widest_row(part.widest_row);
@@ -113,7 +114,7 @@ void table_pass::settle_types(table_product& part) {
     std::optional<std::size_t> refused_row;
     for (;;) {
         const finding* const misfit = learn_from(part, refused_row);
-        // News that changes no rule only ends a watch, which is not worth a new plan for an input of one block.
+        // New evidence that changes no rule only ends a watch, which is not worth a new plan for an input of one block.
         if (learner_.has_own_news && (misfit != nullptr || learner_.has_new_rules || learner_.input_has_rows)) retype();
         if (typing_->how.use == batch_use::none || must_restart() || has_unread_cells_) break;
         if (misfit == nullptr && (part.typed == typed_ || read_alike(*part.typed, *typed_))) break;
@@ -172,7 +173,7 @@ void table_pass::apply_limits(table_product& part) {
         keep_first(part, rows, rejects);
         if (part.folded)
             part.folded = typing_->how.into->map(
-                with_members_spread(batch{part.batch}, options.columns)); // It was made from too much.
+                with_members_spread(batch{part.batch}, options.columns)); // The earlier state covered too many rows.
     }
     for (decoded_block::remark& each : part.remarks) {
         if (each.row < std::min<std::uint64_t>(rows, failure_ ? data.rows : unlimited))
@@ -253,7 +254,7 @@ void table_pass::require_chosen_keys() const {
 }
 
 void table_pass::require_named_columns() const {
-    // One input's planner checks this itself. Of many, each may lack a column.
+    // With a single input, the planner checks this itself. With many inputs, any one of them may lack a column.
     if (!has_many_inputs() || typing_->mode.is_pinned || !has_seen_all() || !learner_.has_seen_text()) return;
     const reporter& report = learner_.first_input();
     const auto whole = described();

@@ -6,22 +6,22 @@
 
 namespace millrace::detail {
 
-/// The consumer's side of one pass over a table. In file order, it has the evidence merged, decodes a block again if
-/// that changed its rules, applies the limits on rows and rejects, and gathers the notices.
+/// The consumer's side of one pass over a table. In file order, it merges the evidence, decodes a block again if the
+/// evidence changed its rules, applies the limits on rows and rejects, and gathers the notices.
 class table_pass {
 public:
-    /// `notices` and `positions` must outlive it, and `limits` the last accept(). The first product is the opening of
-    /// the first input.
+    /// `notices` and `positions` must outlive the pass, and `limits` must outlive the last accept(). `first` is the
+    /// opening of the first input.
     table_pass(std::shared_ptr<table_typing> typing, const table_product& first, notice_pool& notices,
                position_keeper& positions, const budget& limits);
 
-    /// Takes the next product, and may shorten it. Says whether it has a batch to use.
+    /// Takes the next product, and may shorten it. Returns whether the product has a batch to use.
     bool accept(table_product& part);
 
     /// False once max_rows has been reached. Throws the parse_error that the last product has ended in.
     [[nodiscard]] bool wants_more() const;
 
-    /// At the end. Gives an empty batch, if there are columns and no batch has shown them.
+    /// Call this at the end. Returns an empty batch if there are columns and no batch has shown them.
     std::optional<table_product> finish();
 
     [[nodiscard]] const table_typing& typing() const noexcept { return *typing_; }
@@ -36,7 +36,7 @@ public:
         return typing_->how.may_restart && (learner_.has_changed || has_unread_cells_);
     }
 
-    /// What is known, for another pass. No more is accepted after this.
+    /// Returns what is known, for another pass. accept() must not be called afterwards.
     std::shared_ptr<const known_columns> learned();
 
     /// Adds the notices about the columns as they are now.
@@ -65,8 +65,8 @@ private:
     std::shared_ptr<table_opening> input_;
     column_learner learner_;
     common_columns common_columns_;
-    std::shared_ptr<const typed_input> typed_; ///< Of the input at hand.
-    std::size_t first_growth_ = 0;             ///< That of the plan for which its chunks were sized.
+    std::shared_ptr<const typed_input> typed_; ///< For the current input.
+    std::size_t first_growth_ = 0;             ///< The growth of the plan for which the input's chunks were sized.
     bool is_input_open_ = false;
     bool has_unread_cells_ = false;
     bool has_used_any_ = false;

@@ -42,8 +42,8 @@ task<std::optional<table_product>> table_reader::next_product() {
     co_return std::nullopt;
 }
 
-/// Runs a pass that uses no batches. If it `passes_faults`, the pass that delivers gives the rows before a fault in
-/// the input, and then meets that again.
+/// Runs a pass that uses no batches. With `passes_faults`, a fault in the input just ends this pass: the delivering
+/// pass will give the rows before the fault, and then meet the fault again.
 task<void> table_reader::gather(bool passes_faults) {
     for (;;) {
         std::optional<table_product> part;
@@ -72,7 +72,7 @@ task<void> table_reader::find_missed_columns() {
     notices_ = std::move(said);
 }
 
-/// After a first pass that did not deliver.
+/// Runs the further passes that are needed after a first pass that did not deliver.
 task<void> table_reader::look_further() {
     co_await gather(true);
     if (!pass_->typing().how.reads_rows && pass_->learner().has_undecided_column()) {
@@ -112,7 +112,7 @@ void table_reader::tell() {
     }
 }
 
-// Notices wait for the end where they may not hold, or where more inputs may raise them too.
+// Notices are held until the end if they may turn out to be untrue, or if more inputs may raise them too.
 task<std::optional<table_product>> table_reader::deliver() {
     for (;;) {
         const table_typing& typing = pass_->typing();
@@ -122,7 +122,7 @@ task<std::optional<table_product>> table_reader::deliver() {
         try {
             part = co_await next_product();
         } catch (const parse_error&) {
-            pass_->tell_of_columns(); // What was said of a file may explain its fault.
+            pass_->tell_of_columns(); // A notice about a file may explain its fault.
             tell();
             throw;
         }
@@ -174,7 +174,8 @@ task<void> table_reader::keep_rows(pass_settings how, kept_batches& kept) {
 
         how = next_pass(batch_use::kept);
         how.only = only;
-        // A column that is passed over can cost no row, so with on_error all must be read to get the same rows.
+        // A column that is skipped cannot cause a row to be rejected, so with on_error every column must be read to get
+        // the same rows.
         if (is_unusable || !only.empty() || options_.on_error != on_error::fail ||
             options_.unknown_columns == unknown_columns::fail)
             continue;
@@ -184,7 +185,7 @@ task<void> table_reader::keep_rows(pass_settings how, kept_batches& kept) {
         co_await keep_rows(std::move(how), again);
         notices_ = std::move(said);
         co_await kept.widen(pass_->learner(), options_);
-        // A file that has grown since gives more rows, and then the whole is read once more.
+        // If a file has grown in the meantime, the row counts differ, and then the whole table is read once more.
         if (again.row_count() == kept.row_count()) co_return co_await kept.replace(stale, again);
         how = next_pass(batch_use::kept);
     }

@@ -6,24 +6,25 @@
 
 namespace millrace::detail {
 
-/// Reads a table, and goes over its source again where the columns need that.
+/// Reads a table, and goes over its source again if the columns' types require another pass.
 class table_reader {
 public:
     /// Throws usage_error if the options contradict their plan.
     explicit table_reader(const table_options& options, std::shared_ptr<flow_meter> meter = nullptr);
 
-    /// Gets ready to deliver. With `into`, use merge_all(), and no max_rows. `earlier` is what another reader has
-    /// learned of the rows that come before these.
+    /// Gets ready to deliver. With `into`, call merge_all() instead of next(), and do not set max_rows. `earlier` is
+    /// what another reader has learned of the rows that come before these.
     task<void> open(source from, folder<batch>* into = nullptr, std::shared_ptr<const known_columns> earlier = nullptr);
     task<std::optional<batch>> next();
     task<void> merge_all();
 
-    /// In place of all of the above.
+    /// Reads the whole table. This replaces open(), next() and merge_all().
     task<void> read_all(source from, table& whole);
-    /// Likewise, to gather the evidence of every row.
+    /// Gathers the evidence of every row. This also replaces open(), next() and merge_all().
     task<void> inspect(source from);
 
-    /// At the end, or after a failure. Null if no input has been opened, and nothing was known before.
+    /// Returns what was learned, at the end or after a failure. Null if no input has been opened and nothing was known
+    /// before.
     std::shared_ptr<const known_columns> learned();
     [[nodiscard]] const table_options& options() const noexcept { return options_; }
 

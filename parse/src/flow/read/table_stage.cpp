@@ -79,7 +79,7 @@ task<void> table_stage::plan_from_sample(feed& text, table_opening& opened) {
 }
 
 // Inference costs as much as reading a small file, so an input that starts like the first is not sampled. Its blocks
-// report whatever the first one's rules do not allow for. Only a sample shows a key whose values are all null.
+// report whatever the first input's rules do not allow for. Only a sample shows a key whose values are all null.
 task<bool> table_stage::try_first_plan(feed& text, table_opening& opened) {
     if (opened.where.index == 0 || opened.format != first_format_ || !typing_->how.reads_rows ||
         std::ranges::any_of(opened.typed_from->columns(), needs_own_spelling) ||
@@ -130,7 +130,7 @@ table_shape table_stage::columns_for(const table_opening& opened) const {
         columns.add_all(*opened.own);
         return columns;
     }
-    // Under a plan, the sample says only how this input spells a column on which the inputs disagree.
+    // Under a plan, the sample says only which format this input uses for a column on which the inputs disagree.
     for (const column_shape& column : opened.own->columns()) {
         column_shape* const planned = columns.find(column.name, opened.own.get());
         if (planned == nullptr && !column.seen.has(evidence::json)) {

@@ -11,8 +11,9 @@ struct table_opening {
     reporter report;
     std::string path;
     const table_format* format = nullptr;
-    std::shared_ptr<const batch_plan> plan; ///< As its planner made it, or that of the first input.
-    /// The evidence of its sample and of earlier passes over it. Empty if it starts like the first, and has neither.
+    std::shared_ptr<const batch_plan> plan; ///< From the input's own planner, or shared with the first input.
+    /// The evidence of the input's sample and of earlier passes over it. Empty if the input starts like the first
+    /// input, and so has neither.
     std::shared_ptr<const table_shape> own;
     std::vector<partition> partitions;
     bool is_empty = false;
@@ -21,7 +22,7 @@ struct table_opening {
     std::vector<std::string> column_notices;
     std::uint64_t blank_rows = 0;
 
-    std::shared_ptr<const table_shape> typed_from; ///< What was known of the table when it was typed.
+    std::shared_ptr<const table_shape> typed_from; ///< What was known of the table when this input was typed.
     latest<typed_input> typed;
 };
 
@@ -62,7 +63,7 @@ private:
     std::vector<column_arena> arenas_;         ///< One for each worker.
     latest<shared_typing> shared_;
 
-    // Set by the first input:
+    // The first input sets the following members.
     const table_format* first_format_ = nullptr;
     std::shared_ptr<const batch_plan> first_plan_;
 };

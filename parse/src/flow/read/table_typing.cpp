@@ -96,7 +96,7 @@ typed_block table_typing::decode(std::shared_ptr<const typed_input> typed, const
 }
 
 void table_typing::finish(typed_block& block, text_block& text) const {
-    const charging nobody; // The user keeps what is made here.
+    const charging nobody; // The user keeps what is made here, so the read is not charged for it.
     if (how.use == batch_use::delivered && options.row_maker) block.bytes += options.row_maker->make(block, text);
     block.reject_value = nullptr;
     const bool has_content = block.batch->rows != 0 || !block.batch->rejects.empty();

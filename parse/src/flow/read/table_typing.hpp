@@ -13,8 +13,8 @@ namespace millrace::detail {
 /// What becomes of the batches of a pass.
 enum class batch_use : std::uint8_t {
     none,      ///< The pass only gathers evidence.
-    kept,      ///< They are widened to the final types afterwards.
-    delivered, ///< They go to the user as they come.
+    kept,      ///< The batches are widened to the final types afterwards.
+    delivered, ///< The batches go to the user as they come.
 };
 
 struct pass_settings {
@@ -24,7 +24,7 @@ struct pass_settings {
     bool may_look_first = false; ///< If the first input shows a need, the pass gathers evidence and delivers nothing.
     bool may_restart = false;    ///< If the columns change, the reader can take back what it has delivered.
     bool is_thorough = false;
-    std::unordered_set<std::string> only; ///< The columns to read again. Empty: all.
+    std::unordered_set<std::string> only; ///< The columns to read again. Empty means all.
     folder<batch>* into = nullptr;
 };
 
@@ -68,10 +68,10 @@ class table_typing {
 public:
     table_typing(const table_options& read, pass_settings settings);
 
-    /// Once, for the first input, before any other call.
+    /// Must be called once, for the first input, before any other call.
     void settle(bool is_repeatable, std::size_t input_count, const table_shape& first_columns);
 
-    /// `columns` have been resolved.
+    /// `columns` must have been resolved.
     [[nodiscard]] std::shared_ptr<const typed_input> type(const std::shared_ptr<const batch_plan>& base,
                                                           table_shape columns, std::span<const partition> partitions,
                                                           const reporter& report) const;
@@ -85,7 +85,7 @@ public:
     [[nodiscard]] bool changes_schema() const noexcept {
         return how.use == batch_use::delivered && mode.may_widen && !how.may_restart;
     }
-    /// Whether the values are gone by the time that a later one might widen their column.
+    /// Whether the values are gone by the time that a later value might widen their column.
     [[nodiscard]] bool must_observe_values() const noexcept {
         return mode.may_widen && how.use != batch_use::kept && !changes_schema();
     }
@@ -98,7 +98,8 @@ public:
     latest<table_shape> known; ///< For the inputs that are yet to be planned.
 };
 
-/// `columns`, or the equal ones that `base` has sampled: a wide table's evidence is too large to hold many times.
+/// Shares the columns that `base` has sampled if they equal `columns`, because a wide table's evidence is too large to
+/// hold many times.
 std::shared_ptr<const table_shape> share_columns(const std::shared_ptr<const batch_plan>& base, table_shape columns);
 
 /// Adds a finding for each column whose converted values show something new.

@@ -20,7 +20,7 @@ public:
             if (listed.layout.size == 0) return std::nullopt;
             if (into == nullptr) return text_product{std::move(listed), nullptr};
             // The state may be as large as the text that it was made of.
-            const charging nobody; // What the user's code makes is the user's.
+            const charging nobody; // Memory that the user's code allocates is not charged to the read.
             auto state = into->map(Block{std::move(listed.owner), listed.layout});
             return text_product{{nullptr, {}, listed.bytes}, std::move(state)};
         };

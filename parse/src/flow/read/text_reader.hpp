@@ -6,7 +6,7 @@
 
 namespace millrace::detail {
 
-/// Lines or records, or what a folder made of them.
+/// Lines or records, or the state that a fold made of them.
 struct text_product {
     record_plan::listing listed;
     std::unique_ptr<partial_fold> folded;
@@ -23,7 +23,7 @@ public:
     explicit text_reader(const read_options& options, std::shared_ptr<flow_meter> meter = nullptr) noexcept
         : options_{options}, reading_{options, std::move(meter)}, rows_left_{options.max_rows} {}
 
-    /// With `into`, use merge_all(), and no max_rows.
+    /// With `into`, call merge_all() instead of next(), and do not set max_rows.
     task<void> open(source from, folder<Block>* into = nullptr);
     task<std::optional<Block>> next();
     task<void> merge_all();

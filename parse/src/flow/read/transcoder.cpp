@@ -4,7 +4,8 @@ namespace millrace::detail {
 
 transcoder::transcoder(const std::string& encoding_name, std::size_t max_record_bytes, const reporter& report)
     : encoding_{encoding_name}, max_record_bytes_{std::min(max_record_bytes, largest_record_bytes)}, report_{report} {
-    // Also for an encoding that is decoded in parallel: this checks its name, and keeps its tables loaded.
+    // A decoder is made even for an encoding that is decoded in parallel, because that checks the name and keeps the
+    // encoding's tables loaded.
     if (!encoding_.is_utf8()) serial_decoder_ = std::make_unique<decoder>(encoding_.name());
 }
 
@@ -22,7 +23,7 @@ void transcoder::carry(stored_chunk& piece, std::size_t last_bytes) {
     piece.text.drop_back(last_bytes);
 }
 
-// Most chunks follow one that ended between characters. They are cut where they lie, without a copy.
+// Most chunks follow a chunk that ended between characters. Such chunks are cut in place, without a copy.
 void transcoder::cut_between_characters(stored_chunk& piece) {
     const std::size_t carried = carry_.size();
     if (carried != 0) carry(piece, piece.text.size());
@@ -42,7 +43,8 @@ void transcoder::decode_with(decoder& codec, chunk& piece, std::string_view& byt
     const bool must_be_whole = piece.last || encoding_.can_be_cut();
     if (!valid || must_be_whole) codec.flush(piece.text);
     if (valid && (bytes.empty() || !must_be_whole)) return;
-    // One message for invalid and for cut off, since which of them the decoder sees depends on the chunks.
+    // Invalid and truncated characters share one message, since which of the two the decoder sees depends on where the
+    // chunks are cut.
     piece.undecodable = concat("the byte ", printable(bytes.substr(0, 1)), " starts no valid, whole character of ",
                                printable(encoding_.name()), "; check ", report_.option("encoding"));
     piece.last = true;

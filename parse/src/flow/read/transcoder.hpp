@@ -12,21 +12,21 @@ struct stored_chunk : chunk {
     std::uint64_t stored_bytes_done = 0;
 };
 
-/// Turns the chunks of one input into UTF-8. An encoding that can be cut is cut between characters in
-/// order, and decoded in parallel. Any other is decoded in order.
+/// Turns the chunks of one input into UTF-8. An encoding that can be cut is cut between characters in order, and
+/// decoded in parallel. Any other encoding is decoded in order.
 class transcoder {
 public:
-    /// Throws usage_error for an unknown encoding. `report` must outlive it.
+    /// Throws usage_error for an unknown encoding. `report` must outlive the transcoder.
     transcoder(const std::string& encoding_name, std::size_t max_record_bytes, const reporter& report);
 
     [[nodiscard]] const encoding& spelled() const noexcept { return encoding_; }
 
-    /// One at a time, in order.
+    /// Must be called for one chunk at a time, in order.
     void take_in_order(stored_chunk& piece);
-    /// Any thread, in any order.
+    /// Any thread may call this, for chunks in any order.
     void decode(stored_chunk& piece) const;
 
-    /// The next chunk starts between characters, somewhere else.
+    /// Call this when the next chunk will start elsewhere in the input, between characters.
     void forget_carry() noexcept { carry_.clear(); }
 
 private:

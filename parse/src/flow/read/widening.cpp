@@ -13,7 +13,7 @@ bool widens_flat(data_type from, data_type to) noexcept {
     return from == to || (from.id == type_id::int64 && to.id == type_id::float64);
 }
 
-/// The evidence of the values has shown that each integer has its own float.
+/// The evidence has shown that each integer converts to a float exactly.
 void make_floats(const column_layout& values) noexcept {
     char* const bytes = static_cast<char*>(values.values);
     for (std::size_t at = 0; at < values.size * sizeof(double); at += sizeof(double)) {

@@ -9,8 +9,8 @@ namespace millrace::detail {
 /// become timestamps, structs gain members, and a column without values takes any type.
 bool widens_in_memory(const column_shape& before, const column_shape& after);
 
-/// Does that to a column of `batch`, which nobody else sees yet. False, with the column spoilt, if it needs the text.
-/// `wanted` must outlive the batch.
+/// Widens a column of `batch`, which no other thread may see yet. Returns false, leaving the column unusable, if
+/// widening needs the text. `wanted` must outlive the batch.
 bool widen(column_layout& values, const field& wanted, batch_data& batch);
 
 } // namespace millrace::detail

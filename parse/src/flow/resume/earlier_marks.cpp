@@ -25,7 +25,7 @@ void earlier_marks::make_indexes() const {
     }
 }
 
-// A device's number may change with a reboot, so a file is known by its inode and its head alone.
+// A device's number may change with a reboot, so a file is recognised by its inode and its head alone.
 std::optional<std::size_t> earlier_marks::find(const input& file, std::string_view head) const {
     if (!marks_) return std::nullopt;
     if (file.stretch) return file.stretch->mark;
@@ -38,8 +38,8 @@ std::optional<std::size_t> earlier_marks::find(const input& file, std::string_vi
         if (fits(each->second)) return each->second;
         is_overwritten = is_overwritten || as_stored_path((*marks_)[each->second].path) == as_stored_path(file.path);
     }
-    // A copy has taken the file's name, or the source is no file. Among many files, a rotation may have put a new
-    // one there that starts with the same few bytes.
+    // Either a copy has taken the file's name, or the source is not a file. Among many files, a rotation may have given
+    // the name to a new file that starts with the same few bytes.
     for (auto [each, end] = by_path_.equal_range(file.path); each != end; ++each) {
         const file_mark& mark = (*marks_)[each->second];
         const bool is_telling = mark.inode == 0 || is_alone || mark.head.bytes > file_mark::head_bytes / 2;

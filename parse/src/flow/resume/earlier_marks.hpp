@@ -25,7 +25,7 @@ private:
     void make_indexes() const;
 
     std::shared_ptr<const std::vector<file_mark>> marks_;
-    // A follower names the mark of each input, so these are made only when they are needed.
+    // A follower names the mark of each input, so these indexes are built only when they are needed.
     mutable std::once_flag indexed_;
     mutable std::unordered_multimap<std::uint64_t, std::size_t> by_inode_;
     mutable std::unordered_multimap<std::string_view, std::size_t> by_path_;

@@ -31,7 +31,8 @@ std::unique_ptr<follower> make_follower(const source& followed, const read_optio
 stretch_driver::stretch_driver(const source& followed, const read_options& options)
     : options_{options}, files_{make_follower(followed, options)} {}
 
-// A look at the files takes little time, and one that a cancel could keep from starting might never happen.
+// Looking at the files takes little time, and is shielded because repeated cancels could otherwise keep it from ever
+// starting.
 task<std::optional<source>> stretch_driver::next_stretch(read_options& of_stretch) {
     co_await across_pauses([] { return yield(); });
     const auto look = [this] { return files_->next_stretch(); };
@@ -91,7 +92,7 @@ batch stretch_driver::without_rows(std::vector<reject> rejects) const {
     return batch{none};
 }
 
-// Every stretch of a file is planned anew, and would say the same again.
+// Every stretch of a file is planned anew, and would repeat the same notices.
 void stretch_driver::tell(const std::string& notice) {
     if (told_.size() == most_remembered_notices) told_.clear();
     if (told_.insert(notice).second) options_.on_notice(notice);

@@ -12,15 +12,15 @@ namespace millrace::detail {
 
 struct known_columns;
 
-/// All of following that does not depend on the kind of reader. Each stretch that the follower hands out is an
-/// ordinary read, which resumes from the marks of all the files. So it has its own header and its own line numbers,
-/// and its blocks have the follower's position.
+/// The part of following that does not depend on the kind of reader. Each stretch that the follower hands out is an
+/// ordinary read, which resumes from the marks of all the files. So a stretch has its own header and its own line
+/// numbers, and its blocks have the follower's position.
 class stretch_driver {
 public:
-    /// The options must outlive it. Throws usage_error if they cannot apply to a follower.
+    /// The options must outlive the driver. Throws usage_error if they cannot apply to a follower.
     stretch_driver(const source& followed, const read_options& options);
 
-    /// The next stretch, if there is one now. It sets the options for its reader.
+    /// Returns the next stretch, if there is one now, and sets `of_stretch` to the options for its reader.
     task<std::optional<source>> next_stretch(read_options& of_stretch);
     [[nodiscard]] bool has_ended() const noexcept { return files_->has_ended(); }
     task<void> wait() const;
@@ -30,7 +30,8 @@ public:
     task<std::optional<batch>> end_stretch(std::optional<text_place> reached, std::exception_ptr failure,
                                            bool skips_bad_rows);
 
-    /// A batch without rows, if the source asks for that and has not been given one for the present position.
+    /// Returns a batch without rows, if the source asks for idle reports and none has been given for the current
+    /// position.
     std::optional<batch> report_idle();
 
 private:
@@ -51,7 +52,7 @@ class following {
     static constexpr bool is_typed = std::same_as<Item, batch>;
 
 public:
-    /// The options must outlive it.
+    /// The options must outlive this object.
     explicit following(const Options& options) : options_{options}, of_stretch_{options} {}
 
     task<void> open(source from) {
@@ -112,7 +113,7 @@ private:
             return reader_.emplace(of_stretch_).open(*stretch_);
     }
 
-    /// Counts its rows, and says whether it is worth delivering.
+    /// Counts the item's rows against max_rows, and returns whether the item is worth delivering.
     bool take(const Item& item) noexcept {
         std::size_t rows = 0;
         if constexpr (is_typed) {

@@ -49,7 +49,7 @@ private:
     }
 
     text_place at_;
-    std::uint64_t text_end_ = 0; ///< Of all the chunks so far.
+    std::uint64_t text_end_ = 0; ///< The end of all the chunks so far.
     bool is_decoded_ = false;
     bool reaches_end_ = true;
 };

@@ -14,7 +14,7 @@ constexpr std::uint64_t mark_is_end = 1;
 constexpr std::uint64_t mark_is_decoded = 2;
 constexpr std::uint64_t mark_is_ignored = 4;
 
-/// In the order in which they are stored.
+/// Returns pointers to a mark's numbers, in the order in which they are stored.
 template <class Mark>
 auto numbers_of_mark(Mark& mark) noexcept {
     auto& at = mark.at;

@@ -12,12 +12,12 @@ namespace detail {
 /// A file that a read has opened.
 struct met_file {
     file_mark mark;
-    std::optional<std::size_t> replaces; ///< Its number among the marks that the read resumed from.
+    std::optional<std::size_t> replaces; ///< The file's index among the marks that the read resumed from.
 };
 
 /// The files of one read, which all its positions share, so that a position costs the same however many there are.
 ///
-/// N1: the lists never grow, and the reader writes nothing that a position which exists already looks at.
+/// N1: the lists never grow, and the reader writes nothing that an existing position looks at.
 struct read_history {
     std::shared_ptr<const std::vector<file_mark>> earlier; ///< Null unless the read resumed.
     std::vector<met_file> met;
@@ -43,7 +43,7 @@ struct position_access {
 
 namespace detail {
 
-/// Null at the start.
+/// Returns null for the start position.
 std::shared_ptr<const std::vector<file_mark>> marks_of(const position& where);
 position position_of(std::vector<file_mark> marks);
 

@@ -1,4 +1,4 @@
-// The members of `feed` that know a file again, and go on where an earlier read of it stood.
+// The members of `feed` that recognise a file, and continue where an earlier read of that file stood.
 
 #include "flow/read/feed.hpp"
 #include "text/lines.hpp"
@@ -28,7 +28,7 @@ task<met_file> feed::resume(const earlier_marks& earlier) {
     met.mark.at = mark.at;
     if (mark.at.is_end && input_->compressed && input_->stored_size == mark.size) {
         start_.jump_to(
-            {{mark.at.line, mark.at.offset}, '\n', mark.at.splitter_state}); // It need not be inflated again.
+            {{mark.at.line, mark.at.offset}, '\n', mark.at.splitter_state}); // The file need not be inflated again.
         start_.rest().last = true;
     } else if (mark.at.offset > start_.origin().at.offset || end_ != input_->size) {
         co_await go_to(mark.at);
@@ -36,7 +36,7 @@ task<met_file> feed::resume(const earlier_marks& earlier) {
     co_return met;
 }
 
-// A stream's writer may be waiting for an answer, so no more is asked of it than some mark has seen.
+// A stream's writer may be waiting for an answer, so no more bytes are requested than a mark has seen.
 task<void> feed::read_head(const earlier_marks& earlier) {
     if (input_->stretch) co_return;
     const std::uint64_t wanted = input_->live ? earlier.all()->back().head.bytes : file_mark::head_bytes;

@@ -15,7 +15,7 @@ field_writer::field_writer(std::string_view kind, std::uint64_t version)
 
 void field_writer::add(std::uint64_t number) { (line_ += ' ') += std::to_string(number); }
 
-// The sign in front keeps an empty text a field.
+// The equals sign in front keeps an empty text from vanishing as a field.
 void field_writer::add(std::string_view text) {
     line_ += " =";
     for (const char each : text) {
