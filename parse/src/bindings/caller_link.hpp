@@ -11,10 +11,10 @@
 
 namespace millrace::detail {
 
-/// The way from the workers back to the C caller. Reads share it with their reader, which they may outlive.
+/// The link from the workers back to the C caller. Reads share the link with their reader, which they may outlive.
 class caller_link {
 public:
-    /// Runs `call` unless the reader has been closed, and says whether it did.
+    /// Runs `call` unless the reader has been closed, and returns whether the call ran.
     template <std::invocable Call>
     bool unless_closed(Call call) {
         const std::shared_lock calling{gate_};
@@ -22,7 +22,7 @@ public:
         return !closed_;
     }
 
-    /// Once this returns, no such call is running.
+    /// Once this returns, no call from unless_closed() is running.
     void close() noexcept {
         const std::lock_guard no_call_is_running{gate_};
         closed_ = true;

@@ -20,7 +20,7 @@ std::uint64_t as_bytes(const std::string& text) {
     return number << shift->second;
 }
 
-// The enumerators, in order.
+// Each string lists the enumerators of one enum, in order.
 constexpr std::string_view read_format_names = "automatic|csv|jsonl|logfmt";
 constexpr std::string_view dialect_names = "standard|postgres|mysql|spark";
 constexpr std::string_view infer_names = "proven|plain|none|stated";
@@ -29,7 +29,7 @@ constexpr std::string_view backend_names = "auto|uring|asio";
 constexpr std::string_view unknown_column_names = "ignore|fail";
 constexpr std::string_view policy_names = "fail|skip|null";
 
-/// Names are separated as in a schema: by commas, and in double quotes if they hold one.
+/// Names are separated as in a schema: by commas, and in double quotes if they hold a comma.
 void add_names(std::vector<std::string>& names, const std::string& list) {
     std::string name;
     bool quoted = false;

@@ -39,7 +39,7 @@ std::size_t edits_between(std::string_view from, std::string_view to) {
         const auto plain = [](char letter) { return letter == '-' ? '_' : to_lower(letter); };
         return plain(from[in_from]) == plain(to[in_to]);
     };
-    // Each row has the edits from one start of `from` to every start of `to`.
+    // Each row holds the edit distances from one prefix of `from` to every prefix of `to`.
     std::vector<std::size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), std::size_t{0});
     std::vector<std::size_t> above;

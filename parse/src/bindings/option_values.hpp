@@ -6,7 +6,7 @@
 #include <millrace/parse/text/parse_as.hpp>
 #include <millrace/parse/text/split.hpp>
 
-// What the tables of reading and of writing options make their values with.
+// The helpers with which the tables of read options and write options parse their values.
 namespace millrace::detail {
 
 using use = option_use;

@@ -24,7 +24,8 @@ std::int64_t this_process() noexcept { return getpid(); }
 
 context& shared_context(const context_options& options) {
     const std::lock_guard guard{bindings_mutex};
-    // Its first call fills a static, under a guard that a child must not inherit held.
+    // The first call of this function initialises a static, under a guard that a forked child must not inherit while it
+    // is held.
     std::ignore = active_instruction_set();
     if (shared_contexts == nullptr) shared_contexts = new context_table;
     return shared_contexts->try_emplace({this_process(), options.threads, options.backend}, options).first->second;

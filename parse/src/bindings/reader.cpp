@@ -1,4 +1,4 @@
-// A reader's life, and its settings.
+// This file creates and closes a reader, and changes its settings.
 
 #include "bindings/reader.hpp"
 
@@ -52,7 +52,7 @@ mr::context& millrace_reader::workers() {
 
 namespace {
 
-/// Its jobs and its locks belong to threads that this process does not have.
+/// In a forked child, the reader's jobs and locks belong to threads that the process does not have.
 bool is_inherited(const millrace_reader& reader) noexcept {
     const std::int64_t first = reader.first_process;
     return first != 0 && first != mr::detail::this_process();

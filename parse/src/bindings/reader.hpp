@@ -21,7 +21,7 @@ std::int64_t this_process() noexcept;
 inline constexpr const char* read_belongs_to_parent =
     "this read was started before a fork, and only the parent can go on with it";
 
-/// The one call that a reader has under way, and what it leaves. Its job shares it.
+/// The one call that a reader has under way, and the call's results. The job that runs the call shares this object.
 struct reader_call {
     enum class kind : std::uint8_t { load, next, split, inspect, list, write };
 
@@ -38,8 +38,8 @@ struct reader_call {
 
 using call_maker = std::function<task<void>(std::shared_ptr<reader_call>)>;
 
-/// Starts the task that `make` gives, unless the call is pending. Gives the call once it has ended,
-/// and null until then. Throws what the task threw.
+/// Starts the task that `make` returns, unless the call is already pending. Returns the call once it has ended, and
+/// null until then. Throws what the task threw.
 std::shared_ptr<reader_call> run_call(millrace_reader& reader, reader_call::kind which, const call_maker& make);
 
 std::filesystem::path path_from_c(std::string_view text);
@@ -55,7 +55,7 @@ struct millrace_reader {
 
     /// The source, for one more read. Throws usage_error if there is none, or it has been used up.
     millrace::source take_source();
-    /// The same as batches, which an Arrow stream has too.
+    /// Returns the batches of one more read, or the batches of the imported Arrow stream.
     millrace::async_generator<millrace::batch> take_batches();
     [[nodiscard]] millrace::table_options options_with_hooks() const;
 
@@ -74,7 +74,7 @@ struct millrace_reader {
     std::optional<millrace::source> from;
     std::optional<millrace::async_generator<millrace::batch>> imported;
     std::vector<millrace::source> inputs;
-    std::vector<std::filesystem::path> paths; ///< Those among the inputs.
+    std::vector<std::filesystem::path> paths; ///< The inputs that are paths.
     bool has_only_paths = true;
     bool borrows_memory = false;
     bool has_been_read = false;
@@ -83,11 +83,12 @@ struct millrace_reader {
     std::shared_ptr<millrace::detail::caller_link> caller = std::make_shared<millrace::detail::caller_link>();
 
     std::stop_source stop;
-    std::atomic<std::int64_t> first_process = 0; ///< That it gave work to. millrace_cancel reads it on any thread.
-    std::int64_t busy_process = 0;               ///< The one that `call` and `cursor` belong to.
+    /// The first process that ran work. millrace_cancel reads this on any thread.
+    std::atomic<std::int64_t> first_process = 0;
+    std::int64_t busy_process = 0; ///< The process that `call` and `cursor` belong to.
     std::shared_ptr<millrace::detail::reader_call> call;
     millrace::job<void> running;
-    std::shared_ptr<millrace::async_generator<millrace::batch>> cursor; ///< That of millrace_next.
+    std::shared_ptr<millrace::async_generator<millrace::batch>> cursor; ///< The generator behind millrace_next.
     std::exception_ptr cursor_failure;
 
     millrace::scan_plan plan;

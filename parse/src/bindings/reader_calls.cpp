@@ -1,4 +1,4 @@
-// The calls that read. Each is one job, which a caller either waits for or asks after.
+// This file has the calls that read. Each call is one job, which the caller either waits for or polls.
 
 #include "bindings/reader.hpp"
 
@@ -81,7 +81,7 @@ int millrace_next(millrace_reader* reader, millrace_reader** batch) {
     *batch = nullptr;
     return reader->guarded([&] {
         if (reader->cursor_failure) std::rethrow_exception(reader->cursor_failure);
-        refuse_other_pending(*reader, reader_call::kind::next); // That is no failure of the cursor.
+        refuse_other_pending(*reader, reader_call::kind::next); // This refusal is not a failure of the cursor.
         try {
             const auto done = run_call(*reader, reader_call::kind::next, [&](auto call) {
                 using batches = millrace::async_generator<millrace::batch>;

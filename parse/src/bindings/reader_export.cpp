@@ -1,4 +1,4 @@
-// A reader as an Arrow stream.
+// This file exports a reader as an Arrow stream.
 
 #include "bindings/reader.hpp"
 

@@ -8,7 +8,8 @@
 #include <algorithm>
 #include <cerrno>
 
-/// A read that the caller has been asked for. Its task may leave before the answer, and takes `into` with it.
+/// A read that the caller has been asked for. The requesting task may end before the answer comes, and `into` then goes
+/// with the task.
 struct millrace_request {
     struct reply {
         reply(std::size_t bytes, int error) noexcept : size{bytes}, error_number{error} {}

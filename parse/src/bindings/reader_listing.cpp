@@ -1,4 +1,4 @@
-// The files that a reader's inputs stand for.
+// This file lists the files that a reader's inputs stand for.
 
 #include "bindings/reader.hpp"
 

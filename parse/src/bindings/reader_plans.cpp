@@ -1,4 +1,4 @@
-// A reader's plan.
+// This file has the calls that make, merge and return a reader's plan.
 
 #include "bindings/reader.hpp"
 

@@ -1,4 +1,4 @@
-// What a reader has loaded.
+// This file has the calls that describe the table which a reader has loaded.
 
 #include "bindings/reader.hpp"
 

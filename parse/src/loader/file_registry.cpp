@@ -63,13 +63,14 @@ void file_registry::close() noexcept {
         file.wake_waiters();
         stop.request_stop();
     }
-    // Pairs with spawn_in_background(). We write context_ and then read spawning_, and it does the
-    // reverse; with anything weaker, a spawn could use an executor that is already being destroyed.
+    // Pairs with spawn_in_background(). We write context_ and then read spawning_, and that function does the reverse;
+    // with anything weaker, a spawn could use an executor that is already being destroyed.
     context_.store(nullptr, std::memory_order_seq_cst);
     while (spawning_.load(std::memory_order_seq_cst) != 0) relax();
 }
 
-// A count and no lock, because a spawn that fails destroys its work, and the user's data with it (L3).
+// This uses a counter instead of a lock, because a spawn that fails destroys its work, and the user's data with it
+// (L3).
 void file_registry::spawn_in_background(task<void> work, const std::stop_token& stop) {
     const auto leave = [](atomic<std::size_t>* count) { count->fetch_sub(1, std::memory_order_seq_cst); };
     spawning_.fetch_add(1, std::memory_order_seq_cst);

@@ -14,38 +14,39 @@ struct file_entry : list_links<file_entry> {
 
     [[nodiscard]] bool ready() const noexcept { return data || (error && !queued && !loading); }
 
-    /// Not under the registry's lock: resumes those who wait for ready(), if it holds.
+    /// Resumes the tasks that wait for ready(), if the file is ready. The registry's lock must not be held.
     void wake_waiters() noexcept { const monitor::guard serving{waiters}; }
 
     const std::filesystem::path path;
-    monitor waiters{"a file to be loaded"}; ///< Its own, so that no load's end retests the leases of all files.
+    /// One for each file, so that a load's end does not retest the leases of all files.
+    monitor waiters{"a file to be loaded"};
     std::size_t owners = 0;
     std::uint64_t version = 0;
     std::shared_ptr<const void> data;
     std::exception_ptr error;
     parse_monitor watched;
-    file_info seen;                          ///< What the file was when its last load began.
-    std::stop_source stop{std::nostopstate}; ///< Of the running load, while that is still wanted.
+    file_info seen;                          ///< The file's status when its last load began.
+    std::stop_source stop{std::nostopstate}; ///< Stops the running load. Set while that load is still wanted.
     bool queued = false;
     bool loading = false;
-    bool load_again = false; ///< Asked for while a load was running, which may have seen old bytes.
+    bool load_again = false; ///< A reload was requested during a load, which may have seen old bytes.
 };
 
 /// The state of a loader, which its leases and its running loads keep alive.
 ///
 /// L1: a file is queued or loading, never both, and is queued only while it has an owner.
-/// L2: a runner takes its file when it starts on a worker, so one released before then is never read.
+/// L2: a runner takes its file when it starts on a worker, so a file that is released before then is never read.
 /// L3: the user's code, destructors included, never runs under the lock.
 /// L4: a queued file has a runner, or is about to get one. If the last runner is lost, the queue fails.
 class file_registry : public std::enable_shared_from_this<file_registry> {
 public:
     file_registry(executor& context, const loader_options& options, load_function load);
 
-    // Under `lock`:
+    // These must be called with `lock` held.
     file_entry& entry(file_id file);
     void request_load(file_entry& file) noexcept;
 
-    // Not under it:
+    // The remaining functions must be called without `lock` held.
     void release(file_entry& file) noexcept;
     /// Starts runners for the queue, up to the cap unless `all`.
     void start_runners(bool all);
@@ -59,7 +60,7 @@ public:
     std::size_t queue_length = 0;
     std::size_t loading_count = 0;
     std::uint64_t loads_ended = 0;
-    std::stop_source watching{std::nostopstate}; ///< Of the job that watches the files, while there is one.
+    std::stop_source watching{std::nostopstate}; ///< Stops the job that watches the files, while there is such a job.
 
 private:
     class runner_seat;

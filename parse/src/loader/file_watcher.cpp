@@ -8,8 +8,8 @@
 namespace millrace::detail {
 namespace {
 
-// A save is several steps, such as emptying the file and filling it. A reload waits for a rest between
-// two looks, but not for ever for a file that never rests.
+// A save is several steps, such as emptying the file and filling it. A reload waits until the file is unchanged between
+// two looks, but gives up waiting if the file never stops changing.
 constexpr std::chrono::milliseconds between_looks{50};
 constexpr unsigned most_restless_looks = 20;
 
@@ -26,7 +26,7 @@ public:
             reload_rested();
             co_await sleep_for(between_looks);
             if (!changing_.empty()) continue;
-            // A load that has ended may be that of a file which is not watched yet.
+            // The load that has just ended may belong to a file that is not watched yet.
             co_await when_any(watch_.wait(), until_a_load_ends());
         }
     }
@@ -101,7 +101,7 @@ task<void> watch_files(std::shared_ptr<file_registry> registry) {
         co_await watcher.run();
     } catch (...) {
         forget_watcher(*registry);
-        registry->start_runners(false); // L4, for what it had queued.
+        registry->start_runners(false); // L4, for the files that the watcher had queued.
         throw;
     }
 }

@@ -14,10 +14,11 @@ task<void> drop_loaded(std::shared_ptr<const void> data) {
 
 } // namespace
 
-/// One runner's share of the counts. It gives that back however the runner ends, also if it never starts.
+/// One runner's share of the registry's counts. The seat gives its share back however the runner ends, even if the
+/// runner never starts.
 class file_registry::runner_seat {
 public:
-    /// The caller has counted it.
+    /// The caller must already have counted this runner.
     explicit runner_seat(std::shared_ptr<file_registry> of) noexcept : registry{std::move(of)} {}
     runner_seat(runner_seat&&) noexcept = default;
     ~runner_seat() {
@@ -26,11 +27,11 @@ public:
             const monitor::guard guard{registry->lock};
             leave();
         }
-        // If its spawn is failing, start_runners() has the cause. Otherwise its executor has shut down.
+        // If the runner's spawn is failing, start_runners() has the cause. Otherwise the executor has shut down.
         if (std::uncaught_exceptions() == 0) registry->fail_stranded(failure ? failure : registry->ended_);
     }
 
-    // Under the lock:
+    // start() and leave() must be called under the lock.
     void start() noexcept {
         if (!std::exchange(has_started, true)) --registry->starting_runners_;
     }
@@ -63,7 +64,7 @@ void file_registry::start_runners(bool all) {
     }
 }
 
-// L4. One file at a time, so that its old error is destroyed after the unlock (L3).
+// Keeps L4. Files are failed one at a time, so that each file's old error is destroyed after the unlock (L3).
 void file_registry::fail_stranded(const std::exception_ptr& cause) noexcept {
     for (;;) {
         std::exception_ptr error = cause;
@@ -87,7 +88,7 @@ task<void> file_registry::run(runner_seat seat) {
     }
 }
 
-// What can fail comes before a file is taken, or becomes that file's error.
+// Anything that can fail either happens before a file is taken, or becomes that file's error.
 task<bool> file_registry::load_next(runner_seat& seat) {
     const std::stop_source stop;
     const parse_monitor watched;
@@ -99,7 +100,7 @@ task<bool> file_registry::load_next(runner_seat& seat) {
         co_await job_access::state(loading)->until_done(on_cancel::keep_waiting);
         end_load(*file, seen, loading.get(), nullptr);
     } catch (const io_error& failure) {
-        // A watcher tries again whatever it has not seen.
+        // After a shortage the file is recorded as unseen, so that a watcher tries it again.
         end_load(*file, is_shortage(failure.code()) ? file_info{} : seen, nullptr, std::current_exception());
     } catch (...) {
         end_load(*file, seen, nullptr, std::current_exception());
@@ -144,7 +145,7 @@ void file_registry::end_load(file_entry& file, const file_info& seen, std::share
     if (file.load_again) request_load(file);
 }
 
-// What is handed out is a second owner, whose last release passes the real one to a worker.
+// Leases get a second shared_ptr, whose last release passes the real owner to a worker for destruction.
 task<std::shared_ptr<const void>> file_registry::load(std::shared_ptr<file_registry> self, const file_entry& file,
                                                       parse_monitor watched, file_info& seen) {
     std::shared_ptr<const void> parser = co_await self->load_(file.path, self->options_, watched, seen);
