@@ -11,7 +11,7 @@ namespace {
 /// Text that is cut shorter than this says too little to be worth its column.
 constexpr std::size_t narrowest_cut_column = 12;
 
-/// At most `width` wide, and with an ellipsis if it has been cut.
+/// Cuts text to at most `width` columns, and adds an ellipsis if anything was cut.
 std::string cut_to_width(std::string text, std::size_t width) {
     if (terminal_width(text) <= width) return text;
     std::size_t kept = 0;
@@ -71,7 +71,7 @@ displayed_column column_to_display(const table& rows, std::size_t index, display
     return shown;
 }
 
-/// The width of a column whose cells are cut to `limit`, where they may be.
+/// Returns the width that a column would have if those cells that may be cut were cut to `limit`.
 std::size_t width_under(const displayed_column& shown, std::size_t limit) {
     std::size_t width = std::min(shown.width, limit);
     if (shown.may_be_cut) return width;

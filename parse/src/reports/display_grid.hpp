@@ -8,7 +8,7 @@ struct displayed_column {
     /// The name, the type and then the values, all safe on a terminal.
     std::vector<std::string> cells;
     bool is_number = false;
-    bool may_be_cut = false; ///< Whether its values may be.
+    bool may_be_cut = false; ///< Whether the column's values may be cut.
     std::size_t width = 0;   ///< Of its widest cell.
 };
 

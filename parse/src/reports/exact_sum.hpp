@@ -13,7 +13,7 @@ namespace millrace::detail {
 /// One object takes either integers and decimals, or floats.
 class exact_sum {
 public:
-    /// Call it before adding values. A table may have a million columns, and only floats need all the bins.
+    /// Call this before adding values. A table may have a million columns, and only floats need all the bins.
     void make_room(bool for_floats) { bins_.resize((for_floats ? 2048 : 128) / bin_bits); }
 
     void add(std::int64_t value) noexcept { bins_[0] += value; }
@@ -42,9 +42,9 @@ public:
 
     void add(const exact_sum& other);
 
-    /// Of integers or decimals, with `scale` digits after the point.
+    /// Returns a sum of integers or decimals, with `scale` digits after the point.
     [[nodiscard]] std::string as_digits(unsigned scale) const;
-    /// Of floats, correctly rounded.
+    /// Returns a sum of floats, correctly rounded.
     [[nodiscard]] double as_double() const;
 
 private:

@@ -5,7 +5,7 @@
 
 namespace millrace::detail {
 
-// For marks that take several bytes in UTF-8, which the public strip() would cut apart.
+// These helpers strip marks that take several bytes in UTF-8, which the public strip() would cut apart.
 
 inline constexpr std::string_view no_break_space = "\u00A0";
 inline constexpr std::string_view narrow_no_break_space = "\u202F";

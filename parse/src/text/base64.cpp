@@ -12,7 +12,8 @@ namespace {
 constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 constexpr unsigned mime_columns = 76;
 
-/// Any other byte has every bit set, which survives the shifts that join a group.
+/// Maps each character to its six bits. A byte outside the alphabet has every bit set, which survives the shifts that
+/// join a group.
 constexpr std::array<std::uint32_t, 256> values = [] {
     std::array<std::uint32_t, 256> table{};
     table.fill(~0U);
@@ -33,7 +34,8 @@ std::uint32_t group_at(const char* text) noexcept {
     return value_of(text[0]) << 18U | value_of(text[1]) << 12U | value_of(text[2]) << 6U | value_of(text[3]);
 }
 
-/// Decodes whole groups up to the first that has any other character, and gives how many characters that was.
+/// Decodes whole groups up to the first group that has a character outside the alphabet, and returns the number of
+/// characters consumed.
 std::size_t decode_groups(std::string_view text, std::byte*& next) noexcept {
     std::byte* out = next; // A copy, which the stores cannot alias.
     std::size_t at = 0;

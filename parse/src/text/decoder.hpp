@@ -16,8 +16,8 @@ public:
     decoder& operator=(const decoder&) = delete;
     ~decoder();
 
-    /// Appends the text of `bytes` to `out`, and drops what it decoded from `bytes`. It leaves an
-    /// unfinished last character there. False if it stopped at an invalid sequence.
+    /// Appends the text of `bytes` to `out`, and drops what it decoded from `bytes`. An unfinished last character stays
+    /// in `bytes`. Returns false if decoding stopped at an invalid sequence.
     bool decode(std::string_view& bytes, text_buffer& out);
 
     /// Appends what the decoder still holds, as CP1255 and CP1258 do with their last character.

@@ -52,7 +52,7 @@ struct decoder::state {
         return bytes.empty();
     }
 
-    /// All of `bytes`, or nothing.
+    /// Converts all of `bytes`, or else converts nothing and returns false.
     bool convert(std::string_view bytes, text_buffer& out) {
         if (unit_bytes == 1) {
             wide.resize(bytes.size());
@@ -85,7 +85,7 @@ decoder::decoder(const std::string& name) : state_{std::make_unique<state>()} {
 
 decoder::~decoder() = default;
 
-// The system does not say where it failed, so a refused piece is done again by characters.
+// The system does not say where it failed, so a refused piece is converted again one character at a time.
 bool decoder::decode(std::string_view& bytes, text_buffer& out) {
     if (bytes.empty() || state_->convert(bytes, out)) bytes = {};
     for (std::size_t size = 1; size <= bytes.size(); ++size) {

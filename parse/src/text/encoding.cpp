@@ -28,14 +28,14 @@ bool is_multi_byte(std::string_view name) noexcept {
     return is_one_of(name, {"CP932", "EUCJP", "GBK", "GB2312", "GB18030", "CP936", "BIG5", "CP950", "EUCKR", "CP949"});
 }
 
-/// Spelled as iconv wants them. Python, Java and databases punctuate them in other ways.
+/// These names are written as iconv wants them. Python, Java and databases punctuate them in other ways.
 constexpr std::array<std::string_view, 23> punctuated_names{
     "UTF-8",         "UTF-7",        "US-ASCII",    "EUC-JP",      "EUC-KR",      "EUC-CN",
     "EUC-TW",        "EUC-JISX0213", "ISO-2022-JP", "ISO-2022-KR", "ISO-2022-CN", "ISO-2022-JP-2",
     "ISO-2022-JP-3", "BIG5-HKSCS",   "KOI8-R",      "KOI8-U",      "KOI8-T",      "TIS-620",
     "HP-ROMAN8",     "MAC-CYRILLIC", "BIG5",        "GB2312",      "GB18030"};
 
-// What is labelled Shift_JIS is Windows' superset of it. Under the strict name, glibc turns the
+// Text that is labelled Shift_JIS is in practice CP932, Windows' superset. Under the strict name, glibc turns the
 // backslash and the tilde into a yen sign and an overline.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 15> other_names{{
     {"SHIFTJIS", "CP932"},
@@ -129,7 +129,7 @@ std::size_t encoding::last_cut(std::string_view bytes, std::size_t searched) con
         return ends_in_high_surrogate ? cut - 2 : cut;
     }
     if (form_ != form::multi_byte) return cut;
-    // None of these uses a byte below '0' inside a character: line ends, blanks and commas are all safe.
+    // None of these encodings uses a byte below '0' inside a character: line ends, blanks and commas are all safe.
     while (cut > searched && static_cast<unsigned char>(bytes[cut - 1]) >= '0') --cut;
     return cut > searched ? cut : 0;
 }

@@ -16,14 +16,14 @@ public:
     /// The name in capitals, without punctuation.
     static std::string canonical(std::string_view name);
 
-    /// What the system's converter calls it: "EUC-JP" for "euc_jp". An unknown name stays as it is.
+    /// Returns the name that the system's converter uses: "EUC-JP" for "euc_jp". An unknown name stays as it is.
     static std::string system_name(std::string_view name);
 
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
     [[nodiscard]] bool is_utf8() const noexcept { return form_ == form::utf8; }
 
-    /// Only a listed encoding is cut. Another may have shift states, as ISO-2022-JP does, and would
-    /// decode wrongly from mid-stream without any error.
+    /// Only a listed encoding is cut. Any other encoding may have shift states, as ISO-2022-JP does, and would decode
+    /// wrongly from mid-stream without any error.
     [[nodiscard]] bool can_be_cut() const noexcept { return form_ != form::unlisted; }
 
     /// The bytes of a CR or an LF, in an encoding that can be cut.
@@ -38,7 +38,7 @@ public:
     /// False if `start` is too short to tell.
     bool resolve_byte_order(std::string_view start);
 
-    /// The length of the longest prefix that ends between characters. `bytes` starts at one, and its
+    /// The length of the longest prefix that ends between characters. `bytes` starts at a character boundary, and its
     /// first `searched` bytes are known to hold no cut.
     [[nodiscard]] std::size_t last_cut(std::string_view bytes, std::size_t searched) const noexcept;
 

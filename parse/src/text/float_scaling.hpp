@@ -19,8 +19,8 @@ inline constexpr auto powers_of_ten = [] {
     return powers;
 }();
 
-/// Whether a double that may be off by a few ulps still rounds to the right float. It has 29 bits
-/// more, so it does unless those are near a half, or the float is not a normal one.
+/// Whether a double that may be off by a few ulps still rounds to the right float. A double has 29 more bits, so it
+/// rounds correctly unless those bits are near a half or the float is not normal.
 constexpr bool narrows_safely(double estimate) noexcept {
     constexpr std::uint64_t half = 1U << 28U;
     const std::uint64_t magnitude = std::bit_cast<std::uint64_t>(estimate) << 1U >> 1U;

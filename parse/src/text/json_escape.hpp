@@ -6,7 +6,8 @@
 
 namespace millrace::detail {
 
-/// What follows a backslash, as the byte that it stands for. Zero for `u`, and for what is no escape.
+/// Maps the character after a backslash to the byte that it stands for. The entry is zero for `u`, and for a character
+/// that is not an escape.
 inline constexpr std::array<char, 256> short_escapes = [] {
     constexpr std::string_view written = "\"\\/bfnrt";
     constexpr std::string_view meant = "\"\\/\b\f\n\r\t";
@@ -15,7 +16,7 @@ inline constexpr std::array<char, 256> short_escapes = [] {
     return bytes;
 }();
 
-/// -1 for what is no hexadecimal digit.
+/// The entry is -1 for a character that is not a hexadecimal digit.
 inline constexpr std::array<std::int8_t, 256> hex_digit_values = [] {
     std::array<std::int8_t, 256> values{};
     values.fill(-1);
@@ -37,8 +38,8 @@ inline constexpr std::array<std::int8_t, 256> hex_digit_values = [] {
 
 constexpr bool is_surrogate(std::int32_t unit) noexcept { return unit >= 0xD800 && unit <= 0xDFFF; }
 
-/// Decodes the escape at the start of `text` as UTF-8, and moves `out` on by at most 4 bytes.
-/// Returns the escape's length, or zero if it is not a valid one.
+/// Decodes the escape at the start of `text` as UTF-8, and moves `out` on by at most 4 bytes. Returns the escape's
+/// length, or zero if the escape is not valid.
 [[gnu::always_inline]] inline std::size_t decode_json_escape(std::string_view text, char*& out) noexcept {
     if (text.size() < 2) return 0;
     if (const char meant = short_escapes[static_cast<unsigned char>(text[1])]; meant != 0) {

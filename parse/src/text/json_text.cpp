@@ -109,7 +109,7 @@ bool json_parser::take_key() {
     return true;
 }
 
-// After a value: closes all that end here, and takes the comma before the next value.
+// After a value, closes every array and object that ends here, and takes the comma before the next value.
 bool json_parser::close_finished() {
     for (skip_blanks(); !open_.empty(); skip_blanks()) {
         json_token& inner = tokens_[open_.back()];

@@ -17,7 +17,7 @@ enum class json_kind : std::uint8_t { null, boolean, integer, real, string, arra
 struct json_token {
     json_kind kind;
     bool has_escapes; ///< Of a string.
-    bool is_position; ///< It is a key that name_items() has made up, whose `end` is the item's number.
+    bool is_position; ///< A key made up by name_items(), whose `end` is the item's number.
     std::uint32_t begin;
     std::uint32_t end;
     std::uint32_t span; ///< How many tokens it takes, with all that it holds.
@@ -39,21 +39,22 @@ public:
     /// Parses one value with any blanks around it. `text` is below 4 GiB, and must outlive the tokens' use.
     std::optional<json_fault> parse(std::string_view text, std::size_t max_depth);
 
-    /// The same for the first value of `text`, whatever follows it.
+    /// Parses only the first value of `text`, and ignores whatever follows.
     std::optional<json_fault> parse_first(std::string_view text, std::size_t max_depth);
 
-    /// After a fault in an array or an object: ends all that is open, so that the tokens so far can be walked.
+    /// After a fault in an array or an object, closes every open value, so that the tokens so far can be walked.
     void close_open_values() noexcept;
 
-    /// Makes an object of a value that is none. Its items, or else the value itself, get the keys column_1 and so on.
+    /// Turns a value that is not an object into an object. An array's items, or else the value itself, get the keys
+    /// column_1 and so on.
     void name_items();
 
     [[nodiscard]] const json_token& root() const noexcept { return tokens_.front(); }
-    /// As it was written.
+    /// Returns the token's text as it was written.
     [[nodiscard]] std::string_view raw(const json_token& token) const noexcept {
         return text_.substr(token.begin, token.is_position ? 0 : token.end - token.begin);
     }
-    /// What a string says. It may lie in `scratch`.
+    /// Returns a string's text with its escapes decoded. The result may lie in `scratch`.
     std::string_view content(const json_token& string, std::string& scratch) const;
 
 private:

@@ -10,7 +10,7 @@ namespace millrace::detail {
 /// A value in a small JSON document that the library has stored. Asking for the wrong kind throws usage_error.
 class json_value {
 public:
-    /// `document` names it in messages. It and the parser must outlive the value.
+    /// `document` is the document's name in messages. That name and the parser must outlive the value.
     json_value(const json_parser& parsed, const json_token& token, std::string_view document) noexcept
         : parsed_{&parsed}, token_{&token}, document_{document} {}
 

@@ -13,8 +13,8 @@ constexpr bool starts_line_end(char before, char byte) noexcept {
     return byte == '\r' || (byte == '\n' && before != '\r');
 }
 
-/// Walks `text` until `lines` line ends have started, counts them off, and gives how far it went.
-/// The byte before the text must be readable.
+/// Walks `text` until `lines` line ends have started, subtracts them from `lines`, and returns the number of bytes
+/// walked. The byte before the text must be readable.
 inline std::size_t pass_lines(std::string_view text, std::uint64_t& lines) noexcept {
     constexpr std::size_t step_bytes = 128;
     const char* at = text.data();

@@ -11,7 +11,7 @@ namespace {
 using detail::largest_power;
 using detail::powers_of_ten;
 
-/// digits * 10^exponent, if one operation on doubles is sure to round it correctly.
+/// Computes digits * 10^exponent, if one operation on doubles is sure to round the result correctly.
 bool scale(std::uint64_t digits, int exponent, double& value) noexcept {
     if (std::abs(exponent) > 22) return false;
     const double power = powers_of_ten[largest_power + std::abs(exponent)];
@@ -28,7 +28,8 @@ bool scale(std::uint64_t digits, int exponent, float& value) noexcept {
     return true;
 }
 
-/// What printf writes, "-12.375" or "1.5E+20", with up to 15 digits. False leaves the text to fast_float.
+/// Parses what printf writes, such as "-12.375" or "1.5E+20", with up to 15 digits. Returning false leaves the text to
+/// fast_float.
 template <class T>
 bool parse_printed(std::string_view text, T& value) noexcept {
     const bool negative = text.starts_with('-');

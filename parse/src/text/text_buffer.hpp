@@ -10,7 +10,7 @@ namespace millrace::detail {
 /// Text that is padded for the kernels. It has room in front, so the start of a record can join the
 /// chunk that ends it without moving the chunk.
 ///
-/// Positions count from base(). The byte before the text is the one before it in the input.
+/// Positions count from base(). The byte before the text holds the preceding byte of the input.
 class text_buffer {
 public:
     text_buffer() = default;
@@ -28,7 +28,7 @@ public:
     void commit(std::size_t bytes) noexcept { end_ += static_cast<std::uint32_t>(bytes); }
     void append(std::string_view more);
 
-    /// Puts `start` and the byte before it in front. False, and nothing done, if there is no room.
+    /// Puts `start` and the byte before it in front. If there is no room, does nothing and returns false.
     bool try_prepend(const text_buffer& start) noexcept;
 
     /// The bytes that are dropped in front stay readable.
