@@ -10,7 +10,7 @@ namespace millrace::detail {
 /// The ceiling on max_record_bytes, which keeps positions within 32 bits.
 inline constexpr std::size_t largest_record_bytes = std::size_t{1} << 30U;
 
-/// Whether the input ends after a piece of text, and why if that is too soon.
+/// Whether the input ends after a piece of text, and the cause if it ends too soon.
 struct text_end {
     bool last = false;
     std::string undecodable;    ///< The decoder refused what follows.

@@ -17,7 +17,7 @@ struct row_range {
     std::size_t count = 0;
 };
 
-/// What a format cannot say as it is. Each kind is told once, by its first case.
+/// The kinds of value that a format cannot write faithfully. Each kind is reported once, for its first case.
 enum class caveat : std::uint8_t { formula, empty_row, value_is_null_word, not_finite };
 
 inline constexpr std::size_t caveat_count = 4;
@@ -45,23 +45,23 @@ public:
     encoder& operator=(const encoder&) = delete;
     virtual ~encoder() = default;
 
-    /// Adds what comes before the first row of a file. A byte order mark can stand only in an empty one.
+    /// Adds what comes before the first row of a file. A byte order mark can stand only in an empty file.
     virtual void begin(encoded_text& out, bool file_is_empty) const = 0;
     virtual void encode(const row_range& range, encoded_text& out) const = 0;
     [[nodiscard]] virtual std::string_view line_end() const noexcept = 0;
 
-    // Before rows are appended to a file:
+    // The following members are used before rows are appended to a file.
 
-    /// How to read its first record.
+    /// Returns the options for reading the file's first record.
     [[nodiscard]] virtual read_options first_record_options() const = 0;
-    /// Why the rows cannot follow that record, or nothing.
+    /// Returns the reason why the rows cannot follow that record, or an empty string if they can.
     [[nodiscard]] virtual std::string objection_to(std::span<const std::string> first_record) const = 0;
 };
 
 /// In formats.cpp: whether an output of this name, or with this extension, is written as JSON Lines.
 bool writes_json(format chosen, std::string_view name) noexcept;
 
-/// In formats.cpp: of the format that the options or the extension say. Throws usage_error.
+/// Makes the encoder for the format that the options or the extension name. Defined in formats.cpp. Throws usage_error.
 std::unique_ptr<encoder> make_encoder(const encoder_request& asked);
 
 /// Roughly the bytes of text that these rows of a column make, in any format.

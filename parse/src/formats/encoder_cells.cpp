@@ -122,7 +122,7 @@ printed_cell print_json_array(std::span<const printed_cell> items, const printed
     const char* const cells = text.data();
     *end++ = '[';
     for (const printed_cell& item : items) {
-        // A copy of fixed size is no call. What comes next overwrites its excess.
+        // A copy of fixed size compiles to no call. The next item overwrites the excess.
         constexpr std::size_t short_bytes = 48;
         std::array<char, short_bytes> start;
         std::memcpy(start.data(), cells + item.at, short_bytes);

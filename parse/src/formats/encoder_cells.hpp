@@ -45,7 +45,7 @@ class json_printer {
 public:
     explicit json_printer(const field& described);
 
-    /// NaN and the infinities become strings. Returns whether there was none.
+    /// NaN and the infinities become strings. Returns whether all the values were finite.
     bool print(const column_tile& tile, printed_text& text) const;
 
     /// `{"a":`, `,"b":` and `}`, followed by `after`.

@@ -7,13 +7,13 @@
 
 namespace millrace::detail {
 
-/// As json_string.
+/// Does what json_string does.
 std::string as_json(std::string_view bytes);
 
 /// `value` points to a number, a date or a time, as a column of that type holds it.
 std::string as_json(data_type type, const void* value);
 
-/// One array of strings a line, each as as_json() spells it.
+/// Writes one array of strings on each line, with each string as as_json() writes it.
 void encode_as_json_arrays(const record_block& records, printed_text& out);
 
 } // namespace millrace::detail

@@ -24,12 +24,12 @@ class text_block {
 public:
     virtual ~text_block() = default;
 
-    /// The fault that ends the read after this block's records. A plan that finds an earlier one replaces it.
+    /// The fault that ends the read after this block's records. A plan that finds an earlier fault replaces this one.
     std::exception_ptr failure;
     /// The size of its records, once it has been stitched. A long record makes it larger than its chunk.
     std::size_t text_bytes = 0;
-    /// Its records as they were read. stitch() sets this, and it is valid until the block is next used. If it is
-    /// left empty, no read resumes at this block's end: one starts earlier, and drops the rows that it repeats.
+    /// Its records as they were read. stitch() sets this, and it is valid until the block is next used. If it is left
+    /// empty, no read resumes at this block's end: a resumed read starts earlier, and drops the rows that it repeats.
     std::string_view text;
     /// Where the next block starts, so that a read can resume there. stitch() sets this too.
     text_origin end;
@@ -42,12 +42,13 @@ class splitter {
 public:
     virtual ~splitter() = default;
 
-    /// All the work that can be done without knowing what came before. Any thread, in any order.
+    /// All the work that can be done without knowing what came before. Any thread may call this, for chunks in any
+    /// order.
     [[nodiscard]] virtual std::unique_ptr<text_block> scan(chunk piece) const = 0;
 
-    /// Gives the block the start of its first record, and keeps the start of the record that it leaves open.
-    /// One at a time and in order, so it must be short. False if this block is the last: the input has
-    /// ended, or the block has a failure.
+    /// Gives the block the start of its first record, and keeps the start of the record that it leaves open. The calls
+    /// are made one at a time and in order, so they must be short. Returns false if this block is the last: the input
+    /// has ended, or the block has a failure.
     virtual bool stitch(text_block& scanned) = 0;
 };
 
@@ -92,10 +93,10 @@ public:
     [[nodiscard]] virtual listing list(text_block& records) const = 0;
 };
 
-/// Evidence about a column that its plan did not have, or about a column that its plan lacks.
+/// New evidence about a column of the plan, or evidence about a column that the plan lacks.
 struct finding {
     std::size_t row = 0;
-    column_shape shown; ///< Of the column at the top. It need list only the members concerned.
+    column_shape shown; ///< Describes the top-level column, and need list only the members concerned.
     place where{};
     std::string text{};
     /// The value did not fit. From this row on, the batch is not to be used.
@@ -106,7 +107,7 @@ struct finding {
 
 /// What a block became. Rows are counted within the batch.
 struct decoded_block {
-    /// A notice about a row. Of those about one `topic`, only an input's first is given.
+    /// A notice about a row. For each `topic`, only the first remark of an input is reported.
     struct remark {
         std::size_t row = 0;
         std::string topic;
@@ -115,14 +116,15 @@ struct decoded_block {
 
     std::shared_ptr<batch_data> batch;    ///< Null if there is nothing to say.
     std::vector<std::size_t> reject_rows; ///< For each reject: how many rows come before it.
-    std::vector<finding> findings;        ///< A misfit comes after those of all the rows before it.
+    std::vector<finding> findings;        ///< A misfit comes after the findings of all earlier rows.
     std::uint32_t widest_row = 0;         ///< As in table_shape.
     std::vector<remark> remarks;
     std::size_t blank_rows = 0;
     value_rejecter reject_value; ///< It borrows the block of text.
 };
 
-/// A plan that gives typed columns. A planner's plan has only evidence. Those that are retyped from it decode.
+/// A plan that gives typed columns. The plan that a planner makes has only evidence. Only the plans that retyped()
+/// makes from it can decode.
 class batch_plan : public text_plan {
 public:
     /// The input's own columns, with the evidence of its sample, resolved.
@@ -132,11 +134,11 @@ public:
     [[nodiscard]] virtual std::shared_ptr<const batch_plan> retyped(std::shared_ptr<const table_shape> columns,
                                                                     typing_mode mode) const = 0;
 
-    /// The schema of its batches: those of the columns that the input can have, in any order.
+    /// The schema of the plan's batches: the columns that this input can have, in any order.
     [[nodiscard]] virtual const std::shared_ptr<const schema>& described() const noexcept = 0;
 
-    /// Where the data starts, if the input starts so much like the one that was planned that this plan can
-    /// be tried on it. `start` is the first opening_bytes() bytes.
+    /// Returns where the data starts, if another input starts so much like the planned input that this plan can be
+    /// tried on it. `start` is the first opening_bytes() bytes.
     [[nodiscard]] virtual std::optional<std::size_t> data_offset_in(std::string_view start) const noexcept = 0;
     [[nodiscard]] virtual std::size_t opening_bytes() const noexcept = 0;
 
@@ -152,21 +154,21 @@ private:
     input_layout layout_;
 };
 
-/// Makes a plan for one input. What it was given outlives it, but not the plan.
+/// Makes a plan for one input. The planner's arguments outlive the planner, but need not outlive the plan.
 template <std::derived_from<text_plan> Plan>
 class planner {
 public:
     virtual ~planner() = default;
 
-    /// The plan, with `start` skipped up to the first record of data, or null after a look that failed.
-    /// The byte order mark is gone already. Throws parse_error.
+    /// Returns the plan, with `start` skipped up to the first record of data, or null if `start` has too little text so
+    /// far. The byte order mark is gone already. Throws parse_error.
     virtual std::shared_ptr<const Plan> advance(preview& start) = 0;
 
     std::vector<std::string> notices;
-    /// For each of a batch plan's sampled columns, what to say if it ends up read as the sample suggests. May be
-    /// shorter.
+    /// For each sampled column of a batch plan, the notice to give if the column ends up as the sample suggests. The
+    /// list may be shorter than the columns.
     std::vector<std::string> column_notices;
-    std::uint64_t blank_rows = 0;   ///< Among what it skipped.
+    std::uint64_t blank_rows = 0;   ///< The blank rows among the skipped lines.
     bool has_seen_all_keys = false; ///< The sample was the whole of a JSON input.
 };
 
@@ -177,7 +179,7 @@ struct plan_request {
     const table_shape* known = nullptr;
     /// The options may name columns that this input lacks, but for those that are `required`.
     bool one_of_many = false;
-    /// A look may wait for as long as the input's writer pleases.
+    /// Set if a look at the preview may wait for as long as the input's writer pleases.
     bool live = false;
     /// The layout of an earlier read, or null. It has been applied to the options.
     const input_layout* layout = nullptr;
@@ -196,12 +198,12 @@ protected:
     ~table_format() = default;
 };
 
-// In formats.cpp, the only file that names them all:
+// These are defined in formats.cpp, the only file that names every format.
 
-/// The format of the input at `path`, or null after a look that failed.
+/// Returns the format of the input at `path`, or null if `start` has too little text so far.
 const table_format* choose_format(const table_options& options, std::string_view path, preview& start);
 
-/// By table_format::name(), or null.
+/// Finds a format by its table_format::name(), or returns null.
 const table_format* format_named(std::string_view name) noexcept;
 
 std::unique_ptr<planner<record_plan>> plan_lines(const read_options& options, const reporter& report);

@@ -18,7 +18,7 @@ bool take_any_suffix(std::string_view& name, std::initializer_list<std::string_v
     return found != suffixes.end();
 }
 
-/// Automatic if the name says nothing.
+/// Returns `automatic` if the name does not show the format.
 format format_by_suffix(std::string_view path) noexcept {
     take_any_suffix(path, {".gz", ".gzip", ".bgz", ".zst", ".zstd", ".xz", ".bz2", ".zip"});
     if (take_any_suffix(path, {".jsonl", ".ndjson", ".json"})) return format::jsonl;

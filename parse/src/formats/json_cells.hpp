@@ -7,7 +7,8 @@
 #include <functional>
 #include <span>
 
-// What the JSON format does for other formats, which may not include it. jsonl/cells.cpp has the code.
+// These are the services that the JSON format offers to other formats, which may not include its headers. The code is
+// in jsonl/cells.cpp.
 namespace millrace::detail {
 
 /// Whether a cell of text holds such a column's value as JSON.
@@ -22,8 +23,9 @@ struct json_cell_rules {
     bool refuses_unknown_keys = false;
 };
 
-/// Replaces a list, struct or json column of `batch` by one made from cells that each hold a JSON value, as
-/// those of a CSV file do. Gives the rows that hold no value of its type, or break the rules. Those are left null.
+/// Replaces a list, struct or json column of `batch` by a column made from cells that each hold a JSON value, as those
+/// of a CSV file do. Returns the rows that hold no value of the column's type, or that break the rules. Those rows are
+/// left null.
 std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t column, std::size_t rows,
                                               const cell_reader& cell, const json_cell_rules& rules,
                                               column_arena& arena);

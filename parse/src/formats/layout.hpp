@@ -24,7 +24,7 @@ public:
     [[nodiscard]] const std::map<std::string, std::string, std::less<>>& entries() const noexcept { return entries_; }
     /// Empty if that choice is still open.
     [[nodiscard]] std::string_view find(std::string_view name) const noexcept;
-    /// False, with nothing changed, if no choice has that name.
+    /// Returns false, and changes nothing, if no choice has that name.
     bool set(std::string_view name, std::string text);
 
     /// Sets each option that the caller has left at its default. Throws usage_error for a text that is not valid.

@@ -15,8 +15,8 @@ struct text_prefix {
     std::exception_ptr failure;
 };
 
-/// What has been read of an input while it is planned. A planner looks at it and skips what is not
-/// data. When a look fails, the planner returns, and is called again once that look can succeed.
+/// What has been read of an input while it is planned. A planner looks at the text and skips what is not data. A look
+/// fails if its text has not been read yet. The planner then returns, and is called again once that look can succeed.
 class preview {
 public:
     /// The text up to `lines` line ends or `bytes` bytes, whichever comes first. Nothing if that has not
@@ -31,7 +31,7 @@ public:
 
     [[nodiscard]] text_origin origin() const noexcept { return origin_; }
 
-    // For whoever reads:
+    // The following members are for the code that reads the input.
 
     /// Whether the last look would still fail.
     bool wants_more() noexcept;
@@ -48,7 +48,7 @@ public:
     }
 
 private:
-    /// The last look. It goes on from where it stood, so a text that trickles in is walked once.
+    /// The last look. A repeated look continues where the last stopped, so a text that trickles in is walked once.
     struct walk {
         std::uint64_t lines_left = 0;
         std::size_t most_bytes = 0;

@@ -30,7 +30,7 @@ sampled_keys find_sampled_keys(block& lines, std::uint64_t most_rows, const text
     return found;
 }
 
-/// Each column costs room in every row, so the keys that are allowed follow from how many a line has.
+/// Each column costs room in every row, so the number of keys allowed depends on how many keys one line has.
 std::size_t most_keys_for(const sampled_keys& keys, const table_options& options) noexcept {
     constexpr std::size_t always_allowed = 1024;
     constexpr std::size_t allowed_for_each_key = 16;

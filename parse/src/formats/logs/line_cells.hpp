@@ -15,7 +15,7 @@ namespace millrace::detail {
 ///     entries    ^ ^                     ^         ^
 class line_cells {
 public:
-    /// `lines` must outlive it.
+    /// `lines` must outlive this object.
     line_cells(const indexed_text& lines, std::size_t width, std::size_t most_rows);
 
     /// A column_plan's `field` for cell number `cell`.
@@ -29,12 +29,13 @@ public:
     void open_row() noexcept {
         for (std::size_t cell = 0; cell < width_; ++cell) place_cell(cell, absent_, absent_);
     }
-    /// `written` lies in the lines. It is in double quotes or does not start with one, and is null if it is empty.
+    /// `written` must lie in the lines. It must either be in double quotes or not start with a double quote. Empty text
+    /// is null.
     void set(std::size_t cell, std::string_view written) noexcept {
         const std::uint32_t begin = position_of(written.data());
         place_cell(cell, begin, begin + static_cast<std::uint32_t>(written.size()));
     }
-    /// For any other text, which stands for what is written at `source`.
+    /// Sets a cell to text that set() cannot take. The text stands for what is written at `source`.
     void set_text(std::size_t cell, std::string_view text, const char* source);
     [[nodiscard]] bool is_set(std::size_t cell) const noexcept { return row_[2 * cell + 1] != absent_; }
     /// Returns the row's first entry.
@@ -44,7 +45,7 @@ public:
 
     void finish() noexcept;
 
-    // After finish():
+    // The following members are valid after finish().
 
     [[nodiscard]] const indexed_text& text() const noexcept { return text_; }
     /// Where the cell that ends at this entry is written in the lines, or nothing if it was never set.

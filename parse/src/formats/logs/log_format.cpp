@@ -38,7 +38,7 @@ public:
     log_opening(const log_opening&) = delete;
     log_opening& operator=(const log_opening&) = delete;
 
-    /// False after a look that failed.
+    /// Returns false if the preview has too little text so far.
     bool advance(preview& start) {
         return start.skip_lines(skipped_lines_) && lines.skip_records(start, records_to_skip_);
     }
@@ -124,7 +124,7 @@ public:
         column_notices = std::move(found.column_notices);
         blank_rows = opening_.lines.blank_rows();
         const std::size_t usual_line_bytes = first->covered_bytes() / std::max<std::size_t>(first->size(), 1);
-        // An input without a good line says nothing of the others, which are better sampled themselves.
+        // An input without a good line says nothing about the other inputs, so they should be sampled themselves.
         const bool suits_any_input = opening_.skips_nothing && found.has_rows;
         auto plan =
             std::make_shared<log_batch_plan>(opening_.rules, std::move(found.table), usual_line_bytes, suits_any_input);

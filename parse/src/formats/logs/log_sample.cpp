@@ -97,7 +97,7 @@ private:
         check_column_names(index.all, options_, start_, rules_.report);
         out_.table.pattern->add_known_types(options_);
         out_.table.plan.width = index.all.size();
-        // Every input has the pattern's columns, so a name that is not among them is a slip.
+        // Every input has the pattern's columns, so a name that is not among them is a mistake.
         take(select_columns(index, options_, options_.row_maker != nullptr, start_, rules_.report));
     }
 

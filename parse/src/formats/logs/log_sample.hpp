@@ -18,7 +18,8 @@ struct sampled_log {
 sampled_log sample_log(block& lines, bool is_whole_input, std::shared_ptr<const line_pattern> pattern,
                        const text_rules& rules, const plan_request& request);
 
-/// Makes a sampled table read by the rules in `columns`. In logfmt each of those may turn up, sampled or not.
+/// Changes a sampled table to use the rules in `columns`. In logfmt any of those columns may turn up, whether or not it
+/// was in the sample.
 void set_log_rules(log_table& table, std::shared_ptr<const table_shape> columns, typing_mode mode);
 
 } // namespace millrace::detail

@@ -14,7 +14,7 @@ struct log_table {
     csv_grammar cell_grammar;
     bool keeps_empty_rows = false;
 
-    /// Null for logfmt, which the rest is about.
+    /// Null for logfmt. The remaining members apply only to logfmt.
     std::shared_ptr<const line_pattern> pattern;
 
     enum class other_keys : std::uint8_t { are_columns, are_passed_over, are_refused };

@@ -12,18 +12,18 @@ struct logfmt_pair {
     std::string_view written; ///< The value, with its quotes if it has any.
     bool is_flag = false;     ///< The key stands alone, which means true.
 
-    /// Without quotes and escapes. It may lie in `scratch`.
+    /// Returns the value without quotes and escapes. The result may lie in `scratch`.
     [[nodiscard]] std::string_view text(std::string& scratch) const;
 };
 
 /// Gives each known key the number of its cell. Any number of threads may use it at once.
 using logfmt_keys = std::unordered_map<std::string_view, std::uint32_t>;
 
-/// Cuts the lines of one block. It expects each key to follow the same key as the last time, which spares it the search
+/// Cuts the lines of one block. The cutter expects each key to follow the same key as last time, which saves the search
 /// for the key's end and the look-up.
 class logfmt_cutter {
 public:
-    /// The keys must outlive it, and so must each line that it cuts.
+    /// The keys must outlive the cutter, and so must each line that is cut.
     explicit logfmt_cutter(const logfmt_keys& keys);
 
     /// Sets the cells of the open row. The line is padded.

@@ -6,7 +6,7 @@
 
 #include <millrace/parse/text/parse_as.hpp>
 
-// What the text of a pattern means. pattern_cut.cpp applies it to lines.
+// This file parses the text of a pattern. pattern_cut.cpp applies the result to lines.
 namespace millrace::detail {
 namespace {
 

@@ -25,9 +25,9 @@ private:
     struct part {
         std::string name;
         std::size_t cell = 0;
-        std::size_t width = 0; ///< In characters. Zero: the field ends at `after`.
+        std::size_t width = 0; ///< In characters. Zero means that the field ends at `after`.
         std::string after;
-        bool is_quoted = false; ///< Of an access log: it ends at a quote that is not escaped.
+        bool is_quoted = false; ///< In an access log, the field ends at an unescaped quote.
     };
 
     void parse(std::string_view pattern, const reporter& report);

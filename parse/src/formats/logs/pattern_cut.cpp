@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
 
-/// Where `count` characters end, or the line if it has fewer.
+/// Returns the position after `count` characters, or the end of the line if it has fewer.
 std::size_t after_characters(std::string_view line, std::size_t at, std::size_t count) noexcept {
     const auto continues_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; };
     for (; at < line.size() && count != 0; --count) {
@@ -40,7 +40,7 @@ line_fault mismatch(std::string_view line, std::size_t at, std::string_view why)
 
 } // namespace
 
-/// Where the field ends, if the text after it is found there. Otherwise nowhere.
+/// Returns where the field ends, or `nowhere` if the text that should follow the field is not there.
 inline std::size_t line_pattern::end_of(const part& field, std::string_view line, std::size_t begin) const noexcept {
     if (field.width != 0 || field.is_quoted) {
         const std::size_t end =
