@@ -17,7 +17,7 @@ task<void> wait_until_ready(native_descriptor descriptor, detail::io_kind kind) 
     handle->native = static_cast<detail::native_handle>(descriptor);
     handle->borrowed = true;
 #ifdef _WIN32
-    // A socket joins one completion port for good, and this one is not ours. So it is asked now and then.
+    // A socket joins one completion port for good, and this socket is not ours to attach. So the socket is polled.
     for (int pause_ms = 0;; pause_ms = std::min(pause_ms + 1, 20)) {
         co_await sleep_for(std::chrono::milliseconds{pause_ms});
         fd_set wanted{1, {descriptor}};

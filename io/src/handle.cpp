@@ -10,8 +10,8 @@
 namespace millrace::detail {
 namespace {
 
-/// False if it is worth another try: someone, such as a file server, holds a lease, which the kernel
-/// ends in time (open(2)); or a named pipe has no reader yet.
+/// Returns false if another try is worthwhile: someone, such as a file server, holds a lease, which the kernel ends in
+/// time (open(2)); or a named pipe has no reader yet.
 task<bool> try_to_open(io_handle& handle, open_mode mode) {
     try {
         const std::size_t outcome =
@@ -54,7 +54,7 @@ void destroy_handle(io_handle* handle) noexcept {
     delete handle;
 }
 
-/// False if the caller is no worker, and so may wait itself, or if the pool has no thread.
+/// Returns false if the caller is not a worker, and so may block itself, or if the pool has no thread.
 bool destroy_on_pool(io_handle& handle) noexcept try {
     handle.run = [](blocking_work& self) noexcept { destroy_handle(static_cast<io_handle*>(&self)); };
     submit_blocking(current_scheduler(), handle);

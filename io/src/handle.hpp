@@ -46,7 +46,7 @@ struct io_handle : blocking_work {
     bool size_may_lie = false; ///< Files in /sys report one page whatever they hold, and those in /proc nothing.
     bool overlapped = false;   ///< A Windows file that can join a completion port.
 
-    /// A backend's object for this handle. Once it is set, it is the one to close `native`.
+    /// A backend's object for this handle. Once set, that object is responsible for closing `native`.
     std::shared_ptr<void> attachment;
     const void* attached_to = nullptr;
 };
@@ -81,14 +81,14 @@ enum class open_mode : std::uint8_t {
     update,
     append,     ///< Creates the file if it is missing.
     create_new, ///< Fails if the name exists.
-    existing,   ///< A device or a named pipe, for whose reader it waits.
+    existing,   ///< A device or a named pipe. Opening waits for the pipe's reader.
 };
 
 /// Opens a file and says what kind it is. Refuses a directory.
 MILLRACE_API task<owned_handle> open_handle(std::filesystem::path path, file_options options, file_facts& facts);
 MILLRACE_API task<owned_handle> open_handle(std::filesystem::path path, open_mode mode, file_facts& facts);
 
-/// An open file as it is now, and as its server has it.
+/// Returns the current status of an open file, as its server has it.
 MILLRACE_API task<file_info> current_status(const io_handle& handle);
 
 /// Reads from where a pipe, terminal or socket stands.
@@ -98,7 +98,7 @@ MILLRACE_API task<std::size_t> read_next(io_handle& handle, std::span<std::byte>
 /// reader stalls, and a reader that has gone is an io_error, never SIGPIPE.
 MILLRACE_API task<void> write_next(io_handle& handle, std::span<const std::byte> bytes);
 
-/// Waits until what was written is on the device. A pipe or a terminal has none, and succeeds.
+/// Waits until what was written is on the device. For a pipe or a terminal, which has no device, this just succeeds.
 inline io_operation sync_handle(io_handle& handle) noexcept { return {io_kind::sync, &handle}; }
 
 /// Makes the names in a folder durable, as a rename needs. Empty means the current folder.
@@ -107,7 +107,7 @@ MILLRACE_API task<void> sync_folder(std::filesystem::path folder);
 /// Closes a file that was written, and throws what only closing reveals, such as a full quota on NFS.
 MILLRACE_API task<void> close_handle(owned_handle handle);
 
-/// A NUL character would make the system act on a shorter path.
+/// Throws io_error if the path holds a NUL character, which would make the system act on a shorter path.
 MILLRACE_API void refuse_nul(const std::filesystem::path& path, std::string_view action);
 
 } // namespace millrace::detail

@@ -184,7 +184,7 @@ void prepare_regular_file(io_handle& handle, std::uint64_t size) noexcept {
     // With O_NONBLOCK, io_uring may answer an uncached read with EAGAIN in place of waiting.
     int nonblocking = 0;
     ::ioctl(descriptor(handle), FIONBIO, &nonblocking);
-    // The file systems that make sizes up have no blocks.
+    // The file systems that report false sizes, such as /proc, have no blocks.
     struct statvfs system{};
     handle.size_may_lie = (size == 0 || size == 4096 || size == 16384 || size == 65536) &&
                           (::fstatvfs(descriptor(handle), &system) != 0 || system.f_blocks == 0);

@@ -17,14 +17,14 @@ public:
     /// May finish the operation before it returns. If it throws, nothing was started.
     virtual void start(io_operation& operation) = 0;
 
-    /// Hurries an operation, which may have finished already. Any thread may call it.
+    /// Asks the system to end an operation early, which may have finished already. Any thread may call it.
     virtual void cancel(io_operation& operation) noexcept = 0;
 };
 
-/// Does a file operation on the blocking pool. The operation itself sees to its cancel then.
+/// Does a file operation on the blocking pool. The operation then handles its own cancellation.
 void start_on_pool(io_operation& operation);
 
-/// The same for an operation that a backend has held for a while. A cancel then waits for it.
+/// Moves an operation that a backend has held for a while to the blocking pool. A cancel then waits for the operation.
 void continue_on_pool(io_operation& operation);
 
 struct uring_settings {

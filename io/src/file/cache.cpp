@@ -32,7 +32,8 @@ storage storage_of_type(std::string_view type) noexcept {
     return std::ranges::find(local, type) != local.end() ? storage::local : storage::remote;
 }
 
-// statfs would say the same, but on a network it waits for the server. Empty if the table cannot be read now.
+// Finds the kind of storage from the mount table, or returns nothing if the table cannot be read now. statfs would give
+// the same answer, but on a network it waits for the server.
 std::optional<storage> look_up_mount(int descriptor) noexcept {
     if (::fcntl(descriptor, F_GET_SEALS) >= 0) return storage::memory; // Only tmpfs and memfd know about seals.
     struct statx status{};

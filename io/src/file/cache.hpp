@@ -1,6 +1,7 @@
 #pragma once
 
-// What Linux can answer from its caches, so that a worker may ask. Elsewhere each gives false.
+// These functions do what Linux can answer from its caches, so a worker may call them. On other systems they return
+// false.
 
 #include "handle.hpp"
 

@@ -6,7 +6,8 @@
 
 namespace millrace::detail {
 
-/// What a regular file was when a read first opened it. All the bytes of that read must come from this version.
+/// The version of a regular file at the time when a read first opened it. All the bytes of that read must come from
+/// this version.
 ///
 /// The proof is the file's identity and its times of change. If the file has grown since, or only its name or its
 /// permissions have changed, the times say nothing, and samples of its start, middle and end are compared.
@@ -21,7 +22,7 @@ public:
 
     [[nodiscard]] const file_info& info() const noexcept { return first_; }
 
-    /// One of these two comes before reads run in parallel.
+    /// One of these two must be called before reads run in parallel.
     task<void> take_samples(io_handle& file);
     void take_whole(std::span<const std::byte> bytes) noexcept;
 
@@ -37,7 +38,7 @@ private:
     std::optional<std::size_t> hash_;
 };
 
-/// Throws io_error unless `bytes`, which were read from a file that was `opened` so, are the start of one version.
+/// Throws io_error unless `bytes` are the start of a single version of the file, whose status at opening was `opened`.
 task<void> require_one_version(io_handle& file, file_info opened, std::string_view bytes);
 
 /// Throws the io_error "PATH: the file HOW while it was being read".

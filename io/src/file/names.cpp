@@ -1,4 +1,4 @@
-// What is done to a file by its name. Any of it may wait for a device or a server.
+// This file has the operations that act on a file by its name. Any of them may wait for a device or a server.
 
 #include "native.hpp"
 

@@ -13,7 +13,7 @@
 #ifdef _WIN32
 #include <winsock2.h>
 #include <ws2tcpip.h>
-// It needs the two above.
+// The next header needs the two above.
 #include <afunix.h>
 #else
 #include <netdb.h>
@@ -50,7 +50,8 @@ std::filesystem::path name_of(const endpoint& end);
 /// Throws io_error, which says that it cannot do `action`, unless `end` has an IP address.
 socket_address numeric_address(const endpoint& end, std::string_view action);
 
-/// At least one address. A name is looked up on the blocking pool. In a simulation every name means this machine.
+/// Returns at least one address. A name is looked up on the blocking pool. In a simulation every name means this
+/// machine.
 task<std::vector<socket_address>> resolve(endpoint end);
 
 } // namespace millrace::detail

@@ -8,8 +8,8 @@
 
 namespace millrace {
 
-/// The bytes of all bodies, as take() calls them, are numbered in one sequence: `promised_` have been
-/// handed out, and `passed_` have left the stream.
+/// A body is a source that take() has returned. The bytes of all bodies are numbered in one sequence: `promised_` have
+/// been handed out, and `passed_` have left the stream.
 ///
 /// T1: a body touches the buffer and the stream only under `gate_`, and only while its next byte is
 ///     not behind `passed_`. So once the owner has caught up under that gate, both are the owner's alone.

@@ -9,7 +9,7 @@
 
 namespace millrace::detail {
 
-/// A server's connections, in the order in which they were last seen to be busy. Its owner locks it.
+/// A server's connections, in the order in which they were last seen to be busy. The table's owner must lock it.
 class connection_table {
 public:
     using clock = std::chrono::steady_clock;
@@ -30,12 +30,12 @@ public:
     }
     void remove(position at) noexcept { connections_.erase(at); }
 
-    /// When the connection at the front was last seen. There must be one.
+    /// When the connection at the front was last seen. The table must not be empty.
     [[nodiscard]] clock::time_point oldest_sighting() const noexcept { return connections_.front().seen; }
 
-    /// The handler of a connection that has moved no byte since `since`, and waited for its client both then and now.
-    /// No job if there is none. Each connection that it looks at goes to the back, so a search takes constant time on
-    /// average.
+    /// Returns the handler of a connection that has moved no byte since `since`, and that waited for its client both
+    /// then and now. The job is empty if there is no such connection. Each connection that is examined goes to the
+    /// back, so a search takes constant time on average.
     job<void> find_idle(clock::time_point since, clock::time_point now) noexcept {
         for (std::size_t left = size(); left != 0 && oldest_sighting() <= since; --left) {
             connection& oldest = connections_.front();

@@ -9,8 +9,8 @@
 
 namespace millrace::detail {
 
-/// Bytes that have been read and not yet used. Its size follows the traffic, so that a quiet
-/// connection holds little and a busy one needs few system calls.
+/// Bytes that have been read and not yet used. Its size follows the traffic, so that a quiet connection holds little
+/// and a busy connection needs few system calls.
 class read_buffer {
 public:
     [[nodiscard]] std::string_view held() const noexcept { return {bytes_.get() + begin_, end_ - begin_}; }
@@ -44,7 +44,7 @@ public:
         end_ += bytes.size();
     }
 
-    /// Where the next read goes, which is at least `least_bytes`. It moves what is held.
+    /// Returns room for the next read, of at least `least_bytes`. The held bytes may move.
     std::span<std::byte> room(std::size_t least_bytes = 0) {
         const std::string_view kept = held();
         const std::size_t needed = kept.size() + std::max(next_read_, least_bytes);

@@ -29,7 +29,7 @@ public:
         clients_.stop_listening();
         draining_.request_stop();
         const job<void> deadline = start_deadline();
-        if (newcomer_) { // It has left the listener's queue, so nobody else could attend to it.
+        if (newcomer_) { // The client has left the listener's queue, so nobody else could serve it.
             co_await seats_.until([this] { return has_free_seat(); }, wait_line::first, on_cancel::keep_waiting);
             try {
                 seat_newcomer();
@@ -83,11 +83,11 @@ private:
                 drop_idle_client();           // The server is full, although not by its own count.
             } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): a shortage like the others
             }
-            co_await yield(); // Unlike the pause it needs no memory, so the handlers get to free some.
+            co_await yield(); // Unlike the pause, a yield needs no memory, so the handlers get to free some.
         }
     }
 
-    // The client is accepted first, so that an idle one gives way only when another really wants its seat.
+    // The client is accepted first, so that an idle client gives way only when another client really wants its seat.
     task<void> admit_one() {
         if (!newcomer_) newcomer_.emplace(co_await clients_.next(draining_.get_token()));
         while (is_full()) {
@@ -138,7 +138,7 @@ private:
         handlers.request_stop();
     }
 
-    // A job of its own, since the task that drains has been cancelled and can no longer sleep.
+    // The deadline is a separate job, since the draining task has been cancelled and can no longer sleep.
     job<void> start_deadline() noexcept {
         try {
             return spawn(stop_after(options_.drain, stop_), job_name{"drain"});

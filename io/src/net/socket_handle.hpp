@@ -12,7 +12,8 @@ class simulator;
 struct datagram_facts;
 struct socket_address;
 
-/// How far a TCP connection is with what was written to it. Where the system does not say, all counts as delivered.
+/// How much of what was written to a TCP connection has been delivered. Where the system does not say, all counts as
+/// delivered.
 struct delivery_state {
     std::size_t unacknowledged_bytes = 0;
     bool has_ended = false;
@@ -38,14 +39,15 @@ public:
 
     static socket_handle& of(io_handle& socket) noexcept { return static_cast<socket_handle&>(socket); }
 
-    /// Before a send or a receive goes to the backend. True if it has been finished here instead.
+    /// Call this before a send or a receive goes to the backend. Returns true if the transfer was finished here
+    /// instead.
     bool begin_transfer(io_operation& transfer) noexcept;
-    /// After a send or a receive. Gives the failure that it is to report, if any.
+    /// Call this after a send or a receive. Returns the failure that the transfer must report, if any.
     std::error_code end_transfer(const io_operation& transfer, std::size_t count, std::error_code failure) noexcept;
     /// Makes `bytes` the first that the next receive gives (U1).
     void put_back(std::span<const std::byte> bytes) noexcept;
 
-    // The calls that never wait. Those that may are io_operations.
+    // The following calls never wait. The calls that may wait are io_operations.
     /// An unconnected socket like this listener, for an accept to fill.
     [[nodiscard]] virtual owned_handle make_client() const = 0;
     virtual std::error_code bind(const socket_address& address) = 0;
@@ -57,7 +59,7 @@ public:
     /// Drops what does not fit.
     virtual void send_without_waiting(std::span<const std::byte> bytes) = 0;
     [[nodiscard]] virtual delivery_state delivery() const noexcept = 0;
-    /// Asks a simulation to cut no transfer short, and gives whether that is now so.
+    /// Asks a simulation to cut no transfer short, and returns whether transfers are now kept whole.
     virtual bool keep_transfers_whole(bool /*whole*/) noexcept { return false; }
     /// These two give operation_would_block where they would have to wait.
     virtual std::error_code try_send_to(std::span<const std::byte> bytes, const socket_address& to) = 0;
@@ -65,12 +67,12 @@ public:
 
     const simulator* simulated_by = nullptr;
 
-    // Of a stream:
+    // The following members are for a stream.
     write_gate writes;
     std::shared_ptr<socket_traffic> traffic; ///< Set by a server, before the first transfer.
     std::atomic<bool> finished_writing{false};
 
-    // Of a listener or a datagram socket:
+    // The following members are for a listener or a datagram socket.
     async_mutex
         one_taker; ///< With several accepts in the system at once, none would find a client that another has kept.
     owned_handle kept_client;
@@ -79,7 +81,8 @@ public:
 private:
     void fail_for_good(std::error_code failure) noexcept;
 
-    std::atomic<bool> has_leftovers_{false}; ///< Bytes or a failure are kept. It spares other reads the lock.
+    /// Set while bytes or a failure are kept, so that other reads can skip the lock.
+    std::atomic<bool> has_leftovers_{false};
     spin_lock leftovers_lock_;
     read_buffer kept_bytes_;
     std::error_code failure_;

@@ -51,7 +51,7 @@ owned_handle bind_socket(const endpoint& end, socket_kind kind) {
     const socket_address local = numeric_address(end, "listen");
     owned_handle opened = open_socket(local.family(), kind, name_of(end));
     socket_handle& socket = socket_handle::of(*opened);
-#ifndef _WIN32 // There, and for datagrams anywhere, it would let another program take the port.
+#ifndef _WIN32 // On Windows, and for datagrams anywhere, the option would let another program take the port.
     if (kind == socket_kind::stream) socket.set_option(SOL_SOCKET, SO_REUSEADDR, 1);
 #endif
     if (const std::error_code failure = socket.bind(local)) throw_io_error(failure, socket.path, "listen");

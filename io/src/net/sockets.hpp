@@ -20,7 +20,7 @@ struct datagram_facts {
     bool truncated = false;
 };
 
-/// A simulator that has sockets of its own, as every simulation's has.
+/// A simulator that has sockets of its own, as the simulator of every `simulation` does.
 class simulator_with_network : public simulator {
 public:
     virtual owned_handle open_socket(int family, socket_kind kind, std::filesystem::path name) = 0;
@@ -35,7 +35,7 @@ owned_handle open_socket(int family, socket_kind kind, std::filesystem::path nam
 /// A socket that is bound to an IP address. Throws io_error.
 owned_handle bind_socket(const endpoint& end, socket_kind kind);
 
-/// Gives the address that a socket is bound to, which errors then call it by. Throws io_error.
+/// Returns the address that a socket is bound to, and makes that address the socket's name in errors. Throws io_error.
 endpoint name_for_own_address(io_handle& socket);
 
 /// Ends once the listener has a `kept_client`, which is named as the listener is. The caller holds `one_taker`.

@@ -120,8 +120,8 @@ public:
         return {};
     }
 
-    // Closing on unread bytes resets the connection, which drops whatever has not been sent yet. So they are read,
-    // unless nothing is at stake: the reset then tells the peer that its bytes went unread.
+    // Closing on unread bytes resets the connection, which drops whatever has not been sent yet. So those bytes are
+    // read first, unless nothing is at stake: the reset then tells the peer that its bytes went unread.
     void before_close() noexcept override {
         if (!has_unread_bytes()) return;
         if (!finished_writing.load(std::memory_order_relaxed) && delivery().unacknowledged_bytes == 0) return;

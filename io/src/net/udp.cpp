@@ -10,8 +10,8 @@ namespace {
 
 using namespace detail;
 
-/// Makes a call that never blocks while the task's races are held still, so that it wins them if the call takes
-/// or sends something (A1). Gives what the call gave.
+/// Makes a non-blocking call while the task's races are held still, so that the task wins those races if the call takes
+/// or sends something (A1). The await gives the call's result.
 template <std::invocable Call>
 class attempt_in_races {
 public:

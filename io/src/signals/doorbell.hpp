@@ -17,7 +17,7 @@
 namespace millrace::detail {
 
 #ifdef _WIN32
-/// A queue of signal numbers, which drops one when it is full. A handler runs on a thread of its own, or inside
+/// A queue of signal numbers, which drops a number when it is full. A handler runs on a thread of its own, or inside
 /// raise(), so it may take a lock.
 class signal_doorbell {
 public:
@@ -33,7 +33,7 @@ private:
     channel<int> numbers_{8192};
 };
 #else
-/// A pipe with a byte for each signal, which drops one when it is full. signalfd would need the signals blocked on
+/// A pipe with a byte for each signal, which drops a byte when it is full. signalfd would need the signals blocked on
 /// every thread of the program.
 class signal_doorbell {
 public:
@@ -48,7 +48,7 @@ public:
     /// A child that has not called exec yet shares the pipe, but its signals are not ours.
     [[nodiscard]] bool belongs_to_this_process() const noexcept { return ::getpid() == process_; }
 
-    /// Safe in a handler.
+    /// This is safe to call in a signal handler.
     void ring(int number) const noexcept {
         const auto byte = static_cast<unsigned char>(number);
         [[maybe_unused]] const ssize_t written = ::write(static_cast<int>(writer_->native), &byte, 1);

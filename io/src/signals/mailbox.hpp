@@ -8,11 +8,11 @@
 
 namespace millrace::detail {
 
-/// The signals that have not been given yet. The counts are the truth, so none is ever dropped. The doorbell
-/// wakes the reader and keeps the order, for as long as it has room.
+/// The signals that have not been delivered to a task yet. The counts are authoritative, so no signal is ever dropped.
+/// The doorbell wakes the reader and keeps the order, for as long as it has room.
 class signal_mailbox {
 public:
-    /// Safe in a handler.
+    /// This is safe to call in a signal handler.
     void post(int number) noexcept {
         if (doorbell_.belongs_to_this_process() && unread(number)++ < most_in_order) doorbell_.ring(number);
     }
@@ -48,7 +48,8 @@ private:
     std::array<std::atomic<std::uint64_t>, NSIG> unread_{};
     signal_doorbell doorbell_;
     async_mutex one_reader_;
-    int next_ = 0; ///< Has left the doorbell. It stays here if its wait loses a race. No signal has the number zero.
+    /// The signal that has left the doorbell. It stays here if its wait loses a race. Zero means no signal.
+    int next_ = 0;
 };
 
 } // namespace millrace::detail

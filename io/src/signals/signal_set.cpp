@@ -70,7 +70,7 @@ private:
     std::atomic<signal_subscription*> next_{nullptr};
 };
 
-// A handler that returned from one of these would meet the same fault again, for ever.
+// A handler that returned from one of these signals would meet the same fault again, for ever.
 bool reports_a_crash(int number) noexcept {
 #ifdef SIGBUS
     if (number == SIGBUS) return true;

@@ -12,7 +12,7 @@ struct archive_path {
     std::string inside;
 };
 
-/// Splits after the first name that ends in .zip. That may yet turn out to be a folder.
+/// Splits after the first name that ends in .zip. That name may yet turn out to be a folder.
 std::optional<archive_path> split_at_archive(std::string_view path);
 
 /// Whether the entry `name` is among the files that `wanted` stands for. An archive is listed as a folder is, so

@@ -47,8 +47,8 @@ bool has_remote_writers(const std::filesystem::path& path) noexcept {
            std::ranges::count(shared, static_cast<std::uint32_t>(system.f_type)) != 0;
 }
 
-/// Follows `path` as the system does, and adds each folder that holds a link on the way, the file or
-/// the first name that is missing. If `path` is a folder, it adds that.
+/// Follows `path` as the system does, and adds each folder that holds a link on the way, the file or the first name
+/// that is missing. If `path` is a folder, that folder is added.
 void add_deciding_folders(const std::filesystem::path& path, std::set<std::filesystem::path>& folders,
                           int& links_left) {
     std::filesystem::path reached;
@@ -110,8 +110,8 @@ void change_watch::add_folders(std::span<const std::filesystem::path> paths) {
     }
 }
 
-// Any folder on the way may be swapped. And while a file in it is open, only its parent tells that one has gone.
-// These may be closed to us, and are then left out.
+// Any folder on the path may be swapped, so all are watched. Also, while a file in a folder is open, only the folder's
+// parent reports that the folder has gone. Folders that we may not read are left out.
 void change_watch::add_above(std::filesystem::path folder) const {
     for (std::uint32_t events = IN_DELETE | IN_MOVE_SELF; folder.has_relative_path(); events = IN_MOVE_SELF) {
         folder = folder.parent_path();
@@ -130,7 +130,7 @@ int change_watch::add_one(const std::filesystem::path& path, bool is_folder) {
         must_poll_ = must_poll_ || is_folder || (errno != ENOENT && errno != ENOTDIR);
     } else if (is_folder && std::exchange(folders_[watch], path).empty()) {
         must_poll_ = must_poll_ || has_remote_writers(path);
-        // What happens in a folder that had this path before no longer concerns it.
+        // Events in a folder that had this path earlier no longer concern the path.
         std::erase_if(folders_, [&](const auto& each) { return each.first != watch && each.second == path; });
     }
     return watch;

@@ -7,7 +7,7 @@
 
 namespace millrace::detail {
 
-// Every input of every read is hashed, so this takes eight bytes a step.
+// Every input of every read is hashed, so the hash takes eight bytes a step.
 std::uint64_t stored_hash(std::string_view bytes) noexcept {
     static_assert(std::endian::native == std::endian::little);
     std::uint64_t hash = bytes.size();

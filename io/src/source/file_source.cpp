@@ -5,7 +5,7 @@
 namespace millrace::detail {
 namespace {
 
-/// A pipe, a device, or a file that makes its size up. It ends when a read gives nothing.
+/// A pipe, a device, or a file that reports a false size. The input ends when a read gives nothing.
 class unsized_file_input final : public input {
 public:
     unsized_file_input(owned_handle handle, std::string_view label) : handle_{std::move(handle)} {

@@ -16,7 +16,8 @@ namespace {
 
 using std::filesystem::file_type;
 
-/// What a path leads to, through links. A path that cannot be asked counts as a file, so that opening it says why.
+/// Returns the type of what a path leads to, through links. A path whose status cannot be read counts as a file, so
+/// that opening it reports the cause.
 file_type type_at(const std::string& path) {
     std::error_code ignored;
     return std::filesystem::status(path_from_utf8(path), ignored).type();
@@ -46,7 +47,8 @@ bool is_document(std::string_view name) noexcept {
 
 class folder_walk {
 public:
-    /// With `visited`, it adds the folders that it depends on there, and a folder that has gone is no error.
+    /// With `visited`, the walk adds the folders that it depends on to that list, and a folder that has gone is not an
+    /// error.
     explicit folder_walk(std::stop_token stop, std::vector<std::string>* visited = nullptr) noexcept
         : stop_{std::move(stop)}, visited_{visited} {}
 
@@ -155,7 +157,7 @@ std::vector<std::string> archives_matching(const std::string& pattern, const std
     folder_walk walk{stop};
     walk.add_matches(path_from_utf8(parts->archive));
     std::vector<std::string> found = walk.take_sorted();
-    // A folder with such a name has given the files in it.
+    // If a folder has such a name, the walk has returned the files in it, and those are not archives.
     std::erase_if(found, [](const std::string& path) { return split_at_archive(path).has_value(); });
     return found;
 }

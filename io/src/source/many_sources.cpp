@@ -11,13 +11,14 @@ namespace millrace {
 namespace detail {
 namespace {
 
-/// How much of a pattern names a folder outright. What was found lies under that.
+/// Returns the length of the part of a pattern that names a folder outright. The files that are found lie under that
+/// folder.
 std::size_t named_bytes(std::string_view pattern) noexcept {
     const std::size_t wildcard = pattern.find_first_of("*?[");
     return wildcard == std::string_view::npos ? pattern.size() : pattern.find_last_of("/\\", wildcard) + 1;
 }
 
-/// The same for a path, which may itself have been found by an earlier listing.
+/// Does the same for a path, which may itself have been found by an earlier listing.
 std::size_t named_bytes(const source_state& file) noexcept { return std::min(file.found_from, file.name.size()); }
 
 void add_file_sources(std::vector<std::string> paths, std::size_t found_from, std::vector<source>& into) {
@@ -27,7 +28,8 @@ void add_file_sources(std::vector<std::string> paths, std::size_t found_from, st
     }
 }
 
-/// The members that `path` names in `archives`, which are the files that it names up to the .zip.
+/// Returns the members that `path` names inside `archives`. The archives are the files that `path` names up to the
+/// .zip.
 task<std::vector<source>> members_in_archives(std::vector<source> archives, const std::string& path,
                                               std::size_t found_from, inflate_limits limits) {
     const std::string wanted = split_at_archive(path)->inside;
@@ -48,7 +50,7 @@ task<std::vector<source>> members_in_archives(std::vector<source> archives, cons
     co_return members;
 }
 
-/// Puts their files in the place of zip archives. Going by the name spares all other files an opening.
+/// Replaces each zip archive by the files in it. Archives are recognised by name, so no other file has to be opened.
 task<std::vector<source>> with_archives_listed(std::vector<source> files, inflate_limits limits) {
     std::vector<source> flat;
     flat.reserve(files.size());

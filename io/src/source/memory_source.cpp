@@ -12,7 +12,8 @@ namespace {
 
 class memory_input final : public input {
 public:
-    /// A cancel of its `opener` abandons it, since a reader can do that only once it has been handed the input.
+    /// Cancelling `opener` abandons the input, because a reader can call abandon() only once it has been handed the
+    /// input.
     memory_input(std::span<const std::byte> bytes, std::shared_ptr<const void> owner, std::string_view label,
                  const std::stop_token& opener)
         : bytes_{bytes}, owner_{std::move(owner)}, on_cancel_{opener, abandoning{this}} {

@@ -26,8 +26,8 @@ task<void> fetch_exactly(ranged_state& from, std::uint64_t offset, std::span<std
                        std::to_string(from.size) + " bytes is wrong"};
 }
 
-/// Cuts the object into equal ranges, and serves reads from them. Once two ranges in a row are wanted,
-/// it fetches those that follow, as many as the budget holds. A range goes when all of it has been read.
+/// Cuts the object into equal ranges, and serves reads from them. Once two ranges in a row are wanted, the following
+/// ranges are fetched too, as many as the budget holds. A range is freed when all of it has been read.
 class ranged_input final : public input {
 public:
     ranged_input(std::shared_ptr<ranged_state> object, std::size_t ahead_bytes, std::shared_ptr<memory_account> account)
@@ -89,7 +89,8 @@ private:
         return std::bit_floor(std::clamp<std::size_t>(ahead_bytes / 8, 4096, suits_object));
     }
 
-    /// The range in which the caller will read `bytes` at `offset`. Nothing for a glance at one that is not held.
+    /// Returns the range in which the caller will read `bytes` at `offset`, or nothing for a glance at a range that is
+    /// not held.
     fetch claim(std::uint64_t offset, std::size_t bytes, bool is_glance) {
         const std::uint64_t index = offset / range_bytes_;
         const std::lock_guard lock{mutex_};

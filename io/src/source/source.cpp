@@ -10,8 +10,8 @@
 namespace millrace::detail {
 namespace {
 
-/// Null for a folder, and for a path into an archive. Opening first, and asking what it is only on failure, spares a
-/// file a system call.
+/// Returns null for a folder, and for a path into an archive. Opening first, and checking the type only on failure,
+/// saves a system call for an ordinary file.
 task<std::unique_ptr<input>> open_unless_folder(const source& from, inflate_limits limits) {
     try {
         co_return co_await source_access::state(from).open(limits);

@@ -52,7 +52,7 @@ private:
 /// A source that stands for others, and has no bytes of its own.
 class list_state : public source_state {
 public:
-    /// At least one, and none of them a list, a folder or a zip archive with such a name.
+    /// Returns at least one member. No member is a list, a folder or a zip archive whose name ends in .zip.
     virtual task<std::vector<source>> members(inflate_limits limits) = 0;
     task<std::unique_ptr<input>> open(inflate_limits limits) final;
 };

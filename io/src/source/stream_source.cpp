@@ -38,7 +38,7 @@ private:
 };
 
 /// With a larger pipe, its writer waits less often and each read fills a whole chunk. Linux rations the memory of a
-/// user's pipes, so this is only for the one that is the standard input. Any other kind of file refuses.
+/// user's pipes, so only standard input is enlarged. Any other kind of file refuses.
 void widen_standard_input() noexcept {
 #ifdef __linux__
     constexpr int wanted_bytes = 1 << 20;

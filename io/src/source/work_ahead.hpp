@@ -11,7 +11,7 @@ namespace millrace::detail {
 /// Bytes that are not cleared first, since whoever asks for them fills them.
 class scratch_bytes {
 public:
-    /// Gives room for `size` bytes, and forgets what was there if that takes more memory.
+    /// Returns room for `size` bytes. The old content is lost if more memory has to be allocated.
     std::span<std::byte> reset(std::size_t size) {
         if (size > capacity_) {
             data_ = std::make_unique_for_overwrite<std::byte[]>(size);
@@ -25,7 +25,7 @@ private:
     std::size_t capacity_ = 0;
 };
 
-/// The jobs that an input runs ahead of its reader. Each owns what it touches, so that the input may go first.
+/// The jobs that an input runs ahead of its reader. Each job owns what it touches, so the input may be destroyed first.
 class work_ahead {
 public:
     /// A failure is the job's value: it belongs to whoever reads that far, and must not stop the jobs before it.

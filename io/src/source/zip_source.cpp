@@ -41,7 +41,7 @@ private:
     std::uint64_t begin_;
 };
 
-/// Holds the text of an entry to the length and the checksum that the archive's list gives.
+/// Checks the text of an entry against the length and the checksum that the archive's list gives.
 class zip_checked_input final : public input {
 public:
     zip_checked_input(std::unique_ptr<input> text, const zip_entry& entry)
@@ -96,7 +96,7 @@ const codec_format* zip_method_of(const zip_entry& entry, std::string_view path)
     }
 }
 
-/// Each member opens the archive for itself, so that one that waits for its turn holds no descriptor.
+/// Each member opens the archive for itself, so that a member which waits for its turn holds no descriptor.
 class zip_member_state final : public source_state {
 public:
     zip_member_state(source archive, zip_entry entry, std::size_t members)
@@ -112,7 +112,7 @@ public:
             co_await close_on_failure(*archive, find_packed_bytes(*archive, entry_.header_offset, entry_.packed_bytes));
         std::unique_ptr<input> text =
             std::make_unique<zip_slice_input>(std::move(archive), begin, entry_.packed_bytes, name);
-        // The lengths in the list have been held to the limit, and the text is held to its length.
+        // The lengths in the list have been checked against the limit, and the text is checked against its length.
         limits.inflated_bytes = std::numeric_limits<std::uint64_t>::max();
         if (method != nullptr) text = inflated(std::move(text), *method, limits);
         text->archive_members = members_;

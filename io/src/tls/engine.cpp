@@ -12,7 +12,7 @@ namespace millrace::detail {
 
 /// The BIO through which OpenSSL reaches an engine's buffers.
 struct tls_transport {
-    /// Reading can make replies, which wait for the next write. A peer must not pile them up.
+    /// A read can produce replies, which wait for the next write. A peer must not pile them up.
     static constexpr std::size_t most_unsent_bytes = std::size_t{1} << 20U;
 
     static tls_engine& engine(BIO* transport) noexcept { return *static_cast<tls_engine*>(BIO_get_data(transport)); }
@@ -62,7 +62,7 @@ void tls_engine::freer::operator()(SSL* connection) const noexcept { SSL_free(co
 tls_engine::tls_engine(tls_context settings, std::optional<std::string> host)
     : settings_{std::move(settings)}, host_{std::move(host)} {
     if (settings_.native_handle() == nullptr) throw usage_error{"this tls_context has been moved from"};
-    // A server's context verifies nobody, so a client must never get one by mistake.
+    // A server's context verifies nobody, so a client must never be given a server's context by mistake.
     if ((SSL_CTX_get_ssl_method(settings_.native_handle()) == TLS_client_method()) != host_.has_value())
         throw usage_error{"tls_stream::accept needs tls_context::server, and connect needs tls_context::client"};
     if (host_) open();
@@ -81,7 +81,7 @@ void tls_engine::open() {
     }
 }
 
-// To OpenSSL, an empty name means "check none", and one that starts with a dot "any under this domain".
+// To OpenSSL, an empty name means "check none", and a name that starts with a dot means "any under this domain".
 void tls_engine::expect_host(const std::string& host) {
     X509_VERIFY_PARAM* checks = SSL_get0_param(connection_.get());
     X509_VERIFY_PARAM_set_hostflags(checks, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);

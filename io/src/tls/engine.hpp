@@ -12,8 +12,8 @@ struct ssl_st;
 
 namespace millrace::detail {
 
-/// OpenSSL between two buffers. It does no I/O, and no call of it suspends, since OpenSSL keeps its
-/// errors for each thread. A reader and a writer may use it at once.
+/// OpenSSL between two buffers. The engine does no I/O, and none of its calls suspends, since OpenSSL keeps its errors
+/// for each thread. A reader and a writer may use it at once.
 class tls_engine {
 public:
     /// With a `host`, this is the client.
@@ -42,7 +42,7 @@ public:
 
     [[nodiscard]] std::string failure();
 
-    read_buffer input; ///< The reader's alone.
+    read_buffer input; ///< Only the reader may touch this.
 
 private:
     friend struct tls_transport;

@@ -95,8 +95,9 @@ private:
 
     [[nodiscard]] socket_handle& handle() const { return socket_handle::of(socket.handle()); }
 
-    // A TLS peer sends things that the program never asked for: session tickets, and its closing alert. If one
-    // meets a closed socket, the reset drops whatever has not been delivered. No event reports delivery, so this polls.
+    // A TLS peer sends things that the program never asked for: session tickets, and its closing alert. If such a
+    // message meets a closed socket, the reset drops whatever has not been delivered. No event reports delivery, so
+    // this polls.
     task<void> wait_for_delivery() {
         constexpr std::chrono::microseconds longest_pause{20'000};
         for (std::chrono::microseconds pause{100}; !engine_.peer_has_closed();
@@ -121,7 +122,7 @@ private:
         co_return false;
     }
 
-    // It keeps count across a cancel, so that finish_writing() can be tried again.
+    // The count of sent bytes survives a cancel, so that finish_writing() can be tried again.
     task<void> flush() {
         for (;;) {
             if (sent_ == sending_.size()) {

@@ -97,9 +97,9 @@ detail::spawn_result_t<Token, await_result_t<A>> async_spawn(executor& on, A wor
 ///
 ///     std::size_t count = co_await socket.async_read_some(buffer, mr::use_task{socket});
 ///
-/// The operation is started and cancelled on the object's executor, which must be a strand if its
-/// io_context has several threads. A leading error_code or exception_ptr is thrown, and the other
-/// arguments are the value: nothing, one, or a tuple.
+/// The operation is started and cancelled on the object's executor, which must be a strand if its io_context has
+/// several threads. A leading error_code or exception_ptr is thrown, and the other arguments are the value: nothing, a
+/// single value, or a tuple.
 ///
 /// Resumes:  on any worker of the awaiting task's executor.
 /// Lifetime: the io_context must keep running until the await ends, and outlive the task.

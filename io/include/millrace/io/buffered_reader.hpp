@@ -14,8 +14,8 @@ class tcp_stream;
 class tls_stream;
 class unix_stream;
 
-/// Reads lines, counted bytes and whole bodies from a stream, which it borrows. One read runs at a time,
-/// and the text that it gives is valid until the next, be it here or on a source from take(). For each:
+/// Reads lines, counted bytes and whole bodies from a stream, which it borrows. One read runs at a time, and the text
+/// that a read returns is valid until the next read, whether on this object or on a source from take(). For each read:
 ///
 /// Resumes:  on any worker of the awaiting task's context.
 /// Lifetime: the buffered_reader and its stream must outlive the await.
@@ -38,22 +38,22 @@ public:
     /// `max_line_bytes` is an io_error with the code `message_size`, and is not read further.
     task<std::optional<std::string_view>> read_line();
 
-    /// The same for another delimiter, which must not be empty.
+    /// Works as read_line() does, with another delimiter, which must not be empty.
     task<std::optional<std::string_view>> read_until(std::string delimiter);
     task<std::optional<std::string_view>> read_until(char delimiter) { return read_until(std::string{delimiter}); }
 
-    /// The next `count` bytes, in memory that grows as they arrive. An end before that is an io_error.
+    /// The next `count` bytes, in memory that grows as they arrive. A stream that ends sooner is an io_error.
     task<std::string_view> read_exactly(std::size_t count);
     task<void> read_exactly(std::span<std::byte> into);
 
     /// What is buffered, or else one read of the stream. Zero means the end.
     task<std::size_t> read_some(std::span<std::byte> into);
 
-    /// The next `count` bytes as a source, which is read as they arrive. An end before that is an
-    /// io_error. The next read here starts after them, however many their consumer has read.
+    /// The next `count` bytes as a source, which is read as they arrive. A stream that ends sooner is an io_error. The
+    /// next read here starts after them, however many their consumer has read.
     ///
-    /// A consumer that is dropped half-way may leave a cancelled read running. Millrace's streams stay
-    /// open until it ends. Before destroying any other stream, `co_await` that consumer's `close()`.
+    /// A consumer that is dropped half-way may leave a cancelled read running. Millrace's streams stay open until that
+    /// read ends. Before destroying any other stream, `co_await` that consumer's `close()`.
     [[nodiscard]] source take(std::uint64_t count);
 
 private:

@@ -60,7 +60,7 @@ class MILLRACE_API file {
 public:
     static task<file> open(std::filesystem::path path, file_options options = {});
 
-    /// A name that does not exist is no error here.
+    /// A name that does not exist is not an error here.
     static task<file_info> status(std::filesystem::path path);
 
     /// The entries of a folder, each as `folder / name`, sorted.
@@ -69,7 +69,7 @@ public:
     /// Replaces `to` in one step, if it exists.
     static task<void> rename(std::filesystem::path from, std::filesystem::path to);
 
-    /// Removes a file or an empty folder. False if there was none.
+    /// Removes a file or an empty folder. Returns false if it did not exist.
     static task<bool> remove(std::filesystem::path path);
 
     /// Reads up to `into.size()` bytes at `offset`. Zero means the end of the file.

@@ -37,7 +37,7 @@ public:
 
     /// The wording of all the messages of this process.
     static const option_wording& current() noexcept;
-    /// Call it before the first read or write. `wording` must outlive the last.
+    /// Call this before the first read or write. `wording` must outlive the last read or write.
     static void use(const option_wording& wording) noexcept;
 };
 

@@ -24,7 +24,8 @@ struct serve_options {
     std::chrono::duration<double> pause = std::chrono::milliseconds{50};
     /// Once cancelled, how long the handlers may go on before they are cancelled too.
     std::chrono::duration<double> drain = std::chrono::seconds{5};
-    /// While a client waits for a seat, a handler that has waited this long for its own client is cancelled.
+    /// While a new client waits for a free connection slot, a handler that has waited this long for its own client is
+    /// cancelled.
     std::chrono::duration<double> idle = std::chrono::seconds{1};
 };
 
@@ -107,8 +108,8 @@ task<void> serve_with(ListenerPointer listener, Handler handler, serve_options o
 /// set when the drain begins.
 ///
 /// Resumes:  on any worker of the awaiting task's context.
-/// Lifetime: every handler has ended by then. A named listener is borrowed; one that is moved in is
-///           closed as the drain begins, so that new clients are refused at once.
+/// Lifetime: every handler has ended by then. A named listener is borrowed; a listener that is moved in is closed as
+///           the drain begins, so that new clients are refused at once.
 /// Cancel:   stops accepting, lets the handlers run for `drain`, then cancels them and waits for them.
 /// Throws:   cancelled; io_error if the listener fails for good, after the same drain.
 template <stream_listener Listener, class Handler>

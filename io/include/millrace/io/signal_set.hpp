@@ -9,8 +9,8 @@
 
 namespace millrace {
 
-/// While it lives, these signals are queued for next() in place of their usual effect, whichever thread
-/// they reach. Every set that names a signal gets it, and the last to go puts the earlier handler back.
+/// While the set lives, these signals are queued for next() in place of their usual effect, whichever thread they
+/// reach. Every set that names a signal gets it, and the last such set to be destroyed puts the earlier handler back.
 class MILLRACE_API signal_set {
 public:
     /// Throws usage_error for a signal that cannot be caught, or that reports a crash; io_error.

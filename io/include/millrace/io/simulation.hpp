@@ -20,7 +20,8 @@ struct simulation_options {
     double reset_chance = 0;
     /// Whether a read of a file may give fewer bytes than the file has, as it may on a network file system.
     bool short_file_reads = false;
-    /// When the clock would pass this, block_on throws deadlock. It finds a hang behind a timer that never stops.
+    /// When the clock would pass this, block_on throws deadlock. The limit exposes a hang that is hidden by a timer
+    /// that never stops.
     std::optional<std::chrono::duration<double>> time_limit{};
     /// The budget of reads and writes, which here must not depend on the machine.
     std::size_t memory_bytes = std::size_t{1} << 30U;
@@ -30,8 +31,8 @@ struct simulation_options {
 /// each file operation and blocking call completes. Its clock jumps to the next timer when nothing can run, and its
 /// sockets are in memory. If nothing can run and no timer is left, block_on cancels every job and throws deadlock.
 ///
-/// It starts no thread: make, use and destroy it on one. While it lives, now() and the sockets that this thread makes
-/// outside tasks are the simulation's too.
+/// A simulation starts no thread, and must be made, used and destroyed on one thread. While it lives, now() and the
+/// sockets that this thread makes outside tasks are the simulation's too.
 class MILLRACE_API simulation : public context {
 public:
     simulation();
@@ -56,12 +57,12 @@ private:
     std::uint64_t seed_;
 };
 
-/// Calls `test` with a new simulation for each seed from zero to `seeds - 1`, or only for the one that the environment
-/// variable MILLRACE_SEED names. It stops at the first exception, and throws an error with that one's message and the
-/// seed, in which the exception is nested. For a deadlock that error is a deadlock.
+/// Calls `test` with a new simulation for each seed from zero to `seeds - 1`, or only for the seed that the environment
+/// variable MILLRACE_SEED names. It stops at the first exception, and throws an error that has the exception's message
+/// and the seed, with the exception nested in it. For a deadlock that error is a deadlock.
 MILLRACE_API void simulate(std::uint64_t seeds, const detail::plain_function<void(simulation&)>& test);
 
-/// The same with other options. Their seed is the first to be tried.
+/// This overload takes other options. `options.seed` is the first seed to be tried.
 MILLRACE_API void simulate(std::uint64_t seeds, simulation_options options,
                            const detail::plain_function<void(simulation&)>& test);
 

@@ -21,15 +21,15 @@ concept byte_writer = requires(Writer& writer, std::span<const std::byte> bytes)
 /// to the same thing.
 class MILLRACE_API sink {
 public:
-    /// A file is written beside its place under a hidden name, and renamed once it is whole. A link is
-    /// followed, and a device or a named pipe is written as it is.
+    /// A file is written under a hidden name in its final folder, and renamed once it is whole. A link is followed, and
+    /// a device or a named pipe is written as it is.
     sink(std::filesystem::path path);
     template <std::convertible_to<std::filesystem::path> Path>
         requires(!std::same_as<Path, std::filesystem::path>)
     sink(const Path& path) : sink{std::filesystem::path{path}} {}
 
-    /// Writes to a pipe, a terminal or anything else, from where it stands; 1 is standard output.
-    /// The sink uses a duplicate of the descriptor, and the caller still closes its own.
+    /// Writes to a pipe, a terminal or anything else, from its current position; 1 is standard output. The sink uses a
+    /// duplicate of the descriptor, and the caller still closes its own.
     static sink descriptor(int number);
 
     /// Keeps `writer`, and writes to it. A named writer that cannot be copied, such as a connection,
@@ -76,7 +76,7 @@ MILLRACE_API task<std::unique_ptr<output>> open_output(sink to, output_options o
 /// Makes the names in a folder durable, as a rename needs.
 MILLRACE_API task<void> sync_folder_names(std::filesystem::path folder);
 
-/// Its path in UTF-8, or a word in brackets.
+/// Returns the sink's path in UTF-8, or a word in brackets if it has no path.
 MILLRACE_API const std::string& sink_name(const sink& to);
 
 } // namespace detail

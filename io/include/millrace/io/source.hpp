@@ -30,14 +30,14 @@ concept contiguous_bytes = std::ranges::contiguous_range<Bytes> && sizeof(std::r
                            !std::is_array_v<std::remove_reference_t<Bytes>>;
 
 struct follow_options {
-    // User-provided: g++ 12 miscompiles an aggregate in a co_await.
+    // This constructor is user-provided, because g++ 12 miscompiles an aggregate in a co_await.
     follow_options() noexcept {} // NOLINT(modernize-use-equals-default)
 
-    /// The reader ends at the present end of the files. A last line that has no line end yet is left for a later one.
+    /// The reader ends at the present end of the files. A last line that has no line end yet is left for a later read.
     bool once = false;
     /// Each time a typed reader has caught up, it delivers a batch that has a position but no rows or columns.
     bool reports_idle = false;
-    /// Files that are not to be followed, such as one's own output. A folder stands for the segments in it.
+    /// Files that are not to be followed, such as the program's own output. A folder stands for the segments in it.
     std::vector<std::filesystem::path> left_out;
 };
 
@@ -61,9 +61,9 @@ public:
     /// depth of folders. No match is an io_error, once a reader starts.
     static source glob(const std::filesystem::path& pattern);
 
-    /// A file, a folder or a pattern: each file from its start or from the reader's `resume`, and then whatever is
-    /// added to it, through truncation and rotation. New files join, and deleted ones are let go. Its reader ends only
-    /// when it is closed or dropped. docs/logs.md has the details.
+    /// Follows a file, a folder or a pattern. Each file is read from its start or from the reader's `resume`, and then
+    /// as it grows, through truncation and rotation. New files join, and deleted files are dropped. The reader ends
+    /// only when it is closed or dropped. docs/logs.md has the details.
     static source follow(const std::filesystem::path& path, follow_options options = {});
     static source follow_all(std::vector<std::filesystem::path> paths, follow_options options = {});
 
@@ -83,12 +83,12 @@ public:
         return in_memory(std::as_bytes(std::span{bytes}), nullptr);
     }
 
-    /// Reads a pipe, a terminal or anything else, from where it stands; 0 is standard input.
-    /// The source uses a duplicate of the descriptor, and the caller still closes its own.
+    /// Reads a pipe, a terminal or anything else, from its current position; 0 is standard input. The source uses a
+    /// duplicate of the descriptor, and the caller still closes its own.
     static source descriptor(int number);
 
-    /// Keeps `reader`, and reads from it once. After a reader that used it is dropped half-way, a
-    /// cancelled read_some may still be running: `co_await close()` waits for that.
+    /// Keeps `reader`, and reads from it once. If a read of this source is dropped half-way, a cancelled read_some may
+    /// still be running: `co_await close()` on the generator waits for that call.
     template <class Reader>
         requires byte_reader<detail::argument_t<Reader>>
     static source stream(Reader&& reader) {
@@ -122,7 +122,7 @@ public:
             std::make_shared<state>(detail::accept(std::forward<Reader>(reader)), size)}};
     }
 
-    /// What messages and path_column call it. For a file that is its path, in UTF-8.
+    /// The name that messages and path_column use for this source. For a file, the name is its path in UTF-8.
     [[nodiscard]] const std::string& name() const noexcept { return state_->name; }
 
 private:
@@ -155,14 +155,15 @@ struct opened_source {
     opened_source() noexcept {} // NOLINT(modernize-use-equals-default): no aggregate, for g++ 12
 
     std::unique_ptr<input> bytes;
-    /// At least one, in order and not yet opened. None of them stands for others.
+    /// The members are in order and not yet opened, and there is at least one. None of them stands for other sources.
     std::vector<source> members;
 };
 
 /// Opens a source with an inflater in front of it if it is compressed, or lists its files.
 MILLRACE_API task<opened_source> open_source(source from, inflate_limits limits);
 
-/// The same for a member, or for a reader that takes one input. Throws usage_error for several files.
+/// Opens a member, or a source for a reader that takes only one input. Throws usage_error if the source stands for
+/// several files.
 MILLRACE_API task<std::unique_ptr<input>> open_input(source from, inflate_limits limits);
 
 /// Gives a new stream, ranged or memory source the name that messages and path_column show.
@@ -175,18 +176,19 @@ MILLRACE_API const std::string& source_name(const source& from);
 /// Empty for a source that was itself named.
 MILLRACE_API std::string_view found_path(const source& from);
 
-/// Sets how a new ranged source is asked. Zero leaves either number to the size and the budget.
+/// Sets the size and the number of concurrent requests of a new ranged source. Zero lets the object's size and the
+/// budget decide either number.
 MILLRACE_API source paced_source(source fresh, std::size_t range_bytes, std::size_t ranges_at_once);
 
 /// A source for the passes of one read, which all get the version of a file that the first pass got.
 MILLRACE_API source pinned_source(source from, pin how);
 
-/// Whether reading it runs a stream or a range reader of the user's.
+/// Whether reading the source runs a user's stream or range reader.
 MILLRACE_API bool calls_user_code(const source& from);
 
 MILLRACE_API bool is_followed(const source& from);
 
-/// Whether opening it is mostly waiting, so that it pays to open many more at once than there are workers.
+/// Whether opening the source is mostly waiting, so that it pays to open many more at once than there are workers.
 MILLRACE_API bool is_distant(const source& from);
 
 } // namespace detail

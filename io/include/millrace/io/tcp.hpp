@@ -20,10 +20,11 @@ public:
     /// Throws:   io_error, cancelled.
     static task<tcp_stream> connect(std::string host, std::uint16_t port);
 
-    /// Takes over a connected TCP socket. If this throws io_error, the caller still owns it.
+    /// Takes over a connected TCP socket. If this throws io_error, the caller still owns the socket.
     static tcp_stream adopt(native_descriptor socket);
 
-    /// The other end. Throws io_error if the system no longer knows it; Linux does even after a reset.
+    /// Returns the address of the other end. Throws io_error if the system no longer knows the address. Linux knows it
+    /// even after a reset.
     [[nodiscard]] endpoint peer() const;
 
 private:
@@ -33,10 +34,11 @@ private:
 
 class MILLRACE_API tcp_listener : public detail::socket_base {
 public:
-    /// Listens on an IPv4 or IPv6 address. With port 0 the system picks one. Throws io_error.
+    /// Listens on an IPv4 or IPv6 address. With port 0 the system picks a port. Throws io_error.
     explicit tcp_listener(const std::string& address = "127.0.0.1", std::uint16_t port = 0);
 
-    /// Takes over a listening TCP socket, such as systemd passes. If this throws io_error, the caller still owns it.
+    /// Takes over a listening TCP socket, such as systemd passes. If this throws io_error, the caller still owns the
+    /// socket.
     static tcp_listener adopt(native_descriptor socket);
 
     [[nodiscard]] std::uint16_t port() const noexcept { return port_; }

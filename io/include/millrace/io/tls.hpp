@@ -13,8 +13,8 @@ namespace detail {
 class tls_session;
 } // namespace detail
 
-/// Certificates and settings for any number of connections, on any threads. Copies share them.
-/// Making one reads files on the calling thread, and throws io_error, also in a build without OpenSSL.
+/// Certificates and settings for any number of connections, on any threads. Copies share them. Making a context reads
+/// files on the calling thread, and throws io_error, also in a build without OpenSSL.
 class MILLRACE_API tls_context {
 public:
     /// Both are PEM files. The first holds the server's certificate, and then any intermediate ones.
@@ -24,7 +24,7 @@ public:
     static tls_context client();
     /// Trusts only the certificates in this PEM file.
     static tls_context client(const std::filesystem::path& authorities);
-    /// Trusts anyone, so it protects against listeners but not against impostors.
+    /// Trusts anyone, so it protects against eavesdroppers but not against impostors.
     static tls_context unverified_client();
 
     /// OpenSSL's SSL_CTX, for settings that Millrace does not make. Change it before the first connection.
@@ -45,12 +45,13 @@ private:
 /// Throws:   io_error, also for a refused certificate and a stream cut before its closing alert; cancelled.
 class MILLRACE_API tls_stream {
 public:
-    /// The server's handshake. One that takes longer than `limit` is an io_error with the code `timed_out`.
+    /// The server's handshake. A handshake that takes longer than `limit` is an io_error with the code `timed_out`.
     static task<tls_stream> accept(const tls_context& keys, tcp_stream peer,
                                    std::chrono::duration<double> limit = std::chrono::seconds{10});
 
-    /// The client's handshake. The certificate must be trusted, current, and made out to `host`,
-    /// which is a name or an IP address. Its limit is longer, since a busy server may leave it in its queue.
+    /// The client's handshake. The certificate must be trusted, current, and made out to `host`, which is a name or an
+    /// IP address. The default limit is longer than the server's, since a busy server may leave the client in its
+    /// queue.
     static task<tls_stream> connect(const tls_context& trust, tcp_stream peer, std::string host,
                                     std::chrono::duration<double> limit = std::chrono::seconds{60});
     static task<tls_stream> connect(const tls_context& trust, std::string host, std::uint16_t port,
@@ -67,11 +68,11 @@ public:
     task<void> write_all(std::span<const std::byte> bytes) const;
     task<void> write_all(std::string_view text) const { return write_all(std::as_bytes(std::span{text})); }
 
-    /// Sends the closing alert, by which the peer knows that it has everything. Reading goes on. On Linux it
-    /// ends once the peer's system has received all that was written, so the stream may then be destroyed.
+    /// Sends the closing alert, by which the peer knows that it has everything. The stream can still be read. On Linux
+    /// the task ends once the peer's system has received all that was written, so the stream may then be destroyed.
     task<void> finish_writing() const;
 
-    /// As those of the tcp_stream underneath.
+    /// These return the values of the underlying tcp_stream.
     [[nodiscard]] endpoint peer() const;
     [[nodiscard]] native_descriptor native_handle() const;
 

@@ -8,9 +8,9 @@
 
 namespace millrace {
 
-/// While it lives, records what an executor's workers do: jobs, I/O, the stages of each chunk, steals and
-/// sleeps. At its end it writes them as Chrome trace JSON, for Perfetto or chrome://tracing.
-/// Any thread may make or end one, and blocks while the file is created or written.
+/// While it lives, records what an executor's workers do: jobs, I/O, the stages of each chunk, steals and sleeps. At
+/// its end it writes them as Chrome trace JSON, for Perfetto or chrome://tracing. Any thread may start or end a trace,
+/// and blocks while the file is created or written.
 class MILLRACE_API trace {
 public:
     /// When `memory_bytes` are full, the oldest events give way. Throws io_error if the file cannot be

@@ -18,11 +18,11 @@ struct datagram {
 ///
 /// Resumes:  on any worker of the awaiting task's context.
 /// Lifetime: the socket and the bytes must outlive the await.
-/// Cancel:   nothing was sent or received, and the same holds for one that loses a when_any.
+/// Cancel:   nothing was sent or received, and the same holds for an operation that loses a when_any.
 /// Throws:   io_error, cancelled.
 class MILLRACE_API udp_socket : public detail::socket_base {
 public:
-    /// Binds to an IPv4 or IPv6 address. With port 0 the system picks one. To reach other machines, bind to
+    /// Binds to an IPv4 or IPv6 address. With port 0 the system picks a port. To reach other machines, bind to
     /// "0.0.0.0" or "::". Throws io_error.
     explicit udp_socket(const std::string& address = "127.0.0.1", std::uint16_t port = 0);
 
@@ -34,7 +34,7 @@ public:
         return send_to(std::as_bytes(std::span{text}), std::move(to));
     }
 
-    /// Waits for one datagram. A buffer of 65,535 bytes holds any.
+    /// Waits for one datagram. A buffer of 65,535 bytes holds any datagram.
     task<datagram> receive_from(std::span<std::byte> into) const;
 
 private:

@@ -18,7 +18,7 @@ public:
     /// Throws:   io_error, cancelled.
     static task<unix_stream> connect(std::filesystem::path path);
 
-    /// Takes over a connected Unix stream socket. If this throws io_error, the caller still owns it.
+    /// Takes over a connected Unix stream socket. If this throws io_error, the caller still owns the socket.
     static unix_stream adopt(native_descriptor socket);
 
 private:
@@ -33,8 +33,8 @@ public:
     /// a NUL is an abstract name.
     explicit unix_listener(const std::filesystem::path& path);
 
-    /// Takes over a listening Unix stream socket, and leaves its name alone. If this throws io_error,
-    /// the caller still owns it.
+    /// Takes over a listening Unix stream socket, and leaves its name alone. If this throws io_error, the caller still
+    /// owns the socket.
     static unix_listener adopt(native_descriptor socket);
 
     /// Resumes:  on any worker of the awaiting task's context.

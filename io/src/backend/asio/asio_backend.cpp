@@ -43,8 +43,8 @@ public:
             if (!serve_from_cache(operation, shortcut_bytes)) start_on_pool(operation);
             return;
         }
-        // After an error or the end of the stream, Asio's reactor waits for an edge that never comes.
-        // So it gets only the transfers that would block.
+        // After an error or the end of the stream, Asio's reactor waits for an edge that never comes. So the reactor
+        // gets only the transfers that would block.
         if (native::transfer_at_once(operation)) return;
 #ifndef _WIN32
         if (operation.kind == io_kind::accept && accept_at_once(operation)) return;

@@ -36,7 +36,7 @@ public:
         const std::lock_guard guard{alarm_mutex_};
         alarm_ = deadline;
         if (std::exchange(timer_is_waiting_, true)) {
-            timer_.cancel(); // Its handler waits again, for the new deadline.
+            timer_.cancel(); // The timer's handler waits again, for the new deadline.
         } else {
             wait_for_alarm();
         }
@@ -81,7 +81,8 @@ private:
         }
     }
 
-    // A busy worker's poll may run either handler too. It was meant for a sleeper, so it goes back.
+    // A busy worker's poll may run the wake-up or the alarm handler too. The handler was meant for a sleeping worker,
+    // so the wake-up is posted again.
     template <class Run>
     void run(Run handlers, bool sleeping) {
         handlers();

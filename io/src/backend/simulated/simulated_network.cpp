@@ -59,7 +59,7 @@ simulated_socket* simulated_network::bound_to(socket_kind kind, const socket_add
     return found != bound_.end() ? found->second : nullptr;
 }
 
-// With every port of the range in use it gives one of them, and the bind fails.
+// If every port of the range is in use, this returns one of them anyway, and the bind fails.
 std::uint16_t simulated_network::next_free_port(socket_kind kind) noexcept {
     constexpr unsigned first = 49152;
     constexpr unsigned count = 16384;

@@ -13,11 +13,11 @@ namespace millrace::detail {
 
 class simulated_socket;
 
-/// The clock, the packets that are under way, and who is bound where. It is one machine, on which only the port
-/// matters of an IP address. Sockets share it, since they may outlive their simulation.
+/// The clock, the packets that are under way, and who is bound where. The network is a single machine, so only the port
+/// of an IP address matters. Sockets share ownership of the network, since they may outlive their simulation.
 class simulated_network {
 public:
-    /// Not zero, which stands for no time in several places.
+    /// The clock does not start at zero, because zero means "no time" in several places.
     static constexpr instant start_time{std::chrono::hours{24}};
 
     explicit simulated_network(const simulation_options& options) noexcept;
@@ -27,14 +27,15 @@ public:
 
     [[nodiscard]] instant next_arrival() const noexcept;
     void deliver_due();
-    /// Drops the packets under way, and all later ones. They would keep their connections, and so this network, alive.
+    /// Drops the packets under way, and all later packets. Packets would keep their connections, and so this network,
+    /// alive.
     void close() noexcept;
 
     void partition(std::uint16_t port) { held_back_.try_emplace(port); }
     void heal(std::uint16_t port);
     [[nodiscard]] bool is_cut_off(std::uint16_t port) const noexcept { return held_back_.contains(port); }
 
-    /// Gives `socket` the address, with a free port in place of zero. False if it is in use.
+    /// Gives `socket` the address, with a free port in place of zero. Returns false if the address is in use.
     bool bind(simulated_socket& socket, socket_kind kind, socket_address& address);
     void unbind(socket_kind kind, const socket_address& address) noexcept;
     [[nodiscard]] simulated_socket* bound_to(socket_kind kind, const socket_address& address) const noexcept;

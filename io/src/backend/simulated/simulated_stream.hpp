@@ -8,15 +8,16 @@ namespace millrace::detail {
 
 /// One end of a simulated connection. It outlives its socket for as long as packets are under way to it.
 ///
-/// Z2: an end gets its packets in the order in which they were sent. Each has a delay of its own, but whichever is
-///     due takes the oldest from the queue.
+/// Z2: an end gets its packets in the order in which they were sent. Each packet has its own delay, but whichever delay
+///     is due takes the oldest from the queue.
 class simulated_stream : public std::enable_shared_from_this<simulated_stream> {
 public:
     /// `server_port` is what a partition cuts.
     simulated_stream(std::shared_ptr<simulated_network> network, std::uint16_t server_port) noexcept
         : network_{std::move(network)}, server_port_{server_port} {}
 
-    /// For a client's end. Makes the server's, which reaches the listener at `peer_address` as a packet does.
+    /// Connects a client's end. This makes the server's end, which travels to the listener at `peer_address` as a
+    /// packet does.
     void connect(io_operation& operation);
     /// Starts a send or a receive.
     void start(io_operation& transfer);
@@ -25,7 +26,7 @@ public:
     /// Gives the number of bytes sent.
     std::size_t send(std::span<const std::byte> bytes);
     std::error_code finish_writing();
-    /// With `resets_if_unread`, bytes that nobody has read make it a reset, as they do on a real system.
+    /// With `resets_if_unread`, bytes that nobody has read turn the close into a reset, as they do on a real system.
     void close(bool resets_if_unread);
 
     socket_address own_address;

@@ -23,7 +23,7 @@ bool is_on_file(const io_operation& operation) noexcept {
            (kind == io_kind::read_next && operation.target->regular);
 }
 
-/// For a socket that owns a port, it is the watcher: make_watcher() says why.
+/// For a socket that owns a port, the ring watches the socket's `watcher` instead. make_watcher() says why.
 int descriptor_to_watch(io_handle& target) noexcept {
     return static_cast<int>(target.is_socket ? socket_handle::of(target).watcher->native : target.native);
 }
@@ -55,15 +55,15 @@ void prepare_entry(io_uring_sqe& entry, io_operation& operation) noexcept {
     io_uring_sqe_set_data(&entry, &operation);
 }
 
-// A cached read is copied inside the submit call. Held back, many would add up to one long stall,
-// and their bytes would be cold by the time they are parsed.
+// A cached read is copied inside the submit call. If many such reads were held back, they would add up to one long
+// stall, and their bytes would be cold by the time they are parsed.
 bool suits_batching(const io_operation& operation) noexcept {
     const bool on_file = operation.kind == io_kind::read_at || operation.kind == io_kind::write_at;
     return on_file ? operation.target->direct : operation.kind == io_kind::receive || operation.kind == io_kind::send;
 }
 
-// An unrequested ECANCELED means that the thread which submitted the operation has exited or, for a
-// file, that the limit on threads left the kernel none to run it on. The first may also give EFAULT.
+// An unrequested ECANCELED means that the thread which submitted the operation has exited or, for a file, that the
+// limit on threads left the kernel no thread to run it on. The first case may also give EFAULT.
 verdict judge_result(const io_operation& operation, int result) noexcept {
     bool passes = false;
     switch (-result) {

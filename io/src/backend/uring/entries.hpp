@@ -1,6 +1,6 @@
 #pragma once
 
-// An operation as a submission, and what its completion means.
+// These functions turn an operation into a submission entry, and interpret its completion.
 
 #include <millrace/io/detail/operation.hpp>
 
@@ -17,7 +17,7 @@ bool suits_batching(const io_operation& operation) noexcept;
 enum class verdict : std::uint8_t {
     finished,
     retry,
-    needs_a_thread, ///< The kernel could not start one for it.
+    needs_a_thread, ///< The kernel could not start a thread for the operation.
 };
 verdict judge_result(const io_operation& operation, int result) noexcept;
 

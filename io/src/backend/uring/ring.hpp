@@ -12,7 +12,7 @@ namespace millrace::detail {
 /// One worker's io_uring. Any thread may reap it or cancel on it, under its lock. Operations are
 /// staged without the lock, which is taken once for each batch.
 ///
-/// It has no task-run flags: with them, a completion would wait for the owner's current job.
+/// The ring has no task-run flags: with them, a completion would wait for the owner's current job.
 class alignas(64) ring {
 public:
     /// Throws io_error where io_uring is refused.

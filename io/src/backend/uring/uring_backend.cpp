@@ -25,7 +25,7 @@ owned_handle adopt(int descriptor, owned_handle into) {
 
 /// Gives a listener or a datagram socket its `watcher`, an epoll set that is readable while the socket is.
 ///
-/// A ring must never wait for such a socket itself. It would keep the socket open, and the kernel takes a dead
+/// A ring must never wait for such a socket itself. The ring would keep the socket open, and the kernel takes a dead
 /// process's rings down only some milliseconds after its end, so a restart would find the address in use.
 std::error_code make_watcher(socket_handle& socket) {
     if (socket.watcher) return {};
@@ -89,7 +89,8 @@ public:
             eventfd_t count = 0; // Both kinds of descriptor are cleared by reading one of these.
             eventfd_read(static_cast<int>(static_cast<io_handle*>(event.data.ptr)->native), &count);
         } else {
-            // Its holder may have lost its CPU to us. The ring stays readable meanwhile, so we would spin.
+            // The thread that holds the ring may have lost its CPU to us. The ring stays readable meanwhile, so we
+            // would spin.
             static_cast<ring*>(event.data.ptr)->wait_for_holder();
         }
     }

@@ -12,8 +12,8 @@ enum class file_standing : std::uint8_t {
     resumed, ///< Only its mark is known yet.
     dormant, ///< Its mark is kept, but the targets no longer stand for it.
     present,
-    away,   ///< It has left the folders, and its descriptor is all that is left.
-    orphan, ///< It is gone, or has other content. A copy may take its mark over.
+    away,   ///< The file has left the folders, and only its descriptor remains.
+    orphan, ///< The file is gone, or has other content. A copy may take its mark over.
 };
 
 /// A file that a follower knows. Sizes leave out a hole at its start.
@@ -35,7 +35,7 @@ struct followed_file {
     std::uint64_t last_use = 0;
     int watch = -1;
 
-    file_info checked; ///< What it was when it was last compared with its mark.
+    file_info checked; ///< The file's status when it was last compared with its mark.
     std::uint64_t hole_bytes = 0;
     bool is_compressed = false;
     bool holds_name = false;
@@ -45,8 +45,8 @@ struct followed_file {
     bool may_have_grown = true;
 
     std::uint64_t offered = 0;      ///< Where its last stretch ended.
-    bool has_offered_end = false;   ///< Its last stretch was one after which nothing was expected.
-    bool needs_long_sample = false; ///< A short one has shown no record.
+    bool has_offered_end = false;   ///< No more text was expected after the file's last stretch.
+    bool needs_long_sample = false; ///< A short sample has shown no record.
     std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max(); ///< For a follower that ends.
 };
 

@@ -18,7 +18,7 @@ constexpr std::uint64_t short_sample_bytes = std::uint64_t{32} << 10U;
 constexpr std::size_t guard_bytes = 256;
 constexpr std::size_t searched_line_bytes = 4096;
 constexpr std::size_t kept_record_bytes = std::size_t{1} << 20U;
-/// A file that has been moved away may still be written to, but each takes a descriptor.
+/// A file that has been moved away may still be written to, but each such file takes a descriptor.
 constexpr std::ptrdiff_t most_files_away = 16;
 
 constexpr std::chrono::milliseconds pause_for_renames{2};
@@ -103,13 +103,14 @@ public:
     bool outlasts(const io_error& failure) override {
         if (current_ == nullptr) return false;
         if (failure.code() == std::errc::invalid_seek) {
-            // The roster finds out what has happened, unless it has found nothing wrong with this very version.
+            // The roster finds out what has happened, unless the roster has already found nothing wrong with this very
+            // version.
             if (std::exchange(last_misfit_, current_->checked) == current_->checked) return false;
             current_->checked.modified = {};
             offer_again();
             return true;
         }
-        // A compressed file may still be being written, and a folder may hold files that are no text.
+        // A compressed file may still be being written, and a folder may hold files that are not text.
         const bool was_named = std::ranges::count(files_->targets().files(), current_->mark.name) != 0;
         if (failure.code() != std::errc::bad_message ||
             (current_->holds_name && was_named && (options_.once || !current_->is_compressed)))
@@ -125,7 +126,7 @@ public:
         text_place& at = current_->mark.at;
         const text_probe probe{*current_->handle, current_->hole_bytes};
         std::string record = probe.text(at.is_decoded ? at.anchor_stored : at.offset, kept_record_bytes);
-        if (record.size() == kept_record_bytes) return std::nullopt; // So much is no unfinished record.
+        if (record.size() == kept_record_bytes) return std::nullopt; // This much text cannot be one unfinished record.
         at.is_end = true;
         return record;
     }
@@ -163,7 +164,8 @@ private:
         return std::nullopt;
     }
 
-    // The newest file is measured first. If it has bytes, its writer had left the others before they are measured.
+    // The newest file is measured first. If that file has bytes, then its writer had left the older files before they
+    // were measured.
     std::optional<source> stretch_of(roster::family& members) {
         std::vector<followed_file*> files;
         for (followed_file& each : members) {
@@ -190,7 +192,7 @@ private:
         return std::min(file.mark.size, file.most_bytes);
     }
 
-    /// Whether a last line without a line end is whole.
+    /// Whether the file will get no more text, so that a last line without a line end counts as whole.
     [[nodiscard]] bool expects_no_more(const followed_file& file, bool has_successor) const {
         if (file.is_compressed || (has_successor && !file.holds_name)) return file.mark.size <= file.most_bytes;
         if (file.state != file_standing::away) return false;
@@ -198,7 +200,7 @@ private:
         return files_->count_away() > most_files_away;
     }
 
-    /// For a file that expects no more: says whether that leaves nothing to read.
+    /// Marks the end of a file that expects no more text. Returns false if something is still left to read.
     bool note_end(followed_file& file) {
         if (!file.mark.at.is_end && (file.is_compressed || file.bytes_read() < file.mark.size)) return false;
         file.mark.at.is_end = file.has_offered_end = true;
@@ -243,7 +245,8 @@ private:
         return stretch;
     }
 
-    /// Decoded text can be resumed without decoding all before it only where a stretch has ended with a record.
+    /// Decoded text can be resumed without decoding all the earlier text only at a place where a stretch has ended with
+    /// a whole record.
     [[nodiscard]] std::optional<std::uint64_t> last_line_end(const followed_file& file, std::uint64_t end) const {
         const std::uint64_t begin = std::max(file.offered, end - std::min<std::uint64_t>(end, searched_line_bytes));
         const std::string text = text_probe{*file.handle, file.hole_bytes}.text(begin, end - begin);
@@ -279,7 +282,7 @@ private:
     bool has_given_any_ = false;
     std::string last_family_;
 
-    // Of the last stretch:
+    // The following members describe the most recent stretch.
     followed_file* current_ = nullptr;
     followed_stretch terms_;
     std::uint64_t offered_before_ = 0;

@@ -29,7 +29,7 @@ void name_events::add(const watched_changes& changes, const std::map<std::string
     }
 }
 
-// A file that is being compressed lives on in its copy.
+// A file that is being compressed lives on in its compressed copy.
 void name_events::track_unseen(const name_change& change, const std::string& path, const std::string* name) {
     if (const auto gone = unseen_.extract(path)) {
         if (change.has_come || change.rename == 0) {

@@ -1,4 +1,4 @@
-// How a roster finds the files that it knows. roster_family.cpp deals with the others.
+// This file finds the files that a roster already knows. roster_family.cpp deals with the unknown files.
 
 #include "source/follow/roster.hpp"
 
@@ -13,7 +13,7 @@ namespace millrace::detail {
 roster::roster(follow_targets targets, std::vector<file_mark> resumed, const follow_options& options)
     : targets_{std::move(targets)}, options_{options}, is_fresh_{resumed.empty()} {
     for (file_mark& mark : resumed) {
-        if (mark.name.empty()) continue; // It only says that this is not the first start.
+        if (mark.name.empty()) continue; // This mark only says that this is not the first start.
         mark.name = followed_path(path_from_utf8(mark.name));
         mark.path = followed_path(path_from_utf8(mark.path));
         families[mark.name].emplace_back(mark);
@@ -37,7 +37,7 @@ void roster::take_events() {
     needs_survey_ = needs_survey_ || changes.is_more_than_writes;
     for (const int written : changes.written) {
         const auto file = watched_.find(written);
-        if (file == watched_.end()) { // What was taken for a copy may turn out to be none.
+        if (file == watched_.end()) { // A file that was taken for a copy may turn out not to be one.
             needs_survey_ = true;
         } else {
             file->second->may_have_grown = true;
@@ -58,7 +58,7 @@ survey roster::take_survey() {
     return {targets_, known, events_, options_.left_out};
 }
 
-// The folders are watched before the second survey, so whatever that one misses is an event.
+// The folders are watched before the second survey, so whatever the second survey misses arrives as an event.
 void roster::look_at_folders() {
     const survey first = take_survey();
     names_ = first.names;
@@ -157,7 +157,7 @@ std::vector<bool> roster::find_known_files(const survey& found) {
                 const found_file& candidate = found.files[each->second];
                 const bool is_same =
                     candidate.info.device == file.mark.device || (!file.checked.exists() && place == nullptr);
-                // An old rotated file is never listed, so a listed one has reused its inode.
+                // An old rotated file is never listed, so a listed file has reused its inode.
                 if (is_same && !is_known[each->second] && !(file.mark.is_ignored && candidate.is_listed))
                     place = &candidate;
             }

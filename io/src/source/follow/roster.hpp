@@ -29,8 +29,8 @@ public:
     void unsettle() noexcept { needs_survey_ = true; }
     [[nodiscard]] bool is_fresh() const noexcept { return is_fresh_; }
 
-    /// Opens the file if it is closed, and brings its size up to date. False if it has left its path or no longer
-    /// fits its mark, which the next update() sorts out.
+    /// Opens the file if it is closed, and brings its size up to date. Returns false if the file has left its path or
+    /// no longer fits its mark, which the next update() sorts out.
     bool refresh(followed_file& file);
 
     [[nodiscard]] std::ptrdiff_t count_away() const noexcept {

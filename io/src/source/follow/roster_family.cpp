@@ -1,4 +1,4 @@
-// What a roster makes of the files that it does not know, and of the marks whose files it has not found.
+// This file handles the files that a roster does not know, and the marks whose files the roster has not found.
 
 #include "source/follow/roster.hpp"
 #include "source/follow/rotated_names.hpp"
@@ -9,10 +9,11 @@
 namespace millrace::detail {
 namespace {
 
-/// Files that share this much are taken for copies. It is more than any header or banner.
+/// Files that share this much are taken for copies. The size is larger than any header or banner.
 constexpr std::size_t compared_copy_bytes = std::size_t{64} << 10U;
 
-/// The newest comes first, because any of the others may be a copy of it. They follow from the oldest on.
+/// The newest file comes first, because any of the other files may be a copy of it. The other files follow, oldest
+/// first.
 bool is_admitted_before(const found_file* a, const found_file* b) {
     if (a->holds_name != b->holds_name) return a->holds_name;
     if (a->is_original != b->is_original) return b->is_original;
@@ -105,7 +106,8 @@ void roster::hand_marks_to_copies(family& members, newcomers& others, text_probe
     }
 }
 
-/// Whether it is a copy of a file that is still there, as it is until copytruncate has truncated the original.
+/// Whether `other` is a copy of a file that is still there, which is the case until copytruncate has truncated the
+/// original.
 bool roster::is_early_copy(const found_file& other, family& members) {
     if (other.is_original || (is_fresh_ && !other.is_listed)) return false;
     const owned_handle copy = open(other.path, other.info.inode);
@@ -116,7 +118,8 @@ bool roster::is_early_copy(const found_file& other, family& members) {
         if (!each.can_be_read() || (!each.holds_name && each.state != file_standing::away)) continue;
         if (!refresh(each)) throw names_changed{};
         if (text_probe{*each.handle, each.hole_bytes}.text(0, start.size()) == start) return true;
-        if (!refresh(each)) throw names_changed{}; // It was truncated just now, so the comparison says nothing.
+        // The original was truncated just now, so the comparison says nothing.
+        if (!refresh(each)) throw names_changed{};
     }
     return false;
 }
@@ -151,7 +154,7 @@ void roster::attach(followed_file& file, const found_file& found, owned_handle h
 }
 
 void roster::release(followed_file& file) {
-    // The file that has replaced a truncated one has the same inode, and so the same watch.
+    // The file that has replaced a truncated file has the same inode, and so the same watch.
     if (const auto found = watched_.find(file.watch); found != watched_.end() && found->second == &file) {
         watched_.erase(found);
         if (!file.was_truncated) watch_.remove_file(file.watch);

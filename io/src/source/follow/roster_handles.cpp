@@ -1,4 +1,4 @@
-// How a roster opens its files, and compares them with their marks.
+// This file opens a roster's files, and compares them with their marks.
 
 #include "file/cache.hpp"
 #include "native.hpp"

@@ -21,7 +21,7 @@ std::map<std::string, std::vector<std::string>> group_kin(const survey& found,
 
 } // namespace
 
-/// Moves each copy among the newcomers to the family of its original, and gives what those pointers then refer to.
+/// Moves each copy among the newcomers to the family of its original, and returns the list that owns the moved entries.
 /// Kin are settled together or not at all (H2).
 std::list<found_file> roster::send_copies_home(const survey& found, std::map<std::string, newcomers>& others,
                                                std::set<std::string>& restless) {
@@ -38,7 +38,7 @@ std::list<found_file> roster::send_copies_home(const survey& found, std::map<std
         }
         return std::ranges::any_of(kin, [&](const std::string& name) {
             if (name == newcomer.name) return false;
-            // It may be a copy of a log that is new too, so it waits until that one can be compared with it.
+            // The newcomer may be a copy of a log that is also new, so it waits until the two can be compared.
             const bool must_wait = !is_fresh_ && !found.looks_rotated(name) && found.looks_rotated(newcomer.name) &&
                                    std::ranges::any_of(others[name], &found_file::holds_name);
             needs_survey_ = needs_survey_ || must_wait;
@@ -63,7 +63,7 @@ std::list<found_file> roster::send_copies_home(const survey& found, std::map<std
     return copies;
 }
 
-/// Of the marks that the copy may take over, the one that has come furthest decides.
+/// Of the marks that the copy may take over, the mark that has come furthest decides.
 const std::string* roster::family_with_mark_for(const found_file& copy, std::span<const std::string> kin) {
     const owned_handle file = open(copy.path, copy.info.inode);
     if (!file) throw names_changed{};

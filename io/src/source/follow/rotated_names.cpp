@@ -19,7 +19,7 @@ bool is_rotation_stamp(std::string_view text) noexcept {
            text.find_first_not_of("0123456789.-_:TZ") == std::string_view::npos;
 }
 
-/// "app-2.log" is more likely the log of a second worker than a rotated one.
+/// "app-2.log" is more likely the log of a second worker than a rotated log.
 bool is_stamp_inside_name(std::string_view text) noexcept {
     return is_rotation_stamp(text) &&
            (text.front() == '.' ||

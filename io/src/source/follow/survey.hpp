@@ -9,16 +9,17 @@
 
 namespace millrace::detail {
 
-/// A file that is followed, or that a rotation has made of one. The files that have had one name are a family.
+/// A file that is followed, or that a rotation has made from a followed file. The files that have had one name are a
+/// family.
 struct found_file {
-    std::string name; ///< Of its family.
-    std::string path; ///< Through no link.
+    std::string name; ///< The name of the file's family.
+    std::string path; ///< The real path, which goes through no link.
     file_info info;
-    bool is_listed = false;       ///< The targets themselves stand for it.
-    bool holds_name = false;      ///< It is the newest of its family.
-    bool is_stranger = false;     ///< It counts only if it is a file that is known already.
-    bool is_original = false;     ///< It was seen to leave a name that no rotation makes, so it is no copy.
-    std::uint64_t move_order = 0; ///< Not zero if it was seen to be renamed.
+    bool is_listed = false;       ///< The targets themselves stand for this file.
+    bool holds_name = false;      ///< The file is the newest of its family.
+    bool is_stranger = false;     ///< The file counts only if the roster already knows it.
+    bool is_original = false;     ///< The file was seen to leave a name that no rotation makes, so it is not a copy.
+    std::uint64_t move_order = 0; ///< Not zero if the file was seen to be renamed.
 };
 
 /// One look at the folders. A rename that happens meanwhile may hide a file, which a second survey shows.
@@ -28,15 +29,16 @@ public:
     survey(const follow_targets& targets, std::span<const file_mark* const> known, const name_events& events,
            std::span<const std::filesystem::path> left_out);
 
-    /// The families in which the two have found different files.
+    /// Returns the families in which the two surveys found different files.
     [[nodiscard]] std::set<std::string> differences(const survey& other) const;
 
-    /// The followed file name, of any folder, from which a rotation may have made that of `path`. Or else its own.
+    /// Returns the followed file name, in any folder, from which a rotation may have made the name of `path`. If there
+    /// is none, returns the name of `path` itself.
     [[nodiscard]] std::string origin_of(std::string_view path) const;
     [[nodiscard]] bool looks_rotated(std::string_view path) const { return origin_of(path) != name_part(path); }
 
     std::vector<found_file> files;
-    std::set<std::string> folders;            ///< In which a change of names may matter.
+    std::set<std::string> folders;            ///< The folders in which a change of names may matter.
     std::vector<std::filesystem::path> links; ///< The listed paths that are links.
     std::map<std::string, std::string> names; ///< The followed name for each real path that has one.
 

@@ -4,7 +4,7 @@
 #include <millrace/runtime/detail/external_wait.hpp>
 #include <millrace/runtime/result.hpp>
 
-#include <utility> // Boost 1.81's Asio needs it first.
+#include <utility> // Boost 1.81's Asio needs <utility> first.
 
 #include <boost/asio/any_io_executor.hpp>
 #include <boost/asio/bind_cancellation_slot.hpp>

@@ -24,11 +24,11 @@ struct watched_changes {
     std::set<int> written;          ///< The numbers that add_file() gave.
     bool is_more_than_writes = false;
     bool is_complete =
-        true; ///< Otherwise anything may have happened: the kernel's queue was full, or it tells nothing.
+        true; ///< If false, anything may have happened: the kernel's queue overflowed, or there are no events.
 };
 
-/// Tells one task when files may have changed. It uses inotify, and where that is missing, used up or
-/// blind to other machines, it tells so four times a second.
+/// Tells one task when files may have changed. It uses inotify, and where that is missing, used up or blind to other
+/// machines, it reports a possible change four times a second.
 class MILLRACE_API change_watch {
 public:
     change_watch();
@@ -37,7 +37,8 @@ public:
     /// Call it again after names have changed, and look at the files only afterwards.
     void add(std::span<const std::filesystem::path> files);
 
-    /// Watches only the folders: each of `paths` that is one, and those in which any of them could change hands.
+    /// Watches only folders: each of `paths` that is a folder, and the folders in which another file could take the
+    /// name of any of the paths.
     void add_folders(std::span<const std::filesystem::path> paths);
 
     /// Watches an open file, wherever it goes. The same file gets the same number again, and -1 means that it is
@@ -47,7 +48,7 @@ public:
 
     [[nodiscard]] bool must_poll() const noexcept { return must_poll_; }
 
-    /// It may block. A file that cannot be asked counts as missing.
+    /// Returns a file's status, and may block. A file whose status cannot be read counts as missing.
     static file_info inspect(const std::filesystem::path& file);
 
     /// Waits until there may be something to take.

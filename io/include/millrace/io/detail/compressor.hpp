@@ -21,7 +21,8 @@ MILLRACE_API std::string_view without_compression_suffix(std::string_view name) 
 /// ending(), they are one standard file; a file without any text needs one empty piece.
 class MILLRACE_API compressor {
 public:
-    /// Without a level, a fast one. Throws usage_error for a level out of range, or a build without the library.
+    /// Without a level, a fast level is used. Throws usage_error for a level out of range, or a build without the
+    /// library.
     compressor(compression kind, std::optional<int> level);
     compressor(const compressor&) = delete;
     compressor& operator=(const compressor&) = delete;
@@ -30,7 +31,7 @@ public:
     /// The room that compress() needs for a piece of this size.
     [[nodiscard]] std::size_t bound(std::size_t piece_bytes) const noexcept;
 
-    /// Gives the number of bytes that it has put in `into`.
+    /// Returns the number of bytes that were written to `into`.
     std::size_t compress(std::string_view piece, std::span<char> into) const;
 
     [[nodiscard]] std::string_view ending() const noexcept;

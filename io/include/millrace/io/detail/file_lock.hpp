@@ -7,10 +7,12 @@
 
 namespace millrace::detail {
 
-/// While it lives, nobody else gets this lock on the file, in any process. The death of its process ends it too.
+/// While this object lives, nobody else, in any process, gets this lock on the file. The lock also ends if its process
+/// dies.
 class MILLRACE_API file_lock {
 public:
-    /// Nothing if another holds the lock. The file must exist. It may block, and throws io_error with the path `shown`.
+    /// Returns nothing if someone else holds the lock. The file must exist. The call may block, and throws io_error
+    /// with the path `shown`.
     static std::optional<file_lock> try_to_take(const std::filesystem::path& file, const std::filesystem::path& shown);
 
     file_lock(file_lock&&) noexcept = default;

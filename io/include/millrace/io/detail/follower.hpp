@@ -21,30 +21,32 @@ public:
 
     [[nodiscard]] virtual const follow_options& options() const noexcept = 0;
 
-    /// The next stretch, or nothing for now. It blocks, and throws io_error. A pipe is one stretch, which has no mark.
+    /// Returns the next stretch, or nothing if there is none yet. The call blocks, and throws io_error. A pipe is one
+    /// stretch, which has no mark.
     virtual std::optional<source> next_stretch() = 0;
 
-    /// After next_stretch() gave nothing: whether it never will again, or else the wait until it may.
+    /// After next_stretch() has returned nothing, has_ended() says whether no stretch will ever come, and wait() waits
+    /// until a stretch may be there.
     [[nodiscard]] virtual bool has_ended() const noexcept = 0;
     [[nodiscard]] virtual task<void> wait() const = 0;
 
-    /// Of all the files. The stretch that was given last says which is its own.
+    /// Returns the marks of all the files. The most recent stretch holds the index of its own mark.
     [[nodiscard]] virtual std::vector<file_mark> marks() const = 0;
 
     /// Notices of lines that are gone for good.
     virtual std::vector<std::string> take_losses() noexcept = 0;
 
-    // About the last stretch:
+    // The following members are about the most recent stretch.
 
-    /// How many of its stored bytes had been offered before.
+    /// Returns how many of the stretch's stored bytes had been offered before.
     [[nodiscard]] virtual std::uint64_t stretch_start() const noexcept = 0;
     virtual void advance(const text_place& reached) noexcept = 0;
-    /// It ended before a first record could be planned.
+    /// Reports that the stretch ended before a first record could be planned.
     virtual void found_no_record() noexcept = 0;
-    /// Whether following can go on after its reader has failed so.
+    /// Whether following can go on after the stretch's reader has failed with this error.
     virtual bool outlasts(const io_error& failure) = 0;
-    /// If it was the file's last: passes the text after the mark, which is no whole record, and gives that text.
-    /// It blocks.
+    /// If the stretch was the file's last, skips the text after the mark, which is not a whole record, and returns that
+    /// text. The call blocks.
     virtual std::optional<std::string> skip_unfinished_record() = 0;
 };
 

@@ -11,7 +11,7 @@ MILLRACE_API bool listing_takes(std::string_view name, bool is_file, std::string
 /// How many names at the end of a member's path were found by a listing, and not named. Its own name counts.
 MILLRACE_API std::size_t found_depth(const source& member) noexcept;
 
-/// Has a new source count as one that a listing found at that depth.
+/// Makes a new source count as if a listing had found it at that depth.
 MILLRACE_API void set_found_depth(const source& fresh, std::size_t depth) noexcept;
 
 } // namespace millrace::detail

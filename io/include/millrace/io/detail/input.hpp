@@ -29,8 +29,8 @@ public:
     input& operator=(const input&) = delete;
     virtual ~input() = default;
 
-    /// With a `size`, reads may overlap and lie anywhere below it, and each fills `into` or throws.
-    /// Without, they come one at a time, `offset` is the count read so far, and zero means the end.
+    /// With a `size`, reads may overlap and lie anywhere below it, and each fills `into` or throws. Without a `size`,
+    /// reads come one at a time, `offset` is the count read so far, and zero means the end.
     virtual task<std::size_t> read(std::uint64_t offset, std::span<std::byte> into) = 0;
 
     /// Says that nothing from `end` on will be wanted, so that it is not fetched ahead.
@@ -40,11 +40,11 @@ public:
     /// Any thread may call it.
     virtual void abandon() noexcept {}
 
-    /// After the last read: cancels what runs ahead, and waits for it even if the awaiter is cancelled.
-    /// An input may be destroyed without this, but a user's read_at may then still be running.
+    /// Call this after the last read. It cancels the read-ahead work, and waits for that work even if the awaiter is
+    /// cancelled. An input may be destroyed without this, but a user's read_at may then still be running.
     virtual task<void> close();
 
-    /// How far into the stored bytes a reader is that has been given `delivered`.
+    /// Returns how far into the stored bytes a reader is once it has been given `delivered` bytes.
     [[nodiscard]] virtual std::uint64_t stored_position(std::uint64_t delivered) const noexcept { return delivered; }
 
     std::string name;       ///< Printable, for messages.
@@ -57,14 +57,14 @@ public:
     bool compressed = false;
     std::size_t archive_members = 1; ///< How many inputs come out of the same stored file.
     std::uint64_t device = 0;
-    std::uint64_t inode = 0; ///< Zero for what is no file.
+    std::uint64_t inode = 0; ///< Zero for an input that is not a file.
     bool is_listed = false;  ///< It is one of the files that a source stands for.
     std::optional<followed_stretch> stretch;
 
 protected:
     /// Sets `name` and `path`.
     void call(std::string_view label);
-    /// For an input in front of `other`: takes all of the above but `size`.
+    /// For an input that wraps `other`, copies all the members above except `size`.
     void describe_as(const input& other);
 };
 
@@ -75,7 +75,8 @@ struct inflate_limits {
     std::size_t ahead_bytes = std::size_t{64} << 20U;
     /// Padding after a gzip member is a fault, as it is when more members are to follow.
     bool refuses_padding = false;
-    /// Who is charged for that memory and for a codec's window, or null. It outlives the opening.
+    /// The account that is charged for the read-ahead memory and for a codec's window, or null. It must outlive the
+    /// opening.
     memory_account* account = nullptr;
 };
 
@@ -98,7 +99,8 @@ public:
     virtual task<std::unique_ptr<input>> open(inflate_limits limits) = 0;
 
     std::string name; ///< A path, a URL or a word in brackets.
-    /// Of a file that a listing found: where the part of `name` starts that lies under the folder which was named.
+    /// For a file that a listing found, the position in `name` of the part that lies below the folder which the user
+    /// named.
     std::size_t found_from = std::string::npos;
     bool calls_user_code = false; ///< Reading it runs a reader of the user's, which may refer to the user's locals.
 };

@@ -66,8 +66,8 @@ public:
 
     atomic<bool> cancel_requested{false};
     bool on_pool = false;
-    std::uint32_t submitter = 0; ///< A number for the thread that gave it to a ring.
-    /// The backend's own, from start() until the operation is destroyed.
+    std::uint32_t submitter = 0; ///< Identifies the thread that submitted the operation to a ring.
+    /// These belong to the backend, from start() until the operation is destroyed.
     void* backend_pointer = nullptr;
     std::shared_ptr<void> backend_object;
 

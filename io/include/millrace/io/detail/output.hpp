@@ -40,11 +40,11 @@ public:
     output() = default;
     output(const output&) = delete;
     output& operator=(const output&) = delete;
-    /// Abandons, if that is still to do, but may block the worker.
+    /// The destructor abandons the output if that has not been done, but may then block the worker.
     virtual ~output() = default;
 
     /// Only an output that `appends` asks for its opening, which depends on the old file. `maker` must outlive the
-    /// commit, which asks it again if another appender came between.
+    /// commit, which asks `maker` again if another appender has written in the meantime.
     virtual task<void> begin(opening_maker& maker);
     virtual task<void> write(std::string_view bytes) = 0;
 

@@ -18,7 +18,8 @@ struct socket_traffic;
 /// What every kind of socket has.
 class MILLRACE_API socket_base {
 public:
-    /// For options that Millrace does not set. The socket still owns it. In a simulation it is invalid.
+    /// Returns the descriptor, for setting options that Millrace does not set. The socket still owns the descriptor,
+    /// which is invalid in a simulation.
     [[nodiscard]] native_descriptor native_handle() const;
 
 protected:
@@ -32,7 +33,7 @@ protected:
 
 class stream_socket;
 
-/// Starts counting a connection's reads and writes, for a server. None may be under way.
+/// Starts counting a connection's reads and writes, for a server. No read or write may be under way.
 MILLRACE_API std::shared_ptr<const socket_traffic> watch_traffic(const stream_socket& stream);
 
 /// What tcp_stream and unix_stream share. One read may run at a time, and writes take turns. For each:
@@ -52,7 +53,7 @@ public:
     task<void> write_all(std::span<const std::byte> bytes) const;
     task<void> write_all(std::string_view text) const { return write_all(std::as_bytes(std::span{text})); }
 
-    /// Tells the peer that nothing more will be written. Reading goes on.
+    /// Tells the peer that nothing more will be written. The stream can still be read.
     void finish_writing() const;
 
 protected:
