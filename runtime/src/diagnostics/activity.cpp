@@ -32,7 +32,7 @@ struct dump_gate {
 
     static dump_gate* make() {
 #ifndef _WIN32
-        // A child has no thread that would end a dump of its parent's.
+        // A forked child has no thread that would end a dump which its parent began.
         pthread_atfork([] { get().one_dump.lock(); }, [] { get().one_dump.unlock(); }, [] { get().one_dump.unlock(); });
 #endif
         return new dump_gate;
@@ -51,7 +51,7 @@ void activity::wait_for(wait_note& note) noexcept {
     word_.store(reinterpret_cast<std::uintptr_t>(&note) + 1, std::memory_order_release);
 }
 
-// Only the present dump can have seen the caller waiting, so it need not wait for a later one.
+// Only the present dump can have seen the caller waiting, so the caller need not wait for a later dump.
 void wait_for_dump() noexcept {
     dump_gate& gate = dump_gate::get();
     std::unique_lock guard{gate.lock};

@@ -10,7 +10,7 @@ namespace {
 std::vector<std::size_t> awaited_jobs(const std::vector<task_report>& reports, const task_report& job) {
     std::vector<std::size_t> positions;
     if (job.state != task_state::waiting) return positions;
-    // One branch may well wait for a lock that another holds while it reads or sleeps.
+    // One branch may well wait for a lock that another branch of the same job holds while it reads or sleeps.
     const bool has_other_waits = std::ranges::any_of(
         job.awaits, [](const await_report& each) { return !each.waits_for.empty() && each.waits_for_jobs.empty(); });
     for (const await_report& leaf : job.awaits) {
@@ -28,7 +28,7 @@ struct path_step {
     std::vector<std::size_t> untried;
 };
 
-/// The last job of `path` waits for `start`, which is on it.
+/// The last job of `path` waits for `start`, which is on the path.
 void mark_cycle(std::vector<task_report>& reports, const std::vector<path_step>& path, std::size_t start) {
     std::size_t next = start;
     for (auto step = path.rbegin(); reports[step->job].next_in_cycle == 0; ++step) {

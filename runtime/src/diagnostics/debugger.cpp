@@ -10,7 +10,7 @@
 namespace millrace::detail {
 
 struct debugger_roots {
-    /// Slots and no list, which would need a lock that a forked child could inherit.
+    /// This is an array of slots, because a list would need a lock that a forked child could inherit.
     std::array<std::atomic<scheduler*>, 256> schedulers{};
     const wait_note* note = nullptr; ///< Only for its type: an activity hides such a pointer in a number.
 };

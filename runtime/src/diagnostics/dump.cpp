@@ -16,7 +16,7 @@
 namespace millrace::detail {
 namespace {
 
-/// One coroutine, as little of it as must be copied while the program is held up.
+/// The least that must be copied of one coroutine while the program is held up.
 struct copied_frame {
     std::source_location function;
     std::source_location place;

@@ -5,8 +5,8 @@
 
 namespace millrace::detail {
 
-/// While it lives, no wait in the process ends (S1). Tasks that are running go on.
-/// One begins only after a rest as long as the last, so dumps in a loop cannot stop a program.
+/// While a freeze lives, no wait in the process ends (S1). Tasks that are running go on. A freeze begins only after a
+/// rest as long as the previous freeze, so dumps in a loop cannot stop a program.
 class freeze {
 public:
     freeze();

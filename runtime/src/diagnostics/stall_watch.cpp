@@ -52,7 +52,7 @@ void stall_watch::watch(std::vector<sample> samples) noexcept {
         ++looks_begun_;
         lock.unlock();
         std::exception_ptr failure = look(samples, limit, *on_stall);
-        on_stall = nullptr; // It may be the last owner, and the handler's destructor is the user's code.
+        on_stall = nullptr; // This may be the last owner, and the handler's destructor is the user's code.
         lock.lock();
         ++looks_ended_;
         changed_.notify_all();
@@ -61,7 +61,7 @@ void stall_watch::watch(std::vector<sample> samples) noexcept {
             owner_.errors()->report(std::exchange(failure, nullptr));
             lock.lock();
         }
-        // A stall is found within a quarter of the limit after it has passed it.
+        // A stall is found at most a quarter of the limit after it has passed the limit.
         changed_.wait_for(lock, std::max<clock::duration>(limit / 8, std::chrono::microseconds{100}),
                           [&] { return stopping_ || replaced_; });
     }

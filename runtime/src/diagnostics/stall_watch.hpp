@@ -12,8 +12,8 @@ namespace millrace::detail {
 
 class scheduler;
 
-/// Finds tasks that hold a worker for long, by looking at each worker's count of turns now and then.
-/// The workers do nothing for it.
+/// Finds tasks that hold a worker for long, by looking at each worker's count of turns now and then. The watch costs
+/// the workers nothing.
 class stall_watch {
 public:
     using handler = std::function<void(const task_report&)>;
@@ -35,7 +35,7 @@ private:
     };
 
     void watch(std::vector<sample> samples) noexcept;
-    /// Ends early with what the handler throws.
+    /// Stops early if the handler throws, and returns the exception.
     std::exception_ptr look(std::vector<sample>& samples, clock::duration limit, const handler& on_stall) noexcept;
 
     scheduler& owner_;

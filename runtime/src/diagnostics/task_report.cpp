@@ -80,7 +80,7 @@ bool is_same_frame(const await_report& one, const await_report& other) {
            one.function == other.function && one.file == other.file && one.waits_for == other.waits_for;
 }
 
-/// For each coroutine, the position after the last one below it.
+/// Returns, for each coroutine, the position after its last descendant.
 std::vector<std::size_t> subtree_ends(const std::vector<await_report>& awaits) {
     std::vector<std::size_t> ends(awaits.size());
     for (std::size_t frame = awaits.size(); frame-- != 0;) {

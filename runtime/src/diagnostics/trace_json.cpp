@@ -12,7 +12,7 @@
 namespace millrace::detail {
 namespace {
 
-/// A JSON string. Bytes that are no UTF-8 become U+FFFD.
+/// A JSON string. Bytes that are not UTF-8 become U+FFFD.
 std::string trace_string(std::string_view text) {
     std::string quoted = "\"";
     while (!text.empty()) {
@@ -78,7 +78,8 @@ public:
 private:
     void write_track(const trace_log& log) {
         add("M", "\"thread_name\"", begin_ns_, R"("args":{"name":"worker )" + std::to_string(worker_) + "\"}");
-        std::optional<logged_event> span; // A run or a sleep. Their ends may come without them, after a loss.
+        // An open run or sleep. If events were dropped, an end may come without its start.
+        std::optional<logged_event> span;
         std::optional<std::int64_t> mark_ns;
         log.for_each([&](const trace_event& event, std::string_view text) {
             if (!mark_ns) {

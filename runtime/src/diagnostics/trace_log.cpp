@@ -59,7 +59,7 @@ void trace_run(trace_tap& tap, const promise_base& task) noexcept {
 }
 
 void trace_wait(trace_tap& tap, const external_wait& wait, const wait_note& note, std::int64_t began_ns) noexcept {
-    if (note.holder != nullptr) return; // It waits for another job, which the trace shows already.
+    if (note.holder != nullptr) return; // The wait is for another job, which the trace already shows.
     std::string subject;
     try {
         subject = note.subject != nullptr ? note.subject : wait.details();

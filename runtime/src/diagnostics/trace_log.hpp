@@ -86,7 +86,7 @@ public:
     }
     void add(const trace_event& event, std::string_view text = {}) noexcept;
 
-    /// False if it has a log already.
+    /// Returns false if the tap already has a log.
     [[nodiscard]] bool open(trace_log& log) noexcept;
     /// Once this returns, nothing more goes into `log`.
     void close(const trace_log& log) noexcept;

@@ -15,11 +15,11 @@ class access_table;
 /// A claim, as it stands in the table.
 struct held_claim : access_claim, list_links<held_claim> {
     access_node* node = nullptr;
-    std::uint64_t order = 0; ///< Later claims of an object have greater ones.
+    std::uint64_t order = 0; ///< Later claims of an object have greater numbers.
 };
 
-/// A job's claims, and the jobs that it comes after. It is apart from the job so that it can outlive
-/// the job's value and handles.
+/// A job's claims, and the jobs that it comes after. The node is separate from the job so that it can outlive the job's
+/// value and handles.
 class access_node : public list_links<access_node> {
 public:
     access_node() noexcept : list_links{} {}
@@ -52,7 +52,7 @@ private:
     std::atomic<bool> ended_{false};
 
     // With strict_conflicts, guarded by lingering_mutex().
-    std::shared_ptr<access_node> lingering_; ///< Itself, while it is in its table.
+    std::shared_ptr<access_node> lingering_; ///< The node owns itself while it is in its table.
     std::shared_ptr<access_node> next_seen_;
 };
 

@@ -46,7 +46,7 @@ access_table::~access_table() {
 }
 
 std::size_t access_table::shard_index(const void* object) noexcept {
-    // Multiplying by the golden ratio moves every bit of the address into the top ones.
+    // Multiplying by the golden ratio moves every bit of the address into the top bits.
     const std::uint64_t mixed = std::uint64_t{reinterpret_cast<std::uintptr_t>(object)} * 0x9e3779b97f4a7c15U;
     return static_cast<std::size_t>(mixed >> 56U) % shard_count;
 }

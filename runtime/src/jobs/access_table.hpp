@@ -20,8 +20,8 @@ public:
     /// Records the job's claims, or throws job_conflict and records none.
     void claim(const std::shared_ptr<access_node>& job, const std::string& name);
 
-    /// Whether no live job stands in the way of a thread that reads, or writes, `object`.
-    /// The caller has then seen those that did end.
+    /// Whether no live job stands in the way of a thread that reads, or writes, `object`. The caller then counts as
+    /// having seen the jobs that did end.
     [[nodiscard]] bool is_free(const void* object, bool writes);
 
 private:

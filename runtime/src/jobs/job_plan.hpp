@@ -25,7 +25,7 @@ struct job_plan {
 
     std::string name;
     std::vector<job_dependency> dependencies;
-    std::int64_t waiting_since_ns = 0;     ///< For them, on the steady clock.
+    std::int64_t waiting_since_ns = 0;     ///< When the wait for the dependencies began, on the steady clock.
     std::shared_ptr<access_node> accesses; ///< Set if it has claims or dependencies.
     std::optional<stop_callback<canceller>> on_stop;
 };

@@ -9,7 +9,7 @@ job_registry::shard& job_registry::shard_of(const job_state& job) noexcept {
 bool job_registry::add(job_state& job) noexcept {
     shard& part = shard_of(job);
     const std::lock_guard guard{part.lock};
-    // close() sets this before it takes any lock, so it either finds the job or is seen here.
+    // close() sets the flag before it takes any lock, so either close() finds the job or we see the flag here.
     if (closed()) return false;
     part.jobs.push_back(job);
     part.count.store(part.count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);

@@ -50,7 +50,7 @@ private:
 
     std::vector<shard> shards_;
     atomic<bool> closed_{false};
-    atomic<std::size_t> awaited_shards_{1}; ///< The one stands for close() itself.
+    atomic<std::size_t> awaited_shards_{1}; ///< The initial count stands for close() itself.
 };
 
 } // namespace millrace::detail

@@ -21,7 +21,7 @@ std::uint64_t new_job_id(worker* spawner) noexcept {
     return spawner->next_job_id++;
 }
 
-/// A cancelled or, if there is no memory for its message, a bad_alloc.
+/// Returns a `cancelled` exception or, if there is no memory for its message, a bad_alloc.
 std::exception_ptr make_cancellation() noexcept {
     try {
         return std::make_exception_ptr(cancelled{});
@@ -44,7 +44,7 @@ void job_state::start(scheduler& on, promise_base& work, job_group* group) {
                 level_.value_or(spawner != nullptr ? spawner->running_level() : priority::normal));
     work.home = &scope_;
     doing_.wait_for(work);
-    add_second_owner(); // The executor, until finish().
+    add_second_owner(); // The executor is an owner until finish().
     try {
         job_runner::enrol(*this);
     } catch (...) {
@@ -59,7 +59,7 @@ void job_runner::claim_accesses(job_state& job) {
     const std::shared_ptr<access_node>& node = job.plan_->accesses;
     access_table& table = job.owner->accesses();
     if (table.is_strict()) {
-        // What the spawner came after has ended, and the spawner knows it.
+        // The jobs that the spawner came after have ended, and the spawner knows that.
         const worker* const self = worker::current();
         const auto* spawner = static_cast<const job_state*>(self != nullptr ? self->running_job : nullptr);
         if (spawner != nullptr && spawner->plan_ != nullptr && spawner->plan_->accesses)

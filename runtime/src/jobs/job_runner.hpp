@@ -7,7 +7,8 @@ namespace millrace::detail {
 
 /// The steps of a job's life. A job has no coroutine of its own: its task is queued as it is.
 struct job_runner {
-    /// Before a worker resumes a task from a queue. False if it was a job's, and the job has ended instead.
+    /// Call this before a worker resumes a task from a queue. Returns false if the task was a job's outermost task and
+    /// the job has ended instead.
     static bool admit(promise_base& task) noexcept {
         const std::uintptr_t state = task.doing.word();
         if (state != activity::unstarted && state != activity::ended) return true;
@@ -20,7 +21,7 @@ struct job_runner {
     }
 
     static job_state& job_of(const promise_base& task) noexcept { return static_cast<job_state&>(task.home->job()); }
-    /// Without the name, if there is no memory for it.
+    /// The origin lacks the job's name if there is no memory to copy it.
     static job_origin origin_of(const job_state& job) noexcept;
 
     static void enrol(job_state& job);

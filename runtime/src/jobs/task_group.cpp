@@ -63,7 +63,7 @@ public:
         unseen_jobs_.push_back(job);
     }
 
-    /// The group itself holds it open until the first call.
+    /// The group itself counts as one hold, until the first call of close().
     void close() noexcept {
         if (!closed_.exchange(true)) drop_hold();
     }
@@ -90,7 +90,7 @@ public:
         return finished;
     }
 
-    /// Once finished.
+    /// Call this once the group has finished.
     void see_outcome() {
         for (const auto& job : unseen_jobs_) detail::access_node::job_seen(job);
         seen_ = true;
@@ -110,7 +110,8 @@ public:
 
     detail::scheduler& owner;
     shared_arena arena;
-    std::shared_ptr<state> unfinished; ///< Itself. Its jobs count as holds, and need no count of their own here.
+    /// The group owns itself until it finishes. Its jobs count as holds, and need no count of their own here.
+    std::shared_ptr<state> unfinished;
     bool finished = false;
     std::stop_source failed{std::nostopstate}; ///< It stops the body of a with_group().
 

@@ -10,7 +10,7 @@ namespace {
 
 thread_local const local_values* values_off_the_workers = nullptr;
 
-/// A worker sets its own whenever it takes a task from a queue. From there on, only with() changes them.
+/// A worker sets its task-local values whenever it takes a task from a queue. From then on, only with() changes them.
 const local_values*& values_of_this_thread() noexcept {
     worker* const self = worker::current();
     return self != nullptr ? self->running_values : values_off_the_workers;

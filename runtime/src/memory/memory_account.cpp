@@ -60,7 +60,7 @@ memory_account::verdict memory_account::ask(std::size_t bytes, time_point now) {
             }
         }
         has_turn = budget_->turn_ == this;
-        // A peer that drips bytes makes its read ask, and that is no progress.
+        // A peer that drips bytes makes its read ask for memory, but asking is not progress.
         if (has_turn && (std::exchange(is_waiting_, false) || !revoke_)) active_at_ = now;
     }
     for (const std::function<void()>& revoke : due) revoke();

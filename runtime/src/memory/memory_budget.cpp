@@ -85,9 +85,9 @@ bool memory_budget::keeps_turn(const memory_account& holder, time_point now) con
     return needs_turn && !holder.is_revoked_ && now - holder.active_at_ <= patience;
 }
 
-// The newest waiter comes first, so that a crowd of hostile clients does not stand before the next honest one. When
-// little is left, a waiter that cannot be revoked gives way to a larger one, which is likelier to end soon and give its
-// memory back. Every few turns the oldest comes first instead, so that newcomers cannot keep it waiting (Y1).
+// The newest waiter comes first, so that a crowd of hostile clients does not stand before the next honest client. When
+// little is left, a waiter that cannot be revoked gives way to a larger waiter, which is likelier to end soon and give
+// its memory back. Every few turns the oldest comes first instead, so that newcomers cannot keep it waiting (Y1).
 void memory_budget::pass_turn(time_point now) noexcept {
     if (turn_ != nullptr && keeps_turn(*turn_, now)) return;
     const bool prefers_largest = used_bytes() > limit_ - limit_ / 4;
@@ -98,7 +98,7 @@ void memory_budget::pass_turn(time_point now) noexcept {
         if (turn_ != nullptr && prefers_oldest) break;
         if (turn_ == nullptr || !prefers_largest || each->revoke_ || each->held() >= turn_->held()) turn_ = each;
     }
-    MILLRACE_ASSERT(turn_ != nullptr, "Y1"); // The account that is asking waits, at least.
+    MILLRACE_ASSERT(turn_ != nullptr, "Y1"); // At least the account that is asking is waiting.
 }
 
 } // namespace millrace::detail

@@ -20,7 +20,7 @@ class memory_budget {
 public:
     using time_point = memory_account::time_point;
 
-    /// Zero is the default for so many workers, which is found when it is first needed.
+    /// A limit of zero selects the default for that many workers, which is computed when it is first needed.
     memory_budget(std::size_t limit_bytes, std::size_t workers) noexcept : limit_{limit_bytes}, workers_{workers} {}
 
     [[nodiscard]] std::size_t used_bytes() const noexcept { return used_.load(std::memory_order_relaxed); }
@@ -35,7 +35,7 @@ private:
     [[nodiscard]] std::size_t plentiful_bytes() const noexcept { return limit_ / 2; }
     [[nodiscard]] std::size_t share_bytes() const noexcept;
 
-    // Under the lock:
+    // These must be called under the lock.
     void note_activity(time_point now) noexcept;
     revocations revoke_stalled(std::size_t wanted_bytes, time_point now);
     [[nodiscard]] bool keeps_turn(const memory_account& holder, time_point now) const noexcept;

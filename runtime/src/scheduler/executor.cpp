@@ -8,7 +8,8 @@
 namespace millrace {
 namespace {
 
-/// Converted in the usual way, a null one would become a function that holds it, and so is not null.
+/// Converted in the usual way, a null plain_function would become a std::function that wraps it, and so would not be
+/// null.
 template <class Signature>
 std::function<Signature> unwrapped(detail::plain_function<Signature> function) noexcept {
     return static_cast<std::function<Signature>&&>(function);
@@ -32,7 +33,7 @@ executor::~executor() {
     try {
         shutdown();
     } catch (...) {
-        // A task is destroying its own executor. Going on would free the ground under it.
+        // A task is destroying its own executor. Going on would free the memory that the task is running in.
         scheduler_->errors()->report(std::current_exception());
         std::terminate();
     }

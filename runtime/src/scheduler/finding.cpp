@@ -27,7 +27,7 @@ void worker::poll(driver::urgency level) noexcept {
     }
 }
 
-/// Any number names a worker other than this one. There must be one.
+/// Maps any number to a worker other than this worker. There must be another worker.
 worker& worker::peer(std::size_t number) noexcept {
     const std::size_t count = owner_.worker_count();
     return owner_.worker_at((index_ + 1 + number % (count - 1)) % count);

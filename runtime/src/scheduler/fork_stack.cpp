@@ -23,12 +23,12 @@ bool fork_stack::push_shared(promise_base& first, std::size_t count) noexcept {
     std::size_t index = end;
     for (promise_base* sibling = &first; sibling != nullptr; sibling = sibling->awaiter) slots_[--index] = sibling;
     shared_.store(end, std::memory_order_relaxed);
-    // Sequential, as the first half of the wake-up protocol (W1).
+    // The store is sequentially consistent, as the first half of the wake-up protocol (W1).
     end_.store(end, std::memory_order_seq_cst);
     return true;
 }
 
-// Thieves read the slots only under the lock, so they may move.
+// Thieves read the slots only under the lock, so the slots may be moved here.
 bool fork_stack::make_room(std::size_t count) noexcept {
     const std::size_t end = end_.load(std::memory_order_relaxed);
     if (end + count <= capacity_) return true;
@@ -107,7 +107,7 @@ void fork_stack::share_by_force() noexcept {
     const std::size_t claimed = end_.load(std::memory_order_relaxed);
     if (oldest_.load(std::memory_order_relaxed) < shared || claimed <= shared) return;
     shared_.store(claimed, std::memory_order_seq_cst);
-    // A take() that missed our claim has lowered end_ by now, and a later one waits for the lock (D3).
+    // A take() that missed our claim has lowered end_ by now, and a later take() waits for the lock (D3).
     const std::size_t untaken = fence_all_threads() ? end_.load(std::memory_order_acquire) : shared;
     shared_.store(std::clamp(untaken, shared, claimed), std::memory_order_relaxed);
 }

@@ -29,7 +29,7 @@ public:
             wake_one();
     }
 
-    /// False if enough workers are spinning already. They keep W1 for this one.
+    /// Returns false if enough workers are already spinning. Those workers keep W1 in this worker's place.
     [[nodiscard]] bool begin_search() noexcept {
         if (searchers_in(counts_.load(std::memory_order_relaxed)) >= most_searchers_) return false;
         counts_.fetch_add(1, std::memory_order_seq_cst);

@@ -12,7 +12,7 @@ public:
         const std::lock_guard guard{lock_};
         (last_ != nullptr ? last_->next_queued : first_) = &task;
         last_ = &task;
-        // Sequential, as the first half of the wake-up protocol (W1).
+        // The store is sequentially consistent, as the first half of the wake-up protocol (W1).
         size_.store(size_.load(std::memory_order_relaxed) + 1, std::memory_order_seq_cst);
     }
 

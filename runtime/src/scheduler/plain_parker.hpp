@@ -9,7 +9,7 @@ namespace millrace::detail {
 
 /// The driver of an executor without I/O: a counting semaphore with an alarm.
 ///
-/// The first worker to park watches the alarm, and is the last to be woken. So an alarm wakes only one.
+/// The first worker to park watches the alarm, and is the last to be woken. So an alarm wakes only one worker.
 class plain_parker final : public driver {
 public:
     void poll(std::size_t /*worker*/, urgency /*level*/) noexcept override {}

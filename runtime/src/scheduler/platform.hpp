@@ -20,7 +20,7 @@ std::optional<std::size_t> cgroup_cpu_limit(const std::filesystem::path& members
 /// The memory that this process may use, by the machine's size, its cgroups and its limit on address space.
 std::uint64_t usable_memory_bytes();
 
-/// The same as cgroup_cpu_limit, for the limit on memory.
+/// Works as cgroup_cpu_limit does, for the limit on memory.
 std::optional<std::size_t> cgroup_memory_limit(const std::filesystem::path& membership,
                                                const std::filesystem::path& mount);
 

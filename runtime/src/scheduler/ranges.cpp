@@ -103,7 +103,7 @@ task<void> run_ranges(std::size_t count, range_body& body) {
     for (std::size_t lane = 0; lane < shares.size(); ++lane) {
         shares[lane].begin = count / shares.size() * lane;
         shares[lane].end = lane + 1 == shares.size() ? count : count / shares.size() * (lane + 1);
-        // Cheap items can make pieces large just before dear ones begin, so there is a ceiling.
+        // Cheap items can make pieces large just before expensive items begin, so there is a ceiling.
         lanes.push_back(run_lane(shares, lane, count / (32 * shares.size()) + 1, body));
     }
     co_await when_all(std::move(lanes));

@@ -48,7 +48,8 @@ public:
     /// For a worker that has counted itself asleep. Unlike has_queued_work(), it misses no hidden fork.
     [[nodiscard]] bool may_have_work() const noexcept;
 
-    /// Whether thieves could get at hidden forks. Asking often enough makes it so, where the system allows.
+    /// Whether thieves could get at hidden forks. After enough calls, the fence that thieves need is prepared, where
+    /// the system allows.
     bool may_hide_forks() noexcept;
 
     /// Queues a task from a thread that is not one of these workers.

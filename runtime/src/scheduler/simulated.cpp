@@ -64,8 +64,8 @@ bool scheduler::simulate_until(const atomic<bool>& finished) noexcept {
     return true;
 }
 
-// The exception will unwind the caller's locals, which any job may refer to, so every job is ended first. The newest
-// go first, since a job is likelier to use what an older one owns than the reverse.
+// The exception will unwind the caller's locals, which any job may refer to, so every job is ended first. The newest go
+// first, since a job is likelier to use what an older job owns than the reverse.
 void scheduler::throw_deadlock() {
     const std::string message = "no task can run, and no timer is left:\n" + to_string(dump_jobs(*this));
     std::vector<outcome_ptr<job_state>> stuck;

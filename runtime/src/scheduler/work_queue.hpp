@@ -26,7 +26,7 @@ public:
         ring_.store(owned_.get(), std::memory_order_release);
     }
 
-    /// Owner only. False, and nothing added, if there is no memory to grow.
+    /// Owner only. Returns false, having added nothing, if there is no memory to grow.
     [[nodiscard]] bool push(std::span<T* const> items) noexcept {
         std::int64_t back = back_.load(std::memory_order_relaxed);
         const auto fits = [&] { return back + std::ssize(items) - known_front_ <= owned_->mask + 1; };
@@ -36,7 +36,8 @@ public:
             if (!fits() && !grow(back)) return false;
         }
         for (T* item : items) owned_->at(back++).store(item, std::memory_order_relaxed);
-        // Publishes the slots to takers. Sequential, as the first half of the wake-up protocol (W1).
+        // Publishes the slots to takers. The store is sequentially consistent, as the first half of the wake-up
+        // protocol (W1).
         back_.store(back, std::memory_order_seq_cst);
         return true;
     }

@@ -70,15 +70,15 @@ void worker::run_next(promise_base& task) noexcept {
     }
 }
 
-// The count runs on from task to task, since a loop may spread its waits over the children that it
-// forks. It is random so that no loop can keep in step with the turns at which other queues come first.
+// The count runs on from task to task, since a loop may spread its waits over the children that it forks. The count is
+// random so that no loop can keep in step with the turns at which other queues come first.
 bool worker::may_continue_inline() noexcept {
     if (inline_waits_left-- != 0) return true;
     renew_inline_waits();
     return false;
 }
 
-// A simulation lets others run at about every second wait, since on a real machine they may run at any.
+// A simulation lets others run at about every second wait, since on a real machine they may run at any wait.
 [[gnu::noinline]] void worker::renew_inline_waits() noexcept {
     inline_waits_left = static_cast<unsigned>(simulated != nullptr ? random_below(3) : 48 + random_below(32));
 }
@@ -92,7 +92,7 @@ inline void worker::run(promise_base& task) noexcept {
     turns.add();
     running_level_ = task.home->level();
     if (running_level_ == priority::background) {
-        // Background work has its turn now: the next normal job must not wait for a second one.
+        // Background work has its turn now: the next normal job must not wait for a second background job.
         background_due_ = turns.value() + background_turns;
         background_began_ = spin_clock::now();
     }

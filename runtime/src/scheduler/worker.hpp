@@ -56,7 +56,7 @@ public:
 
     /// The calling thread's worker, or null.
     static worker* current() noexcept { return static_cast<worker*>(current_worker()); }
-    /// The same, but null too if it works for another scheduler.
+    /// Returns the calling thread's worker, or null if there is none or it works for another scheduler.
     static worker* current_of(const scheduler& owner) noexcept {
         worker* const self = current();
         return self != nullptr && &self->owner() == &owner ? self : nullptr;
@@ -88,7 +88,7 @@ public:
     /// As take_fork(), but only while normal work cannot have been waiting for long.
     bool take_background_fork(const promise_base& task) noexcept;
     void push_ready(promise_base& task, bool wake_others) noexcept;
-    /// Has the loop resume `task` as soon as the present one has suspended.
+    /// Has the loop resume `task` as soon as the present task has suspended.
     void run_next(promise_base& task) noexcept;
     bool may_continue_inline() noexcept;
     std::size_t random_below(std::size_t bound) noexcept {

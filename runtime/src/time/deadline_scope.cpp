@@ -18,7 +18,7 @@ void deadline_scope::start_timer() noexcept {
     deadline = limit_.counted_from(std::min(time.now(), latest_entry));
     on_expiry = [](timer_entry& timer) noexcept {
         auto& self = static_cast<deadline_scope&>(timer);
-        self.expired_.store(true, std::memory_order_relaxed); // The stop publishes it.
+        self.expired_.store(true, std::memory_order_relaxed); // The stop publishes this store.
         self.request_stop();
         // Pairs with stop_timer(), after which the scope may be destroyed.
         self.expiry_handled_.store(true, std::memory_order_release);

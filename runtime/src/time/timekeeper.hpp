@@ -10,8 +10,8 @@ namespace millrace::detail {
 
 /// An executor's clock and timers: a wheel for each worker, and one alarm for all that sleep.
 ///
-/// A busy worker looks at its own wheel between tasks. An idle one looks at them all, so a long job holds no timer
-/// back while another worker is free.
+/// A busy worker looks at its own wheel between tasks. An idle worker looks at all the wheels, so a long job holds no
+/// timer back while another worker is free.
 ///
 /// V2: while a worker sleeps, the driver's alarm is set for no later than the next expiry of every wheel.
 ///
@@ -58,7 +58,7 @@ private:
     const instant* virtual_time_;
     std::vector<timer_wheel> wheels_;
     mutex alarm_mutex_;                  ///< Keeps the driver's alarm and `alarm_` the same.
-    atomic<instant> alarm_{no_deadline}; ///< It may have rung; the next worker to wake then finds that out.
+    atomic<instant> alarm_{no_deadline}; ///< The alarm may have rung; the next worker to wake finds that out.
 };
 
 } // namespace millrace::detail

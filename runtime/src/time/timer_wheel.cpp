@@ -42,7 +42,7 @@ bool timer_wheel::add(timer_entry& timer) noexcept {
     const std::lock_guard guard{lock_};
     place(timer);
     if (timer.deadline >= next_expiry_.load(std::memory_order_relaxed)) return false;
-    // Sequential, as the first half of the alarm protocol (V2).
+    // The store is sequentially consistent, as the first half of the alarm protocol (V2).
     next_expiry_.store(timer.deadline, std::memory_order_seq_cst);
     return true;
 }

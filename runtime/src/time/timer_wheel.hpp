@@ -7,7 +7,7 @@
 
 namespace millrace::detail {
 
-/// One worker's timers. Adding and removing one take constant time, and any thread may do either.
+/// One worker's timers. Adding and removing a timer take constant time, and any thread may do either.
 ///
 /// A deadline is cut into ticks, and its tick into digits of six bits. A timer lies at the level of the highest
 /// digit in which its tick differs from the wheel's, in the slot that this digit names:
@@ -22,16 +22,18 @@ namespace millrace::detail {
 /// V1: a timer that was added is either removed or taken as due, never both, and is never due early.
 class alignas(cache_line_bytes) timer_wheel {
 public:
-    /// No timer is due before this. A removal leaves it as it is, so later deadlines cost nobody a wake-up.
+    /// No timer is due before this. Removing a timer leaves the value as it is, so later deadlines cost nobody a
+    /// wake-up.
     [[nodiscard]] instant next_expiry() const noexcept { return next_expiry_.load(std::memory_order_seq_cst); }
 
-    /// True if that has made next_expiry() earlier.
+    /// Returns true if adding the timer has made next_expiry() earlier.
     [[nodiscard]] bool add(timer_entry& timer) noexcept;
 
     /// False if it is too late: the timer has been taken as due.
     [[nodiscard]] bool remove(timer_entry& timer) noexcept;
 
-    /// Takes timers that are due, in the order of their ticks. It stops after the tick that makes them `enough`.
+    /// Takes timers that are due, in the order of their ticks. Stops after the tick that brings their number to
+    /// `enough`.
     [[nodiscard]] linked_list<timer_entry> take_due(instant now, std::size_t enough) noexcept;
 
 private:

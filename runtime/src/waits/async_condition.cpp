@@ -2,8 +2,8 @@
 
 namespace millrace {
 
-/// It has a monitor of its own, so that a notification costs the other sleepers nothing. A sleeper takes the
-/// condition's lock before it goes, so the notifier, which holds that lock, can still touch it.
+/// Each sleeper has its own monitor, so that a notification costs the other sleepers nothing. A sleeper takes the
+/// condition's lock before it is destroyed, so the notifier, which holds that lock, can still touch the sleeper.
 struct async_condition::sleeper : detail::list_links<sleeper> {
     void wake(bool chosen) noexcept {
         const detail::monitor::guard lock{bell};

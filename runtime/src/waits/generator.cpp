@@ -5,8 +5,9 @@
 namespace millrace::detail {
 namespace {
 
-/// The generator that `task` works for, if it may be paused. Where one such generator reads from another, the
-/// outer is meant. The way there must pass no join and no scope, since a pause cannot move those.
+/// The generator that `task` works for, if it may be paused. Where one such generator reads from another, the outer
+/// generator is returned. The chain of awaiters up to it must pass no join and no scope, since a pause cannot move
+/// those.
 generator_promise* generator_to_pause(promise_base& task) noexcept {
     const auto shares_scope = [&task](const promise_base& other) {
         return other.home == task.home && !other.home->wraps_wait_of(other);
@@ -26,7 +27,7 @@ generator_promise* generator_to_pause(promise_base& task) noexcept {
     return found;
 }
 
-/// Whether the coroutine of the user's that is behind `consumer` has been cancelled itself.
+/// Whether the user's coroutine behind `consumer` has itself been cancelled.
 bool is_caller_cancelled(const promise_base& consumer) noexcept {
     const promise_base* caller = &consumer;
     while (caller != nullptr && caller->forwards)

@@ -15,7 +15,7 @@ constexpr std::uint16_t most_refusals = 1000;
 /// The loop is looked for only this far above the wait, so that unwinding a deep chain takes linear time.
 constexpr unsigned farthest_loop = 32;
 
-/// Of the children of a join only the last leads on, so that the parent's await counts once.
+/// Only the last child of a join leads up to the parent, so that the parent's await counts once.
 promise_base* counted_awaiter(const promise_base& task) noexcept {
     if (task.join == nullptr) return task.awaiter;
     return task.awaiter == nullptr ? task.join->parent : nullptr;
@@ -34,7 +34,8 @@ void report_ignored_cancel(const promise_base& loop) noexcept {
 
 } // namespace
 
-// The coroutines below the loop are made anew for each wait, so the loop's is the first to reach the limit.
+// The coroutines below the loop are made anew for each wait, so the loop's own coroutine is the first to reach the
+// limit.
 void note_refused_wait(promise_base& task) noexcept {
     promise_base* at = &task;
     for (unsigned steps = 0; at != nullptr && steps != farthest_loop; ++steps, at = counted_awaiter(*at)) {

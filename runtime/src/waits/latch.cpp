@@ -24,7 +24,7 @@ bool latch::listen(latch_listener& listener) noexcept {
 
 bool latch::stop_listening(latch_listener& listener) noexcept {
     const std::lock_guard guard{lock_};
-    // One that has been told left from the front, so it has no `previous`.
+    // A listener that has been called was removed from the front, so it has no `previous`.
     if (listener.previous == nullptr && listeners_.front() != &listener) return false;
     listeners_.remove(listener);
     return true;

@@ -3,7 +3,8 @@
 
 namespace millrace::detail {
 
-// The gates open just before the unlock, so a lock-free wait may end, and its task come here, in between.
+// The gates open just before the unlock. In between, a lock-free wait may end and its task may destroy the monitor, so
+// the destructor waits for the lock.
 monitor::~monitor() {
     if (!is_gated()) return;
     const std::lock_guard last_holder_has_left{mutex_};

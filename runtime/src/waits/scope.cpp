@@ -26,7 +26,7 @@ bool scope::stop_requested() const noexcept {
     return stopped_.load(std::memory_order_acquire);
 }
 
-// Linking a scope starts its timer, so there is nothing to start above one that is reachable.
+// Linking a scope starts its timer, so there is nothing to start above a scope that is reachable.
 void scope::start_deadlines() noexcept {
     scope* at = this;
     for (unsigned steps = 0; steps != farthest_look; ++steps, at = at->parent()) {
@@ -47,8 +47,8 @@ bool scope::begin_stop(stop_link* cause) noexcept {
     return true;
 }
 
-// A depth-first walk, whose way back is kept in the scopes. It holds the locks of the whole path, and
-// a scope cannot go without the lock of the one that it is linked to.
+// A depth-first walk, whose way back is kept in the scopes. It holds the locks of the whole path, and a scope cannot be
+// destroyed without the lock of the scope that it is linked to.
 void scope::request_stop() noexcept {
     if (!begin_stop(nullptr)) return;
     scope* at = this;

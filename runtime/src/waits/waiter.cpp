@@ -14,7 +14,7 @@ bool waiter::suspend(promise_base& task, bool has_just_failed) noexcept {
     return give_way(task);
 }
 
-/// For a wait that is over. Now and then it suspends the task all the same, so that others can run.
+/// Call this for a wait that is already over. Now and then it suspends the task anyway, so that other tasks can run.
 bool waiter::give_way(promise_base& task) noexcept {
     if (may_continue_inline()) return false;
     if (!visit_) visit_.emplace(*this, task);

@@ -11,7 +11,8 @@ namespace millrace {
 ///
 /// Resumes:  on any worker of the awaiting task's executor, holding the lock again, however the wait ends.
 /// Lifetime: the condition, the guard and its mutex must outlive the await.
-/// Cancel:   takes no notification: one that it was given goes to the next waiter. So does losing a when_any.
+/// Cancel:   takes no notification: a notification that the task was given goes to the next waiter. The same holds for
+///           losing a when_any.
 /// Throws:   cancelled; usage_error if the guard holds no lock; what the predicate threw.
 class MILLRACE_API async_condition {
 public:
@@ -40,7 +41,7 @@ private:
         if (!won) give_up(was_chosen);
     }
 
-    /// Gives whether notify_one() chose this task, and not notify_all().
+    /// Returns true if notify_one() chose this task, and false if notify_all() woke it.
     task<bool> sleep(async_mutex::guard& held);
     [[noreturn]] void give_up(bool was_chosen);
 

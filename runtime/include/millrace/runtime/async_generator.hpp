@@ -66,7 +66,7 @@ public:
         promise_type* promise_;
     };
 
-    /// It is no coroutine, so that a generator can be closed when there is no memory.
+    /// This is not a coroutine, so that a generator can be closed even when there is no memory.
     class [[nodiscard]] close_operation {
     public:
         using knows_tasks = void;
@@ -115,8 +115,8 @@ public:
     /// Throws:   what the generator threw, at every later call too; usage_error after a cancel has ended it.
     next_operation next() noexcept { return next_operation{promise_}; }
 
-    /// Makes the pending `co_yield` throw cancelled, and waits for the generator to end. Unlike the
-    /// destructor, this lets it await its own clean-up. The operation converts to a task<void>.
+    /// Makes the pending `co_yield` throw cancelled, and waits for the generator to end. Unlike the destructor, this
+    /// lets the generator await its own clean-up. The operation converts to a task<void>.
     close_operation close() noexcept { return close_operation{*this}; }
 
 private:
@@ -127,8 +127,8 @@ private:
 
 namespace detail {
 
-/// Awaits `start()`, which must take nothing when it is cancelled. If a cancel pauses the generator that the task
-/// works for, it starts again at the next call of next().
+/// Awaits `start()`, which must take nothing when it is cancelled. If a cancel pauses the generator that the task works
+/// for, the wait starts again at the next call of next().
 template <std::invocable Start>
 task<await_result_t<std::invoke_result_t<Start>>> across_pauses(Start start, pause_on policy = pause_on::any_cancel) {
     for (;;) {

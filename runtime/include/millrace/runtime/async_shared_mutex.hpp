@@ -5,7 +5,8 @@
 namespace millrace {
 
 /// A lock that either one writer or any number of readers may hold, across a suspension too. Waiters are served in
-/// order, so neither kind starves, and a reader that takes it twice can deadlock with a writer that came in between.
+/// order, so neither kind starves, and a reader that takes the lock twice can deadlock with a writer that came in
+/// between.
 ///
 /// For lock and lock_shared, whose operations convert to a task<guard>:
 ///

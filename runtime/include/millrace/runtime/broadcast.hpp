@@ -17,8 +17,8 @@ public:
     public:
         using receive_operation = detail::wait_operation<typename series::template reading<std::optional<T>>>;
 
-        /// Waits for the next value that is still kept, and gives it as an optional. That is empty once the broadcast
-        /// is closed and the rest has been received. The operation converts to a task.
+        /// Waits for the next value that is still kept, and gives it as an optional. The optional is empty once the
+        /// broadcast is closed and the rest has been received. The operation converts to a task.
         ///
         /// Resumes:  on any worker of the awaiting task's executor.
         /// Lifetime: the receiver must outlive the await.

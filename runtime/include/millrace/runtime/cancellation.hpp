@@ -15,7 +15,8 @@ public:
     shield_scope(shield_scope&& /*not_entered*/) noexcept {}
 
     scope& enter(scope& outer) noexcept {
-        outer.start_deadlines(); // They go on counting, although no wait inside will tell them to.
+        // The outer deadlines keep counting, although no wait inside the shield will start them.
+        outer.start_deadlines();
         scope_.nest_apart_from(outer);
         return scope_;
     }
@@ -60,7 +61,7 @@ private:
 /// timeout inside: `shield(with_timeout(1s, flush()))`. The operation converts to a task.
 ///
 /// Resumes:  where `work` would.
-/// Lifetime: `work` has ended by then.
+/// Lifetime: `work` has ended when the task resumes.
 /// Cancel:   does not reach `work`. The awaiter's next wait throws cancelled.
 /// Throws:   what `work` threw.
 template <awaitable A>
@@ -72,7 +73,7 @@ detail::scoped_wait<detail::shield_scope, A> shield(A work) {
 /// The operation converts to a task.
 ///
 /// Resumes:  where `work` would.
-/// Lifetime: `work` has ended by then.
+/// Lifetime: `work` has ended when the task resumes.
 /// Cancel:   passes to `work`.
 /// Throws:   cancelled, if the token stopped the work, although the awaiter itself may go on; what `work` threw.
 template <awaitable A>

@@ -28,7 +28,7 @@ public:
         /// False if the channel was closed, and once it has been used.
         explicit operator bool() const noexcept { return queue_ != nullptr; }
 
-        /// Never waits. Gives false, and drops the value, if the channel is closed or this has been used.
+        /// Never waits. Gives false, and drops the value, if the channel is closed or the reservation has been used.
         bool send(T value) {
             if (queue_ == nullptr) return false;
             auto stored = queue::store(std::move(value));
@@ -59,13 +59,14 @@ public:
     /// Waits for room, and gives a reservation of it. The caller keeps its value until then, even if it is cancelled.
     detail::wait_operation<reserving> reserve() noexcept { return queue_.waits.until(reserving{queue_}); }
 
-    /// Waits for a value, and gives it as an optional. That is empty once the channel is closed and empty.
+    /// Waits for a value, and gives it as an optional. The optional is empty once the channel is closed and drained.
     MILLRACE_HOT detail::wait_operation<receiving> receive() noexcept {
         return queue_.waits.until(receiving{queue_}, detail::wait_line::second);
     }
 
-    /// Gives a vector once there are `most` values, the first has waited `linger`, or the channel is closed. It is
-    /// empty once the channel is closed and empty. `most` may exceed the capacity, and must not be zero.
+    /// Gives a vector once there are `most` values, the first value has waited for `linger`, or the channel is closed.
+    /// The vector is empty once the channel is closed and drained. `most` may exceed the capacity, and must not be
+    /// zero.
     detail::batch_receive<T> receive_many(std::size_t most, std::chrono::duration<double> linger) {
         if (most == 0) throw usage_error{"receive_many needs to be allowed at least one value"};
         return {queue_, queue::at_most_all(most), linger};

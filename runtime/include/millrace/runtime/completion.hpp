@@ -18,8 +18,8 @@ struct completion_state final : outcome_base {
 
 } // namespace detail
 
-/// One result, set from any thread or callback and awaited by any number of coroutines.
-/// Copies share the result: give the callback its own, and it may come after the wait was cancelled.
+/// One result, set from any thread or callback and awaited by any number of coroutines. Copies share the result: give
+/// the callback its own copy, and the callback may then safely run after the wait was cancelled.
 template <task_value T = void>
 class completion {
     using state = detail::completion_state<T>;
@@ -34,7 +34,7 @@ public:
     completion& operator=(const completion&) noexcept = default;
     ~completion() = default;
 
-    /// Gives the value. The first set() or fail() decides; any later one gives false and does nothing.
+    /// Sets the value. The first set() or fail() decides; any later call returns false and does nothing.
     template <std::convertible_to<detail::stored_t<T>> Value = detail::stored_t<T>>
     bool set(Value&& value) const { // NOLINT(modernize-use-nodiscard): most callers are the only one
         return decide([&](state& shared) { shared.value.kept.emplace(std::forward<Value>(value)); });
@@ -58,7 +58,7 @@ public:
     ///
     /// Resumes:  a task, on any worker of its own executor; another coroutine, inside set() or fail().
     /// Lifetime: the wait shares the result, so every handle may go first.
-    /// Cancel:   ends the wait at once, and leaves the result for another.
+    /// Cancel:   ends the wait at once, and leaves the result for another awaiter.
     /// Throws:   what fail() was given, or what storing the value threw; cancelled.
     detail::outcome_wait<T, state> operator co_await() const noexcept { return {state_.get(), "a completion"}; }
 

@@ -16,7 +16,7 @@ namespace millrace {
 inline constexpr std::size_t caller_driven = std::numeric_limits<std::size_t>::max();
 
 struct executor_options {
-    /// Zero: as many as CPU affinity and the cgroup quota allow.
+    /// Zero means as many threads as CPU affinity and the cgroup quota allow.
     std::size_t threads = 0;
     /// How long an idle worker looks for work before it sleeps.
     std::chrono::microseconds spin{50};
@@ -24,7 +24,7 @@ struct executor_options {
     std::size_t blocking_threads = 16;
     /// A declared access lasts until someone has seen its job end, so a missing `after` is caught in every run.
     bool strict_conflicts = false;
-    /// What all the reads and writes may hold together. Zero: 64 MiB for each worker and at least 512 MiB, but at
+    /// What all the reads and writes may hold together. Zero means 64 MiB for each worker and at least 512 MiB, but at
     /// most a quarter of the memory that the process may use.
     std::size_t memory_bytes = 0;
 };
@@ -58,8 +58,8 @@ public:
     /// Calls shutdown().
     ~executor();
 
-    /// `spawn(work, options...)` starts `work` as a job. Throws job_conflict. Once shutdown has begun it
-    /// throws usage_error, or cancelled in one of its own tasks.
+    /// `spawn(work, options...)` starts `work` as a job. Throws job_conflict. Once shutdown has begun it throws
+    /// usage_error, or cancelled if it is called from one of the executor's own tasks.
     template <awaitable A, spawn_option... Options>
     job<await_result_t<A>> spawn(A work, detail::spawn_site first_option = std::source_location::current(),
                                  const Options&... options) {
@@ -75,18 +75,18 @@ public:
         return state->value.take();
     }
 
-    /// Caller-driven only: runs jobs until `budget` is spent or none is ready. It runs at least one
-    /// that is ready, and never interrupts one. Returns whether unfinished jobs remain.
+    /// Caller-driven only: runs jobs until `budget` is spent or none is ready. At least one ready job runs, and no job
+    /// is ever interrupted. Returns whether unfinished jobs remain.
     bool run_for(std::chrono::nanoseconds budget);
 
     /// Cancels every job, waits for them all to end, and joins the threads.
     void shutdown();
 
-    /// Sets what receives an exception that nobody saw. By default it is printed on stderr, with its
-    /// job's name and the place where that was spawned.
+    /// Sets what receives an exception that nobody saw. By default it is printed on stderr, with its job's name and the
+    /// place where the job was spawned.
     void on_unhandled_error(detail::plain_function<void(std::exception_ptr)> handler);
 
-    /// The same, for a handler that is also told which job it was.
+    /// This overload takes a handler that is also told which job threw.
     template <std::invocable<std::exception_ptr, const job_origin&> Handler>
         requires(!std::invocable<Handler, std::exception_ptr>)
     void on_unhandled_error(Handler handler) {
@@ -97,9 +97,9 @@ public:
     /// while it copies. Not for a signal handler.
     [[nodiscard]] std::vector<task_report> dump() const;
 
-    /// Calls `handler`, on a thread of its own, once for each time that a task holds a worker for longer
-    /// than `limit`, while it still does. It replaces the handler before it; a null one ends the watch.
-    /// Unless a handler calls it, it returns only once the old handler has stopped running.
+    /// Calls `handler`, on a separate thread, once for each time that a task holds a worker for longer than `limit`,
+    /// while the task still holds the worker. The handler replaces the previous handler, and a null handler ends the
+    /// watch. Unless on_stall is called from a handler, it returns only once the old handler has stopped running.
     void on_stall(std::chrono::duration<double> limit, detail::plain_function<void(const task_report&)> handler);
 
     /// The number of workers. A caller-driven executor has one.

@@ -72,7 +72,7 @@ public:
     /// Whether the job has ended. Once it has, everything it wrote is visible to the caller.
     [[nodiscard]] bool done() const noexcept { return !state_ || state_->done(); }
 
-    /// Asks the job to stop. One that has not started never will, and ends once its dependencies have.
+    /// Asks the job to stop. A job that has not started never will, and ends once its dependencies have.
     void cancel() const noexcept {
         if (state_) state_->cancel();
     }
@@ -82,9 +82,9 @@ public:
         return detail::job_outcome<T>::get(state_.get());
     }
 
-    /// Calls `callback` exactly once with what get() would give or throw, also if the job never ran.
-    /// The call is made on the worker where the job ends, and what it throws goes to on_unhandled_error.
-    /// For a job that is done, it is made here and now.
+    /// Calls `callback` exactly once with what get() would give or throw, also if the job never ran. The call is made
+    /// on the worker where the job ends, and what it throws goes to on_unhandled_error. For a job that is done, the
+    /// call is made at once, on the calling thread.
     template <std::invocable<result<T>> Callback>
     void on_done(Callback callback) const {
         detail::refuse_coroutine<std::invoke_result_t<Callback, result<T>>>();

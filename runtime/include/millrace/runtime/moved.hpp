@@ -27,7 +27,7 @@ struct argument_traits<moved_from<T>> {
 template <class Argument>
 using argument_t = typename argument_traits<std::decay_t<Argument>>::type;
 
-/// No trait names a lambda, but one with captures is a class that cannot be assigned.
+/// No trait names a lambda, but a lambda with captures is a class that cannot be assigned.
 template <class Argument>
 concept hazardous_temporary = miscompiles_await_temporaries && !std::is_lvalue_reference_v<Argument> &&
                               !std::is_trivially_destructible_v<Argument> &&
@@ -60,8 +60,8 @@ argument_t<Argument> accept(Argument&& argument) {
 
 } // namespace detail
 
-/// Moves a named lambda or aggregate into a Millrace function or a co_yield. With g++ 12 those refuse
-/// std::move(name), because they cannot tell it from a temporary, which that compiler miscompiles.
+/// Moves a named lambda or aggregate into a Millrace function or a co_yield. With g++ 12, both refuse std::move(name),
+/// because they cannot tell it from a temporary, which that compiler miscompiles.
 template <std::move_constructible T>
 detail::moved_from<T> moved(T& named) noexcept {
     return {&named};

@@ -11,7 +11,7 @@
 // 16 for each worker are under way at once.
 //
 // Resumes:  on the worker that finished last.
-// Lifetime: no call is running by then. The container must outlive the task.
+// Lifetime: no call is running when the task resumes. The container must outlive the task.
 // Cancel:   stops between slices, and leaves the rest undone.
 // Throws:   the first exception of a call, which cancels the rest.
 

@@ -9,8 +9,8 @@
 
 namespace millrace {
 
-/// Lets any number of jobs add to a list at once, in no set order, up to a fixed number of values.
-/// The list is its own until finish() or the destructor, which cut it to what was added.
+/// Lets any number of jobs add to a list at once, in no set order, up to a fixed number of values. The list belongs to
+/// the writer until finish() or the destructor, which cut the list to what was added.
 template <std::movable T>
     requires std::default_initializable<T> && (!std::same_as<T, bool>)
 class parallel_writer {
@@ -33,7 +33,7 @@ public:
         list_[index] = std::move(value);
     }
 
-    /// Call it after the last writing job has ended.
+    /// Call this after the last writing job has ended.
     void finish() noexcept {
         if (end_ != 0)
             list_.erase(list_.begin() +

@@ -22,7 +22,7 @@ public:
     /// The exception, or null.
     [[nodiscard]] std::exception_ptr error() const noexcept { return has_value() ? nullptr : *std::get_if<1>(&state_); }
 
-    /// The value. These rethrow the exception if there is none.
+    /// These return the value, or rethrow the exception if there is no value.
     stored_type& value() & { return checked(*this); }
     const stored_type& value() const& { return checked(*this); } // NOLINT(modernize-use-nodiscard): called to rethrow
     stored_type value() && { return std::move(checked(*this)); }

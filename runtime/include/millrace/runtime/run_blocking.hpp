@@ -77,8 +77,8 @@ task<final_result_t<Function&>> blocking_task(Function function) {
 /// task, that is then awaited, on the workers.
 ///
 /// Resumes:  on any worker of the awaiting task's executor.
-/// Lifetime: the call has ended by then, so it may refer to the awaiter's locals.
-/// Cancel:   a call that has not started never will; one that has is waited for.
+/// Lifetime: the call has ended when the task resumes, so it may refer to the awaiter's locals.
+/// Cancel:   a call that has not started never will; a call that has started is waited for.
 /// Throws:   what the function threw; cancelled.
 template <class Function>
     requires std::invocable<detail::argument_t<Function>&>

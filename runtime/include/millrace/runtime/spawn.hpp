@@ -77,8 +77,8 @@ concept spawn_option =
 
 namespace detail {
 
-/// The first option of a spawn, if any, and the place of the call. No default argument can follow
-/// the other options, so this conversion is what takes the place down.
+/// The first option of a spawn, if any, and the place of the call. No default argument can follow the other options, so
+/// this conversion is what records the place.
 class spawn_site {
 public:
     spawn_site(std::source_location here) noexcept : place{here} {}

@@ -48,7 +48,7 @@ struct task_access {
         if (work.promise_ == nullptr) throw_awaited_twice();
         return *work.promise_;
     }
-    /// Of a task that is known not to be empty.
+    /// The task must be known not to be empty.
     template <class T>
     MILLRACE_HOT static value_promise<T>& known_promise(task<T>& work) noexcept {
         return *work.promise_;

@@ -55,7 +55,8 @@ public:
     /// Waits for the group to finish. The first call needs no memory.
     ///
     /// Resumes:  on any worker of the awaiting task's executor.
-    /// Lifetime: every job and the clean-up have ended by then, so they may refer to the awaiter's locals.
+    /// Lifetime: every job and the clean-up have ended when the task resumes, so they may refer to the awaiter's
+    ///           locals.
     /// Cancel:   passes to the jobs, and still waits for them.
     /// Throws:   the first failure of a job or of the clean-up; cancelled.
     task<void> join() const;
@@ -111,7 +112,8 @@ using group_result_t = await_result_t<std::invoke_result_t<argument_t<Body>&, ta
 /// The first failure, of `body` or of a job, cancels all the others.
 ///
 /// Resumes:  on any worker of the awaiting task's executor.
-/// Lifetime: every job has ended by then, so jobs may refer to the awaiter's locals, though not to those of `body`.
+/// Lifetime: every job has ended when the task resumes, so jobs may refer to the awaiter's locals, though not to those
+///           of `body`.
 /// Cancel:   passes to `body` and to the jobs, and still waits for them.
 /// Throws:   the first failure; cancelled.
 template <class Body>

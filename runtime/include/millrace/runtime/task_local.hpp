@@ -41,7 +41,7 @@ public:
     /// the last of those has ended. The operation converts to a task.
     ///
     /// Resumes:  where `work` would.
-    /// Lifetime: `work` has ended by then. Jobs that it spawned share the value.
+    /// Lifetime: `work` has ended when the task resumes. Jobs that it spawned share the value.
     /// Cancel:   passes to `work`.
     /// Throws:   what `work` threw.
     template <class Value = T, awaitable A>

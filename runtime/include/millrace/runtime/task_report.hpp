@@ -31,7 +31,7 @@ struct job_origin {
 struct await_report {
     await_report() noexcept {} // NOLINT(modernize-use-equals-default): see job_origin
 
-    std::size_t depth = 0; ///< Its awaiter is the nearest one before it that is less deep.
+    std::size_t depth = 0; ///< The awaiter is the nearest earlier entry with a smaller depth.
     std::string function;
     std::string file;
     std::uint32_t line = 0; ///< Of its co_await or, if it is not suspended at one, of its definition.
@@ -49,8 +49,8 @@ struct task_report : job_origin {
 
     task_state state = task_state::waiting; ///< The most active of its coroutines' states.
     priority level = priority::normal;
-    std::vector<await_report> awaits; ///< Each is followed by those that it awaits.
-    /// If it is in a cycle of jobs that wait for each other: the next one's id. Otherwise zero.
+    std::vector<await_report> awaits; ///< Each coroutine is followed by those that it awaits.
+    /// If the job is in a cycle of jobs that wait for each other, this is the id of the next job. Otherwise it is zero.
     std::uint64_t next_in_cycle = 0;
 };
 

@@ -53,7 +53,7 @@ private:
 /// succeeds, as a read that won the race does, keeps its value. The operation converts to a task.
 ///
 /// Resumes:  where `work` would.
-/// Lifetime: `work` has ended by then.
+/// Lifetime: `work` has ended when the task resumes.
 /// Cancel:   passes to `work`.
 /// Throws:   timed_out; what `work` threw.
 template <awaitable A>

@@ -34,7 +34,7 @@ using all_of = join_operation<Tasks, gather_all>;
 /// Runs the arguments in parallel, and gives a tuple of their values (std::monostate for void).
 ///
 /// Resumes:  on the worker where the last child ended.
-/// Lifetime: every child has ended by then, so children may refer to the awaiter's locals.
+/// Lifetime: every child has ended when the task resumes, so children may refer to the awaiter's locals.
 /// Cancel:   passes to the children. The first child to fail cancels the others.
 /// Throws:   the first failure. The values of the children that succeeded are dropped then.
 template <awaitable... A>
@@ -42,7 +42,7 @@ MILLRACE_HOT detail::all_of<std::tuple<task<await_result_t<A>>...>> when_all(A..
     return detail::all_of<std::tuple<task<await_result_t<A>>...>>{std::in_place, detail::to_task(std::move(work))...};
 }
 
-/// The same for a vector. Gives a vector of the values in the same order, or nothing for void.
+/// This overload takes a vector, and gives a vector of the values in the same order, or nothing for void.
 template <awaitable A>
 detail::all_of<std::vector<task<await_result_t<A>>>> when_all(std::vector<A> work) {
     return detail::all_of<std::vector<task<await_result_t<A>>>>{std::in_place, detail::to_tasks(std::move(work))};

@@ -51,8 +51,8 @@ using first_of = join_operation<Tasks, gather_first>;
 /// your own may have succeeded just too late, and its value is then dropped.
 ///
 /// Resumes:  on the worker where the last child ended.
-/// Lifetime: every child has ended by then.
-/// Cancel:   passes to the children. One that still succeeds is the winner.
+/// Lifetime: every child has ended when the task resumes.
+/// Cancel:   passes to the children. A child that still succeeds is the winner.
 /// Throws:   the winner's exception.
 template <awaitable... A>
     requires(sizeof...(A) > 0)
@@ -60,7 +60,7 @@ detail::first_of<std::tuple<task<await_result_t<A>>...>> when_any(A... work) {
     return detail::first_of<std::tuple<task<await_result_t<A>>...>>{std::in_place, detail::to_task(std::move(work))...};
 }
 
-/// The same for a vector, which must not be empty. Gives the winner's index and value as a pair.
+/// This overload takes a vector, which must not be empty, and gives the winner's index and value as a pair.
 template <awaitable A>
 detail::first_of<std::vector<task<await_result_t<A>>>> when_any(std::vector<A> work) {
     if (work.empty()) throw usage_error{"when_any needs at least one task"};

@@ -17,7 +17,7 @@ constexpr std::string_view take_whole_number(std::string_view& text) noexcept {
 /// Orders runs of digits by their value, and all else by its bytes, which also break a tie.
 constexpr bool naturally_before(std::string_view a, std::string_view b) noexcept {
     const auto starts_number = [](std::string_view text) { return text[0] >= '0' && text[0] <= '9'; };
-    // Paths share a long start. It is skipped, up to the number in which it ends.
+    // Paths often share a long prefix. The prefix is skipped, up to the start of any number in which it ends.
     auto shared = static_cast<std::size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
     const bool by_bytes = a.substr(shared, 1) < b.substr(shared, 1);
     while (shared != 0 && starts_number(a.substr(shared - 1))) --shared;

@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <utility>
 
-// A coroutine does nothing until it is awaited. So whatever takes a callable either awaits such a
-// result or refuses it; none drops it.
+// A coroutine does nothing until it is awaited. So every function that takes a callable either awaits such a result or
+// refuses the callable. No function drops the result.
 
 namespace millrace::detail {
 
@@ -31,7 +31,7 @@ constexpr void refuse_coroutine() noexcept {
 template <class Signature>
 class plain_function;
 
-/// A std::function that refuses a coroutine, where the standard one would drop its task.
+/// A std::function that refuses a coroutine, where std::function itself would drop its task.
 template <class Result, class... Arguments>
 class plain_function<Result(Arguments...)> : public std::function<Result(Arguments...)> {
 public:

@@ -50,7 +50,7 @@ inline std::string printable(std::string_view text, std::size_t most_characters 
     return text.empty() ? shown : shown + "...";
 }
 
-/// The same in double quotes, cut to a length that suits a one-line message.
+/// Escapes text as printable() does, puts it in double quotes, and cuts it to a length that suits a one-line message.
 inline std::string in_quotes(std::string_view text) { return '"' + printable(text, 60) + '"'; }
 
 inline std::string printable_path(const std::filesystem::path& path) {

@@ -27,15 +27,15 @@ MILLRACE_API void wait_for_dump() noexcept;
 
 /// What one coroutine is doing, in a word that another thread may read at any time.
 ///
-/// S1: whatever the word points to stays alive and unchanged until end_wait() has returned, and that
-///     does not return during a dump. So a dump never waits for a task; tasks wait for the dump.
+/// S1: whatever the word points to stays alive and unchanged until end_wait() has returned, and end_wait() does not
+///     return during a dump. So a dump never waits for a task; tasks wait for the dump.
 class activity {
 public:
     /// Any other word is the address of a child, or one more than that of a wait_note.
     // NOLINTNEXTLINE(performance-enum-size): it is compared with addresses
     enum state : std::uintptr_t { running = 0, unstarted = 2, ended = 4, yielding = 6 };
 
-    /// Not for the end of a wait.
+    /// This must not be used to end a wait: call end_wait() for that.
     void set(state next) noexcept { word_.store(next, std::memory_order_release); }
     /// `child` may be the first of several siblings.
     void wait_for(const promise_base& child) noexcept {
@@ -44,8 +44,8 @@ public:
     MILLRACE_API void wait_for(wait_note& note) noexcept;
 
     MILLRACE_HOT void end_wait() noexcept {
-        // Pairs with a dump, which sets its flag, fences all threads and then reads the word. So either
-        // it finds this coroutine running, or we find the flag (S1).
+        // Pairs with a dump, which sets its flag, fences all threads and then reads the word. So either the dump finds
+        // this coroutine running, or we find the flag (S1).
         word_.store(running, std::memory_order_relaxed);
         std::atomic_signal_fence(std::memory_order_seq_cst);
         if (dump_in_progress.load(std::memory_order_acquire)) [[unlikely]]

@@ -38,11 +38,11 @@ struct awaiter_traits<A> {
 template <class A>
 using awaiter_t = typename awaiter_traits<A>::type;
 
-/// An awaitable that a combinator has kept is awaited as an rvalue, unless only a named one can be.
+/// An awaitable that a combinator has kept is awaited as an rvalue, unless it can be awaited only as an lvalue.
 template <class A>
 using kept_operand_t = std::conditional_t<has_member_co_await<A&> && !has_member_co_await<A>, A&, A>;
 
-/// A stand-in has a task's promise, because another library's awaiter may pass it on to one of Millrace's.
+/// A stand-in has a task's promise, because another library's awaiter may pass it on to one of Millrace's awaiters.
 using stand_in_handle = std::coroutine_handle<promise_base>;
 
 /// Millrace's own awaiters resume a task on a worker, and say so with `knows_tasks`.

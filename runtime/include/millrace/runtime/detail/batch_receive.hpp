@@ -49,7 +49,7 @@ private:
         return true;
     }
 
-    /// If the oldest value has not, this sets the alarm for when it will have.
+    /// Whether the oldest value has waited for `linger_`. If it has not, this sets the alarm for when it will have.
     bool has_lingered() noexcept {
         const instant first_seen = queue_->oldest_seen_at(*alarm_);
         if (alarm_->is_set()) return false;

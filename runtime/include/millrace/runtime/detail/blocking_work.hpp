@@ -16,7 +16,7 @@ struct blocking_work : list_links<blocking_work> {
 /// On a caller-driven executor, which has no threads, this runs the work at once.
 MILLRACE_API void submit_blocking(scheduler& owner, blocking_work& work);
 
-/// Takes work back that no thread has started. False if one has.
+/// Takes back work that no thread has started. Returns false if a thread has started it.
 MILLRACE_API bool withdraw_blocking(scheduler& owner, blocking_work& work) noexcept;
 
 } // namespace millrace::detail

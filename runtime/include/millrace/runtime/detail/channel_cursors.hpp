@@ -10,14 +10,15 @@
 
 namespace millrace::detail {
 
-/// Which positions of a channel have been claimed. A sender or a receiver claims one with a single compare-and-swap,
-/// and each side has a cache line of its own.
+/// Which positions of a channel have been claimed. A sender or a receiver claims a position with a single
+/// compare-and-swap, and each side has a cache line of its own.
 ///
 ///            63 .......... 24   23 .......... 2      1       0
 ///     tail   next to send       reservations       closed   gate
 ///     head   next to receive                                gate
 ///
-/// A position stands in the top bits, so it wraps round, and the difference of two is right as a signed number.
+/// A position stands in the top bits, so it wraps round, and the difference of two positions is correct as a signed
+/// number.
 ///
 /// Q1: each position is claimed by one sender and then by one receiver, so the head never passes the tail.
 class channel_cursors {
@@ -25,7 +26,7 @@ public:
     using position = std::uint64_t;
     static constexpr unsigned position_shift = 24;
     static constexpr position step = position{1} << position_shift;
-    /// Far more values than memory holds, and few enough for differences of positions.
+    /// This is far more values than memory holds, and few enough that differences of positions do not overflow.
     static constexpr std::int64_t most_values = std::int64_t{1} << 38U;
 
     /// Claims the next position to send to, if fewer than `room` are taken or reserved and the channel is open.
@@ -36,7 +37,7 @@ public:
         });
     }
 
-    /// The same for a reservation, which gets its position only when it is used.
+    /// Claims room as claim_place() does, for a reservation, which gets its position only when it is used.
     bool reserve(word_access access, std::int64_t room) noexcept {
         return tail_.update(access, [&](std::uint64_t& tail) {
             const std::uint64_t before = std::exchange(tail, tail + one_reservation);
@@ -62,12 +63,12 @@ public:
         });
     }
 
-    /// Under the lock.
+    /// The caller must hold the lock.
     void close() noexcept {
         tail_.update(word_access::locked, [](std::uint64_t& tail) { return (tail |= closed_bit) != 0; });
     }
 
-    // These are exact under the lock, and otherwise a glance.
+    // These are exact under the lock, and otherwise only a snapshot that may be stale.
     [[nodiscard]] bool closed() const noexcept { return (tail_.value() & closed_bit) != 0; }
     [[nodiscard]] position head() const noexcept { return head_.value(); }
     [[nodiscard]] std::int64_t reservations() const noexcept { return reservations_in(tail_.value()); }
@@ -91,8 +92,9 @@ private:
         return static_cast<std::int64_t>(to - from) >> position_shift;
     }
 
-    /// What one side last saw of the other's cursor, which can only have moved on since. It looks again only when that
-    /// is not enough. The values themselves are handed over by their slots, so no memory order is needed here.
+    /// What one side last saw of the other's cursor, which can only have moved on since. The side reads the real cursor
+    /// again only when the remembered value is not far enough ahead. The values themselves are handed over by their
+    /// slots, so no memory order is needed here.
     class sighting {
     public:
         MILLRACE_HOT bool is_ahead_of(position start, std::int64_t count, const gated_word& cursor,
@@ -102,8 +104,9 @@ private:
         }
 
     private:
-        /// The faster side of a stream soon treads on the other's heels. They would then share every cache line, or
-        /// it would be suspended and woken for a handful of values. So it first lets the other side get ahead.
+        /// The faster side of a stream soon catches up with the slower side. The two would then share every cache line,
+        /// or the faster side would be suspended and woken for a handful of values. So the faster side first lets the
+        /// other get ahead.
         [[gnu::noinline]] std::int64_t look_again(position start, const gated_word& cursor,
                                                   word_access access) noexcept {
             constexpr std::int64_t stride = 32;

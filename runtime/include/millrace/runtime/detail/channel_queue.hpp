@@ -7,7 +7,7 @@
 
 namespace millrace::detail {
 
-/// The inside of a channel. Each step is written once, for a caller with the lock and for one without.
+/// The inside of a channel. Each step is written once, and serves callers both with and without the lock.
 template <std::move_constructible T>
 class channel_queue {
     /// A claim cannot be taken back, so a value whose move may throw travels in a box.
@@ -35,7 +35,7 @@ public:
 
     bool reserve(word_access access) { return cursors.reserve(access, room(access)); }
 
-    /// Ends a reservation, by sending `value` unless that is null. False if nothing was sent.
+    /// Ends a reservation by sending `value`, unless `value` is null. Returns false if nothing was sent.
     bool end_reservation(stored* value) noexcept {
         std::optional<position> claimed;
         waits.try_now([&](word_access access) {
@@ -91,14 +91,14 @@ public:
         }
     }
 
-    /// Under the lock: when a receive_many first saw the value that is now the oldest.
+    /// Returns when a receive_many first saw the value that is now the oldest. The caller must hold the lock.
     instant oldest_seen_at(const monitor_alarm& clock) noexcept {
         if (std::exchange(oldest_, cursors.head()) != cursors.head()) oldest_seen_at_ = clock.now();
         return oldest_seen_at_;
     }
 
     channel_cursors cursors;
-    /// Under the lock: room beyond the capacity, for the batches that are gathering.
+    /// Room beyond the capacity, for the batches that are gathering. The lock guards this.
     std::int64_t batch_room = 0;
 
 private:
@@ -111,7 +111,8 @@ private:
         return true;
     }
 
-    /// How many places may be occupied. Under the lock, the ring first grows if it alone is in the way.
+    /// How many places may be occupied. Under the lock, the ring first grows if its size is the only limit that has
+    /// been reached.
     MILLRACE_HOT std::int64_t room(word_access access) {
         return access == word_access::lock_free ? lock_free_room_.load(std::memory_order_relaxed) : make_room();
     }
@@ -127,12 +128,12 @@ private:
     std::int64_t capacity_;
     position oldest_ = 1; ///< No position is odd.
     instant oldest_seen_at_;
-    atomic<std::int64_t> lock_free_room_{0}; ///< It only grows, so a stale one merely sends its reader to the lock.
+    atomic<std::int64_t> lock_free_room_{0}; ///< This only grows, so a stale value merely sends its reader to the lock.
     channel_slots<stored> slots_;
 
 public:
-    /// Senders stand in its first line, receivers in its second, and those of batches in `any`. It is the last member,
-    /// since its destructor waits for the last holder of the lock.
+    /// Senders wait in the monitor's first line, receivers in its second, and batch receivers in `any`. The monitor is
+    /// the last member, since its destructor waits for the last holder of the lock.
     monitor waits{"room in a channel", "a value from a channel", nullptr, cursors.words()};
 };
 

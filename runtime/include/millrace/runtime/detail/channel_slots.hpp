@@ -8,9 +8,9 @@ namespace millrace::detail {
 
 /// The ring of a channel's values. It starts empty and doubles, so a large capacity costs nothing until it is used.
 ///
-/// A slot's stamp says whose turn it is. It is the position that may be put there next, and one more while that
-/// position's value is there. Whoever has claimed a position waits for its turn, which takes only as long as the
-/// thread before it needs to move one value.
+/// A slot's stamp says whose turn it is. The stamp is the position that may be put in the slot next, plus one while
+/// that position's value is in the slot. Whoever has claimed a position waits for its turn, which takes only as long as
+/// the thread before it needs to move one value.
 ///
 /// Q2: a slot is touched only by the claimer of the position in its stamp, and the ring is replaced only under the
 ///     lock, once every claimer has finished.
@@ -47,7 +47,7 @@ public:
         return value;
     }
 
-    /// Under the lock, with `size` values from `head` on.
+    /// Doubles the ring, which holds `size` values from `head` on. The caller must hold the lock.
     void grow(position head, std::int64_t size) {
         const std::size_t count = std::max<std::size_t>(2 * count_, 2);
         auto larger = std::make_unique<slot[]>(count);

@@ -26,7 +26,7 @@ public:
     driver& operator=(const driver&) = delete;
     virtual ~driver() = default;
 
-    /// Null if it only parks and wakes.
+    /// Returns null for a driver that only parks and wakes.
     virtual io_backend* backend() noexcept { return nullptr; }
 
     /// Never blocks.
@@ -52,9 +52,9 @@ public:
 
 MILLRACE_API driver& driver_of(scheduler& owner) noexcept;
 
-/// Whether the calling worker may hold a submission back for a batch: it has more to run. Any idle
-/// worker is then on its way (W1), and flushes it if this one stays busy. Ask after making the submission
-/// visible to an idle poll.
+/// Whether the calling worker may hold a submission back for a batch, because the worker has more to run. Any idle
+/// worker is then on its way (W1), and flushes the submission if the calling worker stays busy. Ask after making the
+/// submission visible to an idle poll.
 MILLRACE_API bool may_batch_submissions(scheduler& owner) noexcept;
 
 } // namespace millrace::detail

@@ -53,7 +53,7 @@ protected:
     /// The first step of await_resume(). Throws cancelled if the task was cancelled before begin() was due.
     void settle();
 
-    /// Between settle() and the end of await_resume(): see claim_races().
+    /// This may be called between settle() and the end of await_resume(). See claim_races().
     [[nodiscard]] bool wins_races() const noexcept { return claim_races(*task_); }
 
 private:

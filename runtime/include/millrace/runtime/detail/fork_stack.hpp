@@ -18,8 +18,8 @@ struct promise_base;
 ///                     ^     ^   ^
 ///               oldest_  shared_ end_        a, b and c are shared; d and e are hidden
 ///
-/// A shared fork is taken under the lock. A hidden one is pushed and taken by the owner with no
-/// fence, so a thief that wants it must first share it, by fencing all threads.
+/// A shared fork is taken under the lock. A hidden fork is pushed and taken by the owner with no fence, so a thief that
+/// wants it must first share it, by fencing all threads.
 ///
 /// D3: each pushed fork is taken exactly once.
 /// D4: forks are hidden only while hiding() is true, and a push shares them all if a worker is idle.
@@ -30,8 +30,8 @@ public:
     fork_stack& operator=(const fork_stack&) = delete;
     ~fork_stack();
 
-    /// Owner only. Pushes all children but the first, so that take() finds them in order. False, and
-    /// nothing pushed, unless the stack is hiding and has room. The caller then looks for idle workers.
+    /// Owner only. Pushes all children but the first, so that take() finds them in order. Returns false, having pushed
+    /// nothing, unless the stack is hiding and has room. The caller then looks for idle workers.
     template <class Children>
     [[nodiscard]] MILLRACE_HOT bool push_hidden(const Children& children) noexcept {
         const std::size_t end = end_.load(std::memory_order_relaxed) + children.size() - 1;
@@ -54,8 +54,8 @@ public:
         return newest >= shared_.load(std::memory_order_relaxed) || take_shared();
     }
 
-    /// Owner only. Pushes `count` siblings, from `first` on, and shares everything. False, and nothing
-    /// pushed, if there is no memory to grow.
+    /// Owner only. Pushes `count` siblings, from `first` on, and shares everything. Returns false, having pushed
+    /// nothing, if there is no memory to grow.
     [[nodiscard]] bool push_shared(promise_base& first, std::size_t count) noexcept;
     /// Owner only.
     void share_all() noexcept;
@@ -74,7 +74,7 @@ public:
         return oldest_.load(std::memory_order_seq_cst) >= end_.load(std::memory_order_seq_cst);
     }
     [[nodiscard]] bool hiding() const noexcept { return hiding_.load(std::memory_order_seq_cst); }
-    /// A glance, for statistics.
+    /// An approximate size, for statistics.
     [[nodiscard]] std::size_t size() const noexcept;
 
 private:

@@ -22,11 +22,14 @@ public:
 
     struct node {
         node* next;
-        std::size_t room; ///< For frames above this one. Here and not in the list, so that take() need not count.
+        /// How many more frames fit above this frame. The count is kept here and not in the list, so that take() need
+        /// not count.
+        std::size_t room;
         node* next_batch; ///< Set only on the first of a batch.
     };
 
-    /// Every list and every batch ends with it. Only its `next` is null, and it is never written.
+    /// Every list and every batch ends with this sentinel. It is the only node whose `next` is null, and it is never
+    /// written.
     MILLRACE_API static node bottom;
 
     frame_pool() noexcept { lists_.fill(&bottom); }
@@ -73,7 +76,7 @@ public:
         return std::exchange(*link, &bottom);
     }
 
-    /// To an empty list.
+    /// Adds a batch to a list, which must be empty.
     void add_batch(node* first, std::size_t bytes) noexcept { lists_[size_index(bytes)] = first; }
 
 private:

@@ -9,7 +9,7 @@
 
 namespace millrace::detail {
 
-/// How a caller comes to a gated_word: with no lock, or holding that of the word's monitor.
+/// How a caller comes to a gated_word: with no lock, or holding the lock of the word's monitor.
 enum class word_access : std::uint8_t { lock_free, locked };
 
 /// A word of a monitor's state that can be changed without its lock, for as long as nobody waits.
@@ -27,8 +27,8 @@ public:
         return word_.load(std::memory_order_acquire) & ~gate;
     }
 
-    /// Calls `change(value)`, perhaps more than once, and keeps what it leaves there if it gives true.
-    /// A lock-free update also fails if the gate is closed.
+    /// Calls `change(value)`, perhaps more than once, and stores the changed value if `change` returns true. A
+    /// lock-free update also fails if the gate is closed.
     template <std::predicate<std::uint64_t&> Change>
     MILLRACE_HOT bool update(word_access access, Change change) noexcept {
         std::uint64_t seen = word_.load(std::memory_order_acquire);
@@ -39,7 +39,7 @@ public:
             word_.store(seen | gate, std::memory_order_release);
             return true;
         }
-        // Each update acquires from the one before and releases to the next, as a lock would.
+        // Each update acquires from the previous update and releases to the next, as a lock would.
         for (unsigned turn = 0;; ++turn) {
             std::uint64_t next = seen;
             if ((seen & gate) != 0 || !change(next)) return false;

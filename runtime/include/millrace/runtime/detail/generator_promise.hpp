@@ -10,13 +10,13 @@ namespace millrace::detail {
 /// paused instead: its coroutines stay suspended where they are, next() throws cancelled, and the next call of
 /// next() goes on from there.
 ///
-/// G1: a generator that did not reach its end never reports one.
+/// G1: a generator that did not reach its end never reports an end.
 struct MILLRACE_API generator_promise : coroutine_promise {
     generator_promise() noexcept { is_generator = true; }
 
     /// Runs the generator for `consumer`, or else sets `refused`. Gives the handle to run next.
     std::coroutine_handle<> resume_for(promise_base& consumer, bool holds_value) noexcept;
-    /// The same for close(), which nothing refuses.
+    /// Runs the generator as resume_for() does, but for close(), which is never refused.
     std::coroutine_handle<> close_for(promise_base& consumer) noexcept;
 
     /// The first step of a consumer that resumes. It throws unless the consumer may take the value or the end.
@@ -34,7 +34,8 @@ private:
     bool failure_seen_ = false;
 };
 
-/// Awaited by a generator that is to be paused by a cancel. Only a wait that calls pause_generator does so.
+/// A generator awaits this to be paused, rather than ended, by a cancel. Only a wait that calls pause_generator pauses
+/// it.
 class [[nodiscard]] allow_pauses {
 public:
     using knows_tasks = void;
@@ -51,8 +52,9 @@ public:
 /// Which cancels pause a generator.
 enum class pause_on : std::uint8_t {
     any_cancel,
-    /// A timeout or a race round next() itself. If the whole consumer is cancelled, it is about to destroy
-    /// its locals, so a generator whose background work may refer to them has to end.
+    /// Only a timeout or a race around next() itself pauses the generator. If the whole consumer is cancelled, the
+    /// consumer is about to destroy its locals, so a generator whose background work may refer to those locals has to
+    /// end.
     cancel_of_next,
 };
 

@@ -49,8 +49,8 @@ public:
     latch_wait until_done(on_cancel policy) noexcept { return {this, awaited_as, &id, policy}; }
     static constexpr const char* awaited_as = "the end of a job";
 
-    /// Rethrows for a job's only observer, which then frees the exception. libstdc++ counts an
-    /// exception's owners where ThreadSanitizer cannot see it, so a worker doing so would be reported.
+    /// Rethrows for a job's only observer, which then frees the exception. libstdc++ counts an exception's owners where
+    /// ThreadSanitizer cannot see it, so freeing the exception on a worker would be reported as a race.
     void hand_over_failure();
 
 private:
@@ -67,11 +67,11 @@ private:
     std::optional<priority> level_;
     bool told_to_shut_down_ = false;
     std::atomic<std::uint32_t> unmet_{0}; ///< Dependencies that have not ended.
-    activity doing_;                      ///< It waits for its task, as a parent does.
+    activity doing_;                      ///< The job waits for its task, as a parent does.
     promise_base* task_ = nullptr;
     job_group* group_ = nullptr;
-    job_plan* plan_ = nullptr;                        ///< Owned. A job with no options but a priority has none.
-    std::shared_ptr<error_sink> errors_;              ///< Set if it fails.
+    job_plan* plan_ = nullptr;                        ///< Owned. Null if the job has no options besides a priority.
+    std::shared_ptr<error_sink> errors_;              ///< Set if the job fails.
     std::shared_ptr<const local_values> kept_values_; ///< The task-local values of its spawner.
     std::source_location spawned_;
     scope scope_;

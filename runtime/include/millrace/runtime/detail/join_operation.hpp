@@ -30,7 +30,7 @@ promise_view<T> promises_of(std::vector<task<T>>& tasks) {
     return {tasks};
 }
 
-/// The promises of `all`, from the one at `first` on, and round to the one before it.
+/// A view of the promises of `all` that starts at index `first` and wraps round.
 template <class Children>
 struct rotated_promises {
     Children all;

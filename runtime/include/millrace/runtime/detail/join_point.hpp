@@ -68,7 +68,7 @@ struct MILLRACE_API join_point {
             std::rethrow_exception(child->failure);
     }
 
-    /// After a race that was cancelled from outside: a child that succeeded all the same becomes the winner.
+    /// After a race that was cancelled from outside, makes a child that succeeded anyway the winner.
     template <class Children>
     void prefer_success(const Children& all) noexcept {
         if (!first.load(std::memory_order_relaxed)->failure || !parent->home->stop_requested()) return;
@@ -77,7 +77,7 @@ struct MILLRACE_API join_point {
         }
     }
 
-    /// Which of `count` children of a race starts first. It is random, so that none that is ready can starve.
+    /// Which of `count` children of a race starts first. The choice is random, so that no ready child can starve.
     static std::size_t pick_starter(std::size_t count) noexcept;
 
 private:
@@ -89,7 +89,7 @@ private:
         return transfer(sibling);
     }
 
-    /// False in a simulation, where the eldest is queued too, so that any child may start first.
+    /// Returns false in a simulation, where the eldest child is queued too, so that any child may start first.
     static bool offer_siblings(promise_base& eldest, std::size_t count) noexcept;
     static void offer_hidden_forks(priority level) noexcept;
     void stop_others_if_first(promise_base& child) noexcept;
@@ -125,9 +125,9 @@ private:
     bool won_ = false;
 };
 
-/// For a wait that can take something only by trying, as a read does. Once it has its result, it calls this to win
-/// every race that the result decides. If one is lost already, this gives false. The wait must then keep the result
-/// for the next call, or else make its object refuse further use, and throw cancelled (A1).
+/// For a wait that can take something only by trying, as a read does. Once the wait has its result, it calls this to
+/// win every race that the result decides. If a race is already lost, this returns false. The wait must then keep the
+/// result for the next call, or else make its object refuse further use, and throw cancelled (A1).
 inline bool claim_races(promise_base& task, wait_effect effect = wait_effect::takes) noexcept {
     race_claim claim{task, effect};
     if (!claim.lost()) claim.win();

@@ -22,7 +22,7 @@ public:
     /// The latch must outlive the call.
     void open() noexcept;
 
-    /// False if it is open already; the listener is not called then.
+    /// Returns false if the latch is already open. The listener is not called then.
     [[nodiscard]] bool listen(latch_listener& listener) noexcept;
     /// False if it is too late: the listener has been called, or is about to be.
     bool stop_listening(latch_listener& listener) noexcept;

@@ -4,7 +4,7 @@
 
 namespace millrace::detail {
 
-/// The links of a linked_list. The list sets them, so a node that never joins one costs nothing.
+/// The links of a linked_list. The list sets them, so a node that never joins a list costs nothing.
 template <class Node>
 struct list_links {
     Node* previous;

@@ -18,11 +18,11 @@ struct local_values : std::enable_shared_from_this<local_values> {
     std::vector<local_binding> bindings;
 };
 
-/// Those of the task or the blocking call that this thread is running, or null.
+/// Returns the task-local values of the task or the blocking call that this thread is running, or null.
 MILLRACE_API const local_values* running_local_values() noexcept;
 MILLRACE_API void* find_local_value(const void* key) noexcept;
 
-/// Makes `values` those of the calling thread, and gives the ones that they replace.
+/// Makes `values` the task-local values of the calling thread, and returns the previous values.
 MILLRACE_API const local_values* exchange_local_values(const local_values* values) noexcept;
 
 } // namespace millrace::detail

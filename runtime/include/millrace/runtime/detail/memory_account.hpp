@@ -44,10 +44,10 @@ public:
     /// Whether the others hold the whole budget, so that this account may not go beyond its share at all.
     [[nodiscard]] bool must_give_up() const noexcept;
 
-    /// For a read whose pace a peer sets. If it makes no progress while others wait for its memory, `revoke` is
-    /// called, under no lock, and must end it.
+    /// Use this for a read whose pace is set by a peer. If the read makes no progress while others wait for its memory,
+    /// `revoke` is called, under no lock, and must end the read.
     void make_revocable(std::function<void()> revoke);
-    /// Progress is a delivery, or so much more input. A peer that drips bytes makes none.
+    /// Progress is a delivery, or this many more bytes of input. A peer that drips bytes makes no progress.
     static constexpr std::size_t least_progress_bytes = std::size_t{256} << 10U;
     void made_progress(std::size_t bytes = least_progress_bytes) noexcept {
         progress_.fetch_add(bytes, std::memory_order_relaxed);
@@ -68,7 +68,7 @@ private:
     std::atomic<std::uint64_t> progress_{least_progress_bytes};
     std::atomic<bool> is_revocable_{false};
 
-    // Under the budget's lock:
+    // The budget's lock guards the following members.
     std::function<void()> revoke_;
     std::uint64_t progress_seen_ = 0;
     time_point active_at_;
@@ -81,7 +81,7 @@ inline std::shared_ptr<memory_account> shared_account(memory_account* account) {
     return account != nullptr ? account->shared_from_this() : nullptr;
 }
 
-/// While it lives, so many bytes count against an account. Without an account it does nothing.
+/// While this object lives, its bytes count against an account. Without an account it does nothing.
 class memory_charge {
 public:
     memory_charge() noexcept = default;

@@ -9,18 +9,19 @@ namespace millrace::detail {
 /// A lock with waiting tasks: the one mechanism under channels, locks, events, groups and the pipeline.
 /// State that lies in its gated words needs no lock while nobody waits.
 ///
-/// M1: whoever changes the guarded state runs the waiters' attempts before unlocking. So a woken
-///     task already has what it waited for, and a cancelled one has taken nothing.
+/// M1: whoever changes the guarded state runs the waiters' attempts before unlocking. So a woken task already has what
+///     it waited for, and a cancelled task has taken nothing.
 /// M2: tasks are scheduled after the unlock, so a woken task may destroy the monitor.
-/// M3: a task that joins or leaves a line costs the other waiters no attempt, unless one moves to the front.
+/// M3: a task that joins or leaves a line costs the other waiters no attempt, unless a waiter moves to the front.
 class MILLRACE_API monitor {
 public:
-    /// At most two. They must outlive the monitor. With any, nobody overtakes a waiter of the same ordered line.
+    /// A monitor has at most two gated words, which must outlive it. If it has any, no task overtakes a waiter of the
+    /// same ordered line.
     using gated_words = std::array<gated_word*, 2>;
 
     monitor() noexcept = default;
-    /// For dumps: what the first line waits for and, if that differs, the others. `holder` is the id of
-    /// the job that they all wait for, or zero.
+    /// The arguments are for dumps: `first` says what the first line waits for, and `second` what the other lines wait
+    /// for if that differs. `holder` is the id of the job that they all wait for, or zero.
     explicit monitor(const char* first, const char* second = nullptr,
                      const std::atomic<std::uint64_t>* holder = nullptr, gated_words words = {}) noexcept
         : words_{words}, first_purpose_{first}, second_purpose_{second}, holder_{holder} {}
@@ -53,7 +54,7 @@ public:
         return attempt(word_access::locked);
     }
 
-    /// Under the lock.
+    /// The caller must hold the lock.
     [[nodiscard]] bool has_waiters() const noexcept {
         return !lines_[0].empty() || !lines_[1].empty() || !lines_[2].empty();
     }

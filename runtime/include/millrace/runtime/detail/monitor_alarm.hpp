@@ -12,11 +12,11 @@ public:
 
     [[nodiscard]] instant now() const noexcept;
 
-    /// Under the monitor's lock. It is no longer set by the time that the attempts run.
+    /// Call these under the monitor's lock. The alarm is no longer set by the time that the attempts run.
     [[nodiscard]] bool is_set() const noexcept { return is_set_; }
     void set(instant time) noexcept;
 
-    /// Without the lock, once no attempt can set it again. After this it may be destroyed.
+    /// Call this without the lock, once no attempt can set the alarm again. The alarm may be destroyed afterwards.
     void stop() noexcept;
 
 private:

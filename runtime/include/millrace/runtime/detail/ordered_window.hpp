@@ -18,10 +18,10 @@ struct window_limits {
     std::size_t bytes = 0;
 };
 
-/// Work that background jobs, the lanes, do in any order, and that one consumer takes in order.
-/// A slot is claimed with a charge of bytes, filled with a product and the bytes that it really
-/// holds, and freed by its delivery. With an account, those bytes count against the executor's budget too, and the
-/// lanes run ahead only while that has room. The window must be owned by a std::shared_ptr.
+/// Work that background jobs, the lanes, do in any order, and that one consumer takes in order. A slot is claimed with
+/// a charge of bytes, filled with a product and the bytes that it really holds, and freed by its delivery. With an
+/// account, those bytes count against the executor's budget too, and the lanes run ahead only while the budget has
+/// room. The window must be owned by a std::shared_ptr.
 ///
 /// P1: products are delivered in the order of their slots.
 /// P2: nothing is delivered after the first failure.
@@ -47,8 +47,8 @@ public:
     ordered_window& operator=(const ordered_window&) = delete;
     virtual ~ordered_window() { MILLRACE_ASSERT(lanes_ == 0, "P3"); }
 
-    /// Runs `work` as a background job that close() cancels. If it cannot be launched, throws or never runs,
-    /// the consumer gets that failure at the first slot that is not filled.
+    /// Runs `work` as a background job that close() cancels. If the job cannot be launched, throws or never runs, the
+    /// consumer gets that failure at the first slot that is not filled.
     void launch(scheduler& owner, task<void> work) {
         lane_count alive{this->shared_from_this(), std::move(work)};
         job<void> lane;
@@ -56,21 +56,22 @@ public:
             lane = spawn_on(owner, run_lane(std::move(alive)), priority::background);
             if (finish_launch(lane)) return;
         } catch (...) {
-            fail_launch(std::current_exception()); // First, or the consumer could take the cancel for the cause.
+            // This comes first, or the consumer could take the cancel for the cause.
+            fail_launch(std::current_exception());
             lane.cancel();
             throw;
         }
         lane.cancel();
     }
 
-    /// Waits until `attempt` succeeds under the lock. Only the longest waiter's is tried.
+    /// Waits until `attempt` succeeds under the lock. Only the attempt of the longest waiter is tried.
     template <std::predicate Attempt>
     wait_operation<Attempt> until(Attempt attempt) noexcept {
         return monitor_.until(std::move(attempt));
     }
     monitor::guard lock() { return monitor::guard{monitor_}; }
 
-    // Under the lock:
+    // The following members must be called under the lock.
 
     void set_limits(window_limits most) noexcept { limits_ = most; }
 
@@ -92,7 +93,8 @@ public:
         return place;
     }
 
-    /// A `failure` is thrown after the product has been delivered. With neither, the slot just goes.
+    /// A `failure` is thrown after the product has been delivered. With neither a product nor a failure, the slot is
+    /// just removed.
     void fill(ticket place, std::optional<Product> product, std::size_t bytes = 0,
               std::exception_ptr failure = nullptr) noexcept {
         MILLRACE_ASSERT(!place->filled, "P1");
@@ -107,7 +109,7 @@ public:
     /// No more slots will be claimed.
     void end() noexcept { ended_ = true; }
 
-    // For the consumer:
+    // The following members are for the consumer.
 
     /// The next product, or nothing after the last.
     ///
@@ -162,7 +164,7 @@ protected:
 private:
     static task<void> run_lane(lane_count alive);
 
-    /// False if it comes too late for stop() to cancel it.
+    /// Returns false if the lane was launched too late for stop() to cancel it.
     bool finish_launch(const job<void>& lane) {
         const monitor::guard lock{monitor_};
         if (jobs_.size() == jobs_.capacity()) std::erase_if(jobs_, [](const job<void>& each) { return each.done(); });
@@ -209,7 +211,7 @@ private:
     bool lane_dropped_ = false;
     std::exception_ptr lane_failure_;
 
-    std::exception_ptr met_failure_; ///< The consumer's own.
+    std::exception_ptr met_failure_; ///< Only the consumer touches this.
 };
 
 /// Counts a lane from its creation, since a job that is cancelled early never runs.
@@ -224,7 +226,7 @@ public:
     lane_count(lane_count&&) noexcept = default;
     ~lane_count() {
         if (!window_) return;
-        work = {}; // What its frame holds is gone by the time that close() returns.
+        work = {}; // Whatever the lane's frame holds is gone by the time that close() returns.
         const monitor::guard lock{window_->monitor_};
         if (!finished && !failure) window_->lane_dropped_ = true;
         if (!window_->lane_failure_) window_->lane_failure_ = failure;

@@ -30,7 +30,7 @@ public:
     }
 
     void add_owner() noexcept { owners_.fetch_add(1, std::memory_order_relaxed); }
-    /// The same, while no other thread can see this object.
+    /// Adds an owner without an atomic increment. Only valid while no other thread can see this object.
     void add_second_owner() noexcept { owners_.store(2, std::memory_order_relaxed); }
     void drop_owner() noexcept;
 
@@ -123,7 +123,7 @@ public:
     void await_resume() { end_wait(false); }
 
 protected:
-    /// Throws cancelled if the wait was, or if it `takes` the value and has lost a race (A1).
+    /// Throws cancelled if the wait was cancelled, or if the wait `takes` the value and has lost a race (A1).
     void end_wait(bool takes);
 
 private:

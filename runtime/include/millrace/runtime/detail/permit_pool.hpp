@@ -28,7 +28,7 @@ public:
         explicit taking(share wanted) noexcept : wanted_{wanted} {}
 
         MILLRACE_HOT bool operator()(word_access access) const noexcept { return wanted_.pool->take(access, wanted_); }
-        // The holder is named once its task runs again, since only then is its job the running one.
+        // The holder is named once its task runs again, since only then is its job the running job.
         MILLRACE_HOT Guard result() const noexcept { // NOLINT(modernize-use-nodiscard): it may be void
             if (wanted_.exclusive) wanted_.pool->holder_.store(running_job_id(), std::memory_order_relaxed);
             if constexpr (!std::is_void_v<Guard>) return Guard{wanted_};
@@ -99,7 +99,7 @@ protected:
     MILLRACE_HOT void give_back() noexcept {
         if (permit_pool* const pool = std::exchange(share_.pool, nullptr)) pool->give(share_.count, share_.exclusive);
     }
-    /// Null once it has been given back.
+    /// Returns null once the share has been given back.
     [[nodiscard]] permit_pool* pool() const noexcept { return share_.pool; }
 
 private:

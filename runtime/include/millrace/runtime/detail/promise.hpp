@@ -23,7 +23,7 @@ struct promise_base {
     promise_base* awaiter = nullptr; ///< For a child of when_all or when_any: its next sibling.
     join_point* join = nullptr;      ///< Set on such a child.
     std::exception_ptr failure;
-    std::uint32_t ran_before = 0; ///< Siblings that ran just before this child, and left it to arrive for them.
+    std::uint32_t ran_before = 0; ///< The siblings that ran just before this child. This child arrives on their behalf.
     // With their neighbour above, these fill one word, so that one store clears them all.
     std::uint16_t refusals = 0; ///< See note_refused_wait().
     bool forwards = false;      ///< See forwarding().
@@ -44,7 +44,7 @@ struct promise_base {
     /// Makes this coroutine continue `parent`'s work, and gives the handle to run next.
     /// The parent calls end_wait() when it resumes.
     std::coroutine_handle<> run_for(promise_base& parent) noexcept;
-    /// The same, for a caller that will queue this coroutine.
+    /// Works as run_for() does, for a caller that will queue this coroutine instead of running it.
     MILLRACE_HOT void adopt(promise_base& parent) noexcept {
         awaiter = &parent;
         home = parent.home;
@@ -60,7 +60,7 @@ concept task_promise = std::derived_from<Promise, promise_base>;
 /// Queues a suspended task on its executor, first in, first out. Any thread may call it.
 MILLRACE_API void schedule(promise_base& task) noexcept;
 
-/// The same, for the task that is suspending right now: no other worker is woken for it.
+/// Queues the task that is suspending right now. Unlike schedule(), this wakes no other worker.
 MILLRACE_API void reschedule(promise_base& task) noexcept;
 
 /// Queues a task that is about to start, so that other work runs first, and gives the worker a new allowance.
@@ -73,7 +73,7 @@ MILLRACE_API bool may_continue_inline() noexcept;
 /// Whether the calling thread is a worker that has no other task, and may expect one from another worker.
 MILLRACE_API bool has_time_to_spin() noexcept;
 
-/// The inline half of may_continue_inline(). If this says no, so will that.
+/// The inline half of may_continue_inline(). If this returns false, may_continue_inline() will too.
 MILLRACE_HOT bool spend_inline_wait() noexcept {
     worker_core* const self = current_worker();
     if (self == nullptr || self->inline_waits_left == 0) return false;

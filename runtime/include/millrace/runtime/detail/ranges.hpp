@@ -51,7 +51,7 @@ task<void> await_each_index(std::size_t count, Start& start) {
     co_await await_indices(count, adapter);
 }
 
-/// Awaits a loop's body. The indices live as long as it does, so it may take them by reference.
+/// Awaits a loop's body. The indices live as long as the body does, so the body may take them by reference.
 template <class Function, std::same_as<std::size_t>... Index>
 task<void> await_call(const Function& function, Index... indices) {
     auto work = function(std::move(indices)...);

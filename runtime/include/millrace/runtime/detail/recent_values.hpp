@@ -42,7 +42,7 @@ public:
 
     recent_values(std::size_t capacity, const char* purpose) : monitor_{purpose}, capacity_{capacity} {}
 
-    /// False if the series is closed.
+    /// Returns false if the series is closed.
     bool add(T value) {
         std::optional<T> dropped; // It is destroyed after the unlock.
         const monitor::guard lock{monitor_};
@@ -61,13 +61,13 @@ public:
         closed_ = true;
     }
 
-    /// There must be one.
+    /// The series must not be empty.
     [[nodiscard]] T latest() {
         const monitor::guard lock{monitor_};
         return values_.back();
     }
 
-    /// A reader of the values that are still to come.
+    /// Returns a cursor for the values that are still to come.
     [[nodiscard]] cursor end() noexcept {
         const monitor::guard lock{monitor_};
         return {end_, 0};

@@ -20,8 +20,9 @@ struct promise_base;
 /// What a wait does when its task is asked to stop.
 enum class on_cancel : std::uint8_t { give_up, keep_waiting };
 
-/// What a wait does when it succeeds. The two differ only for a shielded wait that loses a when_any: one that gives,
-/// as a write does, is still done, while one that takes leaves its value, which would otherwise be dropped.
+/// What a wait does when it succeeds. The two kinds differ only for a shielded wait that loses a when_any. A wait that
+/// gives, such as a write, is still carried out. A wait that takes leaves its value in place, since the value would
+/// otherwise be dropped.
 enum class wait_effect : std::uint8_t { takes, gives };
 
 /// What every task knows of where it comes from. Scopes share it, so that a fork copies only a pointer.
@@ -71,7 +72,7 @@ public:
     /// As nest_in(), but no stop of `outer` reaches this scope.
     void nest_apart_from(scope& outer) noexcept { open(nullptr, *outer.lineage_, outer.level_); }
 
-    /// The outermost scope of a job, whose parent is that of its group, if any.
+    /// The outermost scope of a job, whose parent is the scope of the job's group, if there is a group.
     void open(scope* parent, const lineage& from, priority level) noexcept {
         link_.from = parent;
         lineage_ = &from;
@@ -86,13 +87,14 @@ public:
     [[nodiscard]] bool wraps_wait_of(const promise_base& task) const noexcept {
         return kind_ != kind::plain && wrapped_ == &task;
     }
-    /// For the scope that `task` is in: whether it has put a shield round its present wait.
+    /// Call this on the scope that `task` is in. Returns whether the task has put a shield round its present wait.
     [[nodiscard]] bool shields_wait_of(const promise_base& task) const noexcept {
         const scope* own = this;
         while (own != nullptr && own->wraps_wait_of(task)) own = own->parent();
         return own == nullptr;
     }
-    /// For the scope that `task` is in: whether the task itself is cancelled, and not only its present wait.
+    /// Call this on the scope that `task` is in. Returns whether the task itself is cancelled, and not only its present
+    /// wait.
     [[nodiscard]] bool stops_all_of(const promise_base& task) const noexcept {
         const scope* own = this;
         while (own->wraps_wait_of(task) && own->parent() != nullptr) own = own->parent();
@@ -110,7 +112,7 @@ public:
     [[nodiscard]] const lineage& inherited() const noexcept { return *lineage_; }
     [[nodiscard]] priority level() const noexcept { return level_; }
 
-    /// Takes constant time, taken over a task's life, however deep the scope is.
+    /// Takes amortised constant time over a task's life, however deep the scope is.
     [[nodiscard]] bool stop_requested() const noexcept;
 
     void request_stop() noexcept;
@@ -146,8 +148,8 @@ private:
     std::stop_source* source_ = nullptr;
     priority level_ = priority::normal;
     atomic<bool> stopped_{false};
-    atomic<bool> in_use_{false};    ///< It is linked, or has a stop_source.
-    atomic<bool> reachable_{false}; ///< It and all its ancestors are linked, so any stop arrives by itself.
+    atomic<bool> in_use_{false};    ///< The scope is linked, or has a stop_source.
+    atomic<bool> reachable_{false}; ///< The scope and all its ancestors are linked, so any stop reaches it.
     bool linked_ = false;           ///< Guarded by the parent's lock.
     bool hooks_called_ = false;
     kind kind_ = kind::plain;

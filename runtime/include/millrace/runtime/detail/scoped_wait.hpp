@@ -11,7 +11,7 @@ concept own_awaiter = requires(A& awaiter) {
     awaiter.await_ready();
 };
 
-/// The awaiter through which a combinator awaits `work`: `work` itself, or that of a task.
+/// The awaiter through which a combinator awaits `work`: `work` itself, or the awaiter of a task that wraps `work`.
 template <awaitable A>
 auto own_awaiter_for(A work) {
     if constexpr (own_awaiter<A>) {

@@ -32,7 +32,8 @@ private:
     simulator* older_;
 };
 
-/// That of the calling task's executor or, outside a task, the newest that this thread has made. Null if there is none.
+/// Returns the simulator of the calling task's executor or, outside a task, the newest simulator that this thread has
+/// made. Null if there is none.
 MILLRACE_API simulator* current_simulator() noexcept;
 
 } // namespace millrace::detail

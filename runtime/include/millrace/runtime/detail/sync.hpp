@@ -25,8 +25,9 @@ using spin_clock = std::chrono::steady_clock;
 /// One turn of a loop that waits for another thread.
 inline void relax() noexcept { std::this_thread::yield(); }
 
-/// For a thread that has run into another at the same word, `turn` times before. It stays away for a moment, in which
-/// the other does a hundred steps undisturbed. That is far cheaper than passing the word's cache line to and fro.
+/// Backs off after a thread has collided with another at the same word. `turn` counts the earlier collisions. The
+/// thread stays away for a moment, in which the other does a hundred steps undisturbed. That is far cheaper than
+/// passing the word's cache line to and fro.
 [[gnu::noinline]] inline void back_off(unsigned turn) noexcept {
     if (turn >= 4) { // The other thread has probably lost its processor.
         relax();

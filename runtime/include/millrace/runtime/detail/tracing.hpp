@@ -11,8 +11,8 @@ namespace millrace::detail {
 
 class scheduler;
 
-/// Ends a stage of a task's work. It began where the last one ended, or where the task was resumed.
-/// `name` must be a literal. Without a trace, it does nothing.
+/// Ends a stage of a task's work. The stage began where the previous stage ended, or where the task was resumed. `name`
+/// must be a literal. Without a trace, it does nothing.
 MILLRACE_API void trace_stage(const char* name, std::size_t bytes) noexcept;
 
 /// Has an executor's workers record what they do. It may outlive the executor.

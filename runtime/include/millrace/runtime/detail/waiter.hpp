@@ -11,7 +11,8 @@ namespace millrace::detail {
 
 class monitor;
 
-/// Where a waiter stands. In the two ordered lines only the front is tried; in `any`, everyone is.
+/// The line in which a waiter stands. In the two ordered lines only the front waiter is tried; in `any`, every waiter
+/// is.
 enum class wait_line : std::uint8_t { first, second, any };
 
 /// A task that waits at a monitor until its attempt() succeeds.
@@ -41,7 +42,7 @@ protected:
         return !task.forwards && !task.home->stop_requested();
     }
 
-    // Each of these gives what await_suspend() should.
+    // Each of the next two functions returns what await_suspend() should return.
     /// For a wait that has succeeded with no lock.
     MILLRACE_HOT bool go_on(promise_base& task) noexcept { return !spend_inline_wait() && give_way(task); }
     /// `has_just_failed` says that a first attempt under the lock is not worth making.
@@ -63,8 +64,8 @@ private:
         bool subscribed = false;
     };
 
-    /// Takes what is waited for, if it is there. Runs under the monitor's lock, on any thread.
-    /// When it gives false, it must have changed nothing that another attempt looks at.
+    /// Takes what is waited for, if it is there. Runs under the monitor's lock, on any thread. An attempt that returns
+    /// false must have changed nothing that another attempt looks at.
     virtual bool attempt() = 0;
     [[nodiscard]] virtual wait_effect effect() const noexcept { return wait_effect::takes; }
 
