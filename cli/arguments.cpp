@@ -28,7 +28,7 @@ constexpr const char* examples = R"(Examples:
 
 Exit status: 0 on success, 1 for bad input or I/O, 2 for bad usage.)";
 
-/// The first of `names` is the main one.
+/// The first of `names` is the flag's main name.
 template <std::movable Settings>
 CLI::Option* add_flag(CLI::App& command, const named_option<Settings>& option, std::span<const std::string_view> names,
                       Settings& into) {
@@ -57,7 +57,7 @@ CLI::Option* add_flag(CLI::App& command, const named_option<Settings>& option, s
         ->multi_option_policy(is_repeated ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::Throw);
 }
 
-/// The option takes a plan's text, and the flag the name of its file.
+/// The option takes a plan's text, whereas the flag takes the name of the plan's file.
 void add_plan_flag(CLI::App& command, request& into) {
     const auto read_plan = [&into](const std::string& name) {
         std::ifstream file{path_from_utf8(name), std::ios::binary};
@@ -130,7 +130,8 @@ void refuse_unknown_subcommand(std::string_view given) {
                       (meant.empty() ? "choose one of " + listed : "did you mean " + meant + '?')};
 }
 
-/// CLI11 takes "[a,b]" for a list, and it may be a file's name. A NUL, which no argument holds, hides the bracket.
+/// CLI11 takes "[a,b]" for a list, but such an argument may be a file's name. A NUL, which no argument holds, hides the
+/// bracket.
 void keep_brackets(CLI::App& app, std::vector<std::string>& arguments) {
     for (std::string& argument : arguments) {
         if (argument.starts_with('[') && argument.ends_with(']')) argument += '\0';

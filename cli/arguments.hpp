@@ -6,7 +6,7 @@ namespace millrace::cli {
 
 struct subcommand;
 
-/// A flag of reading, with each text that it was given.
+/// A flag for a read option, with each value that it was given.
 struct given_flag {
     const named_read_option* option;
     std::vector<std::string> values;

@@ -1,4 +1,4 @@
-// convert, and rows, which converts to JSON Lines on standard output.
+// This file has two subcommands: `convert`, and `rows`, which converts to JSON Lines on standard output.
 
 #include "interruption.hpp"
 #include "parquet_advice.hpp"
@@ -63,7 +63,7 @@ void write(reading& input, const std::string& name, write_options options, bool 
     });
 }
 
-/// Delimited text stays as it was written, unless a flag is about types or their spelling.
+/// Delimited text stays as it was written, unless a flag is about types or their formats.
 bool only_copies_text(const request& asked) {
     constexpr std::array<std::string_view, 9> about_types{"schema",  "infer",       "infer_from_all_rows",
                                                           "decimal", "thousands",   "currency",

@@ -12,7 +12,7 @@ struct renamed_flag {
     std::string_view flag;
 };
 
-/// A flag for writing needs a name of its own where reading has an option of the same name or meaning.
+/// A write option's flag needs a different name if a read option has the same name or meaning.
 constexpr auto renamed_flags = std::to_array<renamed_flag>({
     {option_group::reading, "null_words", "null"},
     {option_group::writing, "format", "to"},

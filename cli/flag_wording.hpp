@@ -17,7 +17,7 @@ public:
 /// An option's name as a flag: "--skip-rows", or "--no-trim" for the flag that turns it off.
 std::string flag_named(std::string_view name, bool turns_off = false);
 
-/// The name of an option's flag, which for most is the option's own.
+/// Returns the name of an option's flag, which is usually the option's own name.
 std::string_view flag_name_of(option_group group, std::string_view option) noexcept;
 
 } // namespace millrace::cli

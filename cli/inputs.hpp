@@ -20,10 +20,10 @@ public:
     /// file which is made there afterwards does not join them.
     bool include(const std::filesystem::path& path, context& on);
 
-    /// Drops `output` from what folders and patterns have found, since a second run would find that of the first.
+    /// Drops `output` from what folders and patterns have found, since a second run would find the first run's output.
     void leave_out(const std::filesystem::path& output, context& on);
 
-    /// After either of those, this counts files.
+    /// After include() or leave_out(), this counts files rather than arguments.
     [[nodiscard]] std::size_t count() const noexcept { return parts_.size(); }
 
 private:

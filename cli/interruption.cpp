@@ -8,7 +8,7 @@
 namespace millrace::cli {
 namespace {
 
-/// One that is ignored, as under nohup, stays so.
+/// Lists the signals that end the command. A signal that is ignored, as under nohup, stays ignored.
 std::vector<int> ending_signals() {
     std::vector<int> numbers{SIGINT, SIGTERM};
 #ifdef SIGHUP
@@ -22,7 +22,7 @@ std::vector<int> ending_signals() {
     return numbers;
 }
 
-/// Zero if the work has ended by itself.
+/// Returns the signal's number, or zero if the work has ended by itself.
 task<int> first_signal_during(task<void> work, std::vector<int> numbers) {
     const signal_set signals{numbers};
     const std::variant<std::monostate, int> first = co_await when_any(std::move(work), signals.next());

@@ -8,7 +8,7 @@ namespace millrace::cli {
 /// The signal then ends the process as it would have.
 void run_until_interrupted(context& on, task<void> work);
 
-/// The same signals cancel `work`, which is then over. Gives the signal's number, or zero if none came.
+/// The same signals cancel `work`, but do not end the process. Returns the signal's number, or zero if no signal came.
 int run_until_signal(context& on, task<void> work);
 
 } // namespace millrace::cli

@@ -21,9 +21,9 @@ public:
     [[nodiscard]] const table_options& options() const noexcept { return options_; }
     [[nodiscard]] std::uint64_t bytes_done() const noexcept { return bytes_done_; }
 
-    /// Says each notice once, since a writer that starts over repeats those of the first.
+    /// Prints each notice only once, since a writer that starts over repeats the notices of its first attempt.
     void say(const std::string& notice);
-    /// In file order.
+    /// The rejects must be passed in file order.
     void take_rejects(std::span<const reject> rejects);
 
     /// The options of a read whose types hold for all its rows. If there is an `undo`, the read may call it and
@@ -33,7 +33,7 @@ public:
     /// Runs a typed read, and says how many rejects it had where the library does not.
     void run(const std::function<void()>& read);
 
-    /// Writes the trace, if one was asked for. After a failure, the destructor does.
+    /// Writes the trace, if one was asked for. After a failure, the destructor writes it.
     void end_trace();
 
 private:

@@ -17,7 +17,8 @@ struct subcommand {
     bool reads_types = true;
     /// Whether data goes to standard output while the input is read, unless --output names a file.
     bool streams = false;
-    /// The help of --output. A subcommand that has one needs that flag, and takes the flags of writing.
+    /// The help text of --output. A subcommand that has this text requires that flag, and takes the flags of the write
+    /// options.
     const char* output_help = nullptr;
     /// The flags that no other subcommand has.
     std::span<const named_option<request>> own_flags = {};

@@ -14,13 +14,13 @@ namespace millrace::cli {
 /// Readies the standard streams, and gives the arguments after the program's name, as UTF-8.
 std::vector<std::string> start_up(int argc, char** argv);
 
-/// Ends the process without a word, as other filters do when their reader has had enough. Where no signal
-/// does that, it gives the exit status.
+/// Ends the process without a word, as other filters do when their reader has had enough. On a system without SIGPIPE,
+/// this returns the exit status instead.
 int end_for_closed_pipe() noexcept;
 
 std::filesystem::path path_from_utf8(const std::string& text);
 
-/// Also if neither exists yet.
+/// This also works if neither file exists yet.
 bool are_same_file(const std::filesystem::path& first, const std::filesystem::path& second);
 bool is_plain_file_or_missing(const std::filesystem::path& path);
 bool is_output_a_terminal() noexcept;
@@ -42,7 +42,7 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_;
 };
 
-/// Messages on stderr and, if that is a terminal, a progress bar under them.
+/// Messages on stderr and, if stderr is a terminal, a progress bar under them.
 class status_line {
 public:
     /// No bar is drawn between lines of data on the same terminal.
