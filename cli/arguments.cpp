@@ -70,7 +70,7 @@ void add_plan_flag(CLI::App& command, request& into) {
         ->group("Reading");
 }
 
-void add_reading_flags(CLI::App& command, std::span<const named_read_option> options, request& into) {
+void add_read_flags(CLI::App& command, std::span<const named_read_option> options, request& into) {
     for (const named_read_option& option : options) {
         if (option.name == "plan") {
             add_plan_flag(command, into);
@@ -79,7 +79,7 @@ void add_reading_flags(CLI::App& command, std::span<const named_read_option> opt
         std::vector names{flag_name_of(option_group::reading, option.name)};
         if (names.front() != option.name) names.push_back(option.name);
         add_flag<read_settings>(command, option, names, into)->group("Reading")->each([&](const std::string& value) {
-            std::vector<given_flag>& given = into.reading_flags;
+            std::vector<given_flag>& given = into.read_flags;
             if (given.empty() || given.back().option != &option) given.push_back({&option, {}});
             given.back().values.push_back(value);
         });
@@ -105,12 +105,12 @@ void add_subcommand(CLI::App& app, const subcommand& added, request& into) {
         ->type_name("");
     for (const named_option<request>& option : added.own_flags) add_flag(command, option, {&option.name, 1}, into);
     if (added.output_help != nullptr) add_writing_flags(command, added.output_help, into);
-    add_reading_flags(command, named_read_options(), into);
+    add_read_flags(command, named_read_options(), into);
     command.add_option("--trace", into.trace_file, "Write a timeline of the workers here, for Perfetto")
         ->type_name("FILE");
     command.add_flag("--quiet", into.is_quiet, "Print no notices");
     if (!added.reads_types) return;
-    add_reading_flags(command, named_table_options(), into);
+    add_read_flags(command, named_table_options(), into);
     command.add_option("--rejects", into.rejects_file, "Write the rejects here, as JSON Lines")
         ->type_name("FILE")
         ->group("Reading");

@@ -15,7 +15,7 @@ struct given_flag {
 struct request : read_settings {
     const subcommand* what = nullptr;
     std::vector<std::string> files;
-    std::vector<given_flag> reading_flags;
+    std::vector<given_flag> read_flags;
     std::string rejects_file;
     std::string trace_file;
     bool json = false;

@@ -1,8 +1,8 @@
 // This file has two subcommands: `convert`, and `rows`, which converts to JSON Lines on standard output.
 
+#include "command_input.hpp"
 #include "interruption.hpp"
 #include "parquet_advice.hpp"
-#include "reading.hpp"
 #include "subcommands.hpp"
 
 #include <millrace/parse/read/read_table.hpp>
@@ -18,7 +18,7 @@ class restarting_batches {
 public:
     struct starts_over {};
 
-    restarting_batches(reading& input, bool can_be_undone, bool copies_text) : input_{input} {
+    restarting_batches(command_input& input, bool can_be_undone, bool copies_text) : input_{input} {
         table_options options =
             input.for_final_types(can_be_undone ? [this] { has_restarted_ = true; } : std::function<void()>{});
         if (copies_text) options.infer = infer::stated;
@@ -37,13 +37,13 @@ public:
     }
 
 private:
-    reading& input_;
+    command_input& input_;
     std::optional<async_generator<batch>> batches_;
     std::optional<batch> next_;
     bool has_restarted_ = false;
 };
 
-void write(reading& input, const std::string& name, write_options options, bool copies_text) {
+void write(command_input& input, const std::string& name, write_options options, bool copies_text) {
     const bool is_printed = name == "-";
     const sink to = is_printed ? sink::descriptor(1) : sink{path_from_utf8(name)};
     options.sync = options.sync && !is_printed;
@@ -75,16 +75,16 @@ bool only_copies_text(const request& asked) {
     const format to = out.format != format::automatic ? out.format : format_for_name(asked.output);
     // An appender matches the decimal mark of the file, which it can do only for numbers.
     return to == format::csv && out.decimal == '.' && !out.for_spreadsheet && !out.append && !asked.options.plan &&
-           std::ranges::none_of(asked.reading_flags, is_about_types);
+           std::ranges::none_of(asked.read_flags, is_about_types);
 }
 
-void print_rows(reading& input, const request& asked) {
+void print_rows(command_input& input, const request& asked) {
     write_options writing = asked.writing;
     writing.format = format::jsonl;
     write(input, asked.output, writing, false);
 }
 
-void convert(reading& input, const request& asked) {
+void convert(command_input& input, const request& asked) {
     refuse_parquet(asked);
     write_options writing = asked.writing;
     writing.on_notice = [&input](const std::string& notice) { input.say(notice); };

@@ -1,5 +1,5 @@
+#include "command_input.hpp"
 #include "interruption.hpp"
-#include "reading.hpp"
 #include "subcommands.hpp"
 
 #include <millrace/parse/read/read_table.hpp>
@@ -76,7 +76,7 @@ source followed_source(const request& asked) {
     return source::follow_all(std::move(paths), std::move(options));
 }
 
-task<void> ship(reading& input, const request& asked, std::optional<shipment>& under_way) {
+task<void> ship(command_input& input, const request& asked, std::optional<shipment>& under_way) {
     const source from = followed_source(asked);
     segment_options writing{asked.writing};
     writing.segment_bytes = asked.segment_bytes.value_or(writing.segment_bytes);
@@ -90,7 +90,7 @@ task<void> ship(reading& input, const request& asked, std::optional<shipment>& u
     co_await under_way.emplace(std::move(out)).run(from, options);
 }
 
-void follow(reading& input, const request& asked) {
+void follow(command_input& input, const request& asked) {
     if (asked.output == "-") throw usage_error{"--output names a folder for follow; use rows to print them"};
     if (!asked.options.resume.is_start())
         throw usage_error{"follow takes no --resume, since its folder has the position"};

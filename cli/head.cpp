@@ -1,4 +1,4 @@
-#include "reading.hpp"
+#include "command_input.hpp"
 #include "subcommands.hpp"
 
 #include <millrace/parse/read/read_table.hpp>
@@ -7,7 +7,7 @@
 namespace millrace::cli {
 namespace {
 
-void print_head(reading& input, const request& /*asked*/) {
+void print_head(command_input& input, const request& /*asked*/) {
     table_options options = input.options();
     if (options.max_rows == unlimited) options.max_rows = display_options{}.rows;
     const table rows = input.runtime().block_on(read_table(input.from(), options));

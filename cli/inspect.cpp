@@ -1,4 +1,4 @@
-#include "reading.hpp"
+#include "command_input.hpp"
 #include "subcommands.hpp"
 
 #include <millrace/parse/read/read_table.hpp>
@@ -6,7 +6,7 @@
 namespace millrace::cli {
 namespace {
 
-void print_plan(reading& input, const request& /*asked*/) {
+void print_plan(command_input& input, const request& /*asked*/) {
     output{}.write(input.runtime().block_on(inspect(input.from(), input.options())).to_json());
 }
 

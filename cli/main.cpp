@@ -1,5 +1,5 @@
+#include "command_input.hpp"
 #include "flag_wording.hpp"
-#include "reading.hpp"
 #include "subcommands.hpp"
 
 #include <cstdio>
@@ -10,7 +10,7 @@ namespace {
 void run(const request& asked) {
     static const flag_wording flags;
     option_wording::use(flags);
-    reading input{asked};
+    command_input input{asked};
     asked.what->run(input, asked);
     input.end_trace();
 }

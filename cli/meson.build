@@ -4,6 +4,7 @@ cpp.has_header('fmt/format.h', required: true)
 command = executable(
   'millrace',
   'arguments.cpp',
+  'command_input.cpp',
   'convert.cpp',
   'flag_wording.cpp',
   'follow.cpp',
@@ -13,7 +14,6 @@ command = executable(
   'interruption.cpp',
   'main.cpp',
   'parquet_advice.cpp',
-  'reading.cpp',
   'records.cpp',
   'schema.cpp',
   'stats.cpp',

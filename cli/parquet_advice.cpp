@@ -40,7 +40,7 @@ std::string python_arguments(const request& asked) {
     std::vector<std::string> files = asked.files;
     std::ranges::replace(files, "-", "/dev/stdin");
     std::string arguments = files.size() == 1 ? json_string(files.front()) : python_list(files);
-    for (const given_flag& flag : asked.reading_flags) {
+    for (const given_flag& flag : asked.read_flags) {
         const std::string name{flag.option->name};
         if (name != "date_format" && name != "column_formats" && name != "infer_from_all_rows")
             arguments += ", " + name + '=' + python_value(flag);

@@ -1,4 +1,4 @@
-#include "reading.hpp"
+#include "command_input.hpp"
 #include "subcommands.hpp"
 
 #include <millrace/parse/read/read_text.hpp>
@@ -7,7 +7,7 @@
 namespace millrace::cli {
 namespace {
 
-void print_records(reading& input, const request& /*asked*/) {
+void print_records(command_input& input, const request& /*asked*/) {
     input.runtime().block_on(write_records(sink::descriptor(1), read_records(input.from(), input.options())));
 }
 

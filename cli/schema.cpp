@@ -6,7 +6,7 @@
 namespace millrace::cli {
 namespace {
 
-void print_schema(reading& input, const request& /*asked*/) {
+void print_schema(command_input& input, const request& /*asked*/) {
     const std::string text = summarise(input, false).rows.schema().to_string();
     output{}.write((is_output_a_terminal() ? escape_for_terminal(text) : text) + '\n');
 }

@@ -47,7 +47,7 @@ std::string format_report(const statistics& figures, std::uint64_t bytes, std::c
     return text + '\n';
 }
 
-void print_stats(reading& input, const request& asked) {
+void print_stats(command_input& input, const request& asked) {
     const auto began = std::chrono::steady_clock::now();
     const statistics figures = summarise(input, true).figures;
     output{}.write(asked.json ? figures.to_json() + '\n'

@@ -6,13 +6,13 @@
 
 namespace millrace::cli {
 
-class reading;
+class command_input;
 
 /// One subcommand. Each is defined in a file of its own name.
 struct subcommand {
     const char* name;
     const char* help;
-    void (*run)(reading& input, const request& asked);
+    void (*run)(command_input& input, const request& asked);
     /// Whether it takes the flags of typed reads.
     bool reads_types = true;
     /// Whether data goes to standard output while the input is read, unless --output names a file.

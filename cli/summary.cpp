@@ -4,7 +4,7 @@
 
 namespace millrace::cli {
 
-block_summary summarise(reading& input, bool with_figures) {
+block_summary summarise(command_input& input, bool with_figures) {
     const auto step = [with_figures](block_summary& part, const batch& rows) {
         part.rows = rows;
         if (with_figures) part.figures.add(rows);

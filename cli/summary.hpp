@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reading.hpp"
+#include "command_input.hpp"
 
 #include <millrace/parse/table/statistics.hpp>
 
@@ -13,6 +13,6 @@ struct block_summary {
 };
 
 /// Reads all the rows, with the types that hold for all of them.
-block_summary summarise(reading& input, bool with_figures);
+block_summary summarise(command_input& input, bool with_figures);
 
 } // namespace millrace::cli

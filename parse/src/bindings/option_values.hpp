@@ -23,8 +23,8 @@ inline text_mark as_mark(const std::string& text) {
     return text == "tab" || text == "\\t" ? text_mark{'\t'} : text_mark{text};
 }
 
-inline bool as_truth(const std::string& text) {
-    if (const auto truth = parse_as<bool>(text)) return *truth;
+inline bool as_bool(const std::string& text) {
+    if (const auto value = parse_as<bool>(text)) return *value;
     throw wrong_value{"true or false"};
 }
 

@@ -28,7 +28,7 @@ public:
     [[nodiscard]] virtual std::string set(option_group group, std::string_view option, std::string_view value) const;
     /// "set ragged", or "set header to false"
     [[nodiscard]] virtual std::string turn(option_group group, std::string_view option, bool on) const;
-    /// "set column_formats['day'] to '%d/%m/%Y' or '%m/%d/%Y'", for a reading option that maps columns to values.
+    /// "set column_formats['day'] to '%d/%m/%Y' or '%m/%d/%Y'", for a read option that maps columns to values.
     [[nodiscard]] virtual std::string set_for_column(std::string_view option, std::string_view column,
                                                      std::span<const std::string> choices) const;
 

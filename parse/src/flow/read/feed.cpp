@@ -100,7 +100,7 @@ feed::claim feed::take_claim() noexcept {
     const claim next = next_claim();
     if (next.kind == claim::from::preview) replayed_bytes_ += next.size;
     if (next.kind == claim::from::offset) offset_ += next.size;
-    reading_ = next.kind == claim::from::sequence;
+    is_reading_ = next.kind == claim::from::sequence;
     return next;
 }
 

@@ -76,10 +76,10 @@ public:
     /// Returns the claim that take_claim() would return, without taking it.
     [[nodiscard]] claim next_claim() const noexcept;
     /// False while a read in sequence is running.
-    [[nodiscard]] bool can_claim() const noexcept { return !reading_; }
+    [[nodiscard]] bool can_claim() const noexcept { return !is_reading_; }
     claim take_claim() noexcept;
     /// Call this after read(), for a claim in sequence.
-    void release() noexcept { reading_ = false; }
+    void release() noexcept { is_reading_ = false; }
 
     // The following members may be called on any worker.
 
@@ -128,7 +128,7 @@ private:
     std::size_t previewed_bytes_ = 0;
     std::size_t replayed_bytes_ = 0;
     bool preview_is_all_ = false;
-    bool reading_ = false;
+    bool is_reading_ = false;
 };
 
 } // namespace millrace::detail

@@ -5,13 +5,13 @@ namespace millrace::detail {
 namespace {
 
 template <class Reader, foldable Block>
-task<void> fold_in_parallel(Reader& reader, source from, folder<Block>& into) {
+task<void> fold_in_parallel(Reader& reader, source from, fold_target<Block>& into) {
     co_await reader.open(std::move(from), &into);
     co_await reader.merge_all();
 }
 
 template <class Reader, foldable Block>
-task<void> fold_in_order(Reader& reader, source from, folder<Block>& into) {
+task<void> fold_in_order(Reader& reader, source from, fold_target<Block>& into) {
     co_await reader.open(std::move(from));
     while (const auto part = co_await reader.next()) {
         if (const auto folded = into.map(*part)) folded->merge();
@@ -21,7 +21,7 @@ task<void> fold_in_order(Reader& reader, source from, folder<Block>& into) {
 // Only delivery knows where max_rows falls and which rows a resumed read repeats, so in those cases the user's step
 // runs at delivery.
 template <class Reader, foldable Block>
-task<void> fold_with(source from, options_for<Block> options, folder<Block>& into) {
+task<void> fold_with(source from, options_for<Block> options, fold_target<Block>& into) {
     if (is_followed(from)) {
         following<Block, Reader, options_for<Block>> reader{options};
         co_return co_await then_close(fold_in_order(reader, std::move(from), into), reader.close());
@@ -34,13 +34,13 @@ task<void> fold_with(source from, options_for<Block> options, folder<Block>& int
 
 } // namespace
 
-task<void> run_fold(source from, read_options options, folder<line_block>& into) {
+task<void> run_fold(source from, read_options options, fold_target<line_block>& into) {
     return fold_with<text_reader<line_block>>(std::move(from), std::move(options), into);
 }
-task<void> run_fold(source from, read_options options, folder<record_block>& into) {
+task<void> run_fold(source from, read_options options, fold_target<record_block>& into) {
     return fold_with<text_reader<record_block>>(std::move(from), std::move(options), into);
 }
-task<void> run_fold(source from, table_options options, folder<batch>& into) {
+task<void> run_fold(source from, table_options options, fold_target<batch>& into) {
     if (options.on_restart) {
         options.on_restart = [&into, own = options.on_restart] {
             into.start_over();

@@ -1,5 +1,5 @@
+#include "flow/read/pipeline_consumer.hpp"
 #include "flow/read/plan_data.hpp"
-#include "flow/read/reading.hpp"
 #include "flow/read/stored_lines.hpp"
 
 #include <millrace/parse/read/split_points.hpp>
@@ -70,7 +70,7 @@ class point_finder {
 public:
     point_finder(const table_options& options, std::size_t parts)
         : options_{options}, parts_{parts}, account_{std::make_shared<memory_account>(current_scheduler())},
-          stored_{options, account_}, reading_{options} {}
+          stored_{options, account_}, consumer_{options} {}
 
     task<void> find(source from) {
         scheduler& owner = (co_await current_scope{}).owner();
@@ -80,8 +80,8 @@ public:
         const split_targets targets = co_await choose_targets(size);
 
         place end;
-        reading_.start(owner, std::move(from), std::make_unique<split_stage>(options_, targets));
-        while (const std::optional<split_candidates> found = co_await reading_.next()) {
+        consumer_.start(owner, std::move(from), std::make_unique<split_stage>(options_, targets));
+        while (const std::optional<split_candidates> found = co_await consumer_.next()) {
             if (found->end.offset >= end.offset) end = found->end;
             for (const place& start : found->starts) {
                 while (points.size() < parts_ && targets.values[points.size() - 1] <= start.*targets.measure)
@@ -99,7 +99,7 @@ public:
         co_await closing_lanes;
         if (auto closing = stored_.take_closing()) co_await *closing;
     }
-    task<void> close() { return close(reading_.close()); }
+    task<void> close() { return close(consumer_.close()); }
 
     std::vector<split_point> points{split_point{}};
 
@@ -125,7 +125,7 @@ private:
     std::shared_ptr<memory_account> account_;
     feed stored_; ///< For tying lines to stored offsets, where the text is decoded.
     std::vector<stored_lines> walks_;
-    reading<split_candidates> reading_;
+    pipeline_consumer<split_candidates> consumer_;
 };
 
 } // namespace

@@ -6,19 +6,20 @@
 namespace millrace::detail {
 
 table_reader::table_reader(const table_options& options, std::shared_ptr<flow_meter> meter)
-    : options_{with_plan_applied(options)}, reading_{options_, std::move(meter)}, earlier_{planned_columns(options_)} {}
+    : options_{with_plan_applied(options)}, consumer_{options_, std::move(meter)}, earlier_{planned_columns(options_)} {
+}
 
 task<void> table_reader::start(pass_settings how) {
     scheduler& owner = (co_await current_scope{}).owner();
-    co_await reading_.close();
+    co_await consumer_.close();
     pass_.reset();
     notices_.start_over();
     ended_ = false;
     earlier_ = how.earlier;
     const auto typing = std::make_shared<table_typing>(options_, std::move(how));
-    reading_.start(owner, *from_, std::make_unique<table_stage>(typing, worker_count(owner)));
-    const std::optional<table_product> first = co_await reading_.next();
-    pass_.emplace(typing, *first, notices_, reading_.positions(), reading_.limits());
+    consumer_.start(owner, *from_, std::make_unique<table_stage>(typing, worker_count(owner)));
+    const std::optional<table_product> first = co_await consumer_.next();
+    pass_.emplace(typing, *first, notices_, consumer_.positions(), consumer_.limits());
 }
 
 pass_settings table_reader::next_pass(batch_use use) {
@@ -34,7 +35,7 @@ std::shared_ptr<const known_columns> table_reader::learned() { return pass_ ? pa
 task<std::optional<table_product>> table_reader::next_product() {
     while (!ended_) {
         std::optional<table_product> part;
-        if (pass_->wants_more()) part = co_await reading_.next();
+        if (pass_->wants_more()) part = co_await consumer_.next();
         ended_ = !part;
         if (ended_) co_return pass_->finish();
         if (pass_->accept(*part)) co_return part;
@@ -48,7 +49,7 @@ task<void> table_reader::gather(bool passes_faults) {
     for (;;) {
         std::optional<table_product> part;
         try {
-            if (pass_->wants_more()) part = co_await reading_.next();
+            if (pass_->wants_more()) part = co_await consumer_.next();
         } catch (const parse_error&) {
             if (!passes_faults) throw;
             co_return;
@@ -88,7 +89,7 @@ task<void> table_reader::look_further() {
     if (pass_->may_have_missed_columns()) co_await find_missed_columns();
 }
 
-task<void> table_reader::open(source from, folder<batch>* into, std::shared_ptr<const known_columns> earlier) {
+task<void> table_reader::open(source from, fold_target<batch>* into, std::shared_ptr<const known_columns> earlier) {
     from_ = std::move(from);
     into_ = into;
     if (earlier) earlier_ = std::move(earlier);
@@ -139,7 +140,7 @@ task<std::optional<table_product>> table_reader::deliver() {
         }
         pass_settings again = next_pass(batch_use::delivered);
         again.may_restart = true;
-        co_await reading_.close();
+        co_await consumer_.close();
         options_.on_restart();
         co_await start(std::move(again));
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "flow/read/kept_batches.hpp"
-#include "flow/read/reading.hpp"
+#include "flow/read/pipeline_consumer.hpp"
 #include "flow/read/table_pass.hpp"
 
 namespace millrace::detail {
@@ -14,7 +14,8 @@ public:
 
     /// Gets ready to deliver. With `into`, call merge_all() instead of next(), and do not set max_rows. `earlier` is
     /// what another reader has learned of the rows that come before these.
-    task<void> open(source from, folder<batch>* into = nullptr, std::shared_ptr<const known_columns> earlier = nullptr);
+    task<void> open(source from, fold_target<batch>* into = nullptr,
+                    std::shared_ptr<const known_columns> earlier = nullptr);
     task<std::optional<batch>> next();
     task<void> merge_all();
 
@@ -28,8 +29,8 @@ public:
     std::shared_ptr<const known_columns> learned();
     [[nodiscard]] const table_options& options() const noexcept { return options_; }
 
-    [[nodiscard]] std::optional<text_place> place() noexcept { return reading_.positions().place(); }
-    task<void> close() { return reading_.close(); }
+    [[nodiscard]] std::optional<text_place> place() noexcept { return consumer_.positions().place(); }
+    task<void> close() { return consumer_.close(); }
 
 private:
     task<void> start(pass_settings how);
@@ -43,9 +44,9 @@ private:
     void tell();
 
     table_options options_;
-    reading<table_product> reading_;
+    pipeline_consumer<table_product> consumer_;
     std::optional<source> from_;
-    folder<batch>* into_ = nullptr;
+    fold_target<batch>* into_ = nullptr;
     std::shared_ptr<const known_columns> earlier_;
     notice_pool notices_;
     std::optional<table_pass> pass_;

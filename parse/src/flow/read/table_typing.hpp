@@ -25,7 +25,7 @@ struct pass_settings {
     bool may_restart = false;    ///< If the columns change, the reader can take back what it has delivered.
     bool is_thorough = false;
     std::unordered_set<std::string> only; ///< The columns to read again. Empty means all.
-    folder<batch>* into = nullptr;
+    fold_target<batch>* into = nullptr;
 };
 
 /// How one input is decoded, by the evidence at one time.

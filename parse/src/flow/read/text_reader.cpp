@@ -6,7 +6,8 @@ namespace {
 template <foldable Block>
 class text_stage final : public stage<text_product> {
 public:
-    text_stage(const read_options& options, folder<Block>* into) : options_{without_callbacks(options)}, into_{into} {}
+    text_stage(const read_options& options, fold_target<Block>* into)
+        : options_{without_callbacks(options)}, into_{into} {}
 
     task<input_work<text_product>> plan(feed& text, input_place /*place*/) override {
         const auto maker = (std::same_as<Block, line_block> ? plan_lines : plan_records)(options_, text.report());
@@ -29,30 +30,30 @@ public:
 
 private:
     read_options options_;
-    folder<Block>* into_;
+    fold_target<Block>* into_;
 };
 
 } // namespace
 
 template <text_block_type Block>
-task<void> text_reader<Block>::open(source from, folder<Block>* into) {
+task<void> text_reader<Block>::open(source from, fold_target<Block>* into) {
     scope& here = co_await current_scope{};
-    reading_.start(here.owner(), std::move(from), std::make_unique<text_stage<Block>>(options_, into));
-    co_await reading_.next();
+    consumer_.start(here.owner(), std::move(from), std::make_unique<text_stage<Block>>(options_, into));
+    co_await consumer_.next();
 }
 
 template <text_block_type Block>
 task<std::optional<Block>> text_reader<Block>::next() {
     while (rows_left_ != 0) {
-        std::optional<text_product> part = co_await reading_.next();
+        std::optional<text_product> part = co_await consumer_.next();
         if (!part) break;
         record_layout& layout = part->listed.layout;
         if (layout.size == 0) continue;
-        reading_.positions().drop_repeated(layout);
+        consumer_.positions().drop_repeated(layout);
         const bool is_cut = layout.size > rows_left_;
         if (is_cut) layout.size = rows_left_;
         rows_left_ -= layout.size;
-        position after = reading_.positions().after({layout.size, 0}, is_cut);
+        position after = consumer_.positions().after({layout.size, 0}, is_cut);
         if (layout.size != 0) co_return Block{std::move(part->listed.owner), layout, std::move(after)};
     }
     co_return std::nullopt;
@@ -60,7 +61,7 @@ task<std::optional<Block>> text_reader<Block>::next() {
 
 template <text_block_type Block>
 task<void> text_reader<Block>::merge_all() {
-    while (const std::optional<text_product> part = co_await reading_.next()) {
+    while (const std::optional<text_product> part = co_await consumer_.next()) {
         if (part->folded) part->folded->merge();
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "flow/read/reading.hpp"
+#include "flow/read/pipeline_consumer.hpp"
 
 #include <millrace/parse/read/fold.hpp>
 
@@ -21,18 +21,18 @@ template <text_block_type Block>
 class text_reader {
 public:
     explicit text_reader(const read_options& options, std::shared_ptr<flow_meter> meter = nullptr) noexcept
-        : options_{options}, reading_{options, std::move(meter)}, rows_left_{options.max_rows} {}
+        : options_{options}, consumer_{options, std::move(meter)}, rows_left_{options.max_rows} {}
 
     /// With `into`, call merge_all() instead of next(), and do not set max_rows.
-    task<void> open(source from, folder<Block>* into = nullptr);
+    task<void> open(source from, fold_target<Block>* into = nullptr);
     task<std::optional<Block>> next();
     task<void> merge_all();
-    [[nodiscard]] std::optional<text_place> place() noexcept { return reading_.positions().place(); }
-    task<void> close() { return reading_.close(); }
+    [[nodiscard]] std::optional<text_place> place() noexcept { return consumer_.positions().place(); }
+    task<void> close() { return consumer_.close(); }
 
 private:
     const read_options& options_;
-    reading<text_product> reading_;
+    pipeline_consumer<text_product> consumer_;
     std::uint64_t rows_left_;
 };
 

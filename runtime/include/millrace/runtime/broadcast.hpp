@@ -15,7 +15,7 @@ public:
     /// broadcast.
     class receiver {
     public:
-        using receive_operation = detail::wait_operation<typename series::template reading<std::optional<T>>>;
+        using receive_operation = detail::wait_operation<typename series::template read_attempt<std::optional<T>>>;
 
         /// Waits for the next value that is still kept, and gives it as an optional. The optional is empty once the
         /// broadcast is closed and the rest has been received. The operation converts to a task.

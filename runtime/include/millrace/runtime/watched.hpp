@@ -13,7 +13,7 @@ public:
     /// Knows which value it saw last. It is for one task at a time, and may outlive the watched value.
     class subscriber {
     public:
-        using next_operation = detail::wait_operation<typename series::template reading<T>>;
+        using next_operation = detail::wait_operation<typename series::template read_attempt<T>>;
 
         /// Waits for a set() since the last call, or since subscribe(), and gives the latest value. The operation
         /// converts to a task<T>.

@@ -102,7 +102,7 @@ public:
     /// For a file that a listing found, the position in `name` of the part that lies below the folder which the user
     /// named.
     std::size_t found_from = std::string::npos;
-    bool calls_user_code = false; ///< Reading it runs a reader of the user's, which may refer to the user's locals.
+    bool calls_user_code = false; ///< Reading the source runs a user's reader, which may refer to the user's locals.
 };
 
 /// A source that can be read once, in sequence.

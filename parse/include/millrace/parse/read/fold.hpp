@@ -28,8 +28,9 @@ public:
     virtual void merge() = 0;
 };
 
+/// What a reader hands its blocks to during a fold. It hides the types of the user's state and functions.
 template <class Block>
-class MILLRACE_API folder {
+class MILLRACE_API fold_target {
 public:
     /// Runs the step on one block, in parallel with other blocks. Returns null if there is nothing to merge.
     virtual std::unique_ptr<partial_fold> map(const Block& part) = 0;
@@ -37,29 +38,29 @@ public:
     virtual void start_over() = 0;
 
 protected:
-    ~folder() = default;
+    ~fold_target() = default;
 };
 
-MILLRACE_API task<void> run_fold(source from, read_options options, folder<line_block>& into);
-MILLRACE_API task<void> run_fold(source from, read_options options, folder<record_block>& into);
-MILLRACE_API task<void> run_fold(source from, table_options options, folder<batch>& into);
+MILLRACE_API task<void> run_fold(source from, read_options options, fold_target<line_block>& into);
+MILLRACE_API task<void> run_fold(source from, read_options options, fold_target<record_block>& into);
+MILLRACE_API task<void> run_fold(source from, table_options options, fold_target<batch>& into);
 
 // This object holds the user's functions, because a function pointer in a coroutine's frame can crash g++ 16.
 template <class Block, class State, class Step, class Merge>
-struct typed_folder final : folder<Block> {
+struct typed_fold_target final : fold_target<Block> {
     struct alignas(64) worker_state {
         std::optional<State> state;
     };
 
     struct block_state final : partial_fold {
-        explicit block_state(typed_folder& of) : owner{of}, state(of.empty) {}
+        explicit block_state(typed_fold_target& of) : owner{of}, state(of.empty) {}
         void merge() override { owner.combine(*owner.total, std::move(state)); }
 
-        typed_folder& owner;
+        typed_fold_target& owner;
         State state;
     };
 
-    typed_folder(State blank, Step add, Merge join)
+    typed_fold_target(State blank, Step add, Merge join)
         : empty(std::move(blank)), step{std::move(add)}, combine{std::move(join)}, total(std::in_place, empty) {
         refuse_coroutine<std::invoke_result_t<const Step&, State&, const Block&>>();
         refuse_coroutine<std::invoke_result_t<Merge&, State&, State&&>>();
@@ -89,7 +90,7 @@ struct typed_folder final : folder<Block> {
 };
 
 template <class Block, class State, class Step, class Merge>
-task<State> fold_task(source from, std::unique_ptr<typed_folder<Block, State, Step, Merge>> owned,
+task<State> fold_task(source from, std::unique_ptr<typed_fold_target<Block, State, Step, Merge>> owned,
                       options_for<Block> options, fold_order order) {
     auto& into = *owned;
     const scope& home = co_await current_scope{};
@@ -118,10 +119,10 @@ template <foldable Block, class State, class Step, class Merge>
              std::invocable<detail::argument_t<Merge>&, detail::argument_t<State>&, detail::argument_t<State>&&>
 task<detail::argument_t<State>> fold(source from, State&& empty, Step&& step, Merge&& merge,
                                      options_for<Block> options = {}, fold_order order = fold_order::file) {
-    using folder =
-        detail::typed_folder<Block, detail::argument_t<State>, detail::argument_t<Step>, detail::argument_t<Merge>>;
+    using target = detail::typed_fold_target<Block, detail::argument_t<State>, detail::argument_t<Step>,
+                                             detail::argument_t<Merge>>;
     return detail::fold_task(std::move(from),
-                             std::make_unique<folder>(detail::accept(std::forward<State>(empty)),
+                             std::make_unique<target>(detail::accept(std::forward<State>(empty)),
                                                       detail::accept(std::forward<Step>(step)),
                                                       detail::accept(std::forward<Merge>(merge))),
                              std::move(options), order);

@@ -66,10 +66,10 @@ public:
     }
     /// Filters by one bool for each row, such as a std::vector<bool>. Throws usage_error if the length is not
     /// row_count().
-    template <std::ranges::sized_range Truths>
-        requires std::same_as<std::ranges::range_value_t<Truths>, bool> ||
-                 (std::integral<std::ranges::range_value_t<Truths>> && sizeof(std::ranges::range_value_t<Truths>) == 1)
-    [[nodiscard]] batch filter(const Truths& keep) const {
+    template <std::ranges::sized_range Bools>
+        requires std::same_as<std::ranges::range_value_t<Bools>, bool> ||
+                 (std::integral<std::ranges::range_value_t<Bools>> && sizeof(std::ranges::range_value_t<Bools>) == 1)
+    [[nodiscard]] batch filter(const Bools& keep) const {
         require_one_a_row(std::ranges::size(keep));
         return filter([next = std::ranges::begin(keep)](std::size_t) mutable { return static_cast<bool>(*next++); });
     }
@@ -95,7 +95,7 @@ private:
     friend struct batch_access;
 
     [[nodiscard]] batch copy_rows(std::span<const std::size_t> ascending) const;
-    void require_one_a_row(std::size_t truths) const;
+    void require_one_a_row(std::size_t bools) const;
 
     std::shared_ptr<const detail::batch_data> data_;
 };

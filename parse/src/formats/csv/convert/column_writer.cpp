@@ -88,8 +88,8 @@ std::uint64_t column_writer::write_values(const cells& tile, std::size_t column,
     char* const values = static_cast<char*>(out.values) + first_row * width;
     prefetch_output(values + tile.count * width, tile.count * width);
     const bool is_bool = rule.type.id == type_id::boolean;
-    std::uint64_t truths = 0;
-    const cell_masks masks = value_kernels_[column](tile, is_bool ? static_cast<void*>(&truths) : values);
+    std::uint64_t true_bits = 0;
+    const cell_masks masks = value_kernels_[column](tile, is_bool ? static_cast<void*>(&true_bits) : values);
     std::uint64_t nulls = masks.empty;
     std::uint64_t misfits = 0;
     for (std::uint64_t odd = masks.odd; odd != 0; odd &= odd - 1) {
@@ -103,9 +103,9 @@ std::uint64_t column_writer::write_values(const cells& tile, std::size_t column,
             (plan_.syntax.means_no_value(read.text, !rule.inferred) ? nulls : misfits) |= bit;
         }
         std::memcpy(values + row * width, value.bytes, width);
-        if (value.bytes[0] != 0) truths |= bit;
+        if (value.bytes[0] != 0) true_bits |= bit;
     }
-    if (is_bool) static_cast<std::uint64_t*>(out.values)[first_row / tile_rows] = truths;
+    if (is_bool) static_cast<std::uint64_t*>(out.values)[first_row / tile_rows] = true_bits;
     out.validity[first_row / tile_rows] = ~(nulls | misfits);
     return misfits;
 }

@@ -117,8 +117,7 @@ input_layout layout_finding::to_layout(const table_options& options, std::uint64
     made.set("delimiter", grammar.splits_at_blanks ? "whitespace" : std::string{grammar.delimiter_text()});
     if (!grammar.has_quotes() && grammar.dump == dump_kind::none) made.set("quoting", "none");
     if (grammar.escapes_in_quotes_only) made.set("dialect", "spark");
-    // The lines found above the table are not recorded as a count to skip, since another input may have rows on those
-    // lines.
+    // The lines found above the table are not recorded as a count to skip, since another input may have rows there.
     const bool has_lines_above = rows.top != 0 || notes.comments != 0 || (rows.has_header && first_line != 1);
     if (!has_lines_above && !options.skip_rows) made.set("skip_rows", "0");
     // A read with `header` set to false looks for no title, so the option is left unset if a title was skipped.

@@ -30,7 +30,7 @@ public:
     }
 
     void add_owner() noexcept { owners_.fetch_add(1, std::memory_order_relaxed); }
-    /// Adds an owner without an atomic increment. Only valid while no other thread can see this object.
+    /// Adds the second owner with a plain store. This is valid only while no other thread can see this object.
     void add_second_owner() noexcept { owners_.store(2, std::memory_order_relaxed); }
     void drop_owner() noexcept;
 

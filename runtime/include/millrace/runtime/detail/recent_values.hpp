@@ -21,9 +21,9 @@ public:
 
     /// Waits for the value at a cursor, or the oldest one after it that is still kept. `Result` is T, or an optional.
     template <class Result>
-    class reading {
+    class read_attempt {
     public:
-        reading(recent_values& from, cursor& at) noexcept : from_{&from}, at_{&at} {}
+        read_attempt(recent_values& from, cursor& at) noexcept : from_{&from}, at_{&at} {}
 
         bool operator()() { return from_->copy(*at_, value_) || from_->closed_; }
         Result result() {
@@ -75,8 +75,8 @@ public:
 
     // Readers wait only at the end of the series, so in an ordered line all can go on whenever the first can.
     template <class Result>
-    wait_operation<reading<Result>> read(cursor& at) {
-        return monitor_.until(reading<Result>{*this, at});
+    wait_operation<read_attempt<Result>> read(cursor& at) {
+        return monitor_.until(read_attempt<Result>{*this, at});
     }
 
 private:

@@ -1,4 +1,4 @@
-#include "reading.hpp"
+#include "command_input.hpp"
 
 #include "subcommands.hpp"
 
@@ -6,7 +6,7 @@
 
 namespace millrace::cli {
 
-reading::reading(const request& asked)
+command_input::command_input(const request& asked)
     : options_{asked.options}, inputs_{asked.files}, status_{asked.what->streams && asked.output == "-"},
       is_quiet_{asked.is_quiet}, context_{asked.runtime} {
     options_.on_progress = [this](const progress& now) {
@@ -23,7 +23,7 @@ reading::reading(const request& asked)
     leave_out_output(asked.output);
 }
 
-std::filesystem::path reading::side_file(const std::string& flag, const std::string& name, const request& asked) {
+std::filesystem::path command_input::side_file(const std::string& flag, const std::string& name, const request& asked) {
     std::filesystem::path path = path_from_utf8(name);
     for (const char* const suffix : {".gz", ".zst", ".xz", ".bz2", ".zip"}) {
         if (name.ends_with(suffix)) throw usage_error{flag + " writes plain text; choose a name without " + suffix};
@@ -34,7 +34,7 @@ std::filesystem::path reading::side_file(const std::string& flag, const std::str
     return path;
 }
 
-void reading::leave_out_output(const std::string& name) {
+void command_input::leave_out_output(const std::string& name) {
     const std::filesystem::path path = path_from_utf8(name == "-" ? "/dev/stdout" : name);
     std::error_code missing;
     if (!std::filesystem::is_regular_file(path, missing)) return;
@@ -45,15 +45,15 @@ void reading::leave_out_output(const std::string& name) {
         "remove it first");
 }
 
-void reading::end_trace() {
+void command_input::end_trace() {
     if (trace_) trace_->close();
 }
 
-void reading::say(const std::string& notice) {
+void command_input::say(const std::string& notice) {
     if (!is_quiet_ && said_.insert(notice).second) status_.say(notice);
 }
 
-void reading::take_rejects(std::span<const reject> rejects) {
+void command_input::take_rejects(std::span<const reject> rejects) {
     reject_count_ += rejects.size();
     if (!rejects_) return;
     std::string lines;
@@ -61,7 +61,7 @@ void reading::take_rejects(std::span<const reject> rejects) {
     rejects_->write(lines);
 }
 
-table_options reading::for_final_types(std::function<void()> undo) {
+table_options command_input::for_final_types(std::function<void()> undo) {
     table_options options = options_;
     // Starting over saves a pass for most files, but rejects that have been written cannot be taken back.
     if (undo && !rejects_) {
@@ -76,7 +76,7 @@ table_options reading::for_final_types(std::function<void()> undo) {
 }
 
 // The library's own notice gives the count after a clean end with rejects.
-void reading::run(const std::function<void()>& read) {
+void command_input::run(const std::function<void()>& read) {
     try {
         read();
     } catch (const error&) {

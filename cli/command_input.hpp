@@ -12,9 +12,9 @@
 namespace millrace::cli {
 
 /// What every command does beside its own work: the inputs, progress, notices and rejects.
-class reading {
+class command_input {
 public:
-    explicit reading(const request& asked);
+    explicit command_input(const request& asked);
 
     [[nodiscard]] context& runtime() noexcept { return context_; }
     [[nodiscard]] source from() const { return inputs_.as_one(); }

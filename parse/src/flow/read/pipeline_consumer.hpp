@@ -10,14 +10,14 @@ namespace millrace::detail {
 
 /// The consumer's end of a pipeline. Its destructor stops the pipeline without waiting.
 template <flow_product Product>
-class reading {
+class pipeline_consumer {
 public:
     /// The options must outlive this object.
-    explicit reading(const read_options& options, std::shared_ptr<flow_meter> meter = nullptr) noexcept
+    explicit pipeline_consumer(const read_options& options, std::shared_ptr<flow_meter> meter = nullptr) noexcept
         : options_{options}, meter_{std::move(meter)} {}
-    reading(const reading&) = delete;
-    reading& operator=(const reading&) = delete;
-    ~reading() {
+    pipeline_consumer(const pipeline_consumer&) = delete;
+    pipeline_consumer& operator=(const pipeline_consumer&) = delete;
+    ~pipeline_consumer() {
         if (pipeline_) pipeline_->stop();
     }
 
