@@ -28,6 +28,10 @@ HWY_INLINE std::uint64_t bits(Tag tag, hn::Mask<Tag> mask) {
     return result;
 }
 
+[[maybe_unused]] HWY_INLINE bool is_ascii(wide bytes) {
+    return hn::AllFalse(wide_tag{}, hn::TestBit(bytes, hn::Set(wide_tag{}, 0x80)));
+}
+
 /// Bit n of the result is the parity of bits 0 to n: a carry-less multiplication by all ones.
 [[maybe_unused]] HWY_INLINE std::uint64_t prefix_xor(std::uint64_t word) {
 #if HWY_ARCH_X86 || defined(__ARM_FEATURE_AES)
@@ -37,6 +41,17 @@ HWY_INLINE std::uint64_t bits(Tag tag, hn::Mask<Tag> mask) {
     for (unsigned shift = 1; shift < 64; shift *= 2) word ^= word << shift;
     return word;
 #endif
+}
+
+// text          a\\\"b\\c
+// backslashes   .111..11.
+// escaping      .1.1..1..     the first, the third and so on of each run
+[[maybe_unused]] HWY_INLINE std::uint64_t escaping(std::uint64_t backslashes) {
+    constexpr std::uint64_t even_places = 0x5555'5555'5555'5555;
+    const std::uint64_t even_starts = backslashes & ~(backslashes << 1U) & even_places;
+    // Adding a run's first bit carries through the run, and so clears it.
+    const std::uint64_t odd_runs = (backslashes + even_starts) & backslashes;
+    return backslashes & (even_places ^ odd_runs);
 }
 
 /// 32 zero bytes, then 32 of all ones.

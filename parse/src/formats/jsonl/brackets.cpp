@@ -38,10 +38,10 @@ namespace hn = hwy::HWY_NAMESPACE;
             backslashes |= bits(tag, hn::Eq(bytes, splat(tag, '\\'))) << lane;
             brackets |= bits(tag, hn::Or(hn::Eq(curled, splat(tag, '{')), hn::Eq(curled, splat(tag, '}')))) << lane;
         }
-        std::uint64_t escaped = scan.ends_in_escape ? 1 : 0;
-        for (std::uint64_t rest = backslashes & ~escaped; rest != 0; rest &= (rest - 1) & ~escaped)
-            escaped |= (rest & (0 - rest)) << 1U;
-        scan.ends_in_escape = (backslashes & ~escaped) >> 63U != 0;
+        const std::uint64_t carried = scan.ends_in_escape ? 1 : 0;
+        const std::uint64_t escapes = escaping(backslashes & ~carried);
+        const std::uint64_t escaped = escapes << 1U | carried;
+        scan.ends_in_escape = escapes >> 63U != 0;
         const std::uint64_t odd = prefix_xor(quotes & ~escaped) ^ (scan.odd_quotes ? ~std::uint64_t{0} : 0);
         scan.odd_quotes = odd >> 63U != 0;
         for (brackets &= ~escaped; brackets != 0; brackets &= brackets - 1) {

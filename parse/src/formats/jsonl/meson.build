@@ -18,4 +18,4 @@ parse_sources += files(
   'splitter.cpp',
   'value_finder.cpp',
 )
-kernel_sources += files('brackets.cpp', 'walker.cpp')
+kernel_sources += files('brackets.cpp', 'survey.cpp', 'walker.cpp')

@@ -4,23 +4,6 @@
 
 namespace millrace::detail {
 
-line_survey survey_lines(std::string_view text, char line_end) noexcept {
-    constexpr std::size_t step_bytes = 240; // Counted in bytes, which the compiler vectorises.
-    std::uint64_t lines = 0;
-    std::uint8_t all_bits = 0;
-    const auto survey = [&](const char* first, std::size_t size) {
-        std::uint8_t count = 0;
-        for (std::size_t at = 0; at < size; ++at) {
-            count = static_cast<std::uint8_t>(count + (first[at] == line_end ? 1 : 0));
-            all_bits |= static_cast<std::uint8_t>(first[at]);
-        }
-        lines += count;
-    };
-    for (; text.size() >= step_bytes; text.remove_prefix(step_bytes)) survey(text.data(), step_bytes);
-    survey(text.data(), text.size());
-    return {lines, all_bits < 0x80};
-}
-
 namespace {
 
 void survey_block(json_block& block, const json_syntax& syntax) {

@@ -3,6 +3,7 @@
 #include "formats/format.hpp"
 #include "formats/jsonl/brackets.hpp"
 #include "formats/jsonl/layout/envelope.hpp"
+#include "formats/jsonl/survey.hpp"
 
 namespace millrace::detail {
 
@@ -17,13 +18,6 @@ struct json_place {
     /// Moves over `text`, which holds `lines` line ends.
     void pass(std::string_view text, std::uint64_t lines, char line_end) noexcept;
 };
-
-struct line_survey {
-    std::uint64_t lines = 0;
-    bool is_ascii = true;
-};
-
-line_survey survey_lines(std::string_view text, char line_end) noexcept;
 
 struct json_block final : text_block {
     chunk piece; ///< Once stitched: whole records, and after them a NUL, at which every scan stops.

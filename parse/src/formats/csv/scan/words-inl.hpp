@@ -27,8 +27,6 @@ struct pair_test {
     byte_test first, second;
 };
 
-HWY_INLINE bool is_ascii(wide bytes) { return hn::AllFalse(wide_tag{}, hn::TestBit(bytes, hn::Set(wide_tag{}, 0x80))); }
-
 /// For each byte value, the positions of its set bits.
 constexpr std::array<std::array<std::uint8_t, 8>, 256> bit_positions = [] {
     std::array<std::array<std::uint8_t, 8>, 256> table{};
