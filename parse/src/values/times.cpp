@@ -15,7 +15,6 @@ public:
     explicit time_reader(std::string_view text) noexcept : rest_{text} {}
 
     bool iso() noexcept {
-        if (usual_iso_start()) return optional_fraction() && iso_ending();
         if (!number(year_, 4, 4)) return false;
         const char mark = rest_.starts_with('/') ? '/' : '-';
         if (!take(rest_, mark) || !number(month_, 1, 2) || !take(rest_, mark) || !number(day_, 1, 2)) return false;
@@ -86,32 +85,6 @@ private:
         if (rest_.empty()) return true;
         take(rest_, ' ');
         return offset();
-    }
-
-    /// Takes 2024-03-01T10:00:00 in one step. JSON's strings have no column kernel, and nearly all times in them start
-    /// so.
-    bool usual_iso_start() noexcept {
-        constexpr std::size_t bytes = 19;
-        const char* const text = rest_.data();
-        if (rest_.size() < bytes || text[4] != '-' || text[7] != '-' || text[10] != 'T' || text[13] != ':' ||
-            text[16] != ':')
-            return false;
-        bool has_only_digits = true;
-        const auto two_digits = [&](std::size_t at) {
-            has_only_digits &= is_digit(text[at]) && is_digit(text[at + 1]);
-            return static_cast<unsigned>(10 * (text[at] - '0') + (text[at + 1] - '0'));
-        };
-        year_ = 100 * two_digits(0) + two_digits(2);
-        month_ = two_digits(5);
-        day_ = two_digits(8);
-        hour_ = two_digits(11);
-        minute_ = two_digits(14);
-        const unsigned second = two_digits(17);
-        if (!has_only_digits) return false;
-        second_ = second;
-        has_t_ = has_clock_ = has_seconds_ = true;
-        rest_.remove_prefix(bytes);
-        return true;
     }
 
     /// Drops the whole clock, the seconds or the fraction from the front of `format`, if the text lacks it.

@@ -2,6 +2,7 @@
 
 #include "formats/jsonl/numbers.hpp"
 #include "infer/observe.hpp"
+#include "values/kernels/column_kernel.hpp"
 
 #include <millrace/parse/text/strip.hpp>
 
@@ -86,6 +87,8 @@ void sink_tree::attach(json_sink& sink, const column_shape& shape, column_builde
     sink.column = &column;
     sink.is_required = reading.required.contains(&shape);
     sink.is_open = shape.rule.inferred;
+    if (!sink.is_open && is_day_or_timestamp(shape.rule.type.id) && shape.rule.time_format.empty())
+        sink.iso_times = kernel_layout(shape.rule, reading.spelling);
     for (std::size_t index = 0; index < column.children().size(); ++index) {
         json_sink& member = add_member(sink, {}, shape.children[index].name);
         attach(member, shape.children[index], column.children()[index]);
@@ -150,7 +153,7 @@ bool sink_tree::convert(json_sink& sink, json_kind kind, std::string_view text) 
     }
     const value_syntax& of_numbers = reading.spelling.refuses_overflow ? plain_member_syntax : plain_syntax;
     if (convert_given(text, rule, is_string ? reading.spelling : of_numbers, value)) {
-        if (rule.checks_offsets) sink.noted.seen |= rule.type.utc ? evidence::offset : evidence::local;
+        sink.note_usual_zone();
     } else {
         if (!rule.checks_offsets || !convert_given(text, {rule.type, false, rule.time_format}, reading.spelling, value))
             return false;

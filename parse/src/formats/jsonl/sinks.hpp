@@ -3,6 +3,7 @@
 #include "formats/jsonl/paths.hpp"
 #include "formats/jsonl/reading.hpp"
 #include "table/table_builder.hpp"
+#include "values/kernels/time_layout.hpp"
 
 #include <array>
 #include <deque>
@@ -73,7 +74,13 @@ struct json_sink {
     std::size_t depth = 0;                  ///< Zero for a whole row.
     std::uint64_t visited = 0;              ///< The last attempt at a row that met this route.
     const json_token* last_value = nullptr; ///< For the row_writer, in the object at hand.
-    evidence noted;                         ///< By convert(), in this block.
+    std::optional<time_layout> iso_times;   ///< Set for a column of dates or timestamps that a kernel may read.
+    evidence noted;                         ///< Of the values that were converted in this block.
+
+    /// Notes a time that has an offset, or lacks one, as its column's type expects.
+    void note_usual_zone() noexcept {
+        if (shape->rule.checks_offsets) noted.seen |= shape->rule.type.utc ? evidence::offset : evidence::local;
+    }
 };
 
 /// The columns of one block, and the ways into them. One thread uses it at a time.

@@ -209,6 +209,11 @@ private:
     }
 
     HWY_NOINLINE const char* unusual_value(json_sink& sink, const char* at, std::size_t row) {
+        if (sink.iso_times && *at == '"') {
+            const char* const end = sink.shape->rule.type.id == type_id::date ? iso_time<std::int32_t>(sink, at + 1)
+                                                                              : iso_time<std::int64_t>(sink, at + 1);
+            if (end != nullptr) return end;
+        }
         if (is_word(at, "null")) return sink.is_required ? nullptr : (sink.column->add_stated_null(), at + 4);
         if (const char* const start = blanks_.skip(at); start != at) return any_value(sink, start, row);
         if (sink.does == role::json || (sink.does == role::string && !sink.is_open)) return raw_value(sink, at);
@@ -220,6 +225,18 @@ private:
         const char* const end = *at == '"' ? view_string(at + 1, text, sinks_.scratch) : skip_number(at, kind);
         if (end != nullptr && kind != json_kind::string) text = {at, end};
         return end != nullptr && sinks_.convert(sink, kind, text) ? end : nullptr;
+    }
+
+    /// `Count` is the type of the column's values. Null leaves the string to the general conversion.
+    template <std::signed_integral Count>
+    static HWY_INLINE const char* iso_time(json_sink& sink, const char* at) {
+        const char* const end = next_special(at);
+        const cells terms{.text = nullptr, .ends = nullptr, .rows = nullptr, .count = 0, .times = &*sink.iso_times};
+        Count value = 0;
+        if (*end != '"' || !time_parser::read(at, end, terms, value)) return nullptr;
+        sink.note_usual_zone();
+        sink.column->add(value);
+        return end + 1;
     }
 
     const char* raw_value(const json_sink& sink, const char* at) {

@@ -5,6 +5,8 @@
 #include "formats/jsonl/numbers.hpp"
 #include "text/ascii.hpp"
 #include "text/json_escape.hpp"
+#include "values/calendar.hpp"
+#include "values/kernels/kernels.hpp"
 
 #include <fast_float/fast_float.h>
 
@@ -24,6 +26,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 // clang-format off
 #include "simd/primitives-inl.hpp"
 #include "formats/jsonl/numbers-inl.hpp"
+#include "values/kernels/times-inl.hpp"
+#include "formats/jsonl/long_strings-inl.hpp"
 #include "formats/jsonl/strings-inl.hpp"
 #include "formats/jsonl/skip-inl.hpp"
 #include "formats/jsonl/walk-inl.hpp"

@@ -75,17 +75,23 @@ bool may_be_bool(const std::string& word) noexcept {
 
 } // namespace
 
+std::optional<time_layout> kernel_layout(const value_rule& rule, const value_syntax& syntax) noexcept {
+    const auto may_be_number = [](const std::string& word) { return std::ranges::any_of(word, is_digit); };
+    if (std::ranges::any_of(syntax.null_words, may_be_number)) return std::nullopt;
+    const bool takes_both = !rule.inferred && !rule.checks_offsets;
+    return time_layout{.takes_local = takes_both || !rule.type.utc,
+                       .takes_offsets = takes_both || rule.type.utc,
+                       .nanoseconds = rule.type.nanoseconds};
+}
+
 column_kernel::column_kernel(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept
     : type_{rule.type}, decimal_{rule.decimal(syntax)}, kernel_{choose(rule, syntax, may_be_quoted ? 1 : 0)} {}
 
 value_kernel* column_kernel::choose(const value_rule& rule, const value_syntax& syntax, std::size_t quoted) noexcept {
-    const auto may_be_number = [](const std::string& word) { return std::ranges::any_of(word, is_digit); };
-    if (std::ranges::any_of(syntax.null_words, may_be_number)) return leave_all_cells;
+    const std::optional<time_layout> layout = kernel_layout(rule, syntax);
+    if (!layout) return leave_all_cells;
+    times_ = *layout;
     const kernel_set& kernels = active_kernels();
-    const bool takes_both = !rule.inferred && !rule.checks_offsets;
-    times_.takes_local = takes_both || !rule.type.utc;
-    times_.takes_offsets = takes_both || rule.type.utc;
-    times_.nanoseconds = rule.type.nanoseconds;
     switch (rule.type.id) {
     case type_id::boolean:
         if (std::ranges::any_of(syntax.null_words, may_be_bool)) return leave_all_cells;

@@ -5,6 +5,9 @@
 
 namespace millrace::detail {
 
+/// Which ISO times a kernel may take for a column. Nothing if no kernel may run, because a word for null has a digit.
+std::optional<time_layout> kernel_layout(const value_rule& rule, const value_syntax& syntax) noexcept;
+
 /// The kernel that takes the common spellings of one column. It leaves the rest to convert_value():
 /// all of them, if the column's type or spelling has no kernel.
 class column_kernel {

@@ -1,5 +1,5 @@
 // One ISO date or time, at fixed positions, eight bytes a step. The reference is convert_value().
-// Included by kernels.cpp for each target.
+// Included by kernels.cpp and by the JSON walker for each target.
 
 // text      2024-03-
 // pattern   0000-00-     xor leaves digit values, and zero for the right punctuation; ? is any byte
