@@ -125,7 +125,7 @@ std::uint64_t as_segment_bytes(const std::string& text) {
 }
 
 constexpr auto follow_flags = std::to_array<named_option<request>>({
-    {"once", option_value::truth, "", "End at the present end of the inputs",
+    {"once", option_value::boolean, "", "End at the present end of the inputs",
      [](request& to, const std::string& /*text*/) { to.once = true; }, option_use::off_by_default},
     {"segment_bytes", option_value::size, "SIZE", "Roll a segment at this size (default: 128M)",
      [](request& to, const std::string& text) { to.segment_bytes = as_segment_bytes(text); }},

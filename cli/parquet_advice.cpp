@@ -29,7 +29,7 @@ std::string python_value(const given_flag& flag) {
         for (const std::string& names : flag.values) find_read_option("columns").set(parsed, names, flag.option->name);
         return python_list(parsed.options.columns);
     }
-    if (flag.option->takes == option_value::truth)
+    if (flag.option->takes == option_value::boolean)
         return flag.option->kind == option_use::on_by_default ? "False" : "True";
     std::string joined;
     for (const std::string& value : flag.values) joined += (joined.empty() ? "" : ",") + value;

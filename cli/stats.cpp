@@ -55,7 +55,8 @@ void print_stats(command_input& input, const request& asked) {
 }
 
 constexpr auto stats_flags = std::to_array<named_option<request>>({
-    {"json", option_value::truth, "", "Print one JSON object", [](request& to, const std::string&) { to.json = true; }},
+    {"json", option_value::boolean, "", "Print one JSON object",
+     [](request& to, const std::string&) { to.json = true; }},
 });
 
 } // namespace

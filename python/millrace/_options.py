@@ -18,7 +18,7 @@ def _as_texts(name: str, takes: str, value: object) -> Iterator[str]:
     elif takes == "types" and isinstance(value, Mapping):
         yield ",".join(f"{_quoted(column)}:{kind}" for column, kind in value.items())
     elif takes == "formats" and isinstance(value, Mapping):
-        yield from (f"{column}={spelling}" for column, spelling in value.items())
+        yield from (f"{column}={date_format}" for column, date_format in value.items())
     elif takes in ("names", "words"):
         items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
         for each in items:

@@ -13,7 +13,7 @@ def merged_text(texts: list[str]) -> str:
 
 
 class ScanPlan:
-    """A table's layout, columns and spellings, with their evidence. `inspect` makes one, and `plan=` reads by one."""
+    """A table's layout, columns and value formats, with their evidence. `inspect` makes one, and `plan=` reads by one."""
 
     def __init__(self, text: str) -> None:
         self._text = text

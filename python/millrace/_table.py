@@ -73,7 +73,7 @@ class Conversions:
         return with_one_dictionary(pyarrow.table(self))
 
     def to_pandas(self, **how: Any) -> pandas.DataFrame:
-        """Takes the arguments of pyarrow's to_pandas. Integers and truth values that have nulls stay exact, as Int64 and boolean."""
+        """Takes the arguments of pyarrow's to_pandas. Integers and bools that have nulls stay exact, as Int64 and boolean."""
         import pandas
         import pyarrow
 

@@ -32,12 +32,12 @@ TEST_CASE("JSON does not depend on the kernels, nor on where the input is cut") 
 TEST_CASE("the walker itself takes rows whose keys are optional or out of order") {
     if (mr::detail::active_instruction_set() == mr::detail::instruction_set::scalar)
         return test::skip("no JSON kernels");
-    mr::detail::json_reading reading;
-    reading.syntax.max_depth = 8;
-    reading.described = std::make_shared<const mr::schema>(
+    mr::detail::json_decoding decoding;
+    decoding.syntax.max_depth = 8;
+    decoding.described = std::make_shared<const mr::schema>(
         mr::schema::from_string("n:int64,x:float64,l:list<struct<s:string,b:bool>>"));
-    for (const mr::field& each : *reading.described) reading.columns.push_back(mr::detail::given_shape(each));
-    mr::detail::sink_tree sinks{reading};
+    for (const mr::field& each : *decoding.described) decoding.columns.push_back(mr::detail::given_shape(each));
+    mr::detail::sink_tree sinks{decoding};
     std::size_t row = 0;
     for (const std::string line : {R"({"n":1,"x":2.5,"l":[]})", R"({"x": -1e3, "n": null})", "{}",
                                    R"({"l":[{"b":false,"s":"\u00e9"},{}],"n":3})"}) {

@@ -213,8 +213,8 @@ TEST_CASE("append takes the file's decimal mark, and refuses a spelling that it 
     CHECK(after("a;b\n15;\n", ';', ',') == "1,234;2024-03-04\n");
 
     CHECK(test::fails_with("decimal", [&] { after("a;b\n1.5;\n", ';', ','); }));
-    CHECK(test::fails_with("\"a\" is spelled otherwise", [&] { after("a;b\n1.250.000,5;\n", ';'); }));
-    CHECK(test::fails_with("\"b\" is spelled otherwise", [&] { after("a;b\n1.5;31.01.2024\n", ';'); }));
+    CHECK(test::fails_with("\"a\" has another format", [&] { after("a;b\n1.250.000,5;\n", ';'); }));
+    CHECK(test::fails_with("\"b\" has another format", [&] { after("a;b\n1.5;31.01.2024\n", ';'); }));
     CHECK(test::fails_with("UTF-8", [&] { after("a;b\n1.5;\n2.5;M\xE4rz\n", ';'); }));
 }
 

@@ -120,7 +120,7 @@ TEST_CASE("filter keeps the chosen rows of every column, with their nulls, membe
     }
 }
 
-TEST_CASE("filter takes a predicate or a column too, and one truth a row") {
+TEST_CASE("filter takes a predicate or a column too, and one bool a row") {
     const mr::batch rows = numbered_batch(8);
     CHECK(cells_of<std::int64_t>(rows.filter(rows.column("odd")).column(0)) == some_numbers{1, 3, 7});
     CHECK(cells_of<std::int64_t>(rows.filter([](std::size_t row) { return row > 5; }).column(0)) == some_numbers{6, 7});

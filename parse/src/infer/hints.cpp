@@ -204,11 +204,11 @@ std::string column_hints::to_give(const value_rule& rule) const {
 
 std::string column_hints::to_give_column(const column_shape& column) const {
     std::string options = report.set("schema", reporter::literal(schema{{column.to_field()}}.to_string()));
-    add_clause(options, " and ", to_spell(column.rule));
+    add_clause(options, " and ", to_give_format(column.rule));
     return options;
 }
 
-std::string column_hints::to_spell(const value_rule& rule) const {
+std::string column_hints::to_give_format(const value_rule& rule) const {
     return rule.marks              ? set_marks(*rule.marks, *this)
            : rule.format_is_proven ? set_format({&rule, 1}, false, *this)
                                    : "";
@@ -218,8 +218,8 @@ std::string column_hints::to_change_type(data_type type) const {
     return concat("change its type in ", report.option("schema"), " to ", to_string(type));
 }
 
-std::string column_hints::about_spelling(const value_rule& rule, std::string_view example) const {
-    return concat("read the column ", proven_spelling(rule), example.empty() ? "" : ", as in " + in_quotes(example),
+std::string column_hints::about_format(const value_rule& rule, std::string_view example) const {
+    return concat("read the column ", proven_format(rule), example.empty() ? "" : ", as in " + in_quotes(example),
                   ", since its values have no other reading",
                   rule.inferred ? "; to keep it as text, " + report.set("infer", "plain") : "");
 }
@@ -235,7 +235,7 @@ std::string column_hints::about_misfit(std::string_view text, const value_rule& 
     return concat(misfit, has_given_format ? " in the format " + reporter::literal(rule.time_format) : "", "; ", hint);
 }
 
-std::string proven_spelling(const value_rule& rule) {
+std::string proven_format(const value_rule& rule) {
     if (rule.format_is_proven) return "in the format " + reporter::literal(rule.time_format);
     if (!rule.marks) return {};
     std::string marks = rule.marks->decimal == ',' && rule.type.id != type_id::int64 ? "a decimal comma" : "";
@@ -251,7 +251,7 @@ std::string is_not_a(std::string_view text, const value_rule& rule) {
 
 std::string describe(const value_rule& rule) {
     std::string words = to_string(rule.type);
-    add_clause(words, " ", proven_spelling(rule));
+    add_clause(words, " ", proven_format(rule));
     return words;
 }
 

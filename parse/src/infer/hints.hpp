@@ -27,13 +27,13 @@ struct column_hints {
     [[nodiscard]] std::string to_give_column(const column_shape& column) const;
 
     /// Returns only the options that name the format of `rule`, or nothing if the rule needs no option.
-    [[nodiscard]] std::string to_spell(const value_rule& rule) const;
+    [[nodiscard]] std::string to_give_format(const value_rule& rule) const;
 
     /// Words a change of type for a column that the schema already names.
     [[nodiscard]] std::string to_change_type(data_type type) const;
 
     /// Returns the notice for a column whose format was inferred from its values alone. `example` may be empty.
-    [[nodiscard]] std::string about_spelling(const value_rule& rule, std::string_view example) const;
+    [[nodiscard]] std::string about_format(const value_rule& rule, std::string_view example) const;
 
     /// Returns the cause and the remedy for a value that does not fit a given type. If `ends_read` is false, on_error
     /// is already set.
@@ -42,7 +42,7 @@ struct column_hints {
 
 /// Describes the format that a column has proven: "with a decimal comma", "in the format '%d/%m/%Y'". Empty if no
 /// format was proven.
-std::string proven_spelling(const value_rule& rule);
+std::string proven_format(const value_rule& rule);
 
 /// Returns a clause such as `"2.5" is not an int64`.
 std::string is_not_a(std::string_view text, const value_rule& rule);

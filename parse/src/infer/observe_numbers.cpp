@@ -80,7 +80,7 @@ number_facts facts_with(std::string_view text, std::size_t marks, const column_t
     if (const number_parts parts{text}; parts.is_short() && (!parts.has_point || rule.decimal(terms.syntax) == '.'))
         return facts_of(text, parts);
     std::string plain;
-    return respell(text, rule, terms.syntax, plain) ? facts_of(plain, number_parts{plain}) : number_facts{};
+    return append_plain_form(text, rule, terms.syntax, plain) ? facts_of(plain, number_parts{plain}) : number_facts{};
 }
 
 /// The runs of digits in a text, and the marks between them.

@@ -176,7 +176,7 @@ bool files_disagree(const evidence& facts, const column_terms& terms) {
     return facts.numbers_with(0) == 0 || doubts_point(facts, terms);
 }
 
-evidence respelled(const evidence& facts, const column_terms& terms) {
+evidence without_format(const evidence& facts, const column_terms& terms) {
     if (!facts.has(evidence::value)) return {};
     const value_rule rule = resolve(facts, terms);
     evidence plain = evidence_of_text();

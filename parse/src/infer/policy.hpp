@@ -20,7 +20,7 @@ namespace millrace::detail {
 
 /// Returns the evidence that one file's values would give if they were rewritten from their own format to the default
 /// format. Merged over files that disagree, this evidence gives the column's type.
-[[nodiscard]] evidence respelled(const evidence& facts, const column_terms& terms);
+[[nodiscard]] evidence without_format(const evidence& facts, const column_terms& terms);
 
 /// Whether even a value that fits `rule` could change what the evidence resolves to. Otherwise only misfits can.
 [[nodiscard]] bool needs_every_value(const evidence& facts, const value_rule& rule, const column_terms& terms);

@@ -36,16 +36,16 @@ public:
           terms_{syntax_, column.given, column.given_format, hints.between_semicolons, column.point_is_shown} {}
 
     std::optional<sample_notice> find() {
-        if (is_spelled(column_.rule)) return about_proof();
+        if (has_proven_format(column_.rule)) return about_proof();
         if (column_.given && is_number(column_.given->id) && is_undecided(column_.seen, terms_)) return about_point();
         if (!column_.rule.inferred || column_.rule.type.id != type_id::string) return std::nullopt;
 
         const sampled_values first{cells_, syntax_};
-        std::optional<sample_notice> notice = about_spelling(first, false);
+        std::optional<sample_notice> notice = about_format(first, false);
         if (!notice) notice = about_odd_cell(first);
         const bool may_have_words =
             first.texts.size() == sampled_values::a_few || !std::ranges::all_of(first.texts, has_digit);
-        return !notice && may_have_words ? about_spelling(first, true) : notice;
+        return !notice && may_have_words ? about_format(first, true) : notice;
     }
 
 private:
@@ -62,7 +62,7 @@ private:
 
     sample_notice about_proof() const {
         const std::size_t row = first_misfit({column_.rule.type}).value_or(0);
-        return {row, hints_.about_spelling(column_.rule, cells_.value(row).value_or(""))};
+        return {row, hints_.about_format(column_.rule, cells_.value(row).value_or(""))};
     }
 
     std::optional<sample_notice> about_point() const {
@@ -85,7 +85,7 @@ private:
 
     /// Makes the notice for a column whose values all have one format. Most text columns are ruled out by their first
     /// values.
-    std::optional<sample_notice> about_spelling(const sampled_values& first, bool ignores_words) const {
+    std::optional<sample_notice> about_format(const sampled_values& first, bool ignores_words) const {
         if (std::ranges::none_of(first.texts, has_digit)) return std::nullopt;
         const auto is_plain = [&](const std::string& text) { return fits(text, {type_id::float64, true}, syntax_); };
         if (!std::ranges::all_of(first.texts, is_plain) && hint_for(first.texts, ignores_words).empty())
@@ -143,8 +143,8 @@ private:
             return "a number would lose its plus, its leading zeros or its last digits; to convert it anyway, " +
                    hints_.to_give(rule);
         }
-        const std::string spelling = proven_spelling(rule);
-        std::string drop = concat(spelling.empty() ? "" : concat("to read only the values ", spelling, ", "),
+        const std::string format = proven_format(rule);
+        std::string drop = concat(format.empty() ? "" : concat("to read only the values ", format, ", "),
                                   hints_.to_give(rule), " and ", report_.set("on_error", "null"));
         // Neither a long text, which is a remark, nor a value in another format is suggested as a null word.
         const bool is_value = has_digit(odd) && evidence_of(odd, {}, {syntax_}).has_candidates();

@@ -45,7 +45,7 @@ void resolve_nested(column_shape& column, const value_syntax& syntax, typing_mod
 /// Each input has its own format, and the column gets the type that holds the values of all the inputs.
 value_rule resolve_apart(const column_shape& column, const column_terms& terms, typing_mode mode) {
     const value_rule joined =
-        resolve(merge(column.apart, mode.is_pinned ? evidence{} : respelled(column.own, terms)), terms);
+        resolve(merge(column.apart, mode.is_pinned ? evidence{} : without_format(column.own, terms)), terms);
     value_rule rule = joined;
     const value_rule own = resolve(column.own, terms);
     if (joined.type.id == type_id::string || !column.own.has(evidence::value) || own.type.id == type_id::string)
@@ -63,7 +63,7 @@ watch choose_watch(const column_shape& column, const column_terms& terms, typing
     if (column.is_apart && rule.type.id == type_id::string && !column.apart.has_candidates()) return watch::none;
     // If a later input disagrees, what counts is whether this input would have proven the format by itself.
     const bool counts_alone =
-        column.is_apart || is_spelled(rule) ||
+        column.is_apart || has_proven_format(rule) ||
         (column.seen.has(evidence::semicolons) && column.seen.has(evidence::mark) && is_number(rule.type.id));
     return (counts_alone ? needs_every_value(column.own, rule, column.terms_alone(terms.syntax))
                          : needs_every_value(column.seen, rule, terms))

@@ -32,7 +32,7 @@ void resolve(table_shape& table, const value_syntax& syntax, typing_mode mode = 
 bool shows_point(const column_shape& column, const value_syntax& syntax);
 
 /// Whether the rule has marks or a date format that only the values show.
-constexpr bool is_spelled(const value_rule& rule) noexcept { return rule.marks || rule.format_is_proven; }
+constexpr bool has_proven_format(const value_rule& rule) noexcept { return rule.marks || rule.format_is_proven; }
 
 /// Whether the values that were parsed by the rule of `before` keep their meaning under `after`, though their type may
 /// widen.

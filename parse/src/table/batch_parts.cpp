@@ -59,9 +59,9 @@ batch share_columns(const std::shared_ptr<const detail::batch_data>& whole, std:
 
 } // namespace
 
-void batch::require_one_a_row(std::size_t truths) const {
-    if (truths == row_count()) return;
-    throw usage_error{detail::concat("filter needs one truth for each row, and has ", truths, " for ",
+void batch::require_one_a_row(std::size_t bools) const {
+    if (bools == row_count()) return;
+    throw usage_error{detail::concat("filter needs one bool for each row, and has ", bools, " for ",
                                      detail::count_of(row_count(), "row"))};
 }
 

@@ -17,16 +17,16 @@ char* place_buffer(char*& memory, const void* from, std::size_t bytes) noexcept 
     return std::exchange(memory, memory + buffer_bytes(bytes));
 }
 
-char* place_bits(char*& memory, std::span<const char> truths) noexcept {
-    const std::size_t bytes = bitmap_words(truths.size()) * 8;
+char* place_bits(char*& memory, std::span<const char> bools) noexcept {
+    const std::size_t bytes = bitmap_words(bools.size()) * 8;
     std::memset(memory, 0, bytes);
     std::size_t row = 0;
-    for (; row + 8 <= truths.size(); row += 8) {
+    for (; row + 8 <= bools.size(); row += 8) {
         std::uint64_t eight = 0;
-        std::memcpy(&eight, truths.data() + row, 8);
+        std::memcpy(&eight, bools.data() + row, 8);
         memory[row / 8] = static_cast<char>(eight * 0x0102'0408'1020'4080 >> 56U); // Gathers each byte's low bit.
     }
-    for (; row < truths.size(); ++row) memory[row / 8] = static_cast<char>(memory[row / 8] | truths[row] << (row % 8));
+    for (; row < bools.size(); ++row) memory[row / 8] = static_cast<char>(memory[row / 8] | bools[row] << (row % 8));
     return std::exchange(memory, memory + buffer_bytes(bytes));
 }
 

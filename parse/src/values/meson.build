@@ -1,7 +1,7 @@
 parse_sources += files(
   'kernels/column_kernel.cpp',
   'numbers.cpp',
-  'respell.cpp',
+  'plain_form.cpp',
   'syntax.cpp',
   'time_formats.cpp',
   'times.cpp',

@@ -134,7 +134,7 @@ bool convert_number(std::string_view text, const value_rule& rule, const value_s
     if (rule.decimal(syntax) == '.' && convert_plain_number(text, rule, syntax, value)) return true;
     if ((currency_of(text, syntax) & ~rule.currencies) != 0) return false;
     std::string plain;
-    return respell(text, rule, syntax, plain) && convert_plain_number(plain, rule, syntax, value);
+    return append_plain_form(text, rule, syntax, plain) && convert_plain_number(plain, rule, syntax, value);
 }
 
 } // namespace millrace::detail

@@ -13,8 +13,8 @@ bool convert_number(std::string_view text, const value_rule& rule, const value_s
 bool may_be_number(std::string_view text, const value_syntax& syntax) noexcept;
 
 /// Appends a number as a C program would write it: a point, no groups, no unit, and the sign in front.
-/// False if `text` breaks the column's spelling. What it appends need not be a number.
-bool respell(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain);
+/// False if `text` breaks the column's format. What it appends need not be a number.
+bool append_plain_form(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain);
 
 /// One bit for the currency that a number has, or zero. It is always zero unless the options name several.
 std::uint32_t currency_of(std::string_view text, const value_syntax& syntax) noexcept;

@@ -20,7 +20,7 @@ struct value_syntax {
     std::vector<std::string> currencies{}; ///< The longest first.
     bool percent = false;
     std::string date_format{};     ///< For each column that it fits.
-    bool proves = true;            ///< A column may prove a spelling of its own.
+    bool proves = true;            ///< A column may prove a format of its own.
     bool infers = true;            ///< Otherwise a column without a given type is text.
     bool infers_json = true;       ///< The same for the values of JSON.
     bool names_decimal = false;    ///< `decimal` was chosen, and is not just the default.

@@ -29,7 +29,7 @@ enum class option_use : std::uint8_t {
 enum class option_value : std::uint8_t {
     text,
     choice,  ///< One of the words in the placeholder, which are separated by '|'.
-    truth,   ///< true or false.
+    boolean, ///< true or false.
     count,   ///< A whole number.
     size,    ///< A number of bytes, or one with a unit: 64K.
     words,   ///< One item of a list, as it is.

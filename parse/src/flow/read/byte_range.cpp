@@ -12,9 +12,9 @@ std::uint64_t feed::splittable_size() const {
     };
     if (input_->compressed) throw refuse("it is compressed, so it can only be read from its start; inflate it first");
     if (!input_->size) throw refuse("it is a stream, which can only be read from its start; save it to a file first");
-    if (!spelled().can_be_cut())
+    if (!text_encoding().can_be_cut())
         throw refuse(
-            concat(printable(spelled().name()),
+            concat(printable(text_encoding().name()),
                    " may have shift states, so it can only be decoded from its start; convert it to UTF-8 first"));
     return *input_->size;
 }
@@ -23,9 +23,9 @@ task<void> feed::restrict_to(split_range part) {
     const std::uint64_t size = splittable_size();
     const std::uint64_t text_start = start_.origin().at.offset;
     for (split_point* point : {&part.begin, &part.end}) {
-        if (spelled().is_utf8()) point->text_offset = point->offset;
-        const std::size_t unit_bytes = spelled().unit_bytes();
-        stored_lines last_unit{*input_, spelled(), point->offset - unit_bytes};
+        if (text_encoding().is_utf8()) point->text_offset = point->offset;
+        const std::size_t unit_bytes = text_encoding().unit_bytes();
+        stored_lines last_unit{*input_, text_encoding(), point->offset - unit_bytes};
         if (point->offset >= unit_bytes && point->offset < size) co_await last_unit.advance(point->offset, unlimited);
         const bool is_before_text = point->text_offset <= text_start;
         if (part.begin.offset > part.end.offset || point->offset > size ||

@@ -13,7 +13,7 @@ bool is_worth_keeping(const column_shape& column, const column_terms& terms) {
     if (own.has(evidence::long_plus | evidence::bare_exponent) ||
         (own.has(evidence::semicolons) && own.has(evidence::mark)))
         return true;
-    return is_spelled(resolve(own, terms));
+    return has_proven_format(resolve(own, terms));
 }
 
 /// A streaming read keeps the zone that a given timestamp column started with, and still converts the times of the
@@ -122,7 +122,7 @@ void column_learner::merge_own_evidence() {
             (earlier != nullptr ? *earlier : kept.add({.name = column.name})).own = column.own;
         }
         // A part of an input says nothing of how the whole would be read by itself.
-        const evidence alone = typing_.options.byte_range ? evidence_of_text() : respelled(column.own, terms);
+        const evidence alone = typing_.options.byte_range ? evidence_of_text() : without_format(column.own, terms);
         has_table_news = merge(column, {.name = {}, .apart = alone}) || has_table_news;
         column.own = {};
         if (column.is_apart) resolve(column, typing_.syntax, typing_.mode);
@@ -149,7 +149,7 @@ std::optional<parse_error> column_learner::absorb(const finding& found, const ta
     const bool has_same_type = before->to_field() == after.to_field();
     // In an input that was not sampled, the rows that a plain rule parsed have left no evidence of their own.
     const bool has_unseen_rows = input_has_rows && after.is_apart && !before->own.has(evidence::value) &&
-                                 is_spelled(after.rule) && !is_spelled(before->rule) && !before->is_apart;
+                                 has_proven_format(after.rule) && !has_proven_format(before->rule) && !before->is_apart;
     const bool has_same_meaning = keeps_meaning(*before, after, typing_.syntax) && !has_unseen_rows;
     if (typing_.mode.is_pinned || (is_visible && !(has_same_meaning && has_same_type) && !can_follow(*before, after)))
         return refusal(found, before, after);
@@ -159,7 +159,7 @@ std::optional<parse_error> column_learner::absorb(const finding& found, const ta
     may_lack_digits =
         may_lack_digits || (before->rule.type.id == type_id::float64 && after.rule.type.id == type_id::decimal);
     has_new_rules = has_new_rules || !has_same_type || before->rule != after.rule || before->keys != after.keys;
-    if (!has_same_type || proven_spelling(after.rule) != proven_spelling(before->rule) ||
+    if (!has_same_type || proven_format(after.rule) != proven_format(before->rule) ||
         !before->seen.has(evidence::value))
         known_.notes.add_change(after.name, before, {input_->report, found.where, found.text});
     has_own_news = input_has_news_ = true;
@@ -248,7 +248,7 @@ parse_error column_learner::refusal(const finding& found, const column_shape* be
                               : is_misfit ? is_not_a(found.text, before->rule) + ", which the first rows suggested"
                                           : concat(what, " shows that the column is ", describe(after.rule));
     const column_hints hints{typing_.syntax, report, after.name};
-    const std::string remedy = after.given ? hints.to_spell(after.rule) : hints.to_give_column(after);
+    const std::string remedy = after.given ? hints.to_give_format(after.rule) : hints.to_give_column(after);
     return report.error(fault_kind::inferred_type, found.where,
                         concat(cause, ", and this reader cannot go back", remedy.empty() ? "" : "; ", remedy, way_on),
                         after.name);

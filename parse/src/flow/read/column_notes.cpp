@@ -9,7 +9,7 @@
 namespace millrace::detail {
 namespace {
 
-std::string type_with_spelling(const column_shape& column) {
+std::string type_with_format(const column_shape& column) {
     constexpr std::size_t longest_type = 200;
     return is_nested(column.rule.type.id) ? printable(column.to_field().type_name(), longest_type)
                                           : describe(column.rule);
@@ -19,7 +19,7 @@ std::string type_with_spelling(const column_shape& column) {
 
 void column_notes::add_from_sample(const std::string& name, const column_shape& sampled, const std::string& notice) {
     auto& kept = notes_[name].from_samples;
-    std::string type = type_with_spelling(sampled);
+    std::string type = type_with_format(sampled);
     if (std::ranges::none_of(kept, [&](const auto& each) { return each.first == type; }))
         kept.emplace_back(std::move(type), notice);
 }
@@ -28,7 +28,7 @@ void column_notes::add_change(const std::string& name, const column_shape* befor
     note& kept = notes_[name];
     kept.was_added = kept.was_added || before == nullptr;
     if (kept.first_type.empty() && before != nullptr && before->seen.has(evidence::value))
-        kept.first_type = type_with_spelling(*before);
+        kept.first_type = type_with_format(*before);
     kept.why = std::move(why);
 }
 
@@ -50,10 +50,10 @@ std::string column_notes::about_change(const note& kept, const column_shape& col
     const cause& why = *kept.why;
     if (kept.was_added) return "added this column, which is null in the rows before";
     const column_hints hints{syntax, why.report, column.name, column.seen.has(evidence::semicolons)};
-    const std::string type = type_with_spelling(column);
+    const std::string type = type_with_format(column);
     const bool had_type = !kept.first_type.empty() && (kept.first_type != "string" || column.seen.has(evidence::json));
-    if (is_spelled(column.rule) && (!had_type || type.starts_with(kept.first_type + ' ')))
-        return hints.about_spelling(column.rule, why.text);
+    if (has_proven_format(column.rule) && (!had_type || type.starts_with(kept.first_type + ' ')))
+        return hints.about_format(column.rule, why.text);
 
     // A value with two candidates has left the column as text.
     const bool may_be_read =
@@ -74,7 +74,7 @@ void column_notes::tell(const table_shape& table, const value_syntax& syntax, no
         const note& kept = found->second;
         if (kept.lacking.inputs != 0) lacking[kept.lacking.who()].emplace_back(column.name, type_id::string);
 
-        const std::string type = type_with_spelling(column);
+        const std::string type = type_with_format(column);
         const auto is_true = [&](const auto& each) {
             return each.first == type || (column.is_apart && each.first.starts_with(type + ' '));
         };

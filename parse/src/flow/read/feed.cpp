@@ -20,7 +20,7 @@ void feed::attach(std::unique_ptr<input> bytes, std::size_t chunk_bytes) {
     end_ = input_->size;
     if (!input_->stretch) return;
     pause_ = std::make_exception_ptr(text_pause{});
-    if (end_ && input_->stretch->sample_bytes && spelled().can_be_cut())
+    if (end_ && input_->stretch->sample_bytes && text_encoding().can_be_cut())
         end_ = std::min(*end_, *input_->stretch->sample_bytes);
 }
 
@@ -92,7 +92,7 @@ feed::claim feed::next_claim() const noexcept {
     }
     if (!end_) return {claim::from::sequence, 0, chunk_bytes_, false};
     const std::size_t size = std::min<std::uint64_t>(chunk_bytes_, *end_ - offset_);
-    if (!spelled().is_utf8()) return {claim::from::sequence, 0, size, false};
+    if (!text_encoding().is_utf8()) return {claim::from::sequence, 0, size, false};
     return {claim::from::offset, offset_, size, offset_ + size == *end_};
 }
 

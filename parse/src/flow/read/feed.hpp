@@ -38,7 +38,7 @@ public:
 
     [[nodiscard]] input& source() const noexcept { return *input_; }
     [[nodiscard]] const reporter& report() const noexcept { return report_; }
-    [[nodiscard]] const encoding& spelled() const noexcept { return transcoder_.spelled(); }
+    [[nodiscard]] const encoding& text_encoding() const noexcept { return transcoder_.text_encoding(); }
 
     [[nodiscard]] preview& start() noexcept { return start_; }
     /// Reads until start() has enough text for the look that last failed.

@@ -88,10 +88,10 @@ task<void> pipeline<Product>::plan(input_state& next, stopwatch& watch) {
     if (next.work.plan) {
         if (options_.byte_range) co_await text.restrict_to(*options_.byte_range);
         memory_needs needs = next.work.plan->needs();
-        needs.growth = (needs.growth + next.work.added_growth) * (text.spelled().is_utf8() ? 1 : 2);
+        needs.growth = (needs.growth + next.work.added_growth) * (text.text_encoding().is_utf8() ? 1 : 2);
         next.growth = needs.growth;
         next.records = next.work.plan->split(text.report(), text.start().origin(), text.reaches_end());
-        next.places = {next.met->mark.at, text.start().origin(), !text.spelled().is_utf8(), text.reaches_end()};
+        next.places = {next.met->mark.at, text.start().origin(), !text.text_encoding().is_utf8(), text.reaches_end()};
         next.last_relay = std::make_shared<relay<chunk_job>>(true);
         text.begin_claims(budget_.chunk_bytes(needs, text.bytes_left()));
     }

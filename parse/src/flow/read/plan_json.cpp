@@ -28,7 +28,7 @@ std::string strings_json(const std::vector<std::string>& texts) {
 std::string column_json(const column_shape& column) {
     std::string json =
         concat("{\"name\":", json_string(column.name), ",\"type\":", json_string(to_string(column.rule.type)));
-    if (is_spelled(column.rule)) json += ",\"spelling\":" + json_string(proven_spelling(column.rule));
+    if (has_proven_format(column.rule)) json += ",\"spelling\":" + json_string(proven_format(column.rule));
     if (column.given) json += ",\"given\":" + json_string(to_string(*column.given));
     if (!column.given_format.empty()) json += ",\"given_format\":" + json_string(column.given_format);
     if (column.is_partition) json += ",\"from\":\"folders\"";

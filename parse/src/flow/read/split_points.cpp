@@ -92,7 +92,7 @@ public:
             co_await walks_[index - 1].advance(size, points[index].line);
             points[index].offset = walks_[index - 1].offset;
         }
-        points.resize(parts_ + 1, {size, end.line, stored_.spelled().is_utf8() ? size : end.offset});
+        points.resize(parts_ + 1, {size, end.line, stored_.text_encoding().is_utf8() ? size : end.offset});
     }
 
     task<void> close(task<void> closing_lanes) {
@@ -106,8 +106,8 @@ public:
 private:
     task<split_targets> choose_targets(std::uint64_t size) {
         split_targets targets;
-        const bool is_utf8 = stored_.spelled().is_utf8();
-        stored_lines walk{stored_.source(), stored_.spelled()};
+        const bool is_utf8 = stored_.text_encoding().is_utf8();
+        stored_lines walk{stored_.source(), stored_.text_encoding()};
         for (std::size_t part = 1; part < parts_; ++part) {
             const std::uint64_t target = size / parts_ * part + size % parts_ * part / parts_;
             if (!is_utf8) {

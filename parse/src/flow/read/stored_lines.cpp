@@ -7,14 +7,14 @@
 namespace millrace::detail {
 
 task<void> stored_lines::advance(std::uint64_t end, std::uint64_t last_line) {
-    const std::size_t unit_bytes = spelled.unit_bytes();
+    const std::size_t unit_bytes = text_encoding.unit_bytes();
     std::string stored;
     std::string units;
     while (offset + unit_bytes <= end) {
         stored.resize(std::min<std::uint64_t>(end - offset, std::size_t{256} * 1024));
         co_await bytes.read(offset, std::as_writable_bytes(std::span{stored}));
         units.assign(1, before);
-        spelled.append_ascii_units(stored, units);
+        text_encoding.append_ascii_units(stored, units);
 
         const std::string_view text = std::string_view{units}.substr(1);
         std::uint64_t left = last_line - line;

@@ -10,7 +10,7 @@ namespace millrace::detail {
 /// cut writes CR and LF as one unit with that value, so lines tie stored offsets to the decoded text.
 struct stored_lines {
     input& bytes;
-    const encoding& spelled;
+    const encoding& text_encoding;
     std::uint64_t offset = 0;
     std::uint64_t line = 1;
     char before = '\n';

@@ -126,12 +126,12 @@ void table_pass::settle_types(table_product& part) {
             has_unread_cells_ = typing_->mode.may_wait;
             if (has_unread_cells_) break;
             refused_row = misfit->row;
-            failure_ = std::make_exception_ptr(
-                input_->report.error(fault_kind::inferred_type, misfit->where,
-                                     concat(in_quotes(misfit->text),
-                                            " is not spelled like the rest of its column; name the column's type with ",
-                                            input_->report.option("schema")),
-                                     misfit->shown.name));
+            failure_ = std::make_exception_ptr(input_->report.error(
+                fault_kind::inferred_type, misfit->where,
+                concat(in_quotes(misfit->text),
+                       " has another format than the rest of its column; name the column's type with ",
+                       input_->report.option("schema")),
+                misfit->shown.name));
             break;
         }
         column_arena arena{column_arena::use::streaming};

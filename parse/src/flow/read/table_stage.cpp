@@ -32,7 +32,7 @@ table_options without_partitions(table_options options, std::span<const partitio
     return options;
 }
 
-bool needs_own_spelling(const column_shape& column) noexcept {
+bool needs_own_format(const column_shape& column) noexcept {
     return column.is_apart && column.rule.type.id != type_id::string;
 }
 
@@ -82,7 +82,7 @@ task<void> table_stage::plan_from_sample(feed& text, table_opening& opened) {
 // report whatever the first input's rules do not allow for. Only a sample shows a key whose values are all null.
 task<bool> table_stage::try_first_plan(feed& text, table_opening& opened) {
     if (opened.where.index == 0 || opened.format != first_format_ || !typing_->how.reads_rows ||
-        std::ranges::any_of(opened.typed_from->columns(), needs_own_spelling) ||
+        std::ranges::any_of(opened.typed_from->columns(), needs_own_format) ||
         find_unmet_key(*opened.typed_from) != nullptr)
         co_return false;
     if (!text.start().look(unlimited, first_plan_->opening_bytes())) co_await text.read_more();

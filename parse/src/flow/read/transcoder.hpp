@@ -19,7 +19,7 @@ public:
     /// Throws usage_error for an unknown encoding. `report` must outlive the transcoder.
     transcoder(const std::string& encoding_name, std::size_t max_record_bytes, const reporter& report);
 
-    [[nodiscard]] const encoding& spelled() const noexcept { return encoding_; }
+    [[nodiscard]] const encoding& text_encoding() const noexcept { return encoding_; }
 
     /// Must be called for one chunk at a time, in order.
     void take_in_order(stored_chunk& piece);

@@ -21,9 +21,9 @@ std::unique_ptr<follower> make_follower(const source& followed, const read_optio
     if (options.byte_range)
         throw usage_error{concat(report.option("byte_range"), " cannot be a part of a followed source")};
     const auto marks = marks_of(options.resume);
-    const encoding spelled{options.encoding};
+    const encoding text_encoding{options.encoding};
     return follower::make(followed, marks ? *marks : std::vector<file_mark>{},
-                          spelled.is_utf8() ? 0 : spelled.unit_bytes());
+                          text_encoding.is_utf8() ? 0 : text_encoding.unit_bytes());
 }
 
 } // namespace

@@ -46,11 +46,11 @@ task<void> feed::read_head(const earlier_marks& earlier) {
 }
 
 task<void> feed::go_to(const text_place& place) {
-    const bool has_own_offsets = spelled().is_utf8() && !place.is_decoded;
+    const bool has_own_offsets = text_encoding().is_utf8() && !place.is_decoded;
     const std::uint64_t text_offset = has_own_offsets ? place.tail_offset() : place.anchor_text;
     const std::uint64_t stored_offset = has_own_offsets ? place.tail_offset() : place.anchor_stored;
     const bool was_cut_short = end_ != input_->size;
-    if (input_->size && spelled().can_be_cut() && (was_cut_short || text_offset > start_.origin().at.offset)) {
+    if (input_->size && text_encoding().can_be_cut() && (was_cut_short || text_offset > start_.origin().at.offset)) {
         if (stored_offset > input_->size) refuse_position(*input_, "it is shorter than it was");
         start_.jump_to({{1, text_offset}});
         transcoder_.forget_carry();

@@ -9,12 +9,12 @@ namespace {
 constexpr std::uint64_t rows_checked_before_append = 10'000;
 
 /// Digits alone, bools and text read the same beside any other rows.
-bool has_spellings(type_id type) noexcept {
+bool has_formats(type_id type) noexcept {
     return type == type_id::float32 || type == type_id::float64 || type == type_id::decimal || type == type_id::date ||
            type == type_id::time || type == type_id::timestamp;
 }
 
-/// The types of a file's first rows: by whatever spelling they prove, or only as a writer with `decimal` spells them.
+/// The types of a file's first rows: by whatever format they prove, or only as a writer with `decimal` prints them.
 task<schema> existing_types(const existing_text& old, table_options options, std::optional<char> decimal,
                             const reporter& report) {
     if (decimal) {
@@ -32,10 +32,10 @@ task<schema> existing_types(const existing_text& old, table_options options, std
 }
 
 /// The first of the new `columns` whose old values have a type that they would lose if they were read as `written`.
-std::optional<std::size_t> first_respelled(const schema& columns, const schema& found, const schema& written) {
+std::optional<std::size_t> first_in_other_format(const schema& columns, const schema& found, const schema& written) {
     for (std::size_t index = 0; index < std::min({columns.size(), found.size(), written.size()}); ++index) {
         const type_id type = found[index].type.id;
-        if (has_spellings(columns[index].type.id) && type != type_id::string && type != type_id::boolean &&
+        if (has_formats(columns[index].type.id) && type != type_id::string && type != type_id::boolean &&
             type != written[index].type.id)
             return index;
     }
@@ -98,20 +98,20 @@ task<char> existing_decimal_mark(const existing_text& old, const encoder& rows, 
     if (!options.null_word.empty()) reading.null_words = {options.null_word};
 
     const schema proven = co_await existing_types(old, reading, std::nullopt, report);
-    if (std::ranges::none_of(columns, [](const field& each) { return has_spellings(each.type.id); }))
+    if (std::ranges::none_of(columns, [](const field& each) { return has_formats(each.type.id); }))
         co_return options.decimal;
     const char other_mark = options.decimal == '.' ? ',' : '.';
     const schema as_given = co_await existing_types(old, reading, options.decimal, report);
     const schema by_other_mark = co_await existing_types(old, reading, other_mark, report);
 
     // Between tabs, 2,5 proves nothing. But beside a column of floats it is a number.
-    std::optional<std::size_t> misfit = first_respelled(columns, proven, as_given);
-    if (!misfit) misfit = first_respelled(columns, by_other_mark, as_given);
+    std::optional<std::size_t> misfit = first_in_other_format(columns, proven, as_given);
+    if (!misfit) misfit = first_in_other_format(columns, by_other_mark, as_given);
     if (!misfit) co_return options.decimal;
-    const bool suits_other_mark = !first_respelled(columns, proven, by_other_mark);
+    const bool suits_other_mark = !first_in_other_format(columns, proven, by_other_mark);
     if (may_choose && suits_other_mark && other_mark == ',') co_return other_mark;
     throw parse_error{concat(report.input_name, ": cannot append: column ", in_quotes(columns[*misfit].name),
-                             " is spelled otherwise in the file than the new values would be; ",
+                             " has another format in the file than the new values would have; ",
                              suits_other_mark ? report.set("decimal", reporter::literal({&other_mark, 1}))
                                               : "convert the file first"),
                       fault_kind::value, 0, *misfit + 1, 0};

@@ -11,9 +11,9 @@ const column_shape* shape_named(std::span<const column_shape> columns, std::stri
 
 class json_schema_adviser {
 public:
-    json_schema_adviser(const row_writer::misfit& found, const json_parser& parsed, const json_reading& reading,
+    json_schema_adviser(const row_writer::misfit& found, const json_parser& parsed, const json_decoding& decoding,
                         const reporter& report)
-        : sink_{*found.sink}, value_{*found.value}, parsed_{parsed}, columns_{reading.columns}, report_{report} {}
+        : sink_{*found.sink}, value_{*found.value}, parsed_{parsed}, columns_{decoding.columns}, report_{report} {}
 
     [[nodiscard]] std::string for_wrong_type() const {
         if (!can_be_named(sink_)) return keep_as_json(sink_);
@@ -92,9 +92,9 @@ private:
 
 } // namespace
 
-std::string advise_json_schema(const row_writer::misfit& found, const json_parser& parsed, const json_reading& reading,
-                               const reporter& report) {
-    const json_schema_adviser adviser{found, parsed, reading, report};
+std::string advise_json_schema(const row_writer::misfit& found, const json_parser& parsed,
+                               const json_decoding& decoding, const reporter& report) {
+    const json_schema_adviser adviser{found, parsed, decoding, report};
     if (found.why == row_writer::misfit::cause::wrong_type) return adviser.for_wrong_type();
     if (found.why == row_writer::misfit::cause::rival_key) return adviser.for_rival_key();
     std::string scratch;

@@ -9,18 +9,18 @@ std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t col
                                               const cell_reader& cell, const json_cell_rules& rules,
                                               column_arena& arena) {
     const field& described = (*batch.described)[column];
-    json_reading reading;
-    reading.spelling = rules.syntax;
-    reading.refuses_unknown_keys = rules.refuses_unknown_keys;
-    reading.described = std::make_shared<const schema>(std::vector{described});
-    reading.columns.push_back(given_shape(described));
-    reading.sources.push_back({key_path{}}); // No key leads to the value: it is the whole text.
+    json_decoding decoding;
+    decoding.value_format = rules.syntax;
+    decoding.refuses_unknown_keys = rules.refuses_unknown_keys;
+    decoding.described = std::make_shared<const schema>(std::vector{described});
+    decoding.columns.push_back(given_shape(described));
+    decoding.sources.push_back({key_path{}}); // No key leads to the value: it is the whole text.
     for (const std::string& path : rules.required) {
-        for (const path_step step : follow_path(reading.columns, described.name + path)) {
-            if (step.is_needed) reading.required.insert(step.shape);
+        for (const path_step step : follow_path(decoding.columns, described.name + path)) {
+            if (step.is_needed) decoding.required.insert(step.shape);
         }
     }
-    sink_tree sinks{reading};
+    sink_tree sinks{decoding};
     row_writer writer{sinks};
     json_parser parser;
     std::vector<std::size_t> misfits;

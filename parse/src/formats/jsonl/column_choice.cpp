@@ -22,7 +22,7 @@ public:
             select(match_name(sample_.rows, name).keys.empty() ? struct_named_by(name).value_or(name) : name);
         for (std::size_t at = 0; selected_.empty() && at < sample_.rows.members().size(); ++at)
             columns_.push_back(sample_.rows.members()[at]->shape());
-        for (column_shape& column : columns_) resolve(column, settings_.spelling); // Paths go by the types.
+        for (column_shape& column : columns_) resolve(column, settings_.value_format); // Paths go by the types.
         apply_schema();
         apply_formats();
         for (const std::string& name : options_.required) (void)shape_named(columns_, name, "required");
@@ -44,7 +44,7 @@ private:
         return list_names(keys);
     }
 
-    /// Only a reading of the whole input can tell a slip from a key that comes late.
+    /// Only a sample of the whole input can tell a typing mistake from a key that comes late.
     void doubt(const std::string& name, const std::string& option, bool may_be_absent) {
         const column_shape* const known = request_.known != nullptr ? request_.known->find(name) : nullptr;
         const bool was_found_later = known != nullptr && !known->given && known->seen.has(evidence::value);
@@ -165,7 +165,7 @@ table_shape choose_json_columns(const json_sample& sample, const plan_request& r
     settings.keeps_empty_rows = request.options.keep_empty_rows;
     settings.limits_rows = request.options.max_rows != unlimited;
     table_shape table = json_column_chooser{sample, request, settings, notices}.run();
-    resolve(table, settings.spelling);
+    resolve(table, settings.value_format);
     return table;
 }
 

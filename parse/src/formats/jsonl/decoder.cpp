@@ -12,15 +12,15 @@ namespace {
 class json_block_decoder {
 public:
     json_block_decoder(json_block& block, sink_tree& sinks)
-        : block_{block}, report_{*block.report}, sinks_{sinks}, reading_{sinks.reading},
-          records_{block, reading_.syntax}, writer_{sinks} {}
+        : block_{block}, report_{*block.report}, sinks_{sinks}, decoding_{sinks.decoding},
+          records_{block, decoding_.syntax}, writer_{sinks} {}
 
     decoded_block run(column_arena& arena) {
         row_walker& walk = active_row_walker();
         for (record_cursor::found next{}; (next = records_.next()) != record_cursor::found::nothing;) {
             const std::size_t rows_before = rows_;
             if (next == record_cursor::found::blank_line) {
-                ++(reading_.keeps_empty_rows && sinks_.required_columns.empty() ? rows_ : out_.blank_rows);
+                ++(decoding_.keeps_empty_rows && sinks_.required_columns.empty() ? rows_ : out_.blank_rows);
             } else if (records_.accept(walk(sinks_, records_.record_start(), rows_))) {
                 ++rows_;
             } else {
@@ -32,7 +32,7 @@ public:
         out_.batch->rejects = std::move(rejects_);
         report_censuses();
         add_noted_evidence(sinks_, block_.start.at, out_);
-        out_.reject_value = make_json_rejecter(block_, reading_, std::move(passed_));
+        out_.reject_value = make_json_rejecter(block_, decoding_, std::move(passed_));
         return std::move(out_);
     }
 
@@ -43,7 +43,7 @@ private:
 
     /// `number` counts the faults of one record, from 1.
     void refuse(const parse_error& fault, std::size_t number = 1) {
-        if (reading_.policy == on_error::fail) records_.fail(fault);
+        if (decoding_.policy == on_error::fail) records_.fail(fault);
         if (records_.has_failed()) return;
         rejects_.emplace_back(fault, reject_has_record(number, records_.raw().size()) ? records_.raw() : "");
         out_.reject_rows.push_back(rows_);
@@ -88,9 +88,9 @@ private:
         std::ranges::sort(faults_, {}, [](const misfit& each) { return std::pair{each.value, each.sink->order}; });
         std::size_t number = 0;
         for (const misfit& each : faults_) {
-            refuse(explain_json_misfit(each, parser_, records_, reading_, report_), ++number);
+            refuse(explain_json_misfit(each, parser_, records_, decoding_, report_), ++number);
             const bool loses_required = each.why != misfit::cause::unknown_key && each.sink->is_required;
-            if (reading_.policy != on_error::null || loses_required) return false;
+            if (decoding_.policy != on_error::null || loses_required) return false;
         }
         return !records_.has_failed();
     }
@@ -128,8 +128,8 @@ private:
                              .text = std::string{parser_.raw(*each.value).substr(0, most_shown_bytes)},
                              .is_misfit = true};
         if (out_.findings.empty())
-            place->unreported->refusal = explain_json_misfit(each, parser_, records_, reading_, report_);
-        if (!place->is_reported || reading_.limits_rows) report(*place);
+            place->unreported->refusal = explain_json_misfit(each, parser_, records_, decoding_, report_);
+        if (!place->is_reported || decoding_.limits_rows) report(*place);
     }
 
     void report(place_census& place) {
@@ -149,7 +149,7 @@ private:
     json_block& block_;
     const reporter& report_;
     sink_tree& sinks_;
-    const json_reading& reading_;
+    const json_decoding& decoding_;
     record_cursor records_;
     json_parser parser_;
     row_writer writer_;

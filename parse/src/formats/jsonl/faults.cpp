@@ -7,7 +7,7 @@
 namespace millrace::detail {
 
 parse_error explain_json_misfit(const row_writer::misfit& found, const json_parser& parsed, record_cursor& records,
-                                const json_reading& reading, const reporter& report) {
+                                const json_decoding& decoding, const reporter& report) {
     using cause = row_writer::misfit::cause;
     const json_sink& sink = *found.sink;
     const json_token& value = *found.value;
@@ -15,7 +15,7 @@ parse_error explain_json_misfit(const row_writer::misfit& found, const json_pars
     std::string path = sink_tree::path_of(sink);
     std::string scratch;
     const auto advice = [&] {
-        return ", and this reader cannot go back; " + advise_json_schema(found, parsed, reading, report);
+        return ", and this reader cannot go back; " + advise_json_schema(found, parsed, decoding, report);
     };
     if (found.why == cause::unknown_key) {
         const json_token& key = found.value[-1];
@@ -49,7 +49,7 @@ parse_error explain_json_misfit(const row_writer::misfit& found, const json_pars
     }
     std::string hint;
     if (value.kind == json_kind::string && !is_nested(rule.type.id))
-        hint = column_hints{reading.spelling, report, path}.to_read(
+        hint = column_hints{decoding.value_format, report, path}.to_read(
             std::array{std::string{parsed.content(value, scratch)}}, rule);
     if (hint.empty()) hint = "change the type in the schema" + or_policy("skip or null");
     return records.error(fault_kind::value, raw.data(), concat(what, "; ", hint));

@@ -7,6 +7,6 @@ namespace millrace::detail {
 
 /// Says where a misfit of the row that `parsed` holds is, what is wrong, and what would read it.
 parse_error explain_json_misfit(const row_writer::misfit& found, const json_parser& parsed, record_cursor& records,
-                                const json_reading& reading, const reporter& report);
+                                const json_decoding& decoding, const reporter& report);
 
 } // namespace millrace::detail

@@ -36,35 +36,37 @@ class json_batch_plan final : public batch_plan {
 public:
     json_batch_plan(const json_settings& settings, std::shared_ptr<const table_shape> sampled,
                     const table_shape& columns, typing_mode mode)
-        : reading{settings, columns, mode}, sampled_{std::move(sampled)} {}
+        : decoding{settings, columns, mode}, sampled_{std::move(sampled)} {}
 
     [[nodiscard]] std::unique_ptr<splitter> split(const reporter& report, text_origin origin,
                                                   bool reaches_end) const override {
-        return std::make_unique<json_splitter>(reading.syntax, report, origin, reaches_end);
+        return std::make_unique<json_splitter>(decoding.syntax, report, origin, reaches_end);
     }
     [[nodiscard]] memory_needs needs() const noexcept override {
         // "1," in a list becomes eight bytes, once where they are built and once in the batch. If it is a bad
         // value, it becomes a reject with its message.
-        const std::size_t for_values = reading.policy == on_error::fail ? 9 : 400;
+        const std::size_t for_values = decoding.policy == on_error::fail ? 9 : 400;
         // Absent members take room too. Later rows may be much shorter than the sample's.
-        const std::size_t row_bytes = 2 * least_row_bytes(reading.columns);
-        const std::size_t short_row_bytes = std::max(reading.usual_row_bytes / 4, std::string_view{"{}\n"}.size());
-        const std::size_t for_items = 2 * most_item_bytes(reading.columns) / std::string_view{R"({"a":1},)"}.size();
+        const std::size_t row_bytes = 2 * least_row_bytes(decoding.columns);
+        const std::size_t short_row_bytes = std::max(decoding.usual_row_bytes / 4, std::string_view{"{}\n"}.size());
+        const std::size_t for_items = 2 * most_item_bytes(decoding.columns) / std::string_view{R"({"a":1},)"}.size();
         return {for_values + row_bytes / short_row_bytes + for_items, row_bytes};
     }
 
-    [[nodiscard]] const std::shared_ptr<const schema>& described() const noexcept override { return reading.described; }
+    [[nodiscard]] const std::shared_ptr<const schema>& described() const noexcept override {
+        return decoding.described;
+    }
     [[nodiscard]] const table_shape& sampled() const noexcept override { return *sampled_; }
     [[nodiscard]] std::shared_ptr<const batch_plan> retyped(std::shared_ptr<const table_shape> columns,
                                                             typing_mode mode) const override {
-        return std::make_shared<json_batch_plan>(reading, sampled_, *columns, mode);
+        return std::make_shared<json_batch_plan>(decoding, sampled_, *columns, mode);
     }
 
     // Each row names its own columns, so one plan suits every file of lines that end alike.
     [[nodiscard]] std::size_t opening_bytes() const noexcept override { return most_json_start_bytes; }
     [[nodiscard]] std::optional<std::size_t> data_offset_in(std::string_view start) const noexcept override {
-        if (reading.lacks_named_path) return std::nullopt;
-        const json_syntax& syntax = reading.syntax;
+        if (decoding.lacks_named_path) return std::nullopt;
+        const json_syntax& syntax = decoding.syntax;
         const bool is_plain = syntax.layout == json_layout::lines && syntax.line_end == '\n' &&
                               syntax.first_line == 1 && !syntax.takes_any_value;
         const std::string_view first_line = start.substr(0, start.find('\n'));
@@ -76,14 +78,14 @@ public:
         auto& block = static_cast<json_block&>(records);
         if (block.piece.text.size() == 0 && !block.ends_input) return {};
         std::unique_ptr<sink_tree> sinks = take_idle();
-        if (!sinks) sinks = std::make_unique<sink_tree>(reading);
+        if (!sinks) sinks = std::make_unique<sink_tree>(decoding);
         decoded_block made = decode_json(block, *sinks, arena);
         const std::lock_guard guard{mutex_};
         idle_.push_back(std::move(sinks));
         return made;
     }
 
-    json_reading reading;
+    json_decoding decoding;
 
 private:
     std::unique_ptr<sink_tree> take_idle() const {
@@ -102,7 +104,7 @@ private:
 class json_batch_planner final : public planner<batch_plan> {
 public:
     explicit json_batch_planner(const plan_request& request)
-        : request_{request}, spelling_{syntax_of(request.options)} {}
+        : request_{request}, value_format_{syntax_of(request.options)} {}
 
     std::shared_ptr<const batch_plan> advance(preview& start) override {
         if (!syntax_) syntax_ = find_json_syntax(request_.options, request_.report, start, request_.layout);
@@ -110,7 +112,7 @@ public:
         if (!sample) return nullptr;
         json_settings settings;
         settings.syntax = *syntax_;
-        settings.spelling = spelling_;
+        settings.value_format = value_format_;
         auto sampled = std::make_shared<const table_shape>(choose_json_columns(*sample, request_, settings, notices));
         auto plan = std::make_shared<json_batch_plan>(settings, std::move(sampled), table_shape{}, typing_mode{});
         has_seen_all_keys = sample->is_whole_input;
@@ -121,7 +123,7 @@ public:
 
 private:
     plan_request request_;
-    value_syntax spelling_;
+    value_syntax value_format_;
     std::optional<json_syntax> syntax_;
 };
 

@@ -7,7 +7,7 @@ parse_sources += files(
   'jsonl_format.cpp',
   'key_paths.cpp',
   'opening.cpp',
-  'reading.cpp',
+  'decoding.cpp',
   'column_choice.cpp',
   'records.cpp',
   'row_writer.cpp',

@@ -38,9 +38,9 @@ std::optional<column_shape> take_noted(json_sink& sink, const column_layout& val
 } // namespace
 
 void add_noted_evidence(sink_tree& sinks, place start, decoded_block& decoded) {
-    if (sinks.reading.mode.is_pinned) return;
+    if (sinks.decoding.mode.is_pinned) return;
     std::vector<finding> noted;
-    if (sinks.reading.watches_rows) {
+    if (sinks.decoding.watches_rows) {
         const census rows = census_of_cells(column_access::layout(decoded.batch->columns.front()), 0);
         decoded.widest_row = rows.widest_object();
         for (const auto& member : rows.members()) noted.push_back({.shown = member->shape(), .where = start});

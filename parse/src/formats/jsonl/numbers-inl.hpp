@@ -1,4 +1,4 @@
-// JSON numbers and truths, whose end is not known beforehand. Each function returns where its value ends, or null, and
+// JSON numbers and bools, whose end is not known beforehand. Each function returns where its value ends, or null, and
 // leaves it to the caller to refuse what follows. The reference is convert_json_number().
 // Included by walker.cpp for each target.
 
@@ -83,7 +83,7 @@ HWY_NOINLINE const char* read_rare_real(const char* at, double& value) {
 }
 
 /// With no branch on which of the two it is.
-HWY_INLINE const char* read_truth(const char* at, bool& value) {
+HWY_INLINE const char* read_bool(const char* at, bool& value) {
     constexpr std::array<std::uint64_t, 2> words{0x65'736C'6166, 0x6575'7274}; // "false" and "true", as loaded.
     constexpr std::array<std::uint64_t, 2> masks{0xFF'FFFF'FFFF, 0xFFFF'FFFF};
     value = *at == 't';

@@ -42,25 +42,25 @@ void refuse_unknown_keys(json_sink& sink) noexcept {
 
 } // namespace
 
-sink_tree::sink_tree(const json_reading& plan) : reading{plan}, table{plan.described} {
-    const bool takes_all = reading.sources.empty();
+sink_tree::sink_tree(const json_decoding& plan) : decoding{plan}, table{plan.described} {
+    const bool takes_all = decoding.sources.empty();
     root_ = &add(takes_all ? json_sink::role::route : json_sink::role::fork, nullptr, {});
-    root_->is_open = takes_all && !reading.mode.is_partial;
-    for (std::size_t index = 0; index < reading.columns.size(); ++index) {
-        const column_shape& shape = reading.columns[index];
+    root_->is_open = takes_all && !decoding.mode.is_partial;
+    for (std::size_t index = 0; index < decoding.columns.size(); ++index) {
+        const column_shape& shape = decoding.columns[index];
         json_sink* sink = nullptr;
-        for (std::size_t source = 0; source < (takes_all ? 1 : reading.sources[index].size()); ++source) {
-            sink =
-                takes_all ? &add_member(*root_, {}, shape.name) : &branch(fork_for(reading.sources[index][source]), {});
+        for (std::size_t source = 0; source < (takes_all ? 1 : decoding.sources[index].size()); ++source) {
+            sink = takes_all ? &add_member(*root_, {}, shape.name)
+                             : &branch(fork_for(decoding.sources[index][source]), {});
             attach(*sink, shape, table.columns()[index]);
             columns.emplace_back(sink, index);
         }
         if (sink != nullptr && sink->is_required) required_columns.push_back(sink);
     }
-    for (const rival_keys& each : reading.rivals)
-        branch(fork_for(each.keys), json_sink::role::rival).shape = &reading.columns[each.column];
+    for (const rival_keys& each : decoding.rivals)
+        branch(fork_for(each.keys), json_sink::role::rival).shape = &decoding.columns[each.column];
     straighten(root_);
-    if (reading.refuses_unknown_keys) refuse_unknown_keys(*root_);
+    if (decoding.refuses_unknown_keys) refuse_unknown_keys(*root_);
 }
 
 json_sink& sink_tree::add(json_sink::role does, const json_sink* parent, std::string_view key) {
@@ -70,7 +70,7 @@ json_sink& sink_tree::add(json_sink::role does, const json_sink* parent, std::st
     sink.parent = parent;
     sink.key = key;
     sink.depth = parent != nullptr ? parent->depth + 1 : 0;
-    sink.levels_left = reading.syntax.max_depth - std::min(sink.depth, reading.syntax.max_depth);
+    sink.levels_left = decoding.syntax.max_depth - std::min(sink.depth, decoding.syntax.max_depth);
     return sink;
 }
 
@@ -85,10 +85,10 @@ void sink_tree::attach(json_sink& sink, const column_shape& shape, column_builde
     sink.does = role_for(shape);
     sink.shape = &shape;
     sink.column = &column;
-    sink.is_required = reading.required.contains(&shape);
+    sink.is_required = decoding.required.contains(&shape);
     sink.is_open = shape.rule.inferred;
     if (!sink.is_open && is_day_or_timestamp(shape.rule.type.id) && shape.rule.time_format.empty())
-        sink.iso_times = kernel_layout(shape.rule, reading.spelling);
+        sink.iso_times = kernel_layout(shape.rule, decoding.value_format);
     for (std::size_t index = 0; index < column.children().size(); ++index) {
         json_sink& member = add_member(sink, {}, shape.children[index].name);
         attach(member, shape.children[index], column.children()[index]);
@@ -147,15 +147,16 @@ bool sink_tree::convert(json_sink& sink, json_kind kind, std::string_view text) 
     }
     const bool is_string = kind == json_kind::string;
     if (is_string) text = strip(text, " \t");
-    if (is_string && (text.empty() || reading.spelling.is_null_word(text))) {
+    if (is_string && (text.empty() || decoding.value_format.is_null_word(text))) {
         if (!sink.is_required) sink.column->add_stated_null();
         return !sink.is_required;
     }
-    const value_syntax& of_numbers = reading.spelling.refuses_overflow ? plain_member_syntax : plain_syntax;
-    if (convert_given(text, rule, is_string ? reading.spelling : of_numbers, value)) {
+    const value_syntax& of_numbers = decoding.value_format.refuses_overflow ? plain_member_syntax : plain_syntax;
+    if (convert_given(text, rule, is_string ? decoding.value_format : of_numbers, value)) {
         sink.note_usual_zone();
     } else {
-        if (!rule.checks_offsets || !convert_given(text, {rule.type, false, rule.time_format}, reading.spelling, value))
+        if (!rule.checks_offsets ||
+            !convert_given(text, {rule.type, false, rule.time_format}, decoding.value_format, value))
             return false;
         sink.noted.seen |= rule.type.utc ? evidence::local : evidence::offset;
     }

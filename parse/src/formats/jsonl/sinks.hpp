@@ -1,7 +1,7 @@
 #pragma once
 
+#include "formats/jsonl/decoding.hpp"
 #include "formats/jsonl/paths.hpp"
-#include "formats/jsonl/reading.hpp"
 #include "table/table_builder.hpp"
 #include "values/kernels/time_layout.hpp"
 
@@ -86,7 +86,7 @@ struct json_sink {
 /// The columns of one block, and the ways into them. One thread uses it at a time.
 class sink_tree {
 public:
-    explicit sink_tree(const json_reading& plan);
+    explicit sink_tree(const json_decoding& plan);
 
     [[nodiscard]] json_sink& root() noexcept { return *root_; }
 
@@ -104,7 +104,7 @@ public:
     /// "order.items[].price".
     static std::string path_of(const json_sink& sink);
 
-    const json_reading& reading;
+    const json_decoding& decoding;
     table_builder table;
     std::vector<std::pair<json_sink*, std::size_t>> columns; ///< Each way into a column of the table, and its index.
     std::vector<const json_sink*> required_columns;          ///< Of the table itself.

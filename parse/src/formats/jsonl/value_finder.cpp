@@ -7,8 +7,8 @@ namespace {
 
 class json_value_finder {
 public:
-    json_value_finder(json_block& block, const json_reading& reading, std::vector<std::size_t> passed) noexcept
-        : block_{&block}, reading_{&reading}, passed_{std::move(passed)} {}
+    json_value_finder(json_block& block, const json_decoding& decoding, std::vector<std::size_t> passed) noexcept
+        : block_{&block}, decoding_{&decoding}, passed_{std::move(passed)} {}
 
     reject operator()(const value_address& value, std::string_view what) {
         go_to(value.row);
@@ -22,7 +22,7 @@ public:
 
 private:
     void go_to(std::size_t row) {
-        if (!records_) records_.emplace(*block_, reading_->syntax);
+        if (!records_) records_.emplace(*block_, decoding_->syntax);
         const auto passed_before = static_cast<std::size_t>(std::ranges::upper_bound(passed_, row) - passed_.begin());
         for (; records_met_ <= row + passed_before; ++records_met_) {
             if (records_->next() == record_cursor::found::record) records_->parse(parser_);
@@ -31,10 +31,10 @@ private:
 
     /// The whole row if the column is not one of its values.
     const json_token* column_value(const std::string& name) {
-        const auto column = std::ranges::find(reading_->columns, name, &column_shape::name);
-        const auto index = static_cast<std::size_t>(column - reading_->columns.begin());
-        if (index >= reading_->sources.size()) return &parser_.root();
-        for (const key_path& keys : reading_->sources[index]) {
+        const auto column = std::ranges::find(decoding_->columns, name, &column_shape::name);
+        const auto index = static_cast<std::size_t>(column - decoding_->columns.begin());
+        if (index >= decoding_->sources.size()) return &parser_.root();
+        for (const key_path& keys : decoding_->sources[index]) {
             const json_token* found = &parser_.root();
             for (auto key = keys.begin(); key != keys.end() && found != nullptr; ++key) found = follow(*found, *key);
             if (found != nullptr) return found;
@@ -59,7 +59,7 @@ private:
     }
 
     json_block* block_;
-    const json_reading* reading_;
+    const json_decoding* decoding_;
     std::vector<std::size_t> passed_;
     std::optional<record_cursor> records_;
     std::size_t records_met_ = 0;
@@ -69,8 +69,8 @@ private:
 
 } // namespace
 
-value_rejecter make_json_rejecter(json_block& block, const json_reading& reading, std::vector<std::size_t> passed) {
-    return json_value_finder{block, reading, std::move(passed)};
+value_rejecter make_json_rejecter(json_block& block, const json_decoding& decoding, std::vector<std::size_t> passed) {
+    return json_value_finder{block, decoding, std::move(passed)};
 }
 
 } // namespace millrace::detail

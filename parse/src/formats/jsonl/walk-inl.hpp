@@ -44,7 +44,7 @@ HWY_INLINE bool has_all(const std::vector<const json_sink*>& required, std::size
 class row_walk {
 public:
     explicit row_walk(sink_tree& sinks) noexcept
-        : sinks_{sinks}, blanks_{sinks.reading.syntax.layout != json_layout::lines} {}
+        : sinks_{sinks}, blanks_{sinks.decoding.syntax.layout != json_layout::lines} {}
 
     HWY_INLINE const char* whole_row(const char* at, std::size_t row) {
         json_sink& root = sinks_.root();
@@ -58,7 +58,7 @@ private:
         return value(sink, at, row);
     }
 
-    /// The usual spelling of each type is read here, and all others by unusual_value().
+    /// The usual format of each type is read here, and all others by unusual_value().
     HWY_INLINE const char* value(json_sink& sink, const char* at, std::size_t row) {
         column_builder* const column = sink.column;
         if (column == nullptr) return passing_value(sink, at, row);
@@ -81,9 +81,9 @@ private:
         } else if (sink.does == role::list) {
             if (*at == '[') return items(sink, at + 1);
         } else if (sink.does == role::boolean) {
-            bool truth = false;
-            const char* const end = read_truth(at, truth);
-            if (end != nullptr) return column->add_bool(truth), end;
+            bool is_true = false;
+            const char* const end = read_bool(at, is_true);
+            if (end != nullptr) return column->add_bool(is_true), end;
         }
         return unusual_value(sink, at, row);
     }

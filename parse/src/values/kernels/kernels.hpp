@@ -29,7 +29,7 @@ constexpr std::uint64_t every_cell(const cells& column) noexcept {
     return ~std::uint64_t{0} >> (tile_rows - column.count);
 }
 
-/// One bit for each cell. A kernel takes only the common spellings, and leaves the rest as `odd` to
+/// One bit for each cell. A kernel takes only the common formats, and leaves the rest as `odd` to
 /// the scalar reference, convert_value(). It writes zero for an empty cell, and may write on to the
 /// next multiple of 64 bytes.
 struct cell_masks {

@@ -17,13 +17,13 @@ char* print_float(T value, char* out) noexcept {
     if (std::isnan(value)) return print_word("NaN", out);
     if (std::signbit(value)) *out++ = '-';
     if (std::isinf(value)) return print_word("inf", out);
-    std::array<char, 32> spelled{};
+    std::array<char, 32> printed{};
     const std::string_view scientific{
-        spelled.data(),
-        std::to_chars(spelled.begin(), spelled.end(), std::abs(value), std::chars_format::scientific).ptr};
+        printed.data(),
+        std::to_chars(printed.begin(), printed.end(), std::abs(value), std::chars_format::scientific).ptr};
     const std::size_t mark = scientific.find('e');
     std::ptrdiff_t exponent = 0;
-    std::from_chars(&spelled[mark + (spelled[mark + 1] == '+' ? 2 : 1)], spelled.data() + spelled.size(), exponent);
+    std::from_chars(&printed[mark + (printed[mark + 1] == '+' ? 2 : 1)], printed.data() + printed.size(), exponent);
     if (exponent < -4 || exponent >= 16) return print_word(scientific, out);
 
     const std::string_view later_digits = mark > 1 ? scientific.substr(2, mark - 2) : "";

@@ -106,7 +106,8 @@ private:
     void remark_on(std::size_t at) {
         const column_plan& column = out_.plan.columns[at];
         const column_shape& shape = sampled_->columns()[at];
-        const bool may_prove_more = is_spelled(shape.rule) || is_undecided(shape.seen, shape.terms(out_.plan.syntax));
+        const bool may_prove_more =
+            has_proven_format(shape.rule) || is_undecided(shape.seen, shape.terms(out_.plan.syntax));
         out_.wants_more_rows = out_.wants_more_rows || (shape.given && may_prove_more);
         sampled_column cells{records_, rows_, column.field};
         const column_hints hints{out_.plan.syntax, records_.report(), shape.name, out_.plan.between_semicolons};

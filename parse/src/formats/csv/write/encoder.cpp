@@ -124,13 +124,13 @@ private:
         } else {
             tile.print_plain(text);
             const bool has_point = type == type_id::float32 || type == type_id::float64 || type == type_id::decimal;
-            if (has_point && rules_.decimal != '.') respell_points(tile.cells, text);
+            if (has_point && rules_.decimal != '.') replace_points(tile.cells, text);
             if (!rules_.null_word.empty()) note_null_words(tile, text, out);
             if (rules_.values_may_need_quotes) quote_as_needed(tile.cells, text);
         }
     }
 
-    void respell_points(std::span<const printed_cell> cells, const printed_text& text) const {
+    void replace_points(std::span<const printed_cell> cells, const printed_text& text) const {
         for (const printed_cell& cell : cells)
             std::ranges::replace(std::span{text.data() + cell.at, cell.size}, '.', rules_.decimal);
     }

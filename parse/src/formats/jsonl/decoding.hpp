@@ -11,7 +11,7 @@ namespace millrace::detail {
 /// What the options and the start of one input say, whatever the types of its columns.
 struct json_settings {
     json_syntax syntax;
-    value_syntax spelling; ///< Of the strings in columns that are given another type.
+    value_syntax value_format; ///< Of the strings in columns that are given another type.
     std::vector<std::string> required_names;
     std::size_t usual_row_bytes = 0; ///< As text.
     on_error policy = on_error::fail;
@@ -29,10 +29,10 @@ struct rival_keys {
 };
 
 /// All that is needed to decode any block of one input.
-struct json_reading : json_settings {
-    json_reading() = default;
-    json_reading(json_settings settings, const table_shape& table, typing_mode how);
-    json_reading(const json_reading&) = delete;
+struct json_decoding : json_settings {
+    json_decoding() = default;
+    json_decoding(json_settings settings, const table_shape& table, typing_mode how);
+    json_decoding(const json_decoding&) = delete;
 
     typing_mode mode;
     std::vector<column_shape> columns;

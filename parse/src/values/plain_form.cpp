@@ -129,7 +129,7 @@ std::uint32_t currency_of(std::string_view text, const value_syntax& syntax) noe
     return 1U << std::min<std::ptrdiff_t>(place, 31);
 }
 
-bool respell(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain) {
+bool append_plain_form(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain) {
     const number_dress dress{text, syntax};
     if (text.empty() && !dress.currency.empty() && dress.sign == '-') { // A spreadsheet's accounting format for zero.
         plain += '0';

@@ -1,10 +1,10 @@
-#include "formats/jsonl/reading.hpp"
+#include "formats/jsonl/decoding.hpp"
 
 #include "formats/jsonl/paths.hpp"
 
 namespace millrace::detail {
 
-json_reading::json_reading(json_settings settings, const table_shape& table, typing_mode how)
+json_decoding::json_decoding(json_settings settings, const table_shape& table, typing_mode how)
     : json_settings{std::move(settings)}, mode{how} {
     if (keeps_rows_whole(table)) {
         columns.push_back(given_shape({std::string{whole_row_name}, type_id::json}));
@@ -27,7 +27,7 @@ json_reading::json_reading(json_settings settings, const table_shape& table, typ
     }
 }
 
-void json_reading::add_sources(column_shape& column) {
+void json_decoding::add_sources(column_shape& column) {
     const bool is_found = !column.keys.empty();
     if (!is_found && column.name != whole_row_name) column.keys = split_at_dots(column.name);
     if (!is_found && column.keys.size() > deepest_inferred) column.keys = {column.name};
