@@ -12,17 +12,44 @@ namespace {
 
 bool has_digit(std::string_view text) noexcept { return std::ranges::any_of(text, is_digit); }
 
-/// The first values of a column, cut to a length that no number or date exceeds.
-struct sampled_values {
-    static constexpr std::size_t a_few = 200;
+/// A text column gets a notice only if this many of its first values suggest one.
+constexpr std::size_t a_few = 200;
+/// No number or date is longer, so the rest of a text is not looked at.
+constexpr std::size_t longest_value = 100;
 
+/// Calls `visit(row, text)` for the values of a column in order, until it returns false.
+template <std::predicate<std::size_t, std::string_view> Visit>
+void visit_values(column_cells& cells, const value_syntax& syntax, Visit visit) {
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+        const std::optional<std::string_view> text = cells.value(row);
+        if (text && !syntax.means_no_value(*text, false) && !visit(row, *text)) return;
+    }
+}
+
+/// Whether most of the first values are words that no type but string reads, as in most text columns.
+bool is_mostly_words(column_cells& cells, const value_syntax& syntax) {
+    const std::size_t half = std::min(a_few, cells.size()) / 2;
+    std::size_t values = 0;
+    std::size_t words = 0;
+    visit_values(cells, syntax, [&](std::size_t /*row*/, std::string_view text) {
+        constexpr std::size_t longest_word_of_a_type = std::string_view{"infinity"}.size();
+        const char first = text.empty() ? ' ' : to_lower(text.front());
+        const bool may_be_bool_or_float =
+            text.size() <= longest_word_of_a_type && (first == 't' || first == 'f' || first == 'i' || first == 'n');
+        if (is_letter(first) && !may_be_bool_or_float && !has_digit(text.substr(0, longest_value))) ++words;
+        return words <= half && ++values < a_few;
+    });
+    return words > half;
+}
+
+/// The first values of a column.
+struct sampled_values {
     sampled_values(column_cells& cells, const value_syntax& syntax, std::size_t most = a_few) {
-        for (std::size_t row = 0; row < cells.size() && texts.size() < most; ++row) {
-            const std::optional<std::string_view> text = cells.value(row);
-            if (!text || syntax.means_no_value(*text, false)) continue;
-            texts.emplace_back(text->substr(0, 100));
+        visit_values(cells, syntax, [&](std::size_t row, std::string_view text) {
+            texts.emplace_back(text.substr(0, longest_value));
             rows.push_back(row);
-        }
+            return texts.size() < most;
+        });
     }
 
     std::vector<std::string> texts;
@@ -39,12 +66,12 @@ public:
         if (has_proven_format(column_.rule)) return about_proof();
         if (column_.given && is_number(column_.given->id) && is_undecided(column_.seen, terms_)) return about_point();
         if (!column_.rule.inferred || column_.rule.type.id != type_id::string) return std::nullopt;
+        if (is_mostly_words(cells_, syntax_)) return std::nullopt;
 
         const sampled_values first{cells_, syntax_};
         std::optional<sample_notice> notice = about_format(first, false);
         if (!notice) notice = about_odd_cell(first);
-        const bool may_have_words =
-            first.texts.size() == sampled_values::a_few || !std::ranges::all_of(first.texts, has_digit);
+        const bool may_have_words = first.texts.size() == a_few || !std::ranges::all_of(first.texts, has_digit);
         return !notice && may_have_words ? about_format(first, true) : notice;
     }
 
@@ -165,6 +192,12 @@ private:
 
 std::optional<sample_notice> notice_for(column_cells& cells, const column_shape& column, const column_hints& hints) {
     return notice_finder{cells, column, hints}.find();
+}
+
+bool has_enough_values_for_notice(column_cells& cells, const value_syntax& syntax) {
+    std::size_t values = 0;
+    visit_values(cells, syntax, [&](std::size_t /*row*/, std::string_view /*text*/) { return ++values < a_few; });
+    return values == a_few;
 }
 
 } // namespace millrace::detail

@@ -15,4 +15,7 @@ struct sample_notice {
 /// better. The column must have been resolved.
 std::optional<sample_notice> notice_for(column_cells& cells, const column_shape& column, const column_hints& hints);
 
+/// Whether a text column has so many values that more of them would not earn it a notice that it lacks.
+bool has_enough_values_for_notice(column_cells& cells, const value_syntax& syntax);
+
 } // namespace millrace::detail

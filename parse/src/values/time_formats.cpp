@@ -72,6 +72,11 @@ std::span<const std::string_view> common_day_formats() noexcept { return day_for
 
 bool may_be_day(std::string_view text) noexcept {
     if (text.size() < 6 || text.size() > 64) return false;
+    // No format starts with five digits, and a letter in the first six bytes belongs to a name of three or more.
+    const std::string_view start = text.substr(0, 6);
+    const std::string_view name = text.substr(std::ranges::find_if(start, is_letter) - start.begin(), 3);
+    if (std::ranges::all_of(start.substr(0, 5), is_digit)) return false;
+    if (std::ranges::any_of(start, is_letter) && !std::ranges::all_of(name, is_letter)) return false;
     const auto digits = static_cast<std::size_t>(std::ranges::count_if(text, is_digit));
     return digits >= 3 && text.size() - digits >= 2;
 }

@@ -19,7 +19,6 @@ cell_kind take_mark_between_digits(std::string_view& text, bool follows_digit) n
     constexpr std::string_view date_words =
         " january february march april may june july august september october "
         "november december monday tuesday wednesday thursday friday saturday sunday ";
-    const auto is_letter = [](char byte) { return to_lower(byte) >= 'a' && to_lower(byte) <= 'z'; };
     if (const std::string_view run{text.begin(), std::ranges::find_if_not(text, is_letter)}; !run.empty()) {
         text.remove_prefix(run.size());
         if (is_listed_in(date_words, run, true) || is_listed_in(" am pm utc gmt ", run)) return cell_kind::date;
