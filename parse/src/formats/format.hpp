@@ -170,7 +170,12 @@ public:
     std::vector<std::string> column_notices;
     std::uint64_t blank_rows = 0;   ///< The blank rows among the skipped lines.
     bool has_seen_all_keys = false; ///< The sample was the whole of a JSON input.
+    bool has_brief_sample = false;  ///< See plan_request::may_sample_briefly.
 };
+
+/// A full sample is the records in this much of the text. The types that a read starts with are inferred from it.
+inline constexpr std::size_t sample_lines = 10'000;
+inline constexpr std::size_t sample_bytes = std::size_t{1} << 20U;
 
 struct plan_request {
     const table_options& options;
@@ -183,6 +188,9 @@ struct plan_request {
     bool live = false;
     /// The layout of an earlier read, or null. It has been applied to the options.
     const input_layout* layout = nullptr;
+    /// The planner may stop at the first few rows, if they give no notice and leave no doubt. The reader then starts
+    /// again with a full sample, should any other row of that sample change a rule. So the result is the same.
+    bool may_sample_briefly = false;
 };
 
 /// The planners' makers throw usage_error for options that contradict each other.

@@ -114,6 +114,9 @@ void table_pass::settle_types(table_product& part) {
     std::optional<std::size_t> refused_row;
     for (;;) {
         const finding* const misfit = learn_from(part, refused_row);
+        needs_full_sample_ = input_->has_brief_sample && rows_ < sample_lines && text_bytes_ < sample_bytes &&
+                             (misfit != nullptr || refused_row || learner_.has_new_rules);
+        if (needs_full_sample_) return;
         // New evidence that changes no rule only ends a watch, which is not worth a new plan for an input of one block.
         if (learner_.has_own_news && (misfit != nullptr || learner_.has_new_rules || learner_.input_has_rows)) retype();
         if (typing_->how.use == batch_use::none || must_restart() || has_unread_cells_) break;
@@ -197,6 +200,8 @@ bool table_pass::accept(table_product& part) {
     const bool has_rows = !part.opening;
     if (has_rows) {
         settle_types(part);
+        if (needs_full_sample_) return false;
+        text_bytes_ += part.text_bytes;
         keep_wanted_rows(part);
         learner_.input_has_rows = true;
     } else {
@@ -216,6 +221,7 @@ bool table_pass::accept(table_product& part) {
 }
 
 bool table_pass::wants_more() const {
+    if (needs_full_sample_) return false;
     if (failure_) std::rethrow_exception(failure_);
     return !typing_->how.reads_rows || rows_ != typing_->options.max_rows;
 }

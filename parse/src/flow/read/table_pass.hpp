@@ -31,6 +31,8 @@ public:
 
     /// Whether some cells were left unread for now, so that no batch of this pass is to be used.
     [[nodiscard]] bool has_unread_cells() const noexcept { return has_unread_cells_; }
+    /// Whether a brief sample has given other rules than a full one would. The pass then ends, and is not to be used.
+    [[nodiscard]] bool needs_full_sample() const noexcept { return needs_full_sample_; }
     /// Whether the batches that were delivered must be taken back.
     [[nodiscard]] bool must_restart() const noexcept {
         return typing_->how.may_restart && (learner_.has_changed || has_unread_cells_);
@@ -69,11 +71,13 @@ private:
     std::size_t first_growth_ = 0;             ///< The growth of the plan for which the input's chunks were sized.
     bool is_input_open_ = false;
     bool has_unread_cells_ = false;
+    bool needs_full_sample_ = false;
     bool has_used_any_ = false;
     bool has_seen_all_keys_ = true; ///< Each input so far was sampled whole.
 
     std::exception_ptr failure_;
     std::uint64_t rows_ = 0;
+    std::uint64_t text_bytes_ = 0;
     std::uint64_t rejects_ = 0;
     std::uint64_t rejects_before_input_ = 0;
     std::uint64_t blank_rows_ = 0;

@@ -166,6 +166,11 @@ task<void> table_reader::keep_rows(pass_settings how, kept_batches& kept) {
         co_await start(std::move(how));
         const bool was_whole = keeps_rows_whole(pass_->learner().table());
         while (const std::optional<table_product> part = co_await next_product()) kept.add(part->batch);
+        if (pass_->needs_full_sample()) {
+            how = pass_->typing().how;
+            how.may_sample_briefly = false;
+            continue;
+        }
         pass_->require_named_columns();
         const bool is_unusable = pass_->has_unread_cells() || was_whole != keeps_rows_whole(pass_->learner().table());
         if (!is_unusable) co_await kept.widen(pass_->learner(), options_);
@@ -196,6 +201,9 @@ task<void> table_reader::read_all(source from, table& whole) {
     from_ = std::move(from);
     kept_batches kept;
     pass_settings how = next_pass(batch_use::kept);
+    // A brief sample relies on the rows after it being decoded, and on a second start that costs little.
+    how.may_sample_briefly = !how.earlier && !options_.byte_range && options_.resume.is_start() &&
+                             options_.max_rows == unlimited && !is_distant(*from_);
     co_await keep_rows(std::move(how), kept);
     pass_->tell_of_columns();
     if (pass_->may_have_missed_columns()) {

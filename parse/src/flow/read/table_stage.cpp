@@ -62,19 +62,21 @@ task<void> table_stage::plan_from_sample(feed& text, table_opening& opened) {
         narrowed = without_partitions(shared, opened.partitions, shared.header && opened.format->name() == "CSV");
     const table_options& options = narrowed ? *narrowed : shared;
     const known_columns* const earlier = typing_->how.earlier.get();
-    const plan_request request{.options = options,
-                               .report = text.report(),
-                               .known = opened.typed_from.get(),
-                               .one_of_many = opened.where.count > 1 || narrowed ||
-                                              (text.source().stretch && earlier != nullptr) || options.plan ||
-                                              typing_->how.is_thorough,
-                               .live = text.source().live,
-                               .layout = options.plan && earlier->layout ? &*earlier->layout : nullptr};
+    const plan_request request{
+        .options = options,
+        .report = text.report(),
+        .known = opened.typed_from.get(),
+        .one_of_many = opened.where.count > 1 || narrowed || (text.source().stretch && earlier != nullptr) ||
+                       options.plan || typing_->how.is_thorough,
+        .live = text.source().live,
+        .layout = options.plan && earlier->layout ? &*earlier->layout : nullptr,
+        .may_sample_briefly = typing_->how.may_sample_briefly && opened.where.count == 1 && text.source().repeatable};
     const auto maker = opened.format->plan_batches(request);
     opened.plan = co_await text.plan_with(*maker);
     opened.notices = std::move(maker->notices);
     opened.column_notices = std::move(maker->column_notices);
     opened.blank_rows = maker->blank_rows;
+    opened.has_brief_sample = maker->has_brief_sample;
     opened.has_seen_all_keys = maker->has_seen_all_keys;
 }
 

@@ -18,6 +18,7 @@ struct table_opening {
     std::vector<partition> partitions;
     bool is_empty = false;
     bool has_seen_all_keys = false; ///< As its planner says.
+    bool has_brief_sample = false;  ///< As its planner says.
     std::vector<std::string> notices;
     std::vector<std::string> column_notices;
     std::uint64_t blank_rows = 0;

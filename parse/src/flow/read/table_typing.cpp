@@ -83,6 +83,7 @@ typed_block table_typing::decode(std::shared_ptr<const typed_input> typed, const
                                  std::string_view path, column_arena& arena) const {
     const std::size_t bytes_before = arena.allocated_bytes();
     typed_block made{typed->plan->decode(*text, arena), std::move(typed), nullptr, nullptr};
+    made.text_bytes = text->text_bytes;
     if (!made.batch) return made;
     if (how.use != batch_use::none && (!made.findings.empty() || changes_schema())) made.text = text;
     if (must_observe_values() && options.max_rows == unlimited)

@@ -24,6 +24,7 @@ struct pass_settings {
     bool may_look_first = false; ///< If the first input shows a need, the pass gathers evidence and delivers nothing.
     bool may_restart = false;    ///< If the columns change, the reader can take back what it has delivered.
     bool is_thorough = false;
+    bool may_sample_briefly = false; ///< As in plan_request. It holds only for a single input that can be read again.
     std::unordered_set<std::string> only; ///< The columns to read again. Empty means all.
     fold_target<batch>* into = nullptr;
 };
@@ -60,6 +61,7 @@ struct typed_block : decoded_block {
     std::shared_ptr<text_block> text;
     std::unique_ptr<partial_fold> folded;
     std::size_t bytes = 0;
+    std::size_t text_bytes = 0;
 };
 
 /// What the lanes and the consumer of one pass share. Only the consumer decides types, in file order (E1). A lane

@@ -116,6 +116,7 @@ public:
         auto sampled = std::make_shared<const table_shape>(choose_json_columns(*sample, request_, settings, notices));
         auto plan = std::make_shared<json_batch_plan>(settings, std::move(sampled), table_shape{}, typing_mode{});
         has_seen_all_keys = sample->is_whole_input;
+        has_brief_sample = sample->is_brief;
         plan->set_layout(layout_of_json(*syntax_, request_.options));
         if (!syntax_->notice.empty()) notices.push_back(syntax_->notice);
         return plan;

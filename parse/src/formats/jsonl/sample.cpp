@@ -5,6 +5,8 @@
 namespace millrace::detail {
 namespace {
 
+constexpr std::size_t brief_sample_bytes = sample_bytes / 32;
+
 /// Gives nothing if a longer prefix is needed for a first row.
 std::optional<json_sample> sample_json_prefix(const text_prefix& prefix, const json_syntax& syntax,
                                               const plan_request& request) {
@@ -56,8 +58,6 @@ std::optional<json_sample> sample_json_rows(std::uint64_t lines, std::size_t byt
 } // namespace
 
 std::optional<json_sample> take_json_sample(const json_syntax& syntax, const plan_request& request, preview& start) {
-    constexpr std::uint64_t sample_lines = 10'000;
-    constexpr std::size_t sample_bytes = std::size_t{1} << 20U;
     const table_options& options = request.options;
     const auto is_given = [&](const std::string& name) { return options.schema.find(name).has_value(); };
     if (request.live && !options.schema.empty() && std::ranges::all_of(options.columns, is_given)) {
@@ -69,8 +69,14 @@ std::optional<json_sample> take_json_sample(const json_syntax& syntax, const pla
     // A stream that stays open is not asked for more rows than are wanted.
     const std::uint64_t lines =
         request.live ? std::clamp<std::uint64_t>(options.max_rows, 1, sample_lines) : sample_lines;
-    return sample_json_rows(syntax.layout == json_layout::lines ? lines : unlimited, sample_bytes, syntax, request,
-                            start);
+    // What an option's name stands for depends on all the keys of the sample.
+    const bool is_brief = request.may_sample_briefly && options.columns.empty() && options.schema.empty() &&
+                          options.column_formats.empty() && options.required.empty();
+    std::optional<json_sample> sample =
+        sample_json_rows(syntax.layout == json_layout::lines ? lines : unlimited,
+                         is_brief ? brief_sample_bytes : sample_bytes, syntax, request, start);
+    if (sample) sample->is_brief = is_brief && !sample->is_whole_input;
+    return sample;
 }
 
 } // namespace millrace::detail

@@ -12,6 +12,7 @@ struct json_sample {
     std::size_t row_count = 0;
     std::size_t row_bytes = 0; ///< Of all those rows.
     bool is_whole_input = false;
+    bool is_brief = false; ///< See plan_request::may_sample_briefly.
     place start;
 };
 

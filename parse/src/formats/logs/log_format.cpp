@@ -137,14 +137,14 @@ public:
 private:
     /// A slow stream is asked for only one line if every type is known.
     [[nodiscard]] std::size_t sampled_lines() const {
-        if (!request_.live) return sampler::most_lines;
+        if (!request_.live) return sample_lines;
         table_options options = request_.options;
         if (pattern_) pattern_->add_known_types(options);
         const std::vector<std::string>& wanted =
             options.columns.empty() && pattern_ ? pattern_->names() : options.columns;
         const auto is_given = [&](const std::string& name) { return options.schema.find(name).has_value(); };
         if (!wanted.empty() && std::ranges::all_of(wanted, is_given)) return 1;
-        return std::clamp<std::uint64_t>(options.max_rows, 1, sampler::most_lines);
+        return std::clamp<std::uint64_t>(options.max_rows, 1, sample_lines);
     }
 
     plan_request request_;

@@ -79,22 +79,32 @@ public:
 
     std::shared_ptr<const batch_plan> advance(preview& start) override {
         if (!opening_.advance(start) || !sampler_.skip_records(start, rows_to_skip_)) return nullptr;
-        if (!has_types_) has_types_ = opening_.header && options_give_all_types(*opening_.header, options_);
+        if (!size_) size_ = first_sample_size();
         while (auto records = sampler_.take(start, sampled_lines(), !options_.keep_empty_rows)) {
             if (!opening_.header && records->failure()) std::rethrow_exception(records->failure());
             planned_table planned = plan_table(*records, opening_.header ? &*opening_.header : nullptr, 0, request_);
-            if (!std::exchange(*has_types_, false) || !planned.wants_more_rows)
+            has_brief_sample = size_ == sample_size::brief && planned.is_settled;
+            if (has_brief_sample || size_ == sample_size::full || records->is_whole_input() ||
+                (size_ == sample_size::of_formats && !planned.wants_more_rows))
                 return make_plan(std::move(planned), records->is_whole_input());
+            size_ = sample_size::full;
         }
         return nullptr;
     }
 
 private:
+    enum class sample_size : std::uint8_t { of_formats, brief, full };
+
+    [[nodiscard]] sample_size first_sample_size() const {
+        if (opening_.header && options_give_all_types(*opening_.header, options_)) return sample_size::of_formats;
+        return request_.may_sample_briefly ? sample_size::brief : sample_size::full;
+    }
+
     /// Even columns of given types need a few rows to show their format. A slow stream is asked for only one row.
     [[nodiscard]] std::size_t sampled_lines() const noexcept {
-        if (*has_types_) return request_.live ? 1 : 32;
-        return request_.live ? std::clamp<std::uint64_t>(options_.max_rows, 1, sampler::most_lines)
-                             : sampler::most_lines;
+        if (size_ == sample_size::of_formats) return request_.live ? 1 : 32;
+        if (size_ == sample_size::brief) return 512;
+        return request_.live ? std::clamp<std::uint64_t>(options_.max_rows, 1, sample_lines) : sample_lines;
     }
 
     std::shared_ptr<const batch_plan> make_plan(planned_table planned, bool has_seen_all) {
@@ -115,7 +125,7 @@ private:
     opening_reader opening_;
     sampler sampler_;
     std::uint64_t rows_to_skip_;
-    std::optional<bool> has_types_; ///< Set if the options give every type, as far as is known.
+    std::optional<sample_size> size_; ///< Of the sample to take next.
 };
 
 } // namespace

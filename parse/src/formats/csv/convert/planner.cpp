@@ -10,6 +10,9 @@
 namespace millrace::detail {
 namespace {
 
+/// With fewer rows, a full sample might be stretched past its usual size.
+constexpr std::size_t fewest_settling_rows = 32;
+
 class column_planner {
 public:
     column_planner(sample& records, const table_header* header, std::size_t first_row, const plan_request& request)
@@ -36,6 +39,7 @@ public:
         type_columns();
         for (const column_plan& column : plan.columns)
             out_.shape.reach = std::max<std::size_t>(out_.shape.reach, column.field + 1);
+        out_.is_settled = request_.may_sample_briefly && !records_.is_whole_input() && is_settled();
         out_.header_says_all = header_->is_plain && plan.width > 1 && options_.skip_after_header == 0;
         return std::move(out_);
     }
@@ -101,6 +105,18 @@ private:
                 column.seen = merge(column.seen, {.seen = evidence::point_shown});
             return resolve(*sampled_, out_.plan.syntax);
         }
+    }
+
+    bool is_settled() {
+        if (!out_.column_notices.empty() || out_.wants_more_rows || rows_.size() < fewest_settling_rows) return false;
+        for (std::size_t at = 0; at < out_.plan.columns.size(); ++at) {
+            const value_rule& rule = sampled_->columns()[at].rule;
+            sampled_column cells{records_, rows_, out_.plan.columns[at].field};
+            if (rule.inferred && rule.type.id == type_id::string &&
+                !has_enough_values_for_notice(cells, out_.plan.syntax))
+                return false;
+        }
+        return true;
     }
 
     void remark_on(std::size_t at) {

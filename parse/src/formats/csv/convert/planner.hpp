@@ -12,6 +12,8 @@ struct planned_table {
     bool header_says_all = false;
     /// A column of a given type may still have to prove its format, which takes a whole sample.
     bool wants_more_rows = false;
+    /// More rows would give the same plan and notices, unless one of them changes a column's rule.
+    bool is_settled = false;
     std::vector<std::string> notices;
     std::vector<std::string> column_notices; ///< As in planner.
 };

@@ -83,7 +83,7 @@ bool opening_reader::advance(preview& start) {
         }
         // Lines that were only guessed to be comments may yet be rows, so they stay in the window. They must not fill
         // the window.
-        const bool is_full_of_notes = !window->whole && window_lines_ < sampler::most_lines &&
+        const bool is_full_of_notes = !window->whole && window_lines_ < sample_lines &&
                                       (notes.lines == window_lines_ || notes.lines > usual_window_lines / 2);
         layout_finding found = search_under_notes(*window, std::move(notes), skipped_notes_, query_);
         const sample& records = found.winner.records;
@@ -92,7 +92,7 @@ bool opening_reader::advance(preview& start) {
             return is_done_ = true;
         }
         // Even blank rows that should be kept are dropped in the end, so that the window cannot grow without bound.
-        const bool may_drop = !keeps_first_rows || window_lines_ > 64 * sampler::most_lines;
+        const bool may_drop = !keeps_first_rows || window_lines_ > 64 * sample_lines;
         if (records.size() == 0 && records.covered_bytes() != 0 && found.notes.bytes == 0 && may_drop) {
             blank_rows += records.blank_rows();
             start.skip(records.covered_bytes());
@@ -110,7 +110,7 @@ void opening_reader::widen_window(const sample& records, const text_prefix& wind
     } else if (window_lines_ < usual_window_lines) {
         window_lines_ = window_lines_ < 16 && records.size() < 2 ? window_lines_ + 1 : usual_window_lines;
     } else {
-        window_lines_ = std::max(2 * window_lines_, sampler::most_lines);
+        window_lines_ = std::max(2 * window_lines_, sample_lines);
     }
 }
 
@@ -119,8 +119,7 @@ bool opening_reader::is_settled(const layout_finding& found, const text_prefix& 
     const frame& rows = found.winner.chosen;
     if (records.is_whole_input() || records.failure()) return true;
     if (records.size() == 0) return table_ == nullptr && (records.covered_bytes() == 0 || query_.delimiters.empty());
-    if (table_ == nullptr || window_bytes_ >= 64 * sampler::most_bytes || window_lines_ > 64 * sampler::most_lines)
-        return true;
+    if (table_ == nullptr || window_bytes_ >= 64 * sample_bytes || window_lines_ > 64 * sample_lines) return true;
     if (window_lines_ < usual_window_lines) {
         if (rows.has_header)
             return rows.has_given_names && records.size() > 1 && records.width(1) <= rows.table.columns;
@@ -130,7 +129,7 @@ bool opening_reader::is_settled(const layout_finding& found, const text_prefix& 
     // Where anything is unusual, all the rows that types are inferred from are searched.
     const bool is_usual = found.winner.is_flawless() && rows.table.columns >= records.width(rows.top) &&
                           2 * records.covered_bytes() > window.text.size();
-    return records.size() > 2 && (is_usual || window_lines_ >= sampler::most_lines);
+    return records.size() > 2 && (is_usual || window_lines_ >= sample_lines);
 }
 
 void opening_reader::accept(layout_finding& found, const text_prefix& window, preview& start) {

@@ -39,7 +39,7 @@ private:
     bool may_have_sep_line_ = false;
     bool is_done_ = false;
     std::uint64_t window_lines_ = usual_window_lines;
-    std::size_t window_bytes_ = sampler::most_bytes;
+    std::size_t window_bytes_ = sample_bytes;
 };
 
 } // namespace millrace::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/csv/layout/sample.hpp"
+#include "formats/format.hpp"
 
 namespace millrace::detail {
 
@@ -8,10 +9,6 @@ namespace millrace::detail {
 /// little text so far, and is repeated later.
 class sampler {
 public:
-    /// Types are inferred from the records in this much of the text.
-    static constexpr std::size_t most_lines = 10'000;
-    static constexpr std::size_t most_bytes = std::size_t{1} << 20U;
-
     /// `rules` must outlive the sampler.
     sampler(const text_rules& rules, value_syntax syntax) : rules_{rules}, syntax_{std::move(syntax)} {}
 
