@@ -21,13 +21,16 @@ void copy_to_members(const fill_tile& tile) {
 }
 
 /// Making a string anew is inlined and allocates no more than it needs. Assigning to one does neither.
-void store_string(std::string& member, std::string_view text) {
-    if (text.size() > std::string{}.capacity()) {
+[[gnu::flatten]] void store_string(std::string& member, std::string_view text) {
+    const std::size_t inner_bytes = std::string{}.capacity();
+    if (text.size() > inner_bytes) {
         member = std::string{text};
-    } else { // This allocates nothing, so it cannot fail and leave the member destroyed.
-        std::destroy_at(&member);
-        std::construct_at(&member, text);
+        return;
     }
+    // This allocates nothing, so it cannot fail and leave the member destroyed. A copy of a fixed size needs no call
+    // and no branch, and a column's text is padded.
+    std::destroy_at(&member);
+    std::construct_at(&member, text.data(), inner_bytes)->erase(text.size());
 }
 
 template <class T>

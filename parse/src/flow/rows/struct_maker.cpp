@@ -1,6 +1,7 @@
 #include "flow/rows/refusals.hpp"
 #include "flow/rows/spare_vectors.hpp"
 #include "formats/row_maker.hpp"
+#include "memory/heap_growth.hpp"
 
 #include <millrace/parse/read/read_rows.hpp>
 
@@ -42,15 +43,16 @@ public:
     std::size_t make(decoded_block& decoded, text_block& text) const override {
         batch_data& batch = *decoded.batch;
         std::vector<bound_column> bound;
-        std::size_t bytes = batch.rows * row_bytes_;
+        std::size_t heap_bytes = 0;
         for (const member_node& member : members_) {
             const std::optional<std::size_t> index = batch.described->find(member.column.name);
             if (!index) continue;
             bound.push_back({member, column_access::layout(batch.columns[*index])});
-            bytes += variable_bytes(member, bound.back().column);
+            heap_bytes += variable_bytes(member, bound.back().column);
         }
+        const std::size_t bytes = batch.rows * row_bytes_ + heap_bytes;
         std::vector<member_misfit> misfits;
-        std::shared_ptr<row_vector> structs = fill(bound, batch.rows, misfits);
+        std::shared_ptr<row_vector> structs = fill(bound, batch.rows, heap_bytes, misfits);
         if (!misfits.empty()) structs = without(*structs, refuse_misfits(std::move(misfits), policy_, decoded, text));
 
         batch.rows = structs->held().size;
@@ -67,14 +69,16 @@ private:
         const column_layout& column;
     };
 
-    std::shared_ptr<row_vector> fill(std::span<const bound_column> bound, std::size_t rows,
+    std::shared_ptr<row_vector> fill(std::span<const bound_column> bound, std::size_t rows, std::size_t heap_bytes,
                                      std::vector<member_misfit>& misfits) const {
         constexpr std::size_t tile_bytes = std::size_t{16} << 10U; // Half of a first-level cache.
         const std::size_t tile_rows = std::clamp<std::size_t>(tile_bytes / row_bytes_, 32, 256);
         std::shared_ptr<row_vector> structs = vectors_->take(rows);
         std::vector<char*> owners;
+        heap_growth heap;
         for (std::size_t first = 0; first < rows; first += tile_rows) {
             owners.resize(std::min(tile_rows, rows - first));
+            heap.expect(heap_bytes / rows * owners.size());
             structs->resize(first + owners.size());
             char* const start = structs->held().data + first * row_bytes_;
             for (std::size_t row = 0; row < owners.size(); ++row) owners[row] = start + row * row_bytes_;
