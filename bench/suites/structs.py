@@ -1,5 +1,6 @@
 """Reading and writing structs: beside simdjson, and beside the same work on columns."""
 import json
+import os
 import random
 import subprocess
 import time
@@ -13,8 +14,7 @@ from harness import Benchmark, Contender, Worker
 from suite import Suite
 
 ROOT = Path(__file__).resolve().parents[2]
-SIMDJSON = Path.home() / ".cache/millrace/simdjson"
-INSTALL = "micromamba create -p ~/.cache/millrace/simdjson -c conda-forge simdjson"
+SIMDJSON = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "millrace/simdjson"
 
 
 def log_line(r: random.Random, at: datetime) -> bytes:
@@ -43,21 +43,22 @@ def logs_file(suite: Suite, scale: int = 1) -> Path:
     return suite.made(f"logs-{suite.megabytes * scale}.jsonl", write)
 
 
-def json_logs(suite: Suite) -> list[Contender]:
+def json_logs(suite: Suite, fresh: bool) -> list[Contender]:
     path = logs_file(suite)
-    ours = [suite.ours("read_log_entries", "read_rows", file=path)]
+    ours = [suite.ours("read_log_entries", "read_rows", fresh=fresh, file=path)]
     if not (SIMDJSON / "include/simdjson.h").exists():
-        print(f"SKIPPED: simdjson is not installed. To add it:\n  {INSTALL}")
+        print("SKIPPED: simdjson is not installed. ./dev bench installs it with micromamba.")
         return ours
     built = suite.folder / "structs-simdjson"
     subprocess.run(["g++", "-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-pthread", ROOT / "bench/structs/simdjson.cpp", f"-I{SIMDJSON}/include",
                     SIMDJSON / "lib/libsimdjson.so", f"-Wl,-rpath,{SIMDJSON}/lib", "-Wl,--allow-shlib-undefined", "-o", built], check=True)
-    return [*ours, Contender("simdjson On-Demand", partial(Worker(built).ask, "read", file=path, threads=suite.threads))]
+    peer = Worker(built)
+    return [*ours, Contender("simdjson On-Demand", partial(peer.ask_fresh if fresh else peer.ask, "read", file=path, threads=suite.threads))]
 
 
-def csv_trips(suite: Suite) -> list[Contender]:
+def csv_trips(suite: Suite, fresh: bool) -> list[Contender]:
     path = suite.table("trips")
-    return [suite.ours("read_trip_structs", "read_rows", file=path), suite.run("read_table", "read_trip_columns", file=path)]
+    return [suite.ours("read_trip_structs", "read_rows", fresh=fresh, file=path), suite.run("read_table", "read_trip_columns", fresh=fresh, file=path)]
 
 
 def writing(suite: Suite, contender: str, file: Path, suffix: str) -> list[Contender]:
@@ -95,8 +96,10 @@ def compiling(suite: Suite) -> list[Contender]:
 
 
 def benchmarks(suite: Suite) -> Iterator[Benchmark]:
-    yield Benchmark("structs/reading JSON logs", partial(json_logs, suite), rounds=5)
-    yield Benchmark("structs/reading CSV", partial(csv_trips, suite), rounds=5)
+    # A later read pays for glibc's deferred work on the strings of the one before, and read_table reuses its pages.
+    for when, fresh in (("in a new process", True), ("again", False)):
+        yield Benchmark(f"structs/reading JSON logs {when}", partial(json_logs, suite, fresh), rounds=5)
+        yield Benchmark(f"structs/reading CSV {when}", partial(csv_trips, suite, fresh), rounds=5)
     yield Benchmark("structs/writing CSV", lambda: writing(suite, "write_trip_structs", suite.table("trips"), ".csv"), rounds=3)
     yield Benchmark("structs/writing JSON logs", lambda: writing(suite, "write_log_entries", logs_file(suite), ".jsonl"), rounds=3)
     yield Benchmark("structs-memory/read_rows", partial(peak, suite), "MB", 1, warms_up=False)
