@@ -1,4 +1,5 @@
 parse_sources += files(
+  'cell_sieve.cpp',
   'evidence.cpp',
   'evidence_json.cpp',
   'hints.cpp',

@@ -1,5 +1,6 @@
 #include "infer/observe_column.hpp"
 
+#include "infer/cell_sieve.hpp"
 #include "infer/observe.hpp"
 #include "infer/policy.hpp"
 #include "table/batch_data.hpp"
@@ -10,27 +11,33 @@
 namespace millrace::detail {
 namespace {
 
+constexpr std::uint64_t first_bits(std::size_t count) noexcept { return ~std::uint64_t{0} >> (tile_rows - count); }
+
 /// Observes each cell that could matter under `rule`. As soon as the evidence resolves to a different rule, returns
 /// that rule.
-std::optional<value_rule> sift(column_cells& cells, const value_rule& rule, const column_terms& terms, evidence& facts,
+std::optional<value_rule> sift(column_cells& column, const value_rule& rule, const column_terms& terms, evidence& facts,
                                bool& has_bad_values) {
-    const column_kernel kernel{rule, terms.syntax, true};
+    cell_sieve sieve{rule, terms, rule.type.id == type_id::decimal};
     bool needs_all = needs_every_value(facts, rule, terms);
-    for (std::size_t first = 0; first < cells.size(); first += tile_rows) {
-        const std::size_t count = std::min(tile_rows, cells.size() - first);
-        std::uint64_t left = ~std::uint64_t{0} >> (tile_rows - count);
-        if (!needs_all) left &= cells.left_by(kernel, first, count);
+    for (std::size_t first = 0; first < column.size(); first += tile_rows) {
+        const std::size_t count = std::min(tile_rows, column.size() - first);
+        const std::optional<cells> tile = column.tile(first, count);
+        const bool uses_patterns = tile && needs_all;
+        std::uint64_t left = first_bits(count);
+        if (tile) left &= needs_all ? sieve.doubtful(*tile, facts) : sieve.left_by_rule(*tile);
         for (; left != 0; left &= left - 1) {
-            const std::optional<std::string_view> text = cells.value(first + std::countr_zero(left));
+            const auto row = static_cast<std::size_t>(std::countr_zero(left));
+            if (uses_patterns && sieve.is_known(*tile, row)) continue;
+            const std::optional<std::string_view> text = column.value(first + row);
             if (!text) continue;
-            if (!observe(facts, *text, terms)) {
-                has_bad_values = has_bad_values || (terms.given && !fits(*text, rule, terms.syntax));
-                continue;
+            const bool has_changed = observe(facts, *text, terms);
+            has_bad_values = has_bad_values || (!has_changed && terms.given && !fits(*text, rule, terms.syntax));
+            if (has_changed) {
+                if (value_rule next = resolve(facts, terms); next != rule) return next;
+                if (is_final(facts, terms)) return std::nullopt;
+                needs_all = needs_every_value(facts, rule, terms);
             }
-            value_rule next = resolve(facts, terms);
-            if (next != rule) return next;
-            if (is_final(facts, terms)) return std::nullopt;
-            needs_all = needs_every_value(facts, rule, terms);
+            if (uses_patterns) sieve.note(*tile, row, *text, facts);
         }
     }
     return std::nullopt;
@@ -98,13 +105,25 @@ evidence observe_sample(column_cells& cells, const column_terms& terms) {
 evidence observe_block(column_cells& cells, const column_shape& column, const column_terms& terms,
                        std::size_t needed_rows, const std::function<void(std::size_t, const evidence&)>& on_change) {
     evidence facts = column.own;
+    cell_sieve sieve{column.rule, terms, column.watch == watch::all};
     bool needs_all = column.watch != watch::none;
-    for (std::size_t row = 0; row < cells.size() && (needs_all || row < needed_rows); ++row) {
-        const std::optional<std::string_view> text = cells.value(row);
-        if (!text || !observe(facts, *text, terms)) continue;
-        on_change(row, facts);
-        if (is_final(facts, terms)) break;
-        if (column.watch == watch::until_settled) needs_all = needs_every_value(facts, column.rule, terms);
+    for (std::size_t first = 0; first < cells.size(); first += tile_rows) {
+        const std::size_t count = std::min(tile_rows, cells.size() - first);
+        const auto tile = cells.tile(first, count);
+        for (std::uint64_t left = tile ? sieve.doubtful(*tile, facts) : first_bits(count); left != 0;
+             left &= left - 1) {
+            const auto row = static_cast<std::size_t>(std::countr_zero(left));
+            if (!needs_all && first + row >= needed_rows) return facts;
+            if (tile && sieve.is_known(*tile, row)) continue;
+            const std::optional<std::string_view> text = cells.value(first + row);
+            if (!text) continue;
+            const bool has_changed = observe(facts, *text, terms);
+            if (tile) sieve.note(*tile, row, *text, facts);
+            if (!has_changed) continue;
+            on_change(first + row, facts);
+            if (is_final(facts, terms)) return facts;
+            if (column.watch == watch::until_settled) needs_all = needs_every_value(facts, column.rule, terms);
+        }
     }
     return facts;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "infer/shape.hpp"
-#include "values/kernels/column_kernel.hpp"
+#include "values/kernels/kernels.hpp"
 
 #include <millrace/parse/table/column.hpp>
 
@@ -18,12 +18,9 @@ public:
     /// the next call.
     [[nodiscard]] virtual std::optional<std::string_view> value(std::size_t row) = 0;
 
-    /// Runs `kernel` on up to a tile of rows, and returns a bit for each cell that the kernel did not parse. An
-    /// implementation may report every cell as not parsed.
-    [[nodiscard]] virtual std::uint64_t left_by(const column_kernel& /*kernel*/, std::size_t /*first*/,
-                                                std::size_t /*count*/) {
-        return ~std::uint64_t{0};
-    }
+    /// Returns up to a tile of rows as they are written, or nothing if one of them lacks this column. The tile is valid
+    /// until the next call.
+    [[nodiscard]] virtual std::optional<cells> tile(std::size_t first, std::size_t count) = 0;
 
 protected:
     ~column_cells() = default;

@@ -163,6 +163,20 @@ std::vector<value_rule> candidate_rules(const evidence& facts, const column_term
     return rules;
 }
 
+std::vector<value_rule> rules_of_times(const evidence& facts, const column_terms& terms) {
+    if (!facts.has(evidence::likely_year)) return {};
+    // Where some times have an offset and some do not, the rules take both, as a given type does.
+    const bool mixes_zones = facts.has(evidence::offset) && facts.has(evidence::local);
+    evidence of_one_zone = facts;
+    if (mixes_zones) of_one_zone.seen &= ~evidence::local;
+    std::vector<value_rule> rules;
+    for (std::uint64_t left = facts.days; left != 0; left &= left - 1) {
+        rules.push_back(time_rule(of_one_zone, std::uint64_t{1} << std::countr_zero(left), terms));
+        rules.back().inferred = !mixes_zones;
+    }
+    return rules;
+}
+
 bool is_undecided(const evidence& facts, const column_terms& terms) {
     if (is_final(facts, terms) || !facts.has(evidence::value)) return !terms.given && !is_final(facts, terms);
     if (facts.has(evidence::json) || !terms.syntax.proves) return false;

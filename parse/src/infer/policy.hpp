@@ -12,6 +12,10 @@ namespace millrace::detail {
 /// not the policy would choose it. Each rule names its marks or its format explicitly.
 [[nodiscard]] std::vector<value_rule> candidate_rules(const evidence& facts, const column_terms& terms);
 
+/// Returns a rule for each format of times that is left, such that a value which all their kernels take adds nothing
+/// to the evidence. The list is empty if any value could add something.
+[[nodiscard]] std::vector<value_rule> rules_of_times(const evidence& facts, const column_terms& terms);
+
 /// Whether the values so far fit two candidates, or there has been no value, so that later values may well decide.
 [[nodiscard]] bool is_undecided(const evidence& facts, const column_terms& terms);
 

@@ -1,5 +1,6 @@
 parse_sources += files(
   'kernels/column_kernel.cpp',
+  'kernels/tidy_tile.cpp',
   'numbers.cpp',
   'plain_form.cpp',
   'syntax.cpp',

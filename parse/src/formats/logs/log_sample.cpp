@@ -24,11 +24,10 @@ public:
         return read.null ? std::nullopt : std::optional{read.text};
     }
 
-    std::uint64_t left_by(const column_kernel& kernel, std::size_t first, std::size_t count) override {
-        std::array<value_slot, tile_rows> ignored;
+    std::optional<cells> tile(std::size_t first, std::size_t count) override {
         const indexed_text& text = rows_.cells();
-        return kernel({text.base(), text.ends().data() + field_, rows_.rows().data() + first, count}, ignored.data())
-            .odd;
+        return cells{text.base(), text.ends().data() + field_, rows_.rows().data() + first, count,
+                     rows_.cell_grammar().trims};
     }
 
 private:

@@ -2,6 +2,7 @@
 
 #include "text/ascii.hpp"
 
+#include <bit>
 #include <utility>
 
 namespace millrace::detail {
@@ -14,6 +15,8 @@ std::optional<time_part> part_for(char directive) noexcept {
     case 'm': return time_part::month;
     case 'b':
     case 'B': return time_part::month_name;
+    case 'a':
+    case 'A': return time_part::weekday;
     case 'd': return time_part::day;
     case 'H': return time_part::hour;
     case 'I': return time_part::twelve_hour;
@@ -60,7 +63,8 @@ bool lay_out(std::string_view format, bool may_have_clock, time_layout& layout) 
             pending = second_step_of(*part);
         }
         if (pending != time_part::none || step.part == time_part::year || format.empty() || format[0] == '%') continue;
-        if (!is_plain_mark(format[0]) || (step.part == time_part::month_name && format[0] == 'T')) return false;
+        const bool is_name = step.part == time_part::month_name || step.part == time_part::weekday;
+        if (!is_plain_mark(format[0]) || (is_name && format[0] == 'T')) return false;
         step.mark = format[0];
         format.remove_prefix(1);
     }
@@ -85,7 +89,20 @@ std::optional<time_layout> kernel_layout(const value_rule& rule, const value_syn
 }
 
 column_kernel::column_kernel(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept
-    : type_{rule.type}, decimal_{rule.decimal(syntax)}, kernel_{choose(rule, syntax, may_be_quoted ? 1 : 0)} {}
+    : type_{rule.type}, tidying_{rule, syntax, may_be_quoted}, kernel_{choose(rule, syntax, may_be_quoted ? 1 : 0)},
+      unquoted_kernel_{may_be_quoted ? choose(rule, syntax, 0) : kernel_} {}
+
+bool column_kernel::is_worth_tidying(const cells& tile, std::uint64_t odd) const noexcept {
+    constexpr int most_for_the_reference = 8;
+    return kernel_ != leave_all_cells && std::popcount(odd) > most_for_the_reference &&
+           tidy_tile::changes(tile, static_cast<std::size_t>(std::countr_zero(odd)), tidying_);
+}
+
+cell_masks column_kernel::convert_tidied(const cells& tile, void* values) {
+    const tidy_tile tidied{tile, tidying_};
+    is_untidy_ = tidied.has_changed();
+    return unquoted_kernel_(tidied.copy(), values);
+}
 
 value_kernel* column_kernel::choose(const value_rule& rule, const value_syntax& syntax, std::size_t quoted) noexcept {
     const std::optional<time_layout> layout = kernel_layout(rule, syntax);

@@ -18,10 +18,17 @@ struct cells {
     const std::uint32_t* ends;
     const std::uint32_t* rows;
     std::size_t count;
+    bool trims = false; ///< Blanks around a value do not count.
     char decimal = '.';
     const time_layout* times = &any_iso_time;
     std::uint8_t precision = 0; ///< With `scale`: of a decimal column.
     std::uint8_t scale = 0;
+
+    /// A cell with its quotes and blanks.
+    [[nodiscard]] std::string_view written(std::size_t row) const noexcept {
+        const std::uint32_t* const end = ends + rows[row];
+        return {text + end[-1] + 1, text + end[0]};
+    }
 };
 
 /// One bit for each cell that the tile has.

@@ -28,14 +28,18 @@ public:
         year_.fill(1970);
         month_.fill(1);
         day_.fill(1);
+        weekday_.fill(0);
         if constexpr (sizeof(T) == 8) hour_ = minute_ = second_ = afternoon_ = microsecond_ = offset_ = faults_;
         for (const time_step step : std::span{column.times->steps}.first(column.times->step_count)) follow(step);
 
         per_cell<std::uint8_t> odd;
         per_cell<T> converted;
         for (std::size_t row = 0; row < tile_rows; ++row) {
-            const std::uint32_t faults = faults_[row] | (cursor_[row] ^ end_[row]) | rare_day(month_[row], day_[row]);
-            T value = days_since_epoch(year_[row], month_[row], day_[row]);
+            const std::int32_t days = days_since_epoch(year_[row], month_[row], day_[row]);
+            const std::uint32_t wrong_weekday = (weekday_[row] ^ weekday_of(days)) & (weekday_[row] != 0 ? ~0U : 0);
+            const std::uint32_t faults =
+                faults_[row] | (cursor_[row] ^ end_[row]) | rare_day(month_[row], day_[row]) | wrong_weekday;
+            T value = days;
             if constexpr (sizeof(T) == 8) {
                 const std::uint32_t clock = (hour_[row] + afternoon_[row]) * 3600 + minute_[row] * 60 + second_[row];
                 value =
@@ -60,7 +64,8 @@ private:
         case time_part::year: return four_digits();
         case time_part::short_year: return short_year();
         case time_part::month: return up_to_two_digits(month_, fewest_digits_, 12);
-        case time_part::month_name: return month_name();
+        case time_part::month_name: return name_among(month_names, month_);
+        case time_part::weekday: return name_among(weekday_names, weekday_);
         case time_part::day: return up_to_two_digits(day_, fewest_digits_, 31);
         case time_part::hour: return up_to_two_digits(hour_, fewest_digits_, 23);
         case time_part::twelve_hour: return twelve_hour();
@@ -129,14 +134,14 @@ private:
     }
 
     /// Only the first three letters. A whole name fails at the mark.
-    HWY_INLINE void month_name() {
-        month_.fill(0);
-        for (std::uint32_t month = 1; month <= 12; ++month) {
-            const auto name = bytes_at<std::uint32_t>(month_names[month - 1].data()) & 0xFFFFFFU;
+    HWY_INLINE void name_among(std::span<const std::string_view> names, numbers& into) {
+        into.fill(0);
+        for (std::uint32_t number = 1; number <= names.size(); ++number) {
+            const auto name = bytes_at<std::uint32_t>(names[number - 1].data()) & 0xFFFFFFU;
             for (std::size_t row = 0; row < tile_rows; ++row)
-                month_[row] |= ((word_[row] & 0xFFFFFFU) | 0x202020U) == name ? month : 0;
+                into[row] |= ((word_[row] & 0xFFFFFFU) | 0x202020U) == name ? number : 0;
         }
-        for (std::size_t row = 0; row < tile_rows; ++row) pass(row, 3, word_[row] >> 24U, month_[row] == 0 ? 1 : 0);
+        for (std::size_t row = 0; row < tile_rows; ++row) pass(row, 3, word_[row] >> 24U, into[row] == 0 ? 1 : 0);
     }
 
     HWY_INLINE void half_day() {
@@ -190,6 +195,7 @@ private:
     }
 
     numbers cursor_, end_, word_, faults_;
+    numbers weekday_; ///< From 1 for Monday. Zero if the format has none.
     numbers year_, month_, day_, hour_, minute_, second_, afternoon_, microsecond_;
     numbers offset_; ///< The seconds ahead of UTC, in two's complement.
     numbers west_;   ///< All ones for a negative offset.

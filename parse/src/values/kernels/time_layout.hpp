@@ -12,6 +12,7 @@ enum class time_part : std::uint8_t {
     short_year,
     month,
     month_name,
+    weekday,
     day,
     hour,
     twelve_hour,

@@ -21,11 +21,13 @@ public:
     [[nodiscard]] std::size_t size() const noexcept override { return all_.count; }
 
     std::optional<std::string_view> value(std::size_t row) override {
-        const std::uint32_t* const end = all_.ends + all_.rows[row];
-        const cell_text raw =
-            read_cell({all_.text + end[-1] + 1, all_.text + end[0]}, grammar_, plan_.syntax, scratch_);
+        const cell_text raw = read_cell(all_.written(row), grammar_, plan_.syntax, scratch_);
         const cell_text read = as_value(raw, grammar_, plan_.syntax);
         return read.null ? std::nullopt : std::optional{read.text};
+    }
+
+    std::optional<cells> tile(std::size_t first, std::size_t count) override {
+        return cells{all_.text, all_.ends, all_.rows + first, count, grammar_.trims};
     }
 
     /// Adds the column's findings to `findings`, and the misfits that are bad values to `bad`.

@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace millrace::detail {
 namespace {
@@ -77,8 +78,7 @@ void column_writer::lay_out(batch_data& batch, column_arena& arena) const {
 }
 
 cell_text column_writer::cell(const cells& tile, std::size_t row) {
-    const std::uint32_t* const end = tile.ends + tile.rows[row];
-    return read_cell({tile.text + end[-1] + 1, tile.text + end[0]}, grammar_, plan_.syntax, scratch_);
+    return read_cell(tile.written(row), grammar_, plan_.syntax, scratch_);
 }
 
 std::uint64_t column_writer::write_values(const cells& tile, std::size_t column, const column_layout& out,
@@ -92,18 +92,24 @@ std::uint64_t column_writer::write_values(const cells& tile, std::size_t column,
     const cell_masks masks = value_kernels_[column](tile, is_bool ? static_cast<void*>(&true_bits) : values);
     std::uint64_t nulls = masks.empty;
     std::uint64_t misfits = 0;
+    // The cells that a kernel leaves are mostly one word again and again, such as NA.
+    std::string_view last_text;
+    value_slot value{};
+    bool is_null = false;
+    bool is_misfit = false;
     for (std::uint64_t odd = masks.odd; odd != 0; odd &= odd - 1) {
         const auto row = static_cast<std::size_t>(std::countr_zero(odd));
-        const std::uint64_t bit = std::uint64_t{1} << row;
-        const cell_text read = as_value(cell(tile, row), grammar_, plan_.syntax);
-        value_slot value{};
-        if (read.null) {
-            nulls |= bit;
-        } else if (!convert_value(read.text, rule, plan_.syntax, value)) {
-            (plan_.syntax.means_no_value(read.text, !rule.inferred) ? nulls : misfits) |= bit;
+        if (const std::string_view text = tile.written(row); std::exchange(last_text, text) != text || text.empty()) {
+            const cell_text read = as_value(cell(tile, row), grammar_, plan_.syntax);
+            value = {};
+            const bool is_value = !read.null && convert_value(read.text, rule, plan_.syntax, value);
+            is_null = read.null || (!is_value && plan_.syntax.means_no_value(read.text, !rule.inferred));
+            is_misfit = !is_value && !is_null;
         }
         std::memcpy(values + row * width, value.bytes, width);
-        if (value.bytes[0] != 0) true_bits |= bit;
+        nulls |= std::uint64_t{is_null} << row;
+        misfits |= std::uint64_t{is_misfit} << row;
+        true_bits |= std::uint64_t{value.bytes[0] != 0} << row;
     }
     if (is_bool) static_cast<std::uint64_t*>(out.values)[first_row / tile_rows] = true_bits;
     out.validity[first_row / tile_rows] = ~(nulls | misfits);
@@ -135,19 +141,15 @@ void column_writer::write_codes(const cells& tile, std::size_t column, const col
     std::int32_t* const codes = static_cast<std::int32_t*>(out.values) + first_row;
     const cells local = tile; // Copies, which the stores below cannot alias.
     const string_rules rules = string_rules_;
-    const auto raw_cell = [&local](std::size_t row) {
-        const std::uint32_t* const end = local.ends + local.rows[row];
-        return std::string_view{local.text + end[-1] + 1, local.text + end[0]};
-    };
     std::uint64_t unknown = 0;
     for (std::size_t row = local.count; row-- != 0;) {
-        std::string_view text = raw_cell(row);
+        std::string_view text = local.written(row);
         unknown = 2 * unknown + (rules.unwrap_in_place(text) && coder.guess_code(text, codes[row]) ? 0 : 1);
     }
     std::uint64_t nulls = 0;
     for (; unknown != 0; unknown &= unknown - 1) {
         const auto row = static_cast<std::size_t>(std::countr_zero(unknown));
-        cell_text read{raw_cell(row)};
+        cell_text read{local.written(row)};
         if (!rules.unwrap_in_place(read.text)) {
             read = cell(tile, row);
             padded_.assign(read.text).append(category_coder::slack_bytes, '\0');
@@ -204,7 +206,7 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
             if (is_written_as_json(rule.type.id)) continue;
             const column_layout& out = column_access::layout(batch->columns[column]);
             const cells tile{text_.base(), text_.ends().data() + rule.field, rows_.data() + first_row,
-                             std::min(tile_rows, rows_.size() - first_row)};
+                             std::min(tile_rows, rows_.size() - first_row), grammar_.trims};
             if (is_outgrown[column]) {
                 out.validity[first_row / tile_rows] = 0;
                 continue;

@@ -18,14 +18,15 @@ public:
         return read.null ? std::nullopt : std::optional{read.text};
     }
 
-    std::uint64_t left_by(const column_kernel& kernel, std::size_t first, std::size_t count) override {
-        return records_.odd_cells(kernel, rows_.subspan(first, count), field_);
+    std::optional<cells> tile(std::size_t first, std::size_t count) override {
+        return records_.tile(rows_.subspan(first, count), field_, entries_);
     }
 
 private:
     sample& records_;
     std::span<const std::size_t> rows_;
     std::uint32_t field_;
+    std::array<std::uint32_t, tile_rows> entries_{};
 };
 
 } // namespace millrace::detail

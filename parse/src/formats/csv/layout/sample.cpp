@@ -63,17 +63,14 @@ std::optional<parse_error> sample::fault(std::size_t row) {
     return block_.may_have_faults(rules_.grammar) ? block_.find_fault(rows_[row], rules_) : std::nullopt;
 }
 
-std::uint64_t sample::odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows,
-                                std::uint32_t field) const {
-    std::array<std::uint32_t, tile_rows> entries;
-    std::array<value_slot, tile_rows> ignored;
+std::optional<detail::cells> sample::tile(std::span<const std::size_t> rows, std::uint32_t field,
+                                          std::span<std::uint32_t, tile_rows> entries) const noexcept {
     for (std::size_t at = 0; at < rows.size(); ++at) {
-        if (field >= width(rows[at])) return ~std::uint64_t{0};
+        if (field >= width(rows[at])) return std::nullopt;
         entries[at] = rows_[rows[at]].first;
     }
-    return kernel({block_.cells().base(), block_.cells().ends().data() + field, entries.data(), rows.size()},
-                  ignored.data())
-        .odd;
+    const indexed_text& text = block_.cells();
+    return detail::cells{text.base(), text.ends().data() + field, entries.data(), rows.size(), grammar().trims};
 }
 
 } // namespace millrace::detail

@@ -78,9 +78,9 @@ public:
     /// How many rows at the end of the input look like a footer.
     [[nodiscard]] std::size_t footer(const table_outline& table) const;
 
-    /// Runs `kernel` on one field of up to a tile of rows, and returns a bit for each cell that the kernel could not
-    /// parse.
-    std::uint64_t odd_cells(const column_kernel& kernel, std::span<const std::size_t> rows, std::uint32_t field) const;
+    /// One field of up to a tile of rows, for a kernel. It uses `entries`. Nothing if a row lacks the field.
+    [[nodiscard]] std::optional<detail::cells> tile(std::span<const std::size_t> rows, std::uint32_t field,
+                                                    std::span<std::uint32_t, tile_rows> entries) const noexcept;
 
     place start_of(std::size_t row) noexcept { return block_.locate(block_.field_begin(rows_[row].first)); }
     place end_of(std::size_t row) noexcept {
