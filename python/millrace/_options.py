@@ -54,7 +54,8 @@ class OptionTable:
                 raise TypeError(f"{name} is called and never awaited, so it takes a plain function")
             if name in self._takes and value is not None:
                 texts += [(name, text) for text in _as_texts(name, self._takes[name], value)]
-        self.apply(texts, _blank_reader())
+        if texts:
+            self.apply(texts, _blank_reader())
         return texts
 
     def apply(self, texts: list[tuple[str, str]], reader: _native.Handle) -> None:

@@ -26,6 +26,8 @@ def is_web_url(path: str) -> bool:
 
 def local_path(name: str) -> str | None:
     """The path that a path or a file:// URL stands for. Any other URL has none."""
+    if "://" not in name:
+        return name
     if found := re.match("(?:file|local)://(?:localhost(?=/))?(.*)", name, re.I | re.S):
         from urllib.parse import unquote
 

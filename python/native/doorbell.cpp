@@ -1,5 +1,6 @@
 #include "handle.hpp"
 
+#include <thread>
 #include <utility>
 
 namespace native {
@@ -25,9 +26,12 @@ void doorbell::add_progress(report done_and_total) noexcept {
 }
 
 bool doorbell::wait() noexcept {
+    // A small file is read in less time than it takes to put this thread to sleep and wake it.
+    const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds{100};
+    while (!rung_ && std::chrono::steady_clock::now() < until) std::this_thread::yield();
     std::unique_lock lock{mutex_};
-    changed_.wait_for(lock, longest_wait, [this] { return rung_; });
-    return std::exchange(rung_, false);
+    changed_.wait_for(lock, longest_wait, [this] { return rung_.load(); });
+    return rung_.exchange(false);
 }
 
 void doorbell::forward_to(address other) noexcept {

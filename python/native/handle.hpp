@@ -2,6 +2,7 @@
 
 #include "mailbox.hpp"
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <list>
@@ -30,7 +31,7 @@ public:
 private:
     std::mutex mutex_;
     std::condition_variable changed_;
-    bool rung_ = false;
+    std::atomic<bool> rung_{false}; ///< Written only under the lock.
     address forward_;
     std::vector<report> progress_;
 };
