@@ -86,11 +86,13 @@ void add_read_flags(CLI::App& command, std::span<const named_read_option> option
     }
 }
 
-void add_writing_flags(CLI::App& command, const char* output_help, request& into) {
-    command.add_option("-o,--output", into.output, output_help)->required()->type_name("OUT")->group("Writing");
+void add_writing_flags(CLI::App& command, const subcommand& added, request& into) {
+    command.add_option("-o,--output", into.output, added.output_help)->required()->type_name("OUT")->group("Writing");
     for (const named_write_option& option : named_write_options()) {
         const std::array names{flag_name_of(option_group::writing, option.name)};
-        add_flag(command, option, names, into.writing)->group("Writing");
+        // A flag without a group is left out of the help. It is still parsed, so that its refusal can say why.
+        const bool is_refused = added.writes_segments && option.name == "append";
+        add_flag(command, option, names, into.writing)->group(is_refused ? "" : "Writing");
     }
     command.add_flag("--out-header")
         ->description("Write names although --no-header is given")
@@ -100,11 +102,12 @@ void add_writing_flags(CLI::App& command, const char* output_help, request& into
 
 void add_subcommand(CLI::App& app, const subcommand& added, request& into) {
     CLI::App& command = *app.add_subcommand(added.name, added.help)->callback([&] { into.what = &added; });
-    command.add_option("FILE", into.files, "Files, folders or patterns, compressed or not, or - for standard input")
+    const std::string inputs = "Files, folders or patterns, compressed or not";
+    command.add_option("FILE", into.files, added.writes_segments ? inputs : inputs + ", or - for standard input")
         ->required()
         ->type_name("");
     for (const named_option<request>& option : added.own_flags) add_flag(command, option, {&option.name, 1}, into);
-    if (added.output_help != nullptr) add_writing_flags(command, added.output_help, into);
+    if (added.output_help != nullptr) add_writing_flags(command, added, into);
     add_read_flags(command, named_read_options(), into);
     command.add_option("--trace", into.trace_file, "Write a timeline of the workers here, for Perfetto")
         ->type_name("FILE");

@@ -17,7 +17,7 @@ command_input::command_input(const request& asked)
     if (!asked.trace_file.empty() && !asked.rejects_file.empty() &&
         are_same_file(path_from_utf8(asked.trace_file), path_from_utf8(asked.rejects_file)))
         throw usage_error{"--trace and --rejects name the same file"};
-    if (!asked.rejects_file.empty() && !asked.what->commits_rejects)
+    if (!asked.rejects_file.empty() && !asked.what->writes_segments)
         rejects_.emplace(side_file("--rejects", asked.rejects_file, asked));
     if (!asked.trace_file.empty()) trace_.emplace(context_, side_file("--trace", asked.trace_file, asked));
     leave_out_output(asked.output);

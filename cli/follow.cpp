@@ -141,7 +141,7 @@ const subcommand follow_command{
     .run = follow,
     .output_help = "A folder for the segments, which are JSON Lines by default, and for the position",
     .own_flags = follow_flags,
-    .commits_rejects = true,
+    .writes_segments = true,
 };
 
 } // namespace millrace::cli

@@ -22,8 +22,8 @@ struct subcommand {
     const char* output_help = nullptr;
     /// The flags that no other subcommand has.
     std::span<const named_option<request>> own_flags = {};
-    /// Whether it writes the file of --rejects itself.
-    bool commits_rejects = false;
+    /// Whether it follows files into a folder of segments, and commits the file of --rejects with them.
+    bool writes_segments = false;
 };
 
 extern const subcommand head_command;

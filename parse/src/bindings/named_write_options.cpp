@@ -22,7 +22,7 @@ std::string as_line_end(const std::string& text) {
 
 // clang-format off
 constexpr auto for_writers = std::to_array<named_write_option>({
-    {"format", takes::choice, written_format_names, "Default: by the output's name, or else csv",
+    {"format", takes::choice, written_format_names, "Default: by the output's name, or else csv; for segments, jsonl",
      [](auto& to, auto& text) { choose(to.format, written_format_names, text); }},
     {"compression", takes::choice, compression_names, "Default: by the output's name",
      [](auto& to, auto& text) { choose(to.compression, compression_names, text); }},

@@ -85,7 +85,7 @@ private:
         case member_kind::decimal:
             if (given && given->id == type_id::decimal) return *given;
             throw usage_error{concat("the member for ", in_quotes(member.name),
-                                     " is a decimal; give its precision and scale in the schema")};
+                                     " is a decimal; give its precision and scale in the schema, as in decimal(10,2)")};
         case member_kind::custom: require_traits(member, type); [[fallthrough]];
         case member_kind::string: return given_if(type_id::json, type_id::string);
         default: return type_id::string;
