@@ -31,13 +31,15 @@ std::string to_string(decimal value, unsigned scale) {
     __extension__ using wide = unsigned __int128;
     wide magnitude = static_cast<wide>(value.high) << 64U | value.low;
     if (value.high < 0) magnitude = 0 - magnitude;
-    std::string text;
-    for (unsigned digits = 0; magnitude != 0 || digits <= scale; ++digits, magnitude /= 10) {
-        if (digits == scale && scale != 0) text += '.';
-        text += static_cast<char>('0' + static_cast<int>(magnitude % 10));
-    }
-    if (value.high < 0) text += '-';
-    return {text.rbegin(), text.rend()};
+    // Dividing 128 bits is slow, so it is done once, and only for a number that needs them.
+    constexpr std::uint64_t ten_to_19 = 10'000'000'000'000'000'000U;
+    const auto leading = magnitude < ten_to_19 ? 0 : static_cast<std::uint64_t>(magnitude / ten_to_19);
+    std::string text = std::to_string(static_cast<std::uint64_t>(magnitude - wide{leading} * ten_to_19));
+    if (leading != 0) text = std::to_string(leading).append(19 - text.size(), '0') + text;
+    if (text.size() <= scale) text.insert(0, scale + 1 - text.size(), '0');
+    if (scale != 0) text.insert(text.size() - scale, 1, '.');
+    if (value.high < 0) text.insert(0, 1, '-');
+    return text;
 }
 
 std::string to_string(date value) {

@@ -13,6 +13,8 @@ cell_text read_cell(std::string_view raw, const csv_grammar& grammar, const valu
     if (!grammar.is_simple()) {
         cell.quoted = raw.starts_with('"');
         cell.text = cell.quoted ? raw.substr(1, raw.size() - 2) : strip(raw, grammar.trims ? " \t" : "");
+    } else if (raw.size() > 1 && grammar.is_quote(raw.front()) && raw.find('"', 1) == raw.size() - 1) {
+        cell = {raw.substr(1, raw.size() - 2), true};
     } else if (!raw.empty() && (raw.front() == '"' || grammar.is_blank(raw.front()) || grammar.is_blank(raw.back()))) {
         if (scratch.size() < raw.size()) scratch.resize(raw.size());
         const field_text read = read_field(grammar, raw, scratch.data());

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace millrace::detail {
 namespace {
@@ -27,13 +28,24 @@ public:
         if (known == 0) header_start_ = 1; // No record matches this, since the mask is zero.
     }
 
+    /// How many of the first records have `width` fields and raise no suspicion.
+    [[nodiscard]] std::size_t count_plain(std::span<const record_span> records, std::size_t width,
+                                          const indexed_text& text) const noexcept {
+        const char* const bytes = text.base();
+        const std::uint32_t* const ends_before = text.ends().data() - 1;
+        const auto is_plain = [&](record_span record) {
+            return record.count == width && !is_suspect(bytes + ends_before[record.first] + 1);
+        };
+        return static_cast<std::size_t>(std::ranges::find_if_not(records, is_plain) - records.begin());
+    }
+
+private:
     [[nodiscard]] bool is_suspect(const char* record) const noexcept {
         std::uint64_t start = 0;
         std::memcpy(&start, record, sizeof start);
         return suspect_[static_cast<unsigned char>(*record)] || (start & header_mask_) == header_start_;
     }
 
-private:
     void flag(char byte) noexcept { suspect_[static_cast<unsigned char>(byte)] = true; }
 
     std::array<bool, 256> suspect_{};
@@ -75,23 +87,26 @@ row_chooser::row_chooser(block& records, const table_plan& plan, const row_rules
 void row_chooser::choose() {
     const std::span<const record_span> records = block_.records();
     const record_screen screen{rules_.grammar, rules_.table};
-    const char* const text = block_.text.base();
-    const std::uint32_t* const ends = block_.text.ends().data();
     // No record has a width of zero, so zero sends every record to examine().
     const std::size_t plain_width = block_.may_have_faults(rules_.grammar) ? 0 : plan_.width;
     rows_.resize(records.size());
     row_records_.resize(records.size());
     std::size_t count = 0;
-    for (std::uint32_t index = 0; index < records.size(); ++index) {
-        const record_span record = records[index];
-        if (record.count != plain_width || screen.is_suspect(text + (ends + record.first)[-1] + 1)) [[unlikely]] {
-            const verdict found = examine(index);
-            if (found == verdict::stop) break;
-            if (found == verdict::no_row) continue;
-            short_rows_ += record.count < shape_.reach ? 1 : 0;
-        }
-        rows_[count] = record.first;
-        row_records_[count++] = index;
+    const auto take = [&](std::size_t first, std::size_t end) {
+        std::ranges::transform(records.subspan(first, end - first), rows_.data() + count, &record_span::first);
+        std::iota(row_records_.data() + count, row_records_.data() + count + (end - first),
+                  static_cast<std::uint32_t>(first));
+        count += end - first;
+    };
+    for (std::size_t next = 0; next < records.size(); ++next) {
+        const std::size_t plain = screen.count_plain(records.subspan(next), plain_width, block_.text);
+        take(next, next + plain);
+        if ((next += plain) == records.size()) break;
+        const verdict found = examine(static_cast<std::uint32_t>(next));
+        if (found == verdict::stop) break;
+        if (found == verdict::no_row) continue;
+        short_rows_ += records[next].count < shape_.reach ? 1 : 0;
+        take(next, next + 1);
     }
     keep_rows(count);
 }
