@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/detail/printable.hpp>
 #include <millrace/io/io_error.hpp>
 
 #include <algorithm>
@@ -15,8 +16,6 @@ inline std::string utf8_of(const std::filesystem::path& path) {
     const std::u8string text = path.u8string();
     return {text.begin(), text.end()};
 }
-
-inline std::filesystem::path path_from_utf8(std::string_view text) { return std::u8string{text.begin(), text.end()}; }
 
 /// Whether `name` ends in `suffix`, which is in lower case, or in its capitals.
 inline bool has_suffix(std::string_view name, std::string_view suffix) noexcept {

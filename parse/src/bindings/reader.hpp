@@ -3,6 +3,7 @@
 #include "bindings/caller_link.hpp"
 #include "bindings/kept_failure.hpp"
 
+#include <millrace/detail/printable.hpp>
 #include <millrace/millrace.h>
 #include <millrace/parse/named_options.hpp>
 #include <millrace/parse/read/read_table.hpp>
@@ -41,8 +42,6 @@ using call_maker = std::function<task<void>(std::shared_ptr<reader_call>)>;
 /// Starts the task that `make` returns, unless the call is already pending. Returns the call once it has ended, and
 /// null until then. Throws what the task threw.
 std::shared_ptr<reader_call> run_call(millrace_reader& reader, reader_call::kind which, const call_maker& make);
-
-std::filesystem::path path_from_c(std::string_view text);
 
 } // namespace millrace::detail
 

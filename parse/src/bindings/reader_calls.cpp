@@ -126,8 +126,8 @@ int millrace_write(millrace_reader* reader, const char* path) {
         const auto done = run_call(*reader, reader_call::kind::write, [&](const auto& call) {
             call->path = path;
             reader->output.allow_schema_change = reader->settings.options.allow_schema_change;
-            if (reader->loaded) return millrace::write_table(path_from_c(path), *reader->loaded, reader->output);
-            return millrace::write_batches(path_from_c(path), reader->take_batches(), reader->output);
+            if (reader->loaded) return millrace::write_table(path_from_utf8(path), *reader->loaded, reader->output);
+            return millrace::write_batches(path_from_utf8(path), reader->take_batches(), reader->output);
         });
         return done ? millrace_ok : millrace_pending;
     });

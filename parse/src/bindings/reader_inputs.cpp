@@ -28,8 +28,6 @@ struct millrace_request {
 
 namespace millrace::detail {
 
-std::filesystem::path path_from_c(std::string_view text) { return std::u8string{text.begin(), text.end()}; }
-
 namespace {
 
 class input_of_caller {
@@ -73,7 +71,7 @@ private:
     };
 
     [[noreturn]] void fail(int error_number, std::string_view what) const {
-        throw io_error{{error_number, std::generic_category()}, path_from_c(name_), what};
+        throw io_error{{error_number, std::generic_category()}, path_from_utf8(name_), what};
     }
 
     decltype(millrace_input::read) read_;
@@ -86,7 +84,7 @@ private:
 };
 
 source source_of_path(millrace_reader& reader, const char* name) {
-    const std::filesystem::path& path = reader.paths.emplace_back(path_from_c(name));
+    const std::filesystem::path& path = reader.paths.emplace_back(path_from_utf8(name));
     std::error_code found_by_the_read;
     const bool is_pattern =
         std::string_view{name}.find_first_of("*?[") != std::string_view::npos && !exists(path, found_by_the_read);
@@ -112,7 +110,7 @@ source source_of_input(millrace_reader& reader, const millrace_input& input) {
 
 millrace_reader* millrace_open(const char* path) try {
     auto reader = std::make_unique<millrace_reader>();
-    reader->from = reader->paths.emplace_back(millrace::detail::path_from_c(path));
+    reader->from = reader->paths.emplace_back(millrace::detail::path_from_utf8(path));
     return reader.release();
 } catch (const std::exception&) {
     return nullptr;

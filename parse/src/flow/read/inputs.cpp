@@ -5,15 +5,13 @@
 namespace millrace::detail {
 namespace {
 
-std::filesystem::path path_of_name(const std::string& name) { return std::u8string{name.begin(), name.end()}; }
-
 // Only a file with the output's own name is asked for its identity.
 task<void> leave_out_output(std::vector<source>& members, std::string output_name) {
-    const std::filesystem::path output = path_of_name(output_name);
+    const std::filesystem::path output = path_from_utf8(output_name);
     const std::filesystem::path name = output.filename();
     const auto is_output = [&](const source& member) {
         if (found_path(member).empty()) return false;
-        const std::filesystem::path path = path_of_name(member.name());
+        const std::filesystem::path path = path_from_utf8(member.name());
         std::error_code missing;
         return path.filename() == name && std::filesystem::equivalent(path, output, missing);
     };

@@ -3,16 +3,10 @@
 #include "text/messages.hpp"
 
 namespace millrace::detail {
-namespace {
-
-/// Unlike their names, two paths compare equal whichever separator they were written with.
-std::filesystem::path as_stored_path(const std::string& name) { return std::u8string{name.begin(), name.end()}; }
-
-} // namespace
 
 void refuse_position(const input& file, std::string_view why) {
     throw io_error{
-        std::make_error_code(std::errc::invalid_seek), as_stored_path(file.path),
+        std::make_error_code(std::errc::invalid_seek), path_from_utf8(file.path),
         concat("the position to resume from does not fit this input: ", why, "; read it from its start instead")};
 }
 
@@ -36,7 +30,8 @@ std::optional<std::size_t> earlier_marks::find(const input& file, std::string_vi
     bool is_overwritten = false;
     for (auto [each, end] = by_inode_.equal_range(file.inode); each != end; ++each) {
         if (fits(each->second)) return each->second;
-        is_overwritten = is_overwritten || as_stored_path((*marks_)[each->second].path) == as_stored_path(file.path);
+        // Unlike their names, two paths are equal whichever separator they were written with.
+        is_overwritten = is_overwritten || path_from_utf8((*marks_)[each->second].path) == path_from_utf8(file.path);
     }
     // Either a copy has taken the file's name, or the source is not a file. Among many files, a rotation may have given
     // the name to a new file that starts with the same few bytes.

@@ -53,6 +53,9 @@ inline std::string printable(std::string_view text, std::size_t most_characters 
 /// Escapes text as printable() does, puts it in double quotes, and cuts it to a length that suits a one-line message.
 inline std::string in_quotes(std::string_view text) { return '"' + printable(text, 60) + '"'; }
 
+/// A path that is made from a std::string is in the system's code page on Windows.
+inline std::filesystem::path path_from_utf8(std::string_view text) { return std::u8string{text.begin(), text.end()}; }
+
 inline std::string printable_path(const std::filesystem::path& path) {
     const std::u8string text = path.u8string();
     return printable({reinterpret_cast<const char*>(text.data()), text.size()});
