@@ -82,6 +82,20 @@ def measures(r: random.Random) -> Rows:
     return lambda: {"x": r.gauss(0, spread), "y": r.random(), "n": r.randrange(10 ** r.randint(1, 12))}
 
 
+def gauges(r: random.Random) -> Rows:
+    """No value shows that the point is a decimal mark, and no row which part of the date is the day."""
+    return lambda: {"month": f"01/{r.randint(1, 12):02}/{r.randint(1990, 2025)}", **{f"g{at}": f"{r.uniform(1, 999):.3f}" for at in range(3)}}
+
+
+def exports(r: random.Random) -> Rows:
+    """As reports and databases print their values."""
+    zone, missing = r.choice(["+00", "+0100", " UTC"]), r.choice(["NA", "NULL", "N/A"])
+    return lambda: {
+        "at": f"{moment(r)}{zone}", "hash": r.getrandbits(64), "amount": f"{r.uniform(0, 10**6):,.2f}", "aligned": f"{r.uniform(-99, 999):8.2f}",
+        "count": missing if r.random() < 0.2 else r.randrange(1000),
+    }
+
+
 def events(r: random.Random) -> Rows:
     parts = [uuids(r), offsets(r), bools(r), exponents(r)]
     return lambda: {name: value for part in parts for name, value in list(part().items())[:2]}

@@ -40,7 +40,8 @@ class Case:
 
 CASES = [
     Case("plain"),
-    *(Case(table.__name__, table) for table in (tables.uuids, tables.offsets, tables.dates, tables.bools, tables.exponents, tables.measures, tables.events, tables.wide)),
+    *(Case(table.__name__, table) for table in (tables.uuids, tables.offsets, tables.dates, tables.bools, tables.exponents, tables.measures)),
+    *(Case(table.__name__, table) for table in (tables.events, tables.gauges, tables.exports, tables.wide)),
     Case("decimals", tables.money, request={"type": "decimal", "typed": "net tax gross"}),
     Case("categories", request={"type": "category", "typed": "city"}),
     Case("comments", tables.comments, request={"multiline": ""}),
