@@ -1,4 +1,4 @@
-"""docs/reference.md lists every public name, and docs/guarantees.md cites only tests that exist.
+"""docs/reference.md lists every public name, docs/guarantees.md cites only tests that exist, and every link leads somewhere.
 
 The headers are formatted, so their layout shows what is declared.
 """
@@ -60,6 +60,18 @@ def listed_names():
         yield from ((header, name) for name in quoted(names))
 
 
+def prose_of(page):
+    return re.sub(r"^```.*?^```", "", read(page), flags=re.M | re.S)
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    if not anchor or not target.exists():
+        return target.exists()
+    return anchor in (re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in re.findall(r"^#+ (.*)", prose_of(target), re.M))
+
+
 class Reference(unittest.TestCase):
     def test_names_are_found_in_a_header(self):
         header = "\n".join([
@@ -88,6 +100,13 @@ class Reference(unittest.TestCase):
         cited = [text for text in quoted(read("docs/guarantees.md")) if text.endswith((".cpp", ".py", "/")) and text != "tests/"]
         self.assertGreater(len(cited), 10)
         self.assertEqual([path for path in cited if not (ROOT / "tests" / path).exists()], [])
+
+    def test_every_link_between_pages_leads_somewhere(self):
+        pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+        links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose_of(page))]
+        self.assertGreater(len(links), 100)
+        self.assertFalse(leads_somewhere(ROOT / "README.md", "#no-such-title"))
+        self.assertEqual([(page.name, link) for page, link in links if not leads_somewhere(page, link)], [])
 
 
 unittest.main()
