@@ -1,5 +1,6 @@
 #include "structs/support.hpp"
 
+#include <cstring>
 #include <set>
 
 namespace {
@@ -190,4 +191,30 @@ TEST_CASE("parse_as reads dates and times as the readers do") {
     CHECK_FALSE(mr::parse_as<mr::timestamp>("2024-03-01 00:00:00.000000001"));
     CHECK_FALSE(mr::parse_as<mr::date>("2023-02-29"));
     CHECK_THROWS_AS(mr::parse_as<mr::date>("1", "%q"), mr::usage_error);
+}
+
+TEST_CASE("a decimal member takes its scale from the schema, and says so where that is missing") {
+    using amount = test::holding<mr::decimal>;
+    const mr::column_member member{"v", &amount::v};
+    mr::table_options options;
+    CHECK_THROWS_WITH(test::structs_from<amount>("v\n12.5\n", options, member), test::contains("decimal(10,2)"));
+    options.schema = mr::schema::from_string("v:decimal(10,2)");
+    const std::vector<amount> expected{{{1250, 0}}, {{~std::uint64_t{0}, -1}}};
+    CHECK(test::structs_from<amount>("v\n12.5\n-0.01\n", options, member) == expected);
+    CHECK(test::structs_from<amount>("{\"v\":12.5}\n{\"v\":\"-0.01\"}\n", options, member) == expected);
+}
+
+TEST_CASE("a string member has exactly its text, at every length around what a string holds in itself") {
+    using word = test::holding<std::string>;
+    std::string input = "k,v\n";
+    std::vector<word> expected;
+    for (std::size_t length = 40; length-- != 0;) {
+        expected.push_back({std::string(length, static_cast<char>('a' + length % 26))});
+        input += "1,\"" + expected.back().v + "\"\n";
+    }
+    mr::table_options options;
+    options.schema = mr::schema::from_string(GENERATE("v:string", "v:category"));
+    const std::vector<word> rows = test::structs_from<word>(input, options, mr::column_member{"v", &word::v});
+    CHECK(rows == expected);
+    CHECK(std::ranges::all_of(rows, [](const word& row) { return std::strlen(row.v.c_str()) == row.v.size(); }));
 }
