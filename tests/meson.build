@@ -47,7 +47,7 @@ if linux and not meson.is_cross_build() and get_option('b_sanitize') != 'thread'
 endif
 
 if get_option('fuzz')
-  executable('fuzzer', 'fuzz/entry.cpp', 'fuzz/json.cpp', 'fuzz/logs.cpp', 'fuzz/targets.cpp', 'support/outcome.cpp', link_args: '-fsanitize=fuzzer', kwargs: test_settings + with_simdjson + {'override_options': joined})
+  executable('fuzzer', 'fuzz/entry.cpp', fuzz_targets, 'support/outcome.cpp', link_args: '-fsanitize=fuzzer', kwargs: test_settings + with_simdjson + {'override_options': joined})
 endif
 
 script_env = {'MILLRACE': command.full_path(), 'MILLRACE_BUILD': meson.project_build_root(), 'MILLRACE_SHARED': shared}
