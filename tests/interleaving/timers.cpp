@@ -1,5 +1,7 @@
 #include "interleaving/harness.hpp"
 
+#include "scheduler/scheduler.hpp"
+
 #include <millrace/runtime/channel.hpp>
 #include <millrace/runtime/timer.hpp>
 
@@ -18,7 +20,32 @@ mr::task<void> occupy_worker_until(const bool& flag) {
     co_return;
 }
 
+struct flag_timer : mr::detail::timer_entry {
+    bool has_expired = false;
+};
+
+/// No wait of a task can do this, but a worker that finds a long job just after starting a timer is in the same state.
+mr::task<void> start_timer_and_keep_worker() {
+    mr::detail::scheduler& owner = (co_await mr::detail::current_scope{}).owner();
+    wait_until([&] { return owner.idle().anyone_asleep(); });
+    flag_timer timer{};
+    timer.on_expiry = [](mr::detail::timer_entry& due) noexcept { static_cast<flag_timer&>(due).has_expired = true; };
+    timer.deadline = mr::now() + 1s;
+    owner.time().start(timer);
+    wait_until([&] { return timer.has_expired; });
+}
+
 } // namespace
+
+TEST_CASE("a worker that sleeps already watches a timer that a busy one starts") {
+    explore(
+        1,
+        [] {
+            explored_executor pool{2};
+            finish(pool.spawn(start_timer_and_keep_worker()));
+        },
+        300);
+}
 
 TEST_CASE("a timer wakes a sleeping worker while another is held by a long job") {
     explore(
