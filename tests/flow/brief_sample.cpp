@@ -2,10 +2,17 @@
 
 namespace {
 
-/// A limit on the rows rules a brief sample out, even one that is never reached.
-test::outcome with_full_sample(const std::string& input, mr::table_options options) {
-    options.max_rows = 1'000'000;
-    return test::table_of(test::text(input), options);
+/// Reads the table with each kind of sample, and returns it.
+test::outcome same_with_either_sample(const std::string& input, mr::table_options options = {}) {
+    options.chunk_bytes = 20'000;
+    test::outcome brief = test::table_of(test::text(input), options);
+    options.max_rows = 1'000'000; // A limit rules a brief sample out, even one that is never reached.
+    const test::outcome full = test::table_of(test::text(input), options);
+    CHECK(brief.types == full.types);
+    CHECK(brief.notices == full.notices);
+    CHECK(brief.error == full.error);
+    CHECK((brief == full));
+    return brief;
 }
 
 /// Each column keeps to one kind of value, and may turn to another for one row or for all that follow.
@@ -39,13 +46,7 @@ TEST_CASE("a brief sample of CSV gives the table and the notices of a full one")
         input += '\n';
     }
     mr::table_options options;
-    options.chunk_bytes = 20'000;
-    const test::outcome brief = test::table_of(test::text(input), options);
-    const test::outcome full = with_full_sample(input, options);
-    CHECK(brief.types == full.types);
-    CHECK(brief.notices == full.notices);
-    CHECK(brief.values.size() == columns[0].size());
-    CHECK((brief == full));
+    CHECK(same_with_either_sample(input, options).values.size() == columns[0].size());
 }
 
 TEST_CASE("a brief sample of JSON gives the table and the notices of a full one") {
@@ -65,11 +66,33 @@ TEST_CASE("a brief sample of JSON gives the table and the notices of a full one"
     }
     mr::table_options options;
     options.format = mr::format::jsonl;
+    CHECK(same_with_either_sample(input, options).values.size() == columns[0].size());
+}
+
+TEST_CASE("the format of a given type is judged by a full sample") {
+    mr::table_options options;
+    options.schema = mr::schema::from_string("x:float64");
+    const std::string late_point = "id;x\n" + test::repeat("0;1\n", 600) + "0;1.250\n";
+    CHECK(test::mentions(same_with_either_sample(late_point, options).notices.at(0), "with a decimal point"));
+
+    options.on_error = mr::on_error::null;
+    const std::string mostly_commas = "id;x\n" + test::repeat("0;1.5\n", 600) + test::repeat("0;2,5\n", 3000);
+    CHECK(same_with_either_sample(mostly_commas, options).rejects.size() == 600);
+}
+
+TEST_CASE("advice that depends on the share of words counts those of a full sample") {
+    const std::string input =
+        "id,x\n" + test::repeat("0,$5\n", 200) + test::repeat("0,unknown\n", 320) + test::repeat("0,$7\n", 3000);
+    CHECK(test::mentions(same_with_either_sample(input).notices.at(0), "currency"));
+}
+
+TEST_CASE("progress does not go back when a read starts again with a full sample") {
+    const std::string input = test::repeat("{\"a\":123456789}\n", 4000) + "{\"a\":1.5}\n";
+    std::vector<std::uint64_t> reports;
+    mr::table_options options;
     options.chunk_bytes = 20'000;
-    const test::outcome brief = test::table_of(test::text(input), options);
-    const test::outcome full = with_full_sample(input, options);
-    CHECK(brief.types == full.types);
-    CHECK(brief.notices == full.notices);
-    CHECK(brief.values.size() == columns[0].size());
-    CHECK((brief == full));
+    options.on_progress = [&](const mr::progress& now) { reports.push_back(now.bytes_done); };
+    CHECK(test::table_of(test::text(input), options).types == "a:float64");
+    CHECK(std::ranges::is_sorted(reports));
+    CHECK(reports.back() == input.size());
 }

@@ -139,3 +139,23 @@ TEST_CASE("a column that stays in doubt gets the type that observing every cell 
     options.delimiter = start.back();
     CHECK(test::table_of(test::text(input), options).types == "x:string,v:" + to_string(resolve(facts, terms).type));
 }
+
+TEST_CASE("a cell that matters only after a much later one is not passed over") {
+    struct late_case {
+        std::string first_cells, usual, last_cell, type;
+    };
+    const auto [first_cells, usual, last_cell, type] = GENERATE(values<late_case>({
+        {"\"01/02/2024\"\n", "01/02/2024\n", "13/02/2024\n", "string"},
+        {"01/02/9999 10:00:00\n", "01/02/2024 10:00:00\n", "13/02/2024 10:00:00.123456789\n", "string"},
+        {"01/02/9999\n", "01/02/2024\n", "13/02/2024 10:00:00.123456789\n", "string"},
+        {"9007199254740993\n1.5e-10\n1.5e-21\n", "1\n", "0.12345678901234567891\n", "decimal(38,22)"},
+    }));
+    CAPTURE(first_cells);
+    const std::string input = "v\n" + test::repeat(usual, 100) + first_cells + test::repeat(usual, 11'000) + last_cell;
+    mr::table_options options;
+    options.quoting = mr::quoting::none;
+    options.infer_from_all_rows = true;
+    const test::outcome streamed = test::batches_of(test::text(input), options);
+    CHECK(streamed.error.empty());
+    CHECK(streamed.types == "v:" + type);
+}

@@ -3,20 +3,34 @@
 #include "infer/policy.hpp"
 #include "text/ascii.hpp"
 
+#include <limits>
+#include <utility>
+
 namespace millrace::detail {
 namespace {
 
-std::uint64_t left_by(column_kernel& kernel, const cells& tile) {
-    std::array<value_slot, tile_rows> ignored;
-    return kernel(tile, ignored.data()).odd;
+constexpr std::int64_t highest = std::numeric_limits<std::int64_t>::max();
+
+/// The cells that `kernel` leaves, and those whose time is `most` units or more from 1970.
+template <std::signed_integral Count>
+std::uint64_t left_or_distant(column_kernel& kernel, const cells& tile, std::int64_t most) {
+    std::array<Count, tile_rows> times;
+    std::uint64_t left = kernel(tile, times.data()).odd;
+    for (std::size_t row = 0; row < tile.count; ++row)
+        left |= std::uint64_t{times[row] >= most || times[row] <= -most} << row;
+    return left;
 }
 
 } // namespace
 
-cell_sieve::cell_sieve(const value_rule& rule, const column_terms& terms, bool counts_digits)
-    : terms_{terms}, counts_digits_{counts_digits}, kernel_{rule, terms.syntax, true} {}
+cell_sieve::cell_sieve(const value_rule& rule, const column_terms& terms, bool is_thorough)
+    : terms_{terms}, counts_digits_{is_thorough || (rule.inferred && rule.type.id != type_id::float64)},
+      kernel_{rule, terms.syntax} {}
 
-std::uint64_t cell_sieve::left_by_rule(const cells& tile) { return left_by(kernel_, tile); }
+std::uint64_t cell_sieve::left_by_rule(const cells& tile) {
+    std::array<value_slot, tile_rows> ignored;
+    return kernel_(tile, ignored.data()).odd;
+}
 
 std::uint64_t cell_sieve::doubtful(const cells& tile, const evidence& facts) {
     // Whether a number fits a given type depends on its digits: a decimal(6,2) takes 1.250, and not 1.255.
@@ -25,10 +39,17 @@ std::uint64_t cell_sieve::doubtful(const cells& tile, const evidence& facts) {
     if (std::exchange(of_time_kernels_, facts) != facts) {
         time_kernels_.clear();
         for (const value_rule& rule : rules_of_times(facts, terms_))
-            time_kernels_.emplace_back(rule, terms_.syntax, true);
+            time_kernels_.emplace_back(rule.type, column_kernel{rule, terms_.syntax});
     }
     std::uint64_t left = time_kernels_.empty() ? every_cell(tile) : 0;
-    for (column_kernel& kernel : time_kernels_) left |= left_by(kernel, tile);
+    // The first time that is outside the range of timestamp(ns) is evidence too.
+    for (auto& [type, kernel] : time_kernels_) {
+        const bool is_date = type.id == type_id::date;
+        const std::int64_t unit = is_date ? 86'400'000'000'000 : type.nanoseconds ? 1 : 1000;
+        const std::int64_t most = facts.has(evidence::past_nanoseconds) ? highest : highest / unit;
+        left |= is_date ? left_or_distant<std::int32_t>(kernel, tile, most)
+                        : left_or_distant<std::int64_t>(kernel, tile, most);
+    }
     return left & every_cell(tile);
 }
 

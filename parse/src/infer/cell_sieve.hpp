@@ -13,8 +13,8 @@ namespace millrace::detail {
 /// is left takes it.
 class cell_sieve {
 public:
-    /// `terms` must outlive it. If it `counts_digits`, the evidence must give the exact digits of every number.
-    cell_sieve(const value_rule& rule, const column_terms& terms, bool counts_digits);
+    /// `terms` must outlive the sieve. If `is_thorough`, even a column of floats gets exact counts of its digits.
+    cell_sieve(const value_rule& rule, const column_terms& terms, bool is_thorough);
 
     /// The cells of a tile that the kernel of the column's rule leaves.
     std::uint64_t left_by_rule(const cells& tile);
@@ -31,11 +31,11 @@ private:
     [[nodiscard]] bool is_decided_by_pattern(std::string_view text, const evidence& facts) const noexcept;
 
     const column_terms& terms_;
-    bool counts_digits_;
+    bool counts_digits_; ///< Floats that become decimals get a pass of their own for that, and other columns do not.
     column_kernel kernel_;
     digit_patterns patterns_;
     std::uint64_t unpatterned_ = 0; ///< The cells of the last tile whose pattern does not say all about them.
-    std::vector<column_kernel> time_kernels_;
+    std::vector<std::pair<data_type, column_kernel>> time_kernels_;
     evidence of_time_kernels_; ///< What they were made for.
 };
 

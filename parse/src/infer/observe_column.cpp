@@ -17,7 +17,7 @@ constexpr std::uint64_t first_bits(std::size_t count) noexcept { return ~std::ui
 /// that rule.
 std::optional<value_rule> sift(column_cells& column, const value_rule& rule, const column_terms& terms, evidence& facts,
                                bool& has_bad_values) {
-    cell_sieve sieve{rule, terms, rule.type.id == type_id::decimal};
+    cell_sieve sieve{rule, terms, false};
     bool needs_all = needs_every_value(facts, rule, terms);
     for (std::size_t first = 0; first < column.size(); first += tile_rows) {
         const std::size_t count = std::min(tile_rows, column.size() - first);

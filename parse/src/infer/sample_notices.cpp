@@ -75,7 +75,25 @@ public:
         return !notice && may_have_words ? about_format(first, true) : notice;
     }
 
+    bool depends_on_later_rows() {
+        // Where the values of a given type contradict each other, the majority of the sample decides their format.
+        if (column_.given) return !is_final(column_.seen, terms_);
+        if (!column_.rule.inferred || column_.rule.type.id != type_id::string) return false;
+        if (cells_.size() >= a_few && is_mostly_words(cells_, syntax_)) return false;
+        const sampled_values first{cells_, syntax_};
+        return first.texts.size() < a_few || suggests_format(first, false) || suggests_format(first, true);
+    }
+
 private:
+    [[nodiscard]] bool is_plain(const std::string& text) const { return fits(text, {type_id::float64, true}, syntax_); }
+
+    /// Whether the first values are reason enough to look for a format that reads all of them.
+    [[nodiscard]] bool suggests_format(const sampled_values& first, bool ignores_words) const {
+        if (std::ranges::none_of(first.texts, has_digit)) return false;
+        return std::ranges::all_of(first.texts, [&](const std::string& text) { return is_plain(text); }) ||
+               !hint_for(first.texts, ignores_words).empty();
+    }
+
     /// Returns the row of the first value that does not fit `rule`.
     std::optional<std::size_t> first_misfit(const value_rule& rule) const {
         for (std::size_t row = 0; row < cells_.size(); ++row) {
@@ -113,10 +131,7 @@ private:
     /// Makes the notice for a column whose values all have one format. Most text columns are ruled out by their first
     /// values.
     std::optional<sample_notice> about_format(const sampled_values& first, bool ignores_words) const {
-        if (std::ranges::none_of(first.texts, has_digit)) return std::nullopt;
-        const auto is_plain = [&](const std::string& text) { return fits(text, {type_id::float64, true}, syntax_); };
-        if (!std::ranges::all_of(first.texts, is_plain) && hint_for(first.texts, ignores_words).empty())
-            return std::nullopt;
+        if (!suggests_format(first, ignores_words)) return std::nullopt;
         const sampled_values all{cells_, syntax_, cells_.size()};
         const std::string hint = hint_for(all.texts, ignores_words);
         if (hint.empty()) return std::nullopt;
@@ -194,10 +209,8 @@ std::optional<sample_notice> notice_for(column_cells& cells, const column_shape&
     return notice_finder{cells, column, hints}.find();
 }
 
-bool has_enough_values_for_notice(column_cells& cells, const value_syntax& syntax) {
-    std::size_t values = 0;
-    visit_values(cells, syntax, [&](std::size_t /*row*/, std::string_view /*text*/) { return ++values < a_few; });
-    return values == a_few;
+bool may_need_longer_sample(column_cells& cells, const column_shape& column, const column_hints& hints) {
+    return notice_finder{cells, column, hints}.depends_on_later_rows();
 }
 
 } // namespace millrace::detail

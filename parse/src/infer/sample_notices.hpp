@@ -15,7 +15,8 @@ struct sample_notice {
 /// better. The column must have been resolved.
 std::optional<sample_notice> notice_for(column_cells& cells, const column_shape& column, const column_hints& hints);
 
-/// Whether a text column has so many values that more of them would not earn it a notice that it lacks.
-bool has_enough_values_for_notice(column_cells& cells, const value_syntax& syntax);
+/// Whether a longer sample could give the column a notice, or another format, although its rule fits every value.
+/// notice_for() has found nothing in this sample.
+bool may_need_longer_sample(column_cells& cells, const column_shape& column, const column_hints& hints);
 
 } // namespace millrace::detail

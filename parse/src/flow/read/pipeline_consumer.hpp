@@ -27,7 +27,7 @@ public:
         if (!files_) files_ = std::make_shared<source_files>(std::move(from));
         pipeline_ = std::make_shared<pipeline<Product>>(inputs_of(files_), options_, std::move(steps), owner, meter_);
         input_ = earlier_bytes_ = 0;
-        done_ = {};
+        if (!std::exchange(keeps_progress_, false)) done_ = {};
         positions_ = position_keeper{pipeline_->resumed().all()};
         pipeline_->start();
     }
@@ -48,6 +48,9 @@ public:
             if (part->product) co_return std::move(part->product);
         }
     }
+
+    /// The next pass takes the place of this one, so the progress that it reports does not go back to the start.
+    void keep_progress() noexcept { keeps_progress_ = true; }
 
     /// The positions of the current pass. The reader tells the keeper what becomes of each block.
     [[nodiscard]] position_keeper& positions() noexcept { return positions_; }
@@ -82,6 +85,7 @@ private:
     std::uint64_t earlier_bytes_ = 0;
     progress done_;
     position_keeper positions_;
+    bool keeps_progress_ = false;
     bool has_told_missed_ = false;
     pause_on pauses_on_ = pause_on::any_cancel;
 };

@@ -169,6 +169,7 @@ task<void> table_reader::keep_rows(pass_settings how, kept_batches& kept) {
         if (pass_->needs_full_sample()) {
             how = pass_->typing().how;
             how.may_sample_briefly = false;
+            consumer_.keep_progress();
             continue;
         }
         pass_->require_named_columns();

@@ -25,9 +25,7 @@ public:
     }
 
     std::optional<cells> tile(std::size_t first, std::size_t count) override {
-        const indexed_text& text = rows_.cells();
-        return cells{text.base(), text.ends().data() + field_, rows_.rows().data() + first, count,
-                     rows_.cell_grammar().trims};
+        return cells_of(rows_.cells(), rows_.cell_grammar(), field_, rows_.rows().subspan(first, count));
     }
 
 private:

@@ -88,46 +88,45 @@ std::optional<time_layout> kernel_layout(const value_rule& rule, const value_syn
                        .nanoseconds = rule.type.nanoseconds};
 }
 
-column_kernel::column_kernel(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept
-    : type_{rule.type}, tidying_{rule, syntax, may_be_quoted}, kernel_{choose(rule, syntax, may_be_quoted ? 1 : 0)},
-      unquoted_kernel_{may_be_quoted ? choose(rule, syntax, 0) : kernel_} {}
+column_kernel::column_kernel(const value_rule& rule, const value_syntax& syntax) noexcept
+    : type_{rule.type}, tidying_{rule, syntax}, kernels_{choose(rule, syntax)} {}
 
 bool column_kernel::is_worth_tidying(const cells& tile, std::uint64_t odd) const noexcept {
     constexpr int most_for_the_reference = 8;
-    return kernel_ != leave_all_cells && std::popcount(odd) > most_for_the_reference &&
+    return kernels_[0] != leave_all_cells && std::popcount(odd) > most_for_the_reference &&
            tidy_tile::changes(tile, static_cast<std::size_t>(std::countr_zero(odd)), tidying_);
 }
 
 cell_masks column_kernel::convert_tidied(const cells& tile, void* values) {
     const tidy_tile tidied{tile, tidying_};
     is_untidy_ = tidied.has_changed();
-    return unquoted_kernel_(tidied.copy(), values);
+    return kernels_[0](tidied.copy(), values);
 }
 
-value_kernel* column_kernel::choose(const value_rule& rule, const value_syntax& syntax, std::size_t quoted) noexcept {
+std::array<value_kernel*, 2> column_kernel::choose(const value_rule& rule, const value_syntax& syntax) noexcept {
+    constexpr std::array<value_kernel*, 2> none{leave_all_cells, leave_all_cells};
     const std::optional<time_layout> layout = kernel_layout(rule, syntax);
-    if (!layout) return leave_all_cells;
+    if (!layout) return none;
     times_ = *layout;
     const kernel_set& kernels = active_kernels();
     switch (rule.type.id) {
     case type_id::boolean:
-        if (std::ranges::any_of(syntax.null_words, may_be_bool)) return leave_all_cells;
-        return (rule.inferred ? kernels.inferred_bool : kernels.given_bool)[quoted];
-    case type_id::decimal: return kernels.fixed_point[quoted];
-    case type_id::int32: return kernels.int32[quoted];
-    case type_id::int64: return kernels.int64[quoted];
-    case type_id::uint64: return kernels.uint64[quoted];
-    case type_id::float32: return kernels.float32[quoted];
-    case type_id::float64: return kernels.float64[quoted];
+        if (std::ranges::any_of(syntax.null_words, may_be_bool)) return none;
+        return rule.inferred ? kernels.inferred_bool : kernels.given_bool;
+    case type_id::decimal: return kernels.fixed_point;
+    case type_id::int32: return kernels.int32;
+    case type_id::int64: return kernels.int64;
+    case type_id::uint64: return kernels.uint64;
+    case type_id::float32: return kernels.float32;
+    case type_id::float64: return kernels.float64;
     case type_id::date:
-        if (rule.time_format.empty()) return kernels.date[quoted];
-        return lay_out(rule.time_format, false, times_) ? kernels.formatted_date[quoted] : leave_all_cells;
+        if (rule.time_format.empty()) return kernels.date;
+        return lay_out(rule.time_format, false, times_) ? kernels.formatted_date : none;
     case type_id::timestamp:
-        if (rule.time_format.empty()) return kernels.timestamp[quoted];
-        return lay_out(rule.time_format, true, times_) ? kernels.formatted_timestamp[quoted] : leave_all_cells;
-    case type_id::time:
-        return lay_out("%H:%M:%S", true, times_) ? kernels.formatted_timestamp[quoted] : leave_all_cells;
-    default: return leave_all_cells;
+        if (rule.time_format.empty()) return kernels.timestamp;
+        return lay_out(rule.time_format, true, times_) ? kernels.formatted_timestamp : none;
+    case type_id::time: return lay_out("%H:%M:%S", true, times_) ? kernels.formatted_timestamp : none;
+    default: return none;
     }
 }
 

@@ -11,7 +11,7 @@ std::optional<time_layout> kernel_layout(const value_rule& rule, const value_syn
 /// column's type or format has no kernel, it leaves them all.
 class column_kernel {
 public:
-    column_kernel(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept;
+    column_kernel(const value_rule& rule, const value_syntax& syntax) noexcept;
 
     /// Fills in the tile's decimal mark, layout of times, precision and scale itself.
     cell_masks operator()(cells tile, void* values) {
@@ -20,21 +20,20 @@ public:
         tile.precision = type_.precision;
         tile.scale = type_.scale;
         if (is_untidy_) return convert_tidied(tile, values);
-        const cell_masks masks = kernel_(tile, values);
+        const cell_masks masks = kernels_[tile.quotes ? 1 : 0](tile, values);
         return masks.odd != 0 && is_worth_tidying(tile, masks.odd) ? convert_tidied(tile, values) : masks;
     }
 
 private:
-    value_kernel* choose(const value_rule& rule, const value_syntax& syntax, std::size_t quoted) noexcept;
+    std::array<value_kernel*, 2> choose(const value_rule& rule, const value_syntax& syntax) noexcept;
     [[nodiscard]] bool is_worth_tidying(const cells& tile, std::uint64_t odd) const noexcept;
     cell_masks convert_tidied(const cells& tile, void* values);
 
     data_type type_;
     tidy_rules tidying_;
     time_layout times_;
-    value_kernel* kernel_;
-    value_kernel* unquoted_kernel_;
-    bool is_untidy_ = false; ///< The last tile needed tidying, so the next is tidied without a first try.
+    std::array<value_kernel*, 2> kernels_; ///< By whether cells may be quoted.
+    bool is_untidy_ = false;               ///< The last tile needed tidying, so the next is tidied without a first try.
 };
 
 } // namespace millrace::detail

@@ -18,7 +18,8 @@ struct cells {
     const std::uint32_t* ends;
     const std::uint32_t* rows;
     std::size_t count;
-    bool trims = false; ///< Blanks around a value do not count.
+    bool quotes = false; ///< A cell may be enclosed in quotes. Otherwise a quote is text.
+    bool trims = false;  ///< Blanks around a value do not count.
     char decimal = '.';
     const time_layout* times = &any_iso_time;
     std::uint8_t precision = 0; ///< With `scale`: of a decimal column.

@@ -17,11 +17,11 @@ public:
         : rest_{text}, rules_{rules}, slot_{slot}, out_{slot} {}
 
     /// Returns the end of what was written.
-    char* run(bool trims) noexcept {
+    char* run(const cells& tile) noexcept {
         if (rest_.empty()) return out_;
-        if (rules_.quotes && rest_.size() > 1 && rest_.front() == '"' && rest_.back() == '"')
+        if (tile.quotes && rest_.size() > 1 && rest_.front() == '"' && rest_.back() == '"')
             rest_ = rest_.substr(1, rest_.size() - 2);
-        if (trims) drop_blanks();
+        if (tile.trims) drop_blanks();
         // The kernel must not take these for empty: whether they are null is for the reference to say.
         if (rest_.empty() || rest_.size() > longest_tidied_bytes) return put("?"), out_;
         if (rules_.holds == tidy_rules::content::number) take_sign_and_groups();
@@ -115,8 +115,7 @@ private:
 
 } // namespace
 
-tidy_rules::tidy_rules(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept
-    : quotes{may_be_quoted}, decimal{rule.decimal(syntax)} {
+tidy_rules::tidy_rules(const value_rule& rule, const value_syntax& syntax) noexcept : decimal{rule.decimal(syntax)} {
     if (const std::string& mark = rule.thousands(syntax); mark.size() == 1) thousands = mark.front();
     if (is_number(rule.type.id)) holds = content::number;
     if (is_day_or_timestamp(rule.type.id) && rule.time_format.empty())
@@ -126,18 +125,19 @@ tidy_rules::tidy_rules(const value_rule& rule, const value_syntax& syntax, bool 
 bool tidy_tile::changes(const cells& original, std::size_t row, const tidy_rules& rules) noexcept {
     std::array<char, 2 * slot_bytes> slot{};
     cell_tidier tidier{original.written(row), rules, slot.data()};
-    tidier.run(original.trims);
+    tidier.run(original);
     return tidier.has_changed;
 }
 
 tidy_tile::tidy_tile(const cells& original, const tidy_rules& rules) noexcept : copy_{original} {
+    copy_.quotes = false;
     copy_.text = text_.data();
     copy_.ends = ends_.data();
     copy_.rows = rows_.data();
     for (std::size_t row = 0; row < original.count; ++row) {
         const std::size_t start = padding + row * slot_bytes;
         cell_tidier tidier{original.written(row), rules, &text_[start]};
-        char* const end = tidier.run(original.trims);
+        char* const end = tidier.run(original);
         *end = '\n';
         has_changed_ = has_changed_ || tidier.has_changed;
         ends_[2 * row] = static_cast<std::uint32_t>(start - 1);

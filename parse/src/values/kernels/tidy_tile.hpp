@@ -7,12 +7,11 @@ namespace millrace::detail {
 
 /// How the cells of one column may differ from the one format that its kernel takes.
 struct tidy_rules {
-    tidy_rules(const value_rule& rule, const value_syntax& syntax, bool may_be_quoted) noexcept;
+    tidy_rules(const value_rule& rule, const value_syntax& syntax) noexcept;
 
     enum class content : std::uint8_t { other, number, iso_date, iso_timestamp };
 
     content holds = content::other;
-    bool quotes;
     char decimal;
     char thousands = 0; ///< Zero if there is no such mark, or if it is longer than a byte.
 };

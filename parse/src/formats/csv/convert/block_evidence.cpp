@@ -27,7 +27,10 @@ public:
     }
 
     std::optional<cells> tile(std::size_t first, std::size_t count) override {
-        return cells{all_.text, all_.ends, all_.rows + first, count, grammar_.trims};
+        cells part = all_;
+        part.rows += first;
+        part.count = count;
+        return part;
     }
 
     /// Adds the column's findings to `findings`, and the misfits that are bad values to `bad`.
@@ -103,7 +106,7 @@ std::vector<column_finding> find_evidence(const table_plan& plan, const csv_gram
         while (next != misfits.end() && next->column == index) ++next;
         if (first == next && (column.shape->watch == watch::none || batch.columns[index].null_count() == rows.size()))
             continue;
-        const cells all{text.base(), text.ends().data() + column.field, rows.data(), rows.size()};
+        const cells all = cells_of(text, grammar, column.field, rows);
         block_column{plan, column, grammar, all}.observe({first, next}, findings, bad);
     }
     misfits = std::move(bad);

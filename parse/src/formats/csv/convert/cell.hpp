@@ -1,6 +1,7 @@
 #pragma once
 
-#include "formats/csv/scan/grammar.hpp"
+#include "formats/csv/scan/indexed_text.hpp"
+#include "values/kernels/kernels.hpp"
 #include "values/values.hpp"
 
 #include <string>
@@ -13,6 +14,13 @@ struct cell_text {
     bool quoted = false;
     bool null = false;
 };
+
+/// One field of some rows, for a kernel. `rows` has the index entry of each row's first field.
+inline cells cells_of(const indexed_text& text, const csv_grammar& grammar, std::uint32_t field,
+                      std::span<const std::uint32_t> rows) noexcept {
+    const bool has_quotes = (text.progress().seen & seen::quotes) != 0;
+    return {text.base(), text.ends().data() + field, rows.data(), rows.size(), has_quotes, grammar.trims};
+}
 
 /// Takes the quotes and blanks off a field. Unless the grammar is simple, the field must come from a plain_copy. The
 /// returned text may lie in `scratch`.

@@ -33,7 +33,7 @@ column_writer::column_writer(const table_plan& plan, const csv_grammar& grammar,
     : plan_{plan}, grammar_{grammar}, text_{text}, rows_{rows},
       string_rules_{make_string_rules(plan, grammar, text.progress().seen)} {
     value_kernels_.reserve(plan.columns.size());
-    for (const column_plan& rule : plan.columns) value_kernels_.emplace_back(rule, plan.syntax, string_rules_.quotes);
+    for (const column_plan& rule : plan.columns) value_kernels_.emplace_back(rule, plan.syntax);
     coders_.reserve(plan.columns.size());
     for (const column_plan& rule : plan.columns)
         coders_.push_back(rule.type.id == type_id::category ? std::make_unique<category_coder>() : nullptr);
@@ -178,7 +178,7 @@ void column_writer::add_categories(batch_data& batch, column_arena& arena) const
 void column_writer::write_json(batch_data& batch, std::size_t column, column_arena& arena,
                                std::vector<misfit>& misfits) {
     const column_plan& rule = plan_.columns[column];
-    const cells all{text_.base(), text_.ends().data() + rule.field, rows_.data(), rows_.size()};
+    const cells all = cells_of(text_, grammar_, rule.field, rows_);
     const auto text_of = [&](std::size_t row) {
         const cell_text read = as_value(cell(all, row), grammar_, plan_.syntax);
         return read.null ? std::nullopt : std::optional{read.text};
@@ -205,8 +205,8 @@ std::shared_ptr<batch_data> column_writer::write(column_arena& arena, std::vecto
             const column_plan& rule = plan_.columns[column];
             if (is_written_as_json(rule.type.id)) continue;
             const column_layout& out = column_access::layout(batch->columns[column]);
-            const cells tile{text_.base(), text_.ends().data() + rule.field, rows_.data() + first_row,
-                             std::min(tile_rows, rows_.size() - first_row), grammar_.trims};
+            const cells tile = cells_of(text_, grammar_, rule.field,
+                                        rows_.subspan(first_row, std::min(tile_rows, rows_.size() - first_row)));
             if (is_outgrown[column]) {
                 out.validity[first_row / tile_rows] = 0;
                 continue;

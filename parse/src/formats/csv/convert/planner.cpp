@@ -107,14 +107,16 @@ private:
         }
     }
 
+    [[nodiscard]] column_hints hints_for(const column_shape& column) const {
+        return {out_.plan.syntax, records_.report(), column.name, out_.plan.between_semicolons};
+    }
+
     bool is_settled() {
-        if (!out_.column_notices.empty() || out_.wants_more_rows || rows_.size() < fewest_settling_rows) return false;
+        if (!out_.column_notices.empty() || rows_.size() < fewest_settling_rows) return false;
         for (std::size_t at = 0; at < out_.plan.columns.size(); ++at) {
-            const value_rule& rule = sampled_->columns()[at].rule;
+            const column_shape& shape = sampled_->columns()[at];
             sampled_column cells{records_, rows_, out_.plan.columns[at].field};
-            if (rule.inferred && rule.type.id == type_id::string &&
-                !has_enough_values_for_notice(cells, out_.plan.syntax))
-                return false;
+            if (may_need_longer_sample(cells, shape, hints_for(shape))) return false;
         }
         return true;
     }
@@ -126,8 +128,7 @@ private:
             has_proven_format(shape.rule) || is_undecided(shape.seen, shape.terms(out_.plan.syntax));
         out_.wants_more_rows = out_.wants_more_rows || (shape.given && may_prove_more);
         sampled_column cells{records_, rows_, column.field};
-        const column_hints hints{out_.plan.syntax, records_.report(), shape.name, out_.plan.between_semicolons};
-        if (const std::optional<sample_notice> found = notice_for(cells, shape, hints)) {
+        if (const std::optional<sample_notice> found = notice_for(cells, shape, hints_for(shape))) {
             place where = records_.start_of(rows_[found->row]);
             where.field = column.field + 1;
             out_.column_notices.resize(at);

@@ -69,8 +69,7 @@ std::optional<detail::cells> sample::tile(std::span<const std::size_t> rows, std
         if (field >= width(rows[at])) return std::nullopt;
         entries[at] = rows_[rows[at]].first;
     }
-    const indexed_text& text = block_.cells();
-    return detail::cells{text.base(), text.ends().data() + field, entries.data(), rows.size(), grammar().trims};
+    return cells_of(block_.cells(), grammar(), field, entries.first(rows.size()));
 }
 
 } // namespace millrace::detail
