@@ -3,7 +3,7 @@
 namespace millrace::detail {
 namespace {
 
-/// The shape that `name` stands for in a schema, or null.
+/// Returns the shape that `name` refers to in a schema, or null.
 const column_shape* shape_named(std::span<const column_shape> columns, std::string_view name) {
     const std::vector<path_step> steps = find_path({const_cast<column_shape*>(columns.data()), columns.size()}, name);
     return steps.empty() ? nullptr : steps.back().shape;
@@ -18,20 +18,20 @@ public:
     [[nodiscard]] std::string for_wrong_type() const {
         if (!can_be_named(sink_)) return keep_as_json(sink_);
         const field wider = widened(*sink_.shape, sink_tree::path_of(sink_), sink_.depth);
-        // The rows between the sample and this one are gone.
+        // The advice cannot check for large integers, because the rows between the sample and this row are gone.
         const bool may_round = sink_.shape->rule.type.id == type_id::int64 && wider.type.id == type_id::float64;
         return set_schema({wider}) + (may_round ? "; the type json keeps integers of more than 15 digits exact" : "");
     }
 
     [[nodiscard]] std::string for_new_member(std::string_view key) const {
         const std::string path = concat(sink_tree::path_of(sink_), '.', key);
-        // A schema adds a member by what follows the last dot.
+        // A schema names a new member by the text after the last dot, so a key with a dot cannot be added.
         if (key.find('.') != std::string_view::npos || !can_be_named(sink_) || shape_named(columns_, path) != nullptr)
             return keep_as_json(sink_);
         return set_schema({first_field(path, sink_.depth + 1)});
     }
 
-    /// The schema must also have each column that the key would be taken for, or taken for a path into.
+    /// The advised schema must also list each column that the key could be mistaken for, or for a path into.
     [[nodiscard]] std::string for_new_column(std::string_view key) const {
         std::vector<field> fields;
         for (const column_shape& column : columns_) {
@@ -58,14 +58,14 @@ private:
         return report_.set("schema", reporter::literal(schema{std::move(fields)}.to_string()));
     }
 
-    /// Not if keys with dots give another place the same path.
+    /// A sink cannot be named if keys with dots give another place the same path.
     [[nodiscard]] bool can_be_named(const json_sink& sink) const {
         return shape_named(columns_, sink_tree::path_of(sink)) == sink.shape;
     }
 
     [[nodiscard]] std::string keep_as_json(const json_sink& sink) const {
         const json_sink* named = &sink;
-        while (!can_be_named(*named)) named = named->parent; // A column of the table can always be.
+        while (!can_be_named(*named)) named = named->parent; // A top-level column can always be named.
         return set_schema({field{sink_tree::path_of(*named), type_id::json}});
     }
 

@@ -4,7 +4,7 @@
 
 namespace millrace::detail {
 
-/// The options under which a reader that cannot go back takes a misfit that would have widened the table.
+/// Returns advice on the options with which a streaming reader would accept a misfit that needs a wider table.
 std::string advise_json_schema(const row_writer::misfit& found, const json_parser& parsed,
                                const json_decoding& decoding, const reporter& report);
 

@@ -6,13 +6,13 @@
 
 namespace millrace::detail {
 
-/// What the brackets of a piece of JSON do to the depth, counted from its start.
+/// Records how the brackets in a piece of JSON change the depth, which is counted from the start of the piece.
 struct bracket_walk {
     static constexpr std::int64_t none_closed = INT64_MAX / 2;
 
     std::int64_t depth = 0;
     std::int64_t lowest = none_closed; ///< The least depth that a closing bracket left.
-    std::size_t lowest_end = 0;        ///< Just past the last bracket that left it.
+    std::size_t lowest_end = 0;        ///< The offset just past the last bracket that left that depth.
 
     void take(char bracket, std::size_t at) noexcept {
         const bool opens = (bracket & 2) != 0; // [ and { have this bit; ] and } do not.
@@ -23,15 +23,15 @@ struct bracket_walk {
     }
 };
 
-/// A piece may start inside a string, and nothing in it says so. But each bracket counts in just one of the
-/// two cases, so one pass serves both, and the stitcher picks.
+/// A piece may start inside a string, and its own bytes cannot show that. But each bracket counts in just one of the
+/// two cases, so one pass computes both walks, and the stitcher picks the right walk.
 struct bracket_scan {
-    std::array<bracket_walk, 2> walks; ///< By whether the piece starts inside a string.
+    std::array<bracket_walk, 2> walks; ///< The index is 1 if the piece starts inside a string.
     bool odd_quotes = false;
     bool ends_in_escape = false;
 };
 
-/// The first byte of `text` is not escaped.
+/// The first byte of `text` must not be escaped.
 bracket_scan scan_brackets(std::string_view text);
 
 } // namespace millrace::detail

@@ -14,7 +14,7 @@ std::vector<std::size_t> fill_from_json_cells(batch_data& batch, std::size_t col
     decoding.refuses_unknown_keys = rules.refuses_unknown_keys;
     decoding.described = std::make_shared<const schema>(std::vector{described});
     decoding.columns.push_back(given_shape(described));
-    decoding.sources.push_back({key_path{}}); // No key leads to the value: it is the whole text.
+    decoding.sources.push_back({key_path{}}); // The path has no keys, since the value is the whole text.
     for (const std::string& path : rules.required) {
         for (const path_step step : follow_path(decoding.columns, described.name + path)) {
             if (step.is_needed) decoding.required.insert(step.shape);

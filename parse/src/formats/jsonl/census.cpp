@@ -50,7 +50,7 @@ bool census::observe(const json_parser& parsed, const json_token& value, std::si
 }
 
 bool census::observe_number(std::string_view text, json_kind kind) {
-    // Most of a sample's numbers are integers that are no longer than one before them.
+    // Most of a sample's numbers are integers that are no longer than an earlier integer, and so add no evidence.
     if (kind == json_kind::integer && text.size() <= std::min<std::size_t>(facts_.digits_with(0).whole, 15))
         return false;
     const evidence before = facts_;

@@ -7,16 +7,16 @@
 
 namespace millrace::detail {
 
-/// Gathers the evidence of the values that stand at one place in the rows, and at each place inside it.
+/// Gathers the evidence of the values that occur at one place in the rows, and at each place nested in those values.
 class census {
 public:
     census() = default;
     explicit census(std::string name) noexcept : name_{std::move(name)} {}
 
-    /// `depth` is zero for a whole row. Says whether the value added anything.
+    /// `depth` is zero for a whole row. Returns whether the value added any evidence.
     bool observe(const json_parser& parsed, const json_token& value, std::size_t depth);
 
-    /// The evidence, not yet resolved.
+    /// Returns the evidence as a shape whose types are not resolved yet.
     [[nodiscard]] column_shape shape() const;
 
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
@@ -34,13 +34,14 @@ private:
 
     std::string name_;
     evidence facts_{.seen = evidence::json};
-    bool may_be_time_ = true; ///< Every string so far is one, which matters if the schema says so too.
+    /// True while every string could be a time. This matters if the schema gives the column a time type.
+    bool may_be_time_ = true;
     std::vector<std::unique_ptr<census>> members_;
     std::unordered_map<std::string_view, census*> by_key_;
     std::unique_ptr<census> items_;
-    census* follower_ = nullptr;                             ///< The member that came after this one last time.
-    std::vector<std::pair<census*, const json_token*>> met_; ///< The members of the object at hand.
-    const json_token* last_value_ = nullptr;                 ///< Of this member in that object.
+    census* follower_ = nullptr;                             ///< The member that last followed this member.
+    std::vector<std::pair<census*, const json_token*>> met_; ///< The members of the current object.
+    const json_token* last_value_ = nullptr;                 ///< This member's last value in the current object.
 };
 
 } // namespace millrace::detail

@@ -22,7 +22,8 @@ public:
             select(match_name(sample_.rows, name).keys.empty() ? struct_named_by(name).value_or(name) : name);
         for (std::size_t at = 0; selected_.empty() && at < sample_.rows.members().size(); ++at)
             columns_.push_back(sample_.rows.members()[at]->shape());
-        for (column_shape& column : columns_) resolve(column, settings_.value_format); // Paths go by the types.
+        // Following a path needs the resolved types.
+        for (column_shape& column : columns_) resolve(column, settings_.value_format);
         apply_schema();
         apply_formats();
         for (const std::string& name : options_.required) (void)shape_named(columns_, name, "required");
@@ -73,7 +74,7 @@ private:
         }
     }
 
-    /// An option that has both spellings means two keys.
+    /// Returns whether the options name both `name` and `key`, which are then two different keys.
     [[nodiscard]] bool are_told_apart(const std::string& name, const std::string& key) const {
         const auto is_given = [&](const std::string& spelled) {
             return std::ranges::any_of(options_.schema, [&](const field& given) { return given.name == spelled; });
@@ -81,7 +82,7 @@ private:
         return name != key && (std::ranges::count(options_.columns, key) != 0 || (is_given(name) && is_given(key)));
     }
 
-    /// The shape that an option names. One that is not in the sample is added, unless columns were chosen.
+    /// Returns the shape that an option names. A shape that the sample lacks is added, unless columns were chosen.
     column_shape* shape_named(std::vector<column_shape>& columns, const std::string& name, const std::string& option) {
         if (const std::vector<path_step> steps = find_path(columns, name); !steps.empty()) return steps.back().shape;
         if (const std::size_t dot = name.rfind('.'); dot != std::string::npos) {
@@ -89,7 +90,7 @@ private:
             column_shape* const parent = steps.empty() ? nullptr : steps.back().shape;
             if (parent != nullptr && parent->rule.type.id == type_id::structure && parent->rule.inferred)
                 return &parent->children.emplace_back(without_values(name.substr(dot + 1)));
-            // It may be a path into a column that only other files have.
+            // The name may be a path into a column that only other files have.
             if (request_.one_of_many && (request_.known == nullptr || request_.known->find(name) == nullptr)) {
                 settings_.lacks_named_path = true;
                 return nullptr;
@@ -101,10 +102,10 @@ private:
     }
 
     void apply_schema() {
-        // A key that the schema spells exactly is never taken for another of its names.
+        // A key that the schema names exactly is never matched to another name in the schema.
         std::unordered_set<std::string_view> exact;
         for (const field& given : options_.schema) {
-            (void)column_builder{given}; // It refuses a field whose children do not suit its type.
+            (void)column_builder{given}; // The builder refuses a field whose children do not suit its type.
             if (!exact.insert(given.name).second)
                 throw usage_error{concat("the schema names the column ", in_quotes(given.name), " twice")};
         }
@@ -117,7 +118,7 @@ private:
         }
     }
 
-    /// Of the evidence, a given type keeps whether times have offsets.
+    /// Applies a given type. The only evidence that still counts is whether times have offsets.
     void give_type(column_shape& target, const field& given) const {
         std::vector<column_shape> sampled = std::exchange(target.children, {});
         for (const field& member : given.children) {

@@ -5,8 +5,8 @@
 
 namespace millrace::detail {
 
-/// The columns that the options choose, with the sample's evidence and the given types. It fills in all of `settings`
-/// but the syntax and the value format. Throws parse_error and usage_error.
+/// Returns the columns that the options choose, with the sample's evidence and the given types. Fills in all of
+/// `settings` but the syntax and the value format. Throws parse_error and usage_error.
 table_shape choose_json_columns(const json_sample& sample, const plan_request& request, json_settings& settings,
                                 std::vector<std::string>& notices);
 

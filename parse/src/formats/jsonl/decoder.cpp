@@ -63,7 +63,7 @@ private:
         ++rows_;
     }
 
-    /// The census of the misfits at one place, and the last value that added to it since it was reported.
+    /// Holds the census of the misfits at one place, and the last value that added evidence since the last report.
     struct place_census {
         census found;
         key_path keys;
@@ -75,9 +75,10 @@ private:
         return each.why == misfit::cause::rival_key || (each.sink->is_open && each.why != misfit::cause::missing);
     }
 
-    /// Turns them into findings and faults. Says whether the row stays.
+    /// Turns the row's misfits into findings and faults. Returns whether the row is kept.
     bool judge_misfits() {
-        const json_sink* observed = nullptr; // A column's misfits stand together, and its census sees them all at once.
+        // A column's misfits are adjacent, and its census observes them all at once.
+        const json_sink* observed = nullptr;
         for (const misfit& each : writer_.misfits()) {
             if (is_evidence(each) && (std::exchange(observed, each.column) != each.column || each.column == nullptr))
                 observe(each);
@@ -95,7 +96,7 @@ private:
         return !records_.has_failed();
     }
 
-    /// Null for a new key once the rows have so many that they will stay whole.
+    /// Returns null for a new key once the rows have so many keys that they will not be split into columns.
     place_census* census_for(const misfit& each) {
         if (each.column != nullptr) {
             const auto [found, is_first] =
@@ -113,7 +114,7 @@ private:
         return censuses_.emplace_back(&added_.try_emplace(key, place_census{census{key}, {}}).first->second);
     }
 
-    // A place's first misfit is reported as it is. Its others are reported together, since the evidence may be large.
+    // A place's first misfit is reported at once. Later misfits are reported together, as the evidence may be large.
     void observe(const misfit& each) {
         place_census* const place = census_for(each);
         if (place == nullptr) return;
@@ -139,7 +140,7 @@ private:
         place.is_reported = true;
     }
 
-    /// These come last, so that the columns keep the order in which their keys were met.
+    /// The censuses are reported last, so that the columns keep the order in which their keys were met.
     void report_censuses() {
         for (place_census* const place : censuses_) {
             if (place->unreported) report(*place);
@@ -154,12 +155,12 @@ private:
     json_parser parser_;
     row_writer writer_;
     std::size_t rows_ = 0;
-    std::vector<std::size_t> passed_; ///< As make_json_rejecter takes them.
+    std::vector<std::size_t> passed_; ///< See `passed` in make_json_rejecter().
     std::vector<reject> rejects_;
     std::vector<misfit> faults_;
     std::unordered_map<const json_sink*, place_census> known_;
     std::unordered_map<std::string, place_census> added_;
-    std::vector<place_census*> censuses_; ///< Those two, in the order in which they were met.
+    std::vector<place_census*> censuses_; ///< The entries of both maps, in the order in which they were met.
     std::string scratch_;
     decoded_block out_;
 };

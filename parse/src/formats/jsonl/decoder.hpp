@@ -5,7 +5,7 @@
 
 namespace millrace::detail {
 
-/// As batch_plan::decode. `sinks` has no rows, and is left so unless this throws.
+/// Implements batch_plan::decode. `sinks` must have no rows, and has none afterwards unless the call throws.
 decoded_block decode_json(json_block& block, sink_tree& sinks, column_arena& arena);
 
 } // namespace millrace::detail

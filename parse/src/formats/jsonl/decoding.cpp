@@ -35,7 +35,7 @@ void json_decoding::add_sources(column_shape& column) {
     if (!may_have_rivals || column.keys.empty()) return;
     for (key_path& other : ways_to_split(column.name)) {
         if (!comes_before(other, column.keys, column.name)) continue;
-        // With nothing to go by and no way back, each row gives what it has.
+        // If the sample lacks the key and the table cannot be widened, each row uses whichever path it has.
         if (!is_found && !mode.may_widen) {
             own.push_back(std::move(other));
         } else {

@@ -9,7 +9,7 @@
 namespace millrace::detail {
 namespace {
 
-/// A reader would keep only one of their values.
+/// Refuses two fields with the same name, since a reader would keep only one of their values.
 void refuse_repeated_keys(std::span<const field> members, const reporter& report) {
     std::unordered_set<std::string_view> names;
     for (const field& each : members) {

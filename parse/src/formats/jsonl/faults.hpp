@@ -5,7 +5,7 @@
 
 namespace millrace::detail {
 
-/// Says where a misfit of the row that `parsed` holds is, what is wrong, and what would read it.
+/// Returns an error for a misfit in the row that `parsed` holds: where it is, what is wrong, and how to read it.
 parse_error explain_json_misfit(const row_writer::misfit& found, const json_parser& parsed, record_cursor& records,
                                 const json_decoding& decoding, const reporter& report);
 

@@ -10,7 +10,7 @@
 namespace millrace::detail {
 namespace {
 
-/// The room that a row takes in these columns even if it has none of them.
+/// Returns the bytes that a row takes in these columns even if it has no value for any of them.
 std::size_t least_row_bytes(std::span<const column_shape> columns) noexcept {
     std::size_t bytes = 0;
     for (const column_shape& column : columns) {
@@ -21,7 +21,7 @@ std::size_t least_row_bytes(std::span<const column_shape> columns) noexcept {
     return bytes;
 }
 
-/// The most room that one item of any list in these columns takes, even if it is null.
+/// Returns the most bytes that one item of any list in these columns takes, even if the item is null.
 std::size_t most_item_bytes(std::span<const column_shape> columns) noexcept {
     std::size_t bytes = 0;
     for (const column_shape& column : columns) {
@@ -43,8 +43,8 @@ public:
         return std::make_unique<json_splitter>(decoding.syntax, report, origin, reaches_end);
     }
     [[nodiscard]] memory_needs needs() const noexcept override {
-        // "1," in a list becomes eight bytes, once where they are built and once in the batch. If it is a bad
-        // value, it becomes a reject with its message.
+        // The text "1," in a list becomes eight bytes, once in the builder and once in the batch. A bad value becomes a
+        // reject with its message.
         const std::size_t for_values = decoding.policy == on_error::fail ? 9 : 400;
         // Absent members take room too. Later rows may be much shorter than the sample's.
         const std::size_t row_bytes = 2 * least_row_bytes(decoding.columns);
@@ -62,7 +62,7 @@ public:
         return std::make_shared<json_batch_plan>(decoding, sampled_, *columns, mode);
     }
 
-    // Each row names its own columns, so one plan suits every file of lines that end alike.
+    // Each row names its own columns, so one plan suits every file of JSON Lines with the same line end.
     [[nodiscard]] std::size_t opening_bytes() const noexcept override { return most_json_start_bytes; }
     [[nodiscard]] std::optional<std::size_t> data_offset_in(std::string_view start) const noexcept override {
         if (decoding.lacks_named_path) return std::nullopt;
@@ -98,7 +98,8 @@ private:
 
     std::shared_ptr<const table_shape> sampled_;
     mutable std::mutex mutex_;
-    mutable std::vector<std::unique_ptr<sink_tree>> idle_; ///< With their scratch memory, and what they have learned.
+    /// Idle trees keep their scratch memory and their key guesses.
+    mutable std::vector<std::unique_ptr<sink_tree>> idle_;
 };
 
 class json_batch_planner final : public planner<batch_plan> {
@@ -144,7 +145,7 @@ public:
         std::vector<place> starts;
         for (record_cursor::found next{}; (next = records.next()) != record_cursor::found::nothing;) {
             if (next == record_cursor::found::blank_line) continue;
-            // A part of an input starts with a line.
+            // A part of an input must start at the start of a line.
             if (const std::optional<place> start = records.own_line_start()) starts.push_back(*start);
             if (syntax_.layout == json_layout::lines) {
                 records.pass_line();

@@ -5,7 +5,7 @@
 namespace millrace::detail {
 namespace {
 
-/// Longer keys first, so that a key with a dot comes before a member of a shorter one.
+/// Tries longer keys first, so that a key with a dot wins over a member of a shorter key.
 bool match_exactly(const census& object, std::string_view name, key_match& match) {
     for (std::size_t end = name.size(); end != std::string_view::npos;
          end = end == 0 ? std::string_view::npos : name.rfind('.', end - 1)) {
@@ -42,7 +42,7 @@ key_path split_at_dots(std::string_view name) {
 }
 
 std::vector<key_path> ways_to_split(std::string_view name) {
-    constexpr std::ptrdiff_t most_dots = 6; // Each doubles the ways.
+    constexpr std::ptrdiff_t most_dots = 6; // Each dot doubles the number of ways.
     std::vector<key_path> ways{key_path{std::string{name}}};
     if (std::ranges::count(name, '.') > most_dots) return ways;
     for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {

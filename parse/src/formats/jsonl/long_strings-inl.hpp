@@ -2,7 +2,7 @@
 // starts after the opening quote, and returns what follows the closing one, or null. The reference is json_parser.
 // Included by walker.cpp for each target.
 
-/// A bit for each quote, backslash and control character.
+/// Returns a bit for each quote, backslash and control character.
 HWY_INLINE std::uint64_t specials_in(span_part bytes) {
     const span_tag tag;
     // Flipping one bit puts the quote just after the control characters, so one comparison finds them all.
@@ -11,7 +11,7 @@ HWY_INLINE std::uint64_t specials_in(span_part bytes) {
     return bits(tag, hn::Or(ends, hn::Eq(bytes, splat(tag, '\\'))));
 }
 
-/// The longest escape. The padding keeps that many bytes readable.
+/// This is the length of the longest escape. The padding keeps that many bytes readable.
 constexpr std::size_t escape_bytes = 12;
 
 constexpr std::size_t window_bytes = 64;
@@ -42,7 +42,7 @@ struct decoded_window {
     std::uint64_t kept;
     std::uint64_t ends;     ///< Control characters, and quotes that are not escaped.
     std::uint64_t rare;     ///< The escapes that are left to the reference: surrogates, and those that are not valid.
-    std::uint64_t overhang; ///< The bytes of the next window that belong to the last escape of this one.
+    std::uint64_t overhang; ///< The bytes of the next window that belong to the last escape of this window.
 
     /// `taken` is the overhang of the window before.
     HWY_INLINE decoded_window(const char* at, std::uint64_t taken) {
@@ -54,7 +54,7 @@ struct decoded_window {
 
         const wide text = load(tag, at);
         std::uint64_t backslashes = equal(text, each('\\'));
-        asm("" : "+r"(backslashes)); // g++ would make the comparison wait for `taken`.
+        asm("" : "+r"(backslashes)); // Without this barrier, g++ makes the comparison wait for `taken`.
         const std::uint64_t escapes = escaping(backslashes & ~taken) & own;
         const std::uint64_t letters = escapes << 1U;
         ends = (equal(text, each('"')) | equal(hn::Min(text, each(0x1F)), text)) & own & ~taken & ~letters;
@@ -94,7 +94,8 @@ HWY_NOINLINE const char* read_long_string(const char* at, column_builder& column
         // Highway 1.0 cannot compress bytes.
         _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(kept, decoded.bytes.raw));
         out += std::popcount(kept);
-        // The string's end is known well before the other masks, so what follows it does not wait for them.
+        // The string's end is known well before the other masks, so the code after the string need not wait for those
+        // masks.
         if (decoded.ends != 0 && HWY_LIKELY((decoded.rare & (decoded.ends ^ (decoded.ends - 1))) == 0)) {
             at += std::countr_zero(decoded.ends);
             return *at == '"' ? (column.end_text(out), at + 1) : nullptr;
@@ -118,8 +119,8 @@ HWY_NOINLINE const char* read_long_string(const char* at, column_builder& column
 
 #else
 
-/// As decode_json_escape(), with no branch on the kind of escape, since text mixes them at random. It writes
-/// four bytes. Zero leaves a surrogate or a fault to the reference.
+/// Works like decode_json_escape(), but with no branch on the kind of escape, since text mixes them at random. Always
+/// writes four bytes. Returns zero to leave a surrogate or a fault to the reference.
 HWY_INLINE std::size_t decode_common_escape(const char* at, char*& out) {
     const auto hex = [at](std::size_t place) {
         return std::int32_t{hex_digit_values[static_cast<unsigned char>(at[place])]};

@@ -4,8 +4,8 @@
 
 namespace millrace::detail {
 
-/// Adds to a block's findings what the values that fitted their columns have shown: the first strings of a column,
-/// wider objects, offsets of times, and the keys of objects that stay JSON for now. `start` is where the block starts.
+/// Adds to a block's findings the evidence from values that did fit their columns: the first strings of a column, wider
+/// objects, offsets of times, and the keys of objects that stay JSON for now. `start` is where the block starts.
 void add_noted_evidence(sink_tree& sinks, place start, decoded_block& decoded);
 
 } // namespace millrace::detail

@@ -1,6 +1,6 @@
-// JSON numbers and bools, whose end is not known beforehand. Each function returns where its value ends, or null, and
-// leaves it to the caller to refuse what follows. The reference is convert_json_number().
-// Included by walker.cpp for each target.
+// These functions read JSON numbers and bools, whose end is not known beforehand. Each function returns where its value
+// ends, or null, and leaves it to the caller to refuse what follows. The reference is convert_json_number(). Included
+// by walker.cpp for each target.
 
 /// The walker looks at this many bytes at a time.
 constexpr std::size_t span_bytes = 32;
@@ -8,7 +8,7 @@ using span_tag = hn::CappedTag<std::uint8_t, span_bytes>;
 using span_part = hn::Vec<span_tag>;
 constexpr std::size_t span_part_bytes = hn::MaxLanes(span_tag{});
 
-/// A bit for each byte of the span that is not a digit.
+/// Returns a bit for each byte of the span that is not a digit.
 HWY_INLINE std::uint32_t non_digits_from(const char* at) {
     const hn::RebindToSigned<span_tag> tag;
     std::uint64_t others = 0;
@@ -20,18 +20,19 @@ HWY_INLINE std::uint32_t non_digits_from(const char* at) {
     return static_cast<std::uint32_t>(others);
 }
 
-/// At least one digit, and after a zero no more. Zeros come at random, so there is no branch on them.
+/// A whole part has at least one digit, and no digit after a leading zero. Zeros come at random, so the test does not
+/// branch on them.
 HWY_INLINE bool is_whole_part(const char* at, std::ptrdiff_t digits) {
     const std::size_t most_digits = 1 + (span_bytes - 1) * std::size_t{*at != '0'};
     return static_cast<std::size_t>(digits - 1) < most_digits;
 }
 
-/// The number that the `count` digits before `end` spell. `count` is at most 16.
+/// Returns the number formed by the `count` digits before `end`. `count` is at most 16.
 HWY_INLINE std::uint64_t fold_before(const char* end, std::ptrdiff_t count) {
     return fold_digits(hn::And(digits_before(end), last_lanes(count)));
 }
 
-/// The same with a point before the last `fraction` digits, which a second load closes up.
+/// Works like fold_before(), with a point before the last `fraction` digits. A second load closes the point's gap.
 HWY_INLINE std::uint64_t fold_around_point(const char* end, std::ptrdiff_t fraction, std::ptrdiff_t count) {
     const narrow kept = last_lanes(fraction);
     const narrow joined = hn::Or(hn::And(kept, digits_before(end)), hn::AndNot(kept, digits_before(end - 1)));
@@ -62,7 +63,7 @@ HWY_INLINE const char* skip_digits(const char* at) {
     return at;
 }
 
-/// Checks a number of any length, and says which kind it is.
+/// Checks a number of any length, and stores its kind in `kind`.
 inline const char* skip_number(const char* at, json_kind& kind) {
     at += *at == '-' ? 1 : 0;
     const char* const whole_end = *at == '0' ? at + 1 : skip_digits(at);
@@ -82,7 +83,7 @@ HWY_NOINLINE const char* read_rare_real(const char* at, double& value) {
     return end;
 }
 
-/// With no branch on which of the two it is.
+/// Reads true or false, without a branch on which word is there.
 HWY_INLINE const char* read_bool(const char* at, bool& value) {
     constexpr std::array<std::uint64_t, 2> words{0x65'736C'6166, 0x6575'7274}; // "false" and "true", as loaded.
     constexpr std::array<std::uint64_t, 2> masks{0xFF'FFFF'FFFF, 0xFFFF'FFFF};
@@ -118,7 +119,7 @@ HWY_INLINE const char* read_real(const char* at, double& value) {
         if (HWY_UNLIKELY(!has_point || length >= std::ptrdiff_t{span_bytes})) return read_rare_real(at, value);
         const std::uint64_t high = fold_around_point(end - 16, fraction - 16, digits - 16);
         const std::uint64_t significand = high * sixteen_digits + fold_around_point(end, fraction, digits);
-        // The Eisel-Lemire step. A negative power is its way to say that it cannot decide.
+        // This is the Eisel-Lemire step, which returns a negative power if it cannot decide.
         const auto rounded = fast_float::compute_float<fast_float::binary_format<double>>(-fraction, significand);
         if (HWY_UNLIKELY(high >= 10 || rounded.power2 < 0)) return read_rare_real(at, value);
         fast_float::to_float(false, rounded, magnitude);

@@ -7,7 +7,7 @@
 
 namespace millrace::detail {
 
-/// Converts a JSON number for an inferred column. False if the value would not say what the text does.
+/// Converts a JSON number for an inferred column. Returns false if the column's type would change the number.
 inline bool convert_json_number(std::string_view text, json_kind kind, data_type type, value_slot& value) {
     return (type.id != type_id::int64 || kind == json_kind::integer) &&
            convert_value(text, {type, true}, plain_syntax, value);

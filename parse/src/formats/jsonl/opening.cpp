@@ -10,9 +10,9 @@ namespace millrace::detail {
 namespace {
 
 struct first_json_line {
-    std::string_view text;    ///< From its first byte that is not a blank. Empty if there is none.
-    std::size_t end = 0;      ///< In the preview.
-    std::uint64_t number = 0; ///< In the preview too.
+    std::string_view text;    ///< Starts at the line's first non-blank byte. Empty if there is no such line.
+    std::size_t end = 0;      ///< The offset of the line's end in the preview.
+    std::uint64_t number = 0; ///< The line's number in the preview.
 };
 
 /// Asks for one line after another, since more may not come for a while. A long line is cut.
@@ -32,7 +32,7 @@ std::optional<first_json_line> find_first_json_line(const table_options& options
     return first_json_line{};
 }
 
-/// Whether the line ends with a CR that no LF follows, not even after a second CR.
+/// Returns whether the line ends with a CR that no LF follows, not even after a second CR.
 std::optional<bool> ends_with_lone_cr(const first_json_line& line, preview& start) {
     if (!line.text.ends_with('\r')) return false;
     for (std::size_t more = 1; more <= 2; ++more) {
@@ -44,17 +44,18 @@ std::optional<bool> ends_with_lone_cr(const first_json_line& line, preview& star
     return true;
 }
 
-/// The first value of an input, as far as it has been looked at.
+/// Holds as much of an input's first value as has been looked at.
 class first_json_value {
 public:
     first_json_value(const first_json_line& line, preview& start) noexcept
         : start_{start}, begin_{line.end - line.text.size()}, lines_{line.number}, first_line_{line.number} {}
 
-    /// Looks at more and more, until `is_enough` or there is no more to see. False after a look that failed.
+    /// Looks at a growing prefix until `is_enough` holds or there is no more to see. Returns false if a look failed.
     template <std::predicate Test>
     bool look_until(Test is_enough) {
         constexpr std::size_t most_bytes = std::size_t{1} << 20U;
-        constexpr std::uint64_t few_lines = 64; // Up to here one at a time, since the next may be long in coming.
+        // Up to this count, lines are requested one at a time, since the next line may be slow to arrive.
+        constexpr std::uint64_t few_lines = 64;
         while (text.empty() || (!is_enough() && !is_whole && begin_ + text.size() < most_bytes)) {
             if (begin_ + text.size() == bytes_) {
                 bytes_ = most_bytes;
@@ -81,7 +82,7 @@ public:
     [[nodiscard]] char first_inside() const noexcept {
         return text[std::min(text.find_first_not_of(" \t\r\n", 1), text.size() - 1)];
     }
-    /// What follows a value that is valid.
+    /// Returns the text after the value, or an empty text if the value is invalid.
     [[nodiscard]] std::string_view rest() const noexcept {
         return fault ? "" : strip_left(text.substr(parser.root().end), " \t\r\n");
     }
@@ -92,11 +93,11 @@ public:
 
     struct later_line {
         std::uint64_t lines_before = 0;
-        bool is_row = false; ///< Otherwise it starts an array of rows.
+        bool is_row = false; ///< If false, the line starts an array of rows.
         bool is_array = false;
     };
 
-    /// After a first line that is broken: the next line at which JSON starts, at the left margin.
+    /// Finds the next line at whose left margin JSON starts. This is used when the first line is broken.
     [[nodiscard]] std::optional<later_line> find_later_start() const {
         std::uint64_t lines = 0;
         for (const std::string_view whole : split(text, text.find('\n') != std::string_view::npos ? '\n' : '\r')) {
@@ -122,7 +123,7 @@ private:
     std::size_t bytes_ = most_json_start_bytes;
 };
 
-/// Names the largest array of objects or of arrays in the first value.
+/// Returns advice that names the largest array of objects or of arrays in the first value.
 std::string advise_rows_at(const first_json_value& first, const reporter& report) {
     for (const row_array& each : first.is_container() ? find_row_arrays(first.parser) : std::vector<row_array>{}) {
         if (each.first_item == json_kind::object || (each.first_item == json_kind::array && first.text[0] == '{'))
@@ -146,7 +147,7 @@ bool find_layout_under_path(first_json_value& first, json_syntax& syntax, const 
     return true;
 }
 
-/// An array is a row only if it ends early, and is followed by another value or stands in a file of lines.
+/// An array is a row only if it ends early, and is followed by another value or is in a file of lines.
 bool find_layout_of_values(first_json_value& first, json_syntax& syntax, const table_options& options,
                            const reporter& report) {
     const auto holds_objects = [&] { return first.text[0] == '[' && first.first_inside() == '{'; };
@@ -160,7 +161,7 @@ bool find_layout_of_values(first_json_value& first, json_syntax& syntax, const t
     if (first.fault ? !first.is_unfinished()
                     : !first.rest().empty() && first.text[0] != '{' && !first.spans_lines() &&
                           first.rest().find_first_of("[{\"-0123456789") != 0) {
-        // It is broken. That costs only its line if other lines are good.
+        // The first value is broken. If other lines are good, only its line is lost.
         if (!first.look_until([&] { return first.find_later_start().has_value(); })) return false;
         const auto later = first.find_later_start();
         syntax.has_good_lines = later && later->is_row;
@@ -251,7 +252,7 @@ std::optional<bool> starts_as_json(const table_options& options, preview& start)
     if (!line) return std::nullopt;
     if (!line->text.starts_with('{') && !line->text.starts_with('[')) return false;
     first_json_value first{*line, start};
-    // No header of a table starts with a key and its colon, so a fault after that is a fault of JSON.
+    // No header of a table starts with a key and its colon, so a fault after the colon is a fault in JSON.
     const auto has_key = [&] {
         const std::string_view valid = first.text.substr(0, first.fault->at);
         return valid.find('{') < valid.find(':') && valid.find(':') != std::string_view::npos;

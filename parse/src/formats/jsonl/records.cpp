@@ -93,7 +93,7 @@ parse_error record_cursor::explain(const json_fault& fault) {
     const std::string_view rest = raw_.substr(fault.at);
     std::string_view shown = rest.substr(0, rest.find_first_of("\r\n", 1));
     const bool by_lines = syntax_.layout == json_layout::lines;
-    // The block may end at any closing bracket, and the message must not depend on that.
+    // The block may end at any closing bracket, and the message must not depend on where it ends.
     if (const std::size_t bracket = shown.find_first_of("]}"); !by_lines && bracket != std::string_view::npos)
         shown = shown.substr(0, bracket + 1);
     return error(fault_kind::syntax, position,
@@ -105,7 +105,7 @@ parse_error record_cursor::explain(const json_fault& fault) {
                             : ""));
 }
 
-// Gives where the next record starts, or null if no valid value starts here.
+// Returns where the next record starts, or null if no valid value starts here.
 const char* record_cursor::parse_across_line_ends(json_parser& parser) const {
     const std::string_view text = std::string_view{line_start_, end_}.substr(0, syntax_.max_record_bytes);
     if (parser.parse_first(text, syntax_.max_depth)) return nullptr;
@@ -159,7 +159,7 @@ std::optional<parse_error> record_cursor::parse(json_parser& parser) {
                                    ? ""
                                    : "; to go on without such rows, " + block_.report->set("on_error", "skip")));
     }
-    // Outside lines, nothing says where the next row starts after a broken one.
+    // Unless the layout is lines, nothing shows where the next row starts after a broken row.
     if (refusal && (by_lines ? is_too_long || (is_cut && fault) : fault.has_value())) fail(*refusal);
     at_ = loose_end != nullptr ? loose_end
           : by_lines           ? std::min(text.data() + text.size() + 1, end_)

@@ -5,38 +5,38 @@
 
 namespace millrace::detail {
 
-/// Goes through the records of a stitched block, and checks all that stands between them.
-/// A fault that ends the read becomes the block's failure, after which next() finds nothing more.
+/// Goes through the records of a stitched block, and checks the text between them. A fault that ends the read becomes
+/// the block's failure, after which next() finds nothing more.
 class record_cursor {
 public:
     enum class found : std::uint8_t { record, blank_line, nothing };
 
     record_cursor(json_block& block, const json_syntax& syntax);
 
-    /// A record must then be taken by accept(), parse() or pass_line().
+    /// Moves to the next record, which must then be taken by accept(), parse() or pass_line().
     found next();
     [[nodiscard]] const char* record_start() const noexcept { return at_; }
 
-    /// Takes the record if it is right for its value to end at `value_end`, which may be null. Only the grammar
-    /// of the value is the caller's to check.
+    /// Takes the record if its value may validly end at `value_end`, which may be null. The caller need only check the
+    /// grammar of the value.
     bool accept(const char* value_end) noexcept;
 
-    /// Takes the record by the reference parser. Gives a fault if it is no row. Where only a line is lost by
-    /// that, the caller may go on.
+    /// Takes the record with the reference parser. Returns a fault if the record is not a row. If the fault costs only
+    /// a line, the caller may go on.
     std::optional<parse_error> parse(json_parser& parser);
 
     void pass_line() noexcept;
 
-    /// The record that parse() took last, without its line end.
+    /// Returns the record that parse() took last, without its line end.
     [[nodiscard]] std::string_view raw() const noexcept { return raw_; }
 
-    /// Where the line of the record that was found last starts, if only blanks come before the record.
+    /// Returns where the current record's line starts, if only blanks come before the record.
     std::optional<place> own_line_start();
-    /// Of the block. Nothing is located after this.
+    /// Returns the place where the block ends. No position may be located afterwards.
     place end_place() { return locate(line_start_ = end_); }
-    /// `position` is not before the record that was found last.
+    /// `position` must not be before the current record.
     place locate(const char* position);
-    /// "input.jsonl: line 7, column 12: what". Columns count bytes.
+    /// Returns a message such as "input.jsonl: line 7, column 12: what". Columns count bytes.
     std::string message(const char* position, std::string_view what);
     parse_error error(fault_kind kind, const char* position, std::string_view what);
 
@@ -62,7 +62,7 @@ private:
     std::string_view raw_;
     array_state state_;
     bool failed_ = false;
-    bool spans_lines_ = false; ///< Among lines, the last record that was parsed may hold a line end.
+    bool spans_lines_ = false; ///< The layout is lines, but the last parsed record may hold a line end.
     const char* located_;      ///< Lines have been counted up to here.
     json_place located_place_;
     const char* line_start_;

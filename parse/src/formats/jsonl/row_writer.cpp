@@ -32,7 +32,7 @@ void row_writer::write_value(json_sink& sink, const json_token& value, std::size
     } else if (sink.does == json_sink::role::rival) {
         misfits_.push_back({misfit::cause::rival_key, &sink, &value, &sink, &value});
     } else if (sink.column != nullptr) {
-        // Two paths may lead to it, and then a key that holds the dots itself comes first.
+        // Two paths may lead to the column, and then the key that itself holds the dots wins.
         if (sink.column->size() > row && sink.depth > 1) return;
         const bool is_outermost = column_ == nullptr;
         if (is_outermost) std::tie(column_, column_value_) = std::pair{&sink, &value};

@@ -4,17 +4,18 @@
 
 namespace millrace::detail {
 
-/// The general path, and the reference for the walker: puts a parsed row into the columns, whatever it holds.
+/// Puts a parsed row into the columns, whatever the row holds. This is the general path, and the walker's reference.
 class row_writer {
 public:
-    /// Something that was left null.
+    /// Describes a value or a key that did not fit, and was left null.
     struct misfit {
         enum class cause : std::uint8_t { wrong_type, unknown_key, missing, rival_key };
 
         cause why;
-        const json_sink* sink;   ///< For an unknown key, its object's.
-        const json_token* value; ///< For an unknown key, its value. For a missing one, the object that lacks it.
-        /// The column of the table that it is in, and all of the row's value for that. Null outside any.
+        const json_sink* sink;   ///< For an unknown key, this is the sink of its object.
+        const json_token* value; ///< An unknown key's value, or the object that lacks a missing key.
+        /// These are the top-level column that holds the misfit, and the row's whole value for that column. Both are
+        /// null if the misfit is outside any column.
         const json_sink* column;
         const json_token* column_value;
     };
@@ -25,7 +26,7 @@ public:
     void write(const json_parser& parsed, std::size_t row);
 
     [[nodiscard]] const std::vector<misfit>& misfits() const noexcept { return misfits_; }
-    /// A wanted key that the row has twice, or null.
+    /// Returns a wanted key that the row has twice, or null.
     [[nodiscard]] const json_token* repeated_key() const noexcept { return repeated_key_; }
 
 private:
@@ -43,7 +44,7 @@ private:
     const json_token* repeated_key_ = nullptr;
     const json_sink* column_ = nullptr;
     const json_token* column_value_ = nullptr;
-    std::vector<std::pair<json_sink*, const json_token*>> members_; ///< Of all the objects being written.
+    std::vector<std::pair<json_sink*, const json_token*>> members_; ///< The members of all the objects being written.
     std::string scratch_;
 };
 

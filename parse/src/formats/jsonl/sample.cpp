@@ -7,12 +7,12 @@ namespace {
 
 constexpr std::size_t brief_sample_bytes = sample_bytes / 32;
 
-/// Gives nothing if a longer prefix is needed for a first row.
+/// Returns nothing if the prefix is too short to hold a first row.
 std::optional<json_sample> sample_json_prefix(const text_prefix& prefix, const json_syntax& syntax,
                                               const plan_request& request) {
     chunk piece{{prefix.whole, prefix.undecodable, prefix.failure}, text_buffer{0, prefix.text.size() + 2}};
     piece.text.append(prefix.text);
-    if (!prefix.whole && prefix.text.ends_with('\r')) piece.text.append("\n"); // A look ends in the middle of a CRLF.
+    if (!prefix.whole && prefix.text.ends_with('\r')) piece.text.append("\n"); // A look may end between CR and LF.
     json_splitter cutter{syntax, request.report, prefix.origin, true};
     const std::unique_ptr<text_block> block = cutter.scan(std::move(piece));
     cutter.stitch(*block);
@@ -24,7 +24,7 @@ std::optional<json_sample> sample_json_prefix(const text_prefix& prefix, const j
 
     for (record_cursor::found next{}; (next = records.next()) != record_cursor::found::nothing;) {
         if (next == record_cursor::found::blank_line) continue;
-        // With no rows wanted, it is the columns that are.
+        // If max_rows is zero, rows are still sampled, to find the columns.
         const bool has_enough = sample.row_count == request.options.max_rows && sample.row_count != 0;
         const bool is_refused = !has_enough && records.parse(parser).has_value();
         if (has_enough || (is_refused && request.options.on_error == on_error::fail)) return sample;
@@ -38,7 +38,7 @@ std::optional<json_sample> sample_json_prefix(const text_prefix& prefix, const j
     return sample;
 }
 
-/// The first sample that has a row, or that shows that none is near.
+/// Samples a growing prefix until it has a row, or until it shows that no row is near the start.
 std::optional<json_sample> sample_json_rows(std::uint64_t lines, std::size_t bytes, const json_syntax& syntax,
                                             const plan_request& request, preview& start) {
     for (;;) {
@@ -46,7 +46,8 @@ std::optional<json_sample> sample_json_rows(std::uint64_t lines, std::size_t byt
         if (!prefix) return std::nullopt;
         if (std::optional<json_sample> sample = sample_json_prefix(*prefix, syntax, request)) return sample;
         if (prefix->text.size() > 2 * syntax.max_record_bytes) return json_sample{};
-        constexpr std::uint64_t few_lines = 64; // Up to here one at a time, since the next may be long in coming.
+        // Up to this count, lines are requested one at a time, since the next line may be slow to arrive.
+        constexpr std::uint64_t few_lines = 64;
         if (prefix->text.size() == bytes) {
             bytes *= 2;
         } else {

@@ -24,7 +24,7 @@ json_sink::role role_for(const column_shape& shape) noexcept {
     }
 }
 
-/// The table's date format is for each value that it fits.
+/// Converts text to a given type. The table's date format applies to each value that fits that format.
 bool convert_given(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value) {
     if (convert_value(text, rule, syntax, value)) return true;
     if (!is_day_or_timestamp(rule.type.id) || !rule.time_format.empty() || syntax.date_format.empty()) return false;
@@ -33,7 +33,7 @@ bool convert_given(std::string_view text, const value_rule& rule, const value_sy
     return convert_value(text, formatted, syntax, value);
 }
 
-/// Under a fork, a key that one branch lacks may be known to another, so no key is refused there.
+/// Under a fork, a key that one branch lacks may be known to another branch, so no key is refused there.
 void refuse_unknown_keys(json_sink& sink) noexcept {
     if (sink.does == json_sink::role::fork) return;
     sink.refuses_unknown_keys = true;
@@ -125,7 +125,8 @@ void sink_tree::straighten(json_sink*& sink) {
 json_sink* sink_tree::find(json_sink& object, std::string_view key) {
     if (const auto found = object.by_key.find(key); found != object.by_key.end()) return found->second;
     if (object.is_open || object.refuses_unknown_keys) return nullptr;
-    // An unwanted key gets a sink too, which remembers what follows it. There may be no end of them.
+    // An unwanted key gets a sink too, which remembers the next key. The number of such keys is unbounded, so the sinks
+    // are capped.
     constexpr std::size_t most_unwanted = 128;
     if (object.by_key.size() < object.members.size() + most_unwanted && key.size() < key_guess::most_bytes) {
         json_sink& unwanted = add(json_sink::role::skipped, &object, key);

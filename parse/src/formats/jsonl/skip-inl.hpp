@@ -16,7 +16,7 @@ struct blank_skipper {
     }
 };
 
-/// Takes a key with its colon.
+/// Skips a key with its colon.
 HWY_INLINE const char* skip_key(const char* at, blank_skipper& blanks) {
     if (*at != '"' || (at = skip_string(at + 1)) == nullptr) return nullptr;
     at = blanks.skip(at);
@@ -30,7 +30,7 @@ HWY_INLINE const char* skip_scalar(const char* at) {
     return is_word(at, "false") ? at + 5 : skip_number(at, ignored);
 }
 
-/// Returns the value's end, or null. It keeps a bit for each open bracket, so it gives up below 64 levels.
+/// Returns the value's end, or null. A word holds a bit for each open bracket, so more than 64 levels give null.
 HWY_NOINLINE const char* skip_value(const char* at, std::size_t levels_left, blank_skipper& blanks) {
     levels_left = std::min<std::size_t>(levels_left, 64);
     std::uint64_t are_objects = 0;

@@ -71,7 +71,7 @@ json_splitter::row_end json_splitter::find_last_row_end(const json_block& block,
     return last;
 }
 
-/// How many bytes of the chunk lie before the end of the last record that ends in it.
+/// Returns how many bytes of the chunk lie before the end of the last record that ends in the chunk.
 std::size_t json_splitter::through_last_row(const json_block& block) {
     const std::string_view text = block.piece.text.view();
     if (syntax_.layout == json_layout::lines) return text.rfind(syntax_.line_end) + 1;
@@ -172,8 +172,8 @@ bool json_splitter::stitch(text_block& scanned) {
     const std::size_t finished = through_last_row(block);
     unfinished_bytes_ = finished != 0 ? text.size() - finished : unfinished_bytes_ + text.size();
     const bool ends_well = block.piece.last && !block.piece.failure && block.piece.undecodable.empty();
-    // The decoder is handed a record that is too long as far as it goes, and refuses it with its exact place.
-    constexpr std::size_t gap_bytes = 4096; // For what stands between two rows.
+    // A record that is too long goes to the decoder unfinished, so that the decoder refuses it with its exact place.
+    constexpr std::size_t gap_bytes = 4096; // This allows for the text between two rows.
     bool overflows = unfinished_bytes_ > syntax_.max_record_bytes + gap_bytes;
     if (finished == 0 && !ends_well && !overflows) {
         carry_.append(text.view());

@@ -7,10 +7,10 @@
 
 namespace millrace::detail {
 
-/// What may come next outside the rows of a top-level array.
+/// Says what may come next outside the rows of a top-level array.
 enum class array_state : std::uint8_t { before_array, before_first_item, before_item, after_item, after_array };
 
-/// A place, with the start of its line.
+/// Holds a place, and the offset at which its line starts.
 struct json_place {
     place at;
     std::uint64_t line_offset = 0;
@@ -20,22 +20,22 @@ struct json_place {
 };
 
 struct json_block final : text_block {
-    chunk piece; ///< Once stitched: whole records, and after them a NUL, at which every scan stops.
+    chunk piece; ///< Once stitched, the text is whole records and then a NUL, which stops every scan.
     const reporter* report = nullptr;
     json_place start;
     array_state state = array_state::after_item;
     bool is_first = false;   ///< No text of this input, or of this part of it, comes before.
-    bool ends_input = false; ///< All went well and nothing follows, so an array must end here.
+    bool ends_input = false; ///< The input ended without a failure, so an array must end here.
 
-    // From the scan:
-    line_survey survey;         ///< Once stitched, it covers at least the block's text.
-    std::size_t head_bytes = 0; ///< Up to the first byte that nothing before the chunk can have escaped.
-    bracket_scan brackets;      ///< Of what follows the head.
+    // The scan fills in the members below.
+    line_survey survey;         ///< Once stitched, the survey covers at least the block's text.
+    std::size_t head_bytes = 0; ///< The head ends at the first byte that no earlier chunk can have escaped.
+    bracket_scan brackets;      ///< Covers the text after the head.
 };
 
 /// Cuts after a line end that is inside no value or, in the other layouts, after a row's closing bracket. A line feed
-/// never stands inside a JSON string, so lines are cut with no regard to quotes, and a broken one cannot swallow the
-/// next.
+/// never occurs inside a JSON string, so lines are cut with no regard to quotes, and a broken line cannot swallow the
+/// next line.
 class json_splitter final : public splitter {
 public:
     json_splitter(json_syntax syntax, const reporter& report, text_origin origin, bool reaches_end);
@@ -44,7 +44,7 @@ public:
     bool stitch(text_block& scanned) override;
 
 private:
-    /// The end of the last row that ends in a chunk, or zero.
+    /// Says where the last row that ends in a chunk ends. `bytes` is zero if no row does.
     struct row_end {
         std::size_t bytes = 0;
         bool has_left_array = false;
@@ -64,12 +64,12 @@ private:
     bool reaches_end_;
     text_buffer carry_{0, 0};
     line_survey carried_;
-    std::size_t unfinished_bytes_ = 0; ///< The end of the carry, after its last whole record.
+    std::size_t unfinished_bytes_ = 0; ///< The bytes of the carry after its last whole record.
     json_place carry_start_;
     std::uint64_t first_offset_ = carry_start_.at.offset;
     array_state state_;
     json_nesting nesting_;
-    bool left_array_ = false; ///< At the end of the last whole row.
+    bool left_array_ = false; ///< The array had closed at the end of the last whole row.
     std::optional<json_envelope> envelope_;
 };
 

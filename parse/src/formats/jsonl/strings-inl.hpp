@@ -1,5 +1,5 @@
-// JSON strings. Each function starts after the opening quote, and returns what follows the closing one, or null.
-// The reference is json_parser. Included by walker.cpp for each target.
+// These functions read JSON strings. Each function starts after the opening quote, and returns what follows the closing
+// quote, or null. The reference is json_parser. Included by walker.cpp for each target.
 
 HWY_INLINE const char* read_string(const char* at, column_builder& column) {
     const span_part bytes = load(span_tag{}, at);
@@ -12,7 +12,7 @@ HWY_INLINE const char* read_string(const char* at, column_builder& column) {
     return at + length + 1;
 }
 
-/// The next quote, backslash or control character.
+/// Returns the next quote, backslash or control character.
 HWY_INLINE const char* next_special(const char* at) {
     for (;; at += span_part_bytes) {
         if (const std::uint64_t specials = specials_in(load(span_tag{}, at)); specials != 0)
@@ -31,7 +31,7 @@ HWY_INLINE const char* skip_string(const char* at) {
     return at + 1;
 }
 
-/// Gives what the string says, which lies in `scratch` if it has escapes.
+/// Sets `content` to the unescaped string, which lies in `scratch` if the string has escapes.
 HWY_INLINE const char* view_string(const char* at, std::string_view& content, std::string& scratch) {
     const char* const special = next_special(at);
     content = {at, special};

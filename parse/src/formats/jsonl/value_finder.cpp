@@ -29,7 +29,7 @@ private:
         }
     }
 
-    /// The whole row if the column is not one of its values.
+    /// Returns the column's value in the parsed row, or the whole row if the column is not one of the row's values.
     const json_token* column_value(const std::string& name) {
         const auto column = std::ranges::find(decoding_->columns, name, &column_shape::name);
         const auto index = static_cast<std::size_t>(column - decoding_->columns.begin());
@@ -42,7 +42,7 @@ private:
         return &parser_.root();
     }
 
-    /// Null if the step leads nowhere. Of a repeated key, the last value counts.
+    /// Returns null if the step leads nowhere. If a key is repeated, its last value counts.
     const json_token* follow(const json_token& value, const value_step& step) {
         const json_token* found = nullptr;
         if (const auto* const wanted = std::get_if<std::string>(&step)) {

@@ -15,7 +15,7 @@ HWY_INLINE bool is_guess_right(const key_guess& guess, const char* at) {
 // text    ,"response_time":1.5,"...
 // head    ,"respon                     the first and the last eight bytes up to the colon, or to a closing brace
 // tail             e_time":
-/// Below 256. It only says where to look, so a key that holds a colon does no harm.
+/// Returns a hash below 256. The hash only says where to look, so a key that holds a colon does no harm.
 HWY_INLINE std::size_t hash_of_key(const char* at, const void* place) {
     std::uint64_t ends = std::uint64_t{1} << (key_guess::most_bytes - 1);
     for (std::size_t part = 0; part < key_guess::most_bytes; part += span_part_bytes) {
@@ -63,7 +63,7 @@ private:
         column_builder* const column = sink.column;
         if (column == nullptr) return passing_value(sink, at, row);
         if (column->size() != row) {
-            if (column->size() > row) return nullptr; // A repeated key.
+            if (column->size() > row) return nullptr; // The key is repeated.
             column->pad_to(row);
         }
         if (sink.does == role::string) {
@@ -124,8 +124,8 @@ private:
         return at + 1;
     }
 
-    /// Sets found_. A guess moves up after a few hits, so the order follows the text without each stray row
-    /// upsetting it.
+    /// Finds a key that the first guess missed, and sets found_. A guess moves up only after several hits, so that the
+    /// order of the guesses follows the text and a stray row does not upset it.
     HWY_NOINLINE const char* other_key(json_sink& object, key_guesses& guesses, const char* at) {
         constexpr std::uint32_t hits_to_move_up = 64;
         for (std::size_t rank = 1; rank < guesses.size(); ++rank) {
@@ -148,7 +148,8 @@ private:
         return end;
     }
 
-    /// For keys in any order. Now and then the key replaces the least likely guess, in case the order has changed.
+    /// Finds a key by its hash, for objects whose keys come in any order. Now and then the key replaces the least
+    /// likely guess, in case the order has changed.
     HWY_INLINE const char* recall_key(json_sink& object, const char* at, bool is_first, key_guess& least_likely) {
         constexpr std::uint32_t misses_to_replace = 16;
         if (!sinks_.seen_keys) sinks_.seen_keys = std::make_unique<known_keys>();
@@ -170,7 +171,7 @@ private:
         return at + known->guess.length;
     }
 
-    /// Makes `guess` the text that look_up_key() has just passed, unless that failed or is too long.
+    /// Stores in `guess` the text that look_up_key() has just passed, unless the lookup failed or the text is too long.
     bool remember_key(key_guess& guess, const char* at, const char* end) const {
         if (end == nullptr || static_cast<std::size_t>(end - at) > key_guess::most_bytes) return false;
         std::memcpy(guess.text.data(), at, guess.text.size());
@@ -194,11 +195,11 @@ private:
         return blanks_.skip(at + 1);
     }
 
-    /// For a sink without a column.
+    /// Reads the value of a sink that has no column.
     HWY_NOINLINE const char* passing_value(json_sink& sink, const char* at, std::size_t row) {
         at = blanks_.skip(at);
         if (sink.does == role::skipped) return skip_value(at, sink.levels_left, blanks_);
-        if (std::exchange(sink.visited, sinks_.attempt) == sinks_.attempt) return nullptr; // A repeated key.
+        if (std::exchange(sink.visited, sinks_.attempt) == sinks_.attempt) return nullptr; // The key is repeated.
         if (sink.does == role::route)
             return *at == '{' ? members(sink, at + 1, row) : skip_value(at, sink.levels_left, blanks_);
         const char* end = nullptr;
@@ -227,7 +228,7 @@ private:
         return end != nullptr && sinks_.convert(sink, kind, text) ? end : nullptr;
     }
 
-    /// `Count` is the type of the column's values. Null leaves the string to the general conversion.
+    /// `Count` is the type of the column's values. A null result leaves the string to the general conversion.
     template <std::signed_integral Count>
     static HWY_INLINE const char* iso_time(json_sink& sink, const char* at) {
         const char* const end = next_special(at);

@@ -7,8 +7,8 @@
 
 namespace millrace::detail {
 
-/// Checks all that stands around the arrays which rows_at names, and turns it into blanks. What is left is plain
-/// arrays of rows, at their own lines and offsets. It holds one token at a time, however much it passes.
+/// Checks the text around the arrays that rows_at names, and turns that text into blanks. What is left is plain arrays
+/// of rows, at their own lines and offsets. Only one token is held at a time, however long the text is.
 ///
 ///     {"kind":"page","data":[{"k":1},{"k":3}],"next":null}
 ///                           [{"k":1},{"k":3}]
@@ -23,7 +23,8 @@ public:
     /// With `starts_in_rows`, the text is a later part of an input.
     json_envelope(std::string path, std::size_t max_depth, bool starts_in_rows);
 
-    /// Takes the next piece of the input. `rows` is the nesting at its start, if that is inside an array of rows.
+    /// Takes the next piece of the input. `rows` is the nesting at its start, if the piece starts inside an array of
+    /// rows.
     std::optional<fault> blank_out(std::span<char> text, json_nesting rows);
 
     [[nodiscard]] bool is_in_rows() const noexcept { return in_rows_; }
@@ -35,7 +36,7 @@ private:
     enum class expected : std::uint8_t { value, key, colon, comma };
     struct container {
         bool is_object;
-        std::size_t path_bytes; ///< How much of the path leads here, with its dot. Otherwise off_path.
+        std::size_t path_bytes; ///< The length of the path that leads here, with its dot, or off_path.
         std::size_t index = 0;
     };
 
@@ -50,14 +51,14 @@ private:
     std::size_t max_depth_;
     std::vector<container> open_;
     expected next_ = expected::value;
-    std::string token_; ///< Of a long string, only the end is kept.
+    std::string token_; ///< Only the end of a long string is kept.
     std::string key_;
     json_nesting in_token_;
     json_parser parser_;
     problem problem_ = problem::invalid;
     bool may_close_ = false;
     bool in_rows_ = false;
-    bool has_met_rows_ = false; ///< In the present value at the top.
+    bool has_met_rows_ = false; ///< The current top-level value has had its rows.
 };
 
 } // namespace millrace::detail

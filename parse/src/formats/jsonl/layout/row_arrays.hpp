@@ -4,14 +4,14 @@
 
 namespace millrace::detail {
 
-/// An array inside a value, which rows_at could name.
+/// Describes an array inside a value, which rows_at could name.
 struct row_array {
     std::string path;
     std::size_t bytes = 0;
     json_kind first_item = json_kind::null;
 };
 
-/// The arrays with an item that are near the top of the value, the largest first. The value may be cut short.
+/// Returns the non-empty arrays near the top of the value, the largest first. The value may be cut short.
 std::vector<row_array> find_row_arrays(const json_parser& parsed);
 
 } // namespace millrace::detail

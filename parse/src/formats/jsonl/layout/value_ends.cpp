@@ -21,7 +21,7 @@ std::size_t end_of_whole_values(std::string_view text, std::size_t line_bytes, c
         while (is_json_blank(text[certain - 1])) --certain;
         certain = text.substr(0, certain).rfind(syntax.line_end) + 1;
     }
-    // What follows that line end is taken as the cursor will take it: value by value, and a broken line as a whole.
+    // The remaining lines are read as record_cursor will read them: value by value, and a broken line as a whole.
     json_parser parser;
     for (std::size_t at = certain; at < line_bytes;) {
         const std::string_view rest = text.substr(at, line_bytes - at);

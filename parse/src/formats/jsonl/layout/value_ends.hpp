@@ -6,13 +6,13 @@
 
 namespace millrace::detail {
 
-/// How deep in brackets a JSON text is. Rows open at depth 0, so the depth is -1 outside an array of rows.
+/// Tracks how deep in brackets a JSON text is. Rows open at depth 0, so the depth is -1 outside an array of rows.
 struct json_nesting {
     std::int64_t depth = 0;
     bool in_string = false;
     bool in_escape = false;
 
-    /// One byte at a time, with the result of scan_brackets().
+    /// Advances by one byte, with the same result as scan_brackets().
     void take(char byte) noexcept {
         if (in_escape || byte == '\\') {
             in_escape = !in_escape;
@@ -24,11 +24,11 @@ struct json_nesting {
     }
 };
 
-/// Whether a valid value could go on from the text `before` a line end into the text `after` it.
+/// Returns whether a valid value could go on from the text `before` a line end into the text `after` it.
 bool may_span_line_end(std::string_view before, std::string_view after) noexcept;
 
-/// The end of the last line of `text` that is inside no value. Its whole lines take `line_bytes`, and it starts
-/// outside any value.
+/// Returns the end of the last line of `text` that does not end inside a value. The whole lines of `text` take
+/// `line_bytes`, and `text` must start outside any value.
 std::size_t end_of_whole_values(std::string_view text, std::size_t line_bytes, const json_syntax& syntax);
 
 } // namespace millrace::detail
