@@ -12,7 +12,7 @@ constexpr std::string_view about_missing_value = "the value is missing; make its
 void fill_values(const member_node& member, const fill_tile& tile, const fill_rules& rules,
                  std::vector<member_misfit>& misfits);
 
-/// Says whether the member can hold a null.
+/// Stores a null, and returns false if the member cannot hold a null.
 bool store_null(const member_node& member, char* at) {
     switch (member.kind()) {
     case member_kind::string: reinterpret_cast<std::string*>(at)->clear(); return true;
@@ -25,7 +25,7 @@ bool store_null(const member_node& member, char* at) {
     }
 }
 
-/// Stores the tile's nulls, and returns the members that have a value to take.
+/// Stores the tile's nulls, and returns the members that still need a value.
 std::vector<char*> store_nulls(const member_node& member, const fill_tile& tile, std::vector<member_misfit>& misfits) {
     std::vector<char*> with_values(tile.owners.size());
     const column_layout& column = tile.column;
@@ -65,7 +65,7 @@ void fill_structs(const member_node& whole, const fill_tile& tile, const fill_ru
     }
 }
 
-/// Makes room for each row's items, and then fills those of all the rows as one tile.
+/// Makes room for each row's items, and then fills the items of all the rows as one tile.
 void fill_lists(const member_node& list, const fill_tile& tile, const fill_rules& rules,
                 std::vector<member_misfit>& misfits) {
     const std::span offsets{static_cast<const std::int32_t*>(tile.column.values) + tile.first_row,
@@ -93,7 +93,7 @@ void fill_lists(const member_node& list, const fill_tile& tile, const fill_rules
     }
 }
 
-/// The items of a std::vector<bool> have no addresses.
+/// A std::vector<bool> is filled separately, because its items have no addresses.
 void fill_bool_vectors(const fill_tile& tile, std::vector<member_misfit>& misfits) {
     const auto* const offsets = static_cast<const std::int32_t*>(tile.column.values);
     const column_layout& items = column_access::layout(*tile.column.children);
@@ -108,7 +108,7 @@ void fill_bool_vectors(const fill_tile& tile, std::vector<member_misfit>& misfit
     });
 }
 
-/// No row that has an owner is null.
+/// Every row that has an owner must have a value.
 void fill_values(const member_node& member, const fill_tile& tile, const fill_rules& rules,
                  std::vector<member_misfit>& misfits) {
     switch (member.kind()) {

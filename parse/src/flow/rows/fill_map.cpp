@@ -4,7 +4,7 @@
 #include "text/messages.hpp"
 
 // A map's column is JSON, since its keys are data. The values of all the maps in a tile are decoded as one column of
-// their own, which fills them as any other column does.
+// their own, and are then filled like any other members.
 namespace millrace::detail {
 namespace {
 
@@ -22,7 +22,7 @@ public:
         for (const json_token* key = &parser_.root() + 1; key != parser_.root().next(); key = key[1].next())
             keys_.push_back(key);
         map_.type->clear(at);
-        // Backwards, so that the last value of a repeated key is the one that is kept.
+        // The keys are visited backwards, so that a repeated key keeps its last value.
         for (auto key = keys_.rbegin(); key != keys_.rend(); ++key) {
             void* const value = map_.type->insert(at, parser_.content(**key, scratch_));
             if (value == nullptr) continue;

@@ -13,22 +13,22 @@
 namespace millrace::detail {
 namespace {
 
-/// For a member that has the same bytes as its column's values.
+/// Fills a member that has the same bytes as its column's values.
 template <class T>
 void copy_to_members(const fill_tile& tile) {
     const auto* const values = static_cast<const T*>(tile.column.values);
     tile.for_each([values](std::size_t row, char* at) { store_member(at, values[row]); });
 }
 
-/// Making a string anew is inlined and allocates no more than it needs. Assigning to one does neither.
+/// Constructing a string is inlined and allocates no more than is needed. Neither is true of assigning to a string.
 [[gnu::flatten]] void store_string(std::string& member, std::string_view text) {
     const std::size_t inner_bytes = std::string{}.capacity();
     if (text.size() > inner_bytes) {
         member = std::string{text};
         return;
     }
-    // This allocates nothing, so it cannot fail and leave the member destroyed. A copy of a fixed size needs no call
-    // and no branch, and a column's text is padded.
+    // The construction allocates nothing, so it cannot fail and leave the member destroyed. A copy of a fixed size
+    // needs no call and no branch, and a column's text is padded.
     std::destroy_at(&member);
     std::construct_at(&member, text.data(), inner_bytes)->erase(text.size());
 }

@@ -11,7 +11,7 @@
 namespace millrace::detail {
 namespace {
 
-/// A map has no column of its own for its values, so it is printed here, with all that it holds.
+/// A map has no column of its own for its values, so the map and all that it holds are printed here as JSON.
 void print_as_json(const member_node& member, const char* at, std::string& out) {
     const auto print_entry = [&](std::string_view key, const member_node& value, const char* value_at) {
         out.append(out.back() == '{' ? "" : ",").append(as_json(key)).push_back(':');
@@ -73,7 +73,7 @@ bool is_ascii_text(std::string_view text) noexcept {
 
 void gather_other(const member_node& member, const char* at, column_builder& column);
 
-/// The commonest members take no call.
+/// The most common kinds of member are handled inline, without a call.
 [[gnu::always_inline]] inline void gather_value(const member_node& member, const char* at, column_builder& column) {
     const member_kind kind = member.kind();
     if (kind == member_kind::integer) return column.add(load_integer(*member.type, at));

@@ -9,7 +9,8 @@ namespace millrace::detail {
 /// Thrown for a value that cannot be written.
 struct unwritable_value {
     std::string what;
-    std::string path{}; ///< Grows outwards as the exception passes the value's containers: ".items[2].sku".
+    /// A path such as ".items[2].sku". Each container that the exception passes puts its step in front.
+    std::string path{};
 };
 
 /// Adds one struct to the columns of its members. Throws unwritable_value, and the columns must then be truncated.

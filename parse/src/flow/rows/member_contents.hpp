@@ -3,7 +3,8 @@
 #include "flow/rows/gather.hpp"
 #include "text/messages.hpp"
 
-// Goes through what a member holds, for writing. An unwritable_value that passes gets each step added to its path.
+// These functions visit the contents of a member, for writing. Each adds its step to the path of an unwritable_value
+// that passes through.
 namespace millrace::detail {
 
 /// Calls `function(item)` for the address of each item of a vector or an array.
@@ -43,7 +44,7 @@ inline const std::vector<bool>& bools_at(const char* at) noexcept {
     return *reinterpret_cast<const std::vector<bool>*>(at);
 }
 
-/// Null if the optional is empty.
+/// Returns the optional's value, or null if the optional is empty.
 inline const char* content_of(const member_node& optional, const char* at) {
     return static_cast<const char*>(optional.type->items(at).first);
 }

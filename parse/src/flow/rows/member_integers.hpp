@@ -4,7 +4,8 @@
 
 #include <cstring>
 
-// The integer inside a member: the member itself, an enum's value, or the count of a duration or a time point.
+// These functions access the integer inside a member: the member itself, an enum's value, or the count of a duration or
+// a time point.
 namespace millrace::detail {
 
 /// Calls `function` with a zero of the member's own integer type.
@@ -18,7 +19,7 @@ decltype(auto) with_integer_type(const member_type& type, Function function) {
     }
 }
 
-/// By its bytes, since the member may be an enum or a class that wraps a T.
+/// Copies the member's bytes, since the member may be an enum or a class that wraps a T.
 template <class T>
 T load_member(const char* member) noexcept {
     T value{};

@@ -109,10 +109,10 @@ private:
     }
 
     row_direction direction_;
-    std::vector<const member_type*> enclosing_; ///< The described structs around the member at hand.
+    std::vector<const member_type*> enclosing_; ///< The described structs around the current member.
 };
 
-/// What stands before the first dot of a name, if something stands after the dot too.
+/// Returns the text before the first dot of a name, or an empty text if there is no dot or nothing follows it.
 std::string_view group_of(std::string_view name) noexcept {
     const std::size_t dot = name.find('.');
     return dot != std::string_view::npos && dot + 1 != name.size() ? name.substr(0, dot) : std::string_view{};

@@ -25,7 +25,7 @@ task<void> read_all_rows(source from, table_options options, member_list members
         done = now;
         if (tell_caller) tell_caller(now);
     };
-    // Nobody has seen the rows yet, so the read can go back where read_table would.
+    // Nobody has seen the rows yet, so the read can restart wherever read_table would.
     row_collector collector{all};
     options.on_restart = [&collector] { collector.start_over(); };
     if (is_followed(from)) {

@@ -18,10 +18,10 @@ void sort_in_file_order(std::vector<placed_reject>& rejects) {
                       [](const placed_reject& each) { return std::tie(each.said.offset, each.said.message); });
 }
 
-/// The rejects for the misfits of one row, in file order.
+/// Returns the rejects for the misfits of one row, in file order.
 std::vector<placed_reject> rejects_of_row(std::span<member_misfit> misfits, const decoded_block& decoded) {
     std::vector<placed_reject> made;
-    // Finding a value takes as long as its record is, so the number that are listed is bounded.
+    // Finding a value takes time in proportion to its record's length, so the number of listed values is bounded.
     for (member_misfit& each : misfits.first(std::min(misfits.size(), most_record_copies))) {
         const value_address value{
             each.row, std::get<std::string>(each.steps.back()), {each.steps.rbegin() + 1, each.steps.rend()}};

@@ -24,13 +24,13 @@ void row_collector::add(row_vector& block, const progress& done) {
     row_vector& kept = *waiting_.emplace_back(all_.make_another());
     kept.swap(block);
     if (!has_estimated_) reserve_by_estimate(done);
-    // Two blocks for each that arrives catch up without a long step.
+    // Moving two blocks for each block that arrives catches up without a long pause.
     for (int moved = 0; moved < 2 && !waiting_.empty() && row_count_ <= all_.held().capacity; ++moved)
         move_in_first_block();
 }
 
 void row_collector::reserve(std::size_t rows) {
-    // An allocator maps so large a piece by itself. A smaller one may well be resident already.
+    // An allocator gives a piece of this size a fresh mapping. A smaller piece may well be resident already.
     constexpr std::size_t least_fresh_bytes = std::size_t{32} << 20U;
     all_.reserve(rows);
     const row_vector::storage held = all_.held();
@@ -63,7 +63,7 @@ void row_collector::move_in_first_block() {
     waiting_.pop_front();
 }
 
-/// From the back, since only a vector's last rows can be destroyed and their memory given up.
+/// Rows are moved from the back, since only a vector's last rows can be destroyed and their memory given up.
 void row_collector::move_out_last_rows() {
     constexpr std::size_t block_bytes = std::size_t{1} << 20U;
     const row_vector::storage held = all_.held();

@@ -17,14 +17,14 @@ namespace millrace::detail {
 /// system as its rows move.
 class row_collector {
 public:
-    /// `all` is empty, and outlives the collector.
+    /// `all` must be empty, and must outlive the collector.
     explicit row_collector(row_vector& all) noexcept : all_{all} {}
 
-    /// Takes the rows of `block`, which end where the reading has come to.
+    /// Takes the rows of `block`. `done` is the progress of the read at the end of those rows.
     void add(row_vector& block, const progress& done);
-    /// Drops the rows so far.
+    /// Drops all the rows collected so far.
     void start_over();
-    /// After the last block. Does a short step of what is left, and says whether to call it again.
+    /// Call this after the last block. It does a short step of the remaining work, and returns true if work is left.
     bool finish_some();
 
 private:
@@ -35,7 +35,7 @@ private:
     void move_out_last_rows();
 
     row_vector& all_;
-    fresh_pages pages_;                               ///< Of all_.
+    fresh_pages pages_;                               ///< The pages of all_.
     std::deque<std::unique_ptr<row_vector>> waiting_; ///< The rows that follow those in all_.
     std::size_t row_count_ = 0;
     bool has_estimated_ = false;

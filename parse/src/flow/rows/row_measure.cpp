@@ -21,7 +21,8 @@ std::size_t measure_value(const member_node& member, const char* at) {
     switch (member.kind()) {
     case member_kind::string: return bytes + reinterpret_cast<const std::string*>(at)->size();
     case member_kind::path: return bytes + reinterpret_cast<const std::filesystem::path*>(at)->native().size();
-    case member_kind::custom: return bytes + std::max<std::size_t>(member.type->size, 32); // Only printing would tell.
+    // The size is a guess, since only printing the value would tell.
+    case member_kind::custom: return bytes + std::max<std::size_t>(member.type->size, 32);
     case member_kind::optional:
         return content_of(member, at) != nullptr ? measure_value(member.content(), content_of(member, at)) : bytes;
     case member_kind::structure:

@@ -4,10 +4,10 @@
 
 namespace millrace::detail {
 
-/// Roughly the bytes that one struct takes in columns.
+/// Estimates the bytes that one struct takes in columns.
 class row_measure {
 public:
-    /// The members must outlive it.
+    /// The members must outlive the row_measure.
     explicit row_measure(std::span<const member_node> members) { add(members, 0); }
 
     [[nodiscard]] std::size_t operator()(const char* row) const;
@@ -16,7 +16,7 @@ private:
     void add(std::span<const member_node> members, std::ptrdiff_t offset);
 
     std::size_t fixed_bytes_ = 0;
-    // By their offsets in the row:
+    // These members are listed by their offsets in the row.
     std::vector<std::ptrdiff_t> strings_;
     std::vector<std::pair<std::ptrdiff_t, const member_node*>> others_of_variable_size_;
 };

@@ -6,13 +6,14 @@
 
 namespace millrace::detail {
 
-/// The vectors that blocks of structs have been moved out of. The next blocks are filled in the same memory, which is
-/// still in a cache, whereas the heap would give it back to the system and fault it in again. Any thread may use it.
+/// Keeps the vectors that blocks of structs have been moved out of. The next blocks are filled in the same memory,
+/// which is still in a cache, whereas the heap would give the memory back to the system and fault it in again. Any
+/// thread may use this pool.
 class spare_vectors : public std::enable_shared_from_this<spare_vectors> {
 public:
     explicit spare_vectors(const row_vector& kind) : kind_{kind.make_another()} {}
 
-    /// An empty vector with room for `rows`. It comes back here when its last owner lets go.
+    /// Returns an empty vector with room for `rows`. The vector comes back to the pool when its last owner lets go.
     std::shared_ptr<row_vector> take(std::size_t rows) {
         std::unique_ptr<row_vector> vector = take_spare();
         if (!vector) vector = kind_->make_another();

@@ -8,7 +8,7 @@
 namespace millrace::detail {
 namespace {
 
-/// The bytes that a column's strings and items take, which is about what they take inside structs.
+/// Returns the bytes that a column's strings and items take, which is about what they take inside structs.
 std::size_t variable_bytes(const member_node& member, const column_layout& column) noexcept {
     if (member.kind() == member_kind::optional) return variable_bytes(member.content(), column);
     std::size_t bytes = 0;
@@ -59,7 +59,7 @@ public:
         batch.structs = std::move(structs);
         batch.columns.clear();
         batch.kept.clear();
-        batch.memory.reset(); // The next block's columns then go where the cache already has room for them.
+        batch.memory.reset(); // The next block's columns then reuse memory that is already in the cache.
         return bytes;
     }
 
@@ -71,7 +71,7 @@ private:
 
     std::shared_ptr<row_vector> fill(std::span<const bound_column> bound, std::size_t rows, std::size_t heap_bytes,
                                      std::vector<member_misfit>& misfits) const {
-        constexpr std::size_t tile_bytes = std::size_t{16} << 10U; // Half of a first-level cache.
+        constexpr std::size_t tile_bytes = std::size_t{16} << 10U; // This is half of a first-level cache.
         const std::size_t tile_rows = std::clamp<std::size_t>(tile_bytes / row_bytes_, 32, 256);
         std::shared_ptr<row_vector> structs = vectors_->take(rows);
         std::vector<char*> owners;

@@ -14,14 +14,14 @@ namespace {
 /// A batch of this size is still in a cache when it is encoded.
 constexpr std::size_t row_group_bytes = std::size_t{1} << 18U;
 
-/// Consecutive structs that become one batch.
+/// Holds consecutive structs that become one batch.
 class row_group {
 public:
     row_group(std::span<const member_node> members, std::shared_ptr<const schema> columns, const reporter& report)
         : members_{members}, report_{report}, builder_{std::move(columns)} {}
 
-    /// Takes rows until the group is full, and says whether the cursor may have more. A row that will not stay where
-    /// it is goes into the columns at once.
+    /// Takes rows until the group is full, and returns whether the cursor may have more. A row whose address will not
+    /// stay valid goes into the columns at once.
     bool take_rows(row_cursor& rows, const row_measure& measure, std::uint64_t& next_index) {
         first_index_ = next_index;
         const bool can_wait = rows.keeps_rows();
@@ -71,7 +71,7 @@ private:
     std::optional<std::string> failure_;
 };
 
-/// Each round gathers a few groups for each worker, while those of the last round are being encoded.
+/// Each round gathers a few groups for each worker, while the groups of the previous round are being encoded.
 async_generator<batch> batches_of_rows(row_cursor& rows, std::span<const member_node> members, const reporter& report) {
     const std::size_t most_groups = rows.keeps_rows() ? 2 * worker_count((co_await current_scope{}).owner()) : 1;
     const auto columns = std::make_shared<const schema>(columns_of(members));

@@ -5,7 +5,7 @@
 namespace millrace::detail {
 namespace {
 
-/// It counts what a batch holds apart from its rows too, since many tiny ones may wait in one piece.
+/// The estimate includes a batch's own overhead, since many tiny batches may wait in one piece.
 std::size_t estimate_bytes(const row_range& range) {
     std::size_t bytes = 3 * range.count + sizeof(batch_data);
     for (std::size_t index = 0; index < range.rows.column_count(); ++index)

@@ -12,7 +12,7 @@ public:
 
     explicit row_gatherer(std::size_t largest_bytes = usual_largest_bytes) noexcept : largest_bytes_{largest_bytes} {}
 
-    /// Gathers as many rows from `first` on as make one piece, and at least one. Returns how many.
+    /// Gathers as many rows from `first` on as make one piece, and at least one. Returns the number of rows.
     std::size_t gather(const batch& rows, std::size_t first);
 
     [[nodiscard]] bool is_empty() const noexcept { return gathered_.empty(); }

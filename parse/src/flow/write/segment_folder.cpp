@@ -26,7 +26,7 @@ void throw_if_failed(std::error_code failure, const std::filesystem::path& path,
     if (failure) throw io_error{failure, path, concat("cannot ", action, ": ", failure.message())};
 }
 
-/// Nothing if there is no such file.
+/// Returns nothing if there is no such file.
 std::optional<std::uint64_t> size_if_present(const std::filesystem::path& path) {
     std::error_code failure;
     const std::uint64_t size = std::filesystem::file_size(path, failure);
@@ -63,7 +63,8 @@ task<void> segment_folder::sync_names(std::filesystem::path folder) const {
 void segment_folder::take_lock() {
     std::error_code failure;
     std::filesystem::create_directories(folder_, failure);
-    if (!failure) folder_ = std::filesystem::absolute(folder_, failure); // The process may change its folder.
+    // The process may change its working directory.
+    if (!failure) folder_ = std::filesystem::absolute(folder_, failure);
     throw_if_failed(failure, folder_, "create the folder");
     const std::filesystem::path path = folder_ / lock_file_name;
     if (!std::ofstream{path, std::ios::app}) throw_if_failed({errno, std::generic_category()}, path, "create");

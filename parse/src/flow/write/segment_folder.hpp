@@ -7,22 +7,23 @@
 
 namespace millrace::detail {
 
-/// The files of a segment writer. It knows bytes, and no rows. Its calls come one at a time, and after one has failed
-/// only close() may follow.
+/// Manages the files of a segment writer, and deals in bytes, not rows. Calls must come one at a time, and after a call
+/// has failed only close() may follow.
 ///
-/// K1: the state file counts only bytes that are on the device, and is replaced in one step. So it is the commit.
-/// K2: a segment gets its visible name only after a commit has called it finished.
+/// K1: the state file counts only bytes that are on the device, and is replaced in one step. So replacing it is the
+/// commit. K2: a segment gets its visible name only after a commit has called it finished.
 class segment_folder {
 public:
     segment_folder(std::filesystem::path folder, bool sync) : folder_{std::move(folder)}, sync_{sync} {}
 
-    /// Takes the lock, and brings the folder back to its last commit. An empty `rejects` is the hidden default.
+    /// Takes the lock, and brings the folder back to its last commit. An empty `rejects` selects the default hidden
+    /// file.
     task<void> open(std::filesystem::path rejects);
-    /// Does the same again, and lets go of the lock.
+    /// Brings the folder back to its last commit, and releases the lock.
     task<void> close();
 
     [[nodiscard]] const position& reached() const noexcept { return state_.reached; }
-    /// Nothing unless a segment is open.
+    /// Returns the size of the open segment, or nothing if no segment is open.
     [[nodiscard]] std::optional<std::uint64_t> open_bytes() const noexcept {
         return segment_ ? std::optional{state_.segments.back().bytes} : std::nullopt;
     }
@@ -50,7 +51,7 @@ private:
     std::filesystem::path folder_;
     bool sync_;
     std::optional<file_lock> lock_;
-    segment_state state_; ///< As the next commit will store it.
+    segment_state state_; ///< The state that the next commit will store.
     std::optional<file> segment_;
     std::optional<file> rejects_;
     bool has_unsynced_rows_ = false;

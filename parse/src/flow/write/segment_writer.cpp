@@ -71,7 +71,7 @@ public:
         most_queued_ = 2 * worker_count(detail::current_scheduler());
     }
 
-    /// Runs `step` in its turn. Until it has ended well, the writer counts as failed.
+    /// Runs `step` in its turn. Until the step has succeeded, the writer counts as failed.
     static task<void> run(std::shared_ptr<state> self, task<void> step) {
         const async_mutex::guard turn = co_await self->turns_.lock();
         if (self->failure_of_aging_) std::rethrow_exception(std::exchange(self->failure_of_aging_, nullptr));
@@ -162,7 +162,7 @@ private:
         aging_ = spawn(roll_when_old(weak_from_this(), rolls_at_));
     }
 
-    // If rows are waiting for their commit by then, that commit rolls the segment.
+    // Rolls the segment at the time `due`. If rows are waiting for their commit by then, that commit rolls it instead.
     static task<void> roll_when_old(std::weak_ptr<state> writer, std::chrono::steady_clock::time_point due) {
         co_await sleep_until(due);
         const std::shared_ptr<state> self = writer.lock();

@@ -8,13 +8,14 @@ namespace {
 
 constexpr std::uint64_t rows_checked_before_append = 10'000;
 
-/// Digits alone, bools and text read the same beside any other rows.
+/// Returns whether a type has several text formats. Integers, bools and strings read the same beside any other rows.
 bool has_formats(type_id type) noexcept {
     return type == type_id::float32 || type == type_id::float64 || type == type_id::decimal || type == type_id::date ||
            type == type_id::time || type == type_id::timestamp;
 }
 
-/// The types of a file's first rows: by whatever format they prove, or only as a writer with `decimal` prints them.
+/// Returns the types of a file's first rows. With `decimal`, only the formats that a writer with that mark prints are
+/// recognized; otherwise any format that the rows prove is.
 task<schema> existing_types(const existing_text& old, table_options options, std::optional<char> decimal,
                             const reporter& report) {
     if (decimal) {
@@ -31,7 +32,8 @@ task<schema> existing_types(const existing_text& old, table_options options, std
     co_return first_rows.schema();
 }
 
-/// The first of the new `columns` whose old values have a type that they would lose if they were read as `written`.
+/// Returns the first of the new `columns` whose old values have a type that they would lose if they were read as
+/// `written`.
 std::optional<std::size_t> first_in_other_format(const schema& columns, const schema& found, const schema& written) {
     for (std::size_t index = 0; index < std::min({columns.size(), found.size(), written.size()}); ++index) {
         const type_id type = found[index].type.id;
@@ -76,7 +78,8 @@ task<bool> check_existing_rows(const existing_text& old, const encoder& rows, co
             if (!first.empty() || block->empty()) continue;
             for (const slice field : (*block)[0]) first.emplace_back(field);
         }
-    } catch (const parse_error& fault) { // Its remedy would be an option of reading, which does not reach this file.
+        // The fault's own advice would name a read option, which cannot be set for this file.
+    } catch (const parse_error& fault) {
         throw parse_error{concat(report.input_name, ": cannot append: line ", fault.line(),
                                  " is cut short, or is not in UTF-8 and the format that is being written"),
                           fault.kind(), fault.line(), fault.field(), fault.offset()};
@@ -104,7 +107,7 @@ task<char> existing_decimal_mark(const existing_text& old, const encoder& rows, 
     const schema as_given = co_await existing_types(old, reading, options.decimal, report);
     const schema by_other_mark = co_await existing_types(old, reading, other_mark, report);
 
-    // Between tabs, 2,5 proves nothing. But beside a column of floats it is a number.
+    // In tab-separated text, 2,5 does not prove a decimal comma. But in a column that gets floats, it is a number.
     std::optional<std::size_t> misfit = first_in_other_format(columns, proven, as_given);
     if (!misfit) misfit = first_in_other_format(columns, by_other_mark, as_given);
     if (!misfit) co_return options.decimal;

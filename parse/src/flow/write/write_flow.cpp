@@ -11,7 +11,8 @@
 namespace millrace::detail {
 namespace {
 
-/// Enough that no worker runs dry while one piece is written, and few enough that they stay in the caches.
+/// There are enough slots that no worker runs dry while a piece is written, and few enough that the pieces stay in the
+/// caches.
 window_limits writing_limits(std::size_t workers) noexcept {
     const std::size_t slots = 2 * workers + 2;
     return {slots, slots << 20U};
@@ -49,7 +50,7 @@ public:
             }
         } catch (const cancelled&) {
             throw;
-        } catch (const std::bad_alloc&) { // Perhaps for a lane, whose slot would never be filled.
+        } catch (const std::bad_alloc&) { // Starting a lane may have failed, and its slot would never be filled.
             throw;
         } catch (...) {
             failure = std::current_exception();
@@ -85,7 +86,7 @@ private:
         std::optional<encoded_text> made;
         std::exception_ptr failure;
         try {
-            // Its rows go with it, before their room is given to others.
+            // The piece is moved, so that its rows are freed before their room is given to other pieces.
             made = encode_piece(std::move(piece), compressor_ ? &*compressor_ : nullptr);
         } catch (...) {
             failure = std::current_exception();
@@ -109,14 +110,15 @@ private:
     std::optional<compressor> compressor_;
     bool has_text_ = false;
 
-    // drain() finds the notices in file order, and feed() tells them, so that none runs beside the generator.
+    // drain() finds the notices in file order, and feed() reports them, so that on_notice never runs beside the
+    // generator.
     std::array<bool, caveat_count> seen_{};
     std::array<std::string, caveat_count> notices_;
     std::atomic<std::size_t> kept_{0};
     std::size_t told_ = 0;
 };
 
-/// Starts and ends an output. What an appender is given apart from the pieces is compressed like them.
+/// Starts and ends an output. Text that an appender gets apart from the pieces is compressed as the pieces are.
 class output_start final : public piece_sink, private opening_maker {
 public:
     output_start(output& to, piece_source& from, const write_window& window) noexcept
@@ -131,7 +133,7 @@ public:
         co_return std::string{};
     }
 
-    /// After the last piece.
+    /// Ends the output after the last piece.
     task<void> end() {
         if (to_.appends && !has_begun_) co_await to_.begin(*this);
         std::string last = to_.appends || window_.has_text() ? "" : window_.as_stored("");

@@ -9,12 +9,12 @@
 // in order  on lanes, in any order  in order
 namespace millrace::detail {
 
-/// Some consecutive text that is still to be made. It owns, or shares, all that it is made from.
+/// Describes a run of text that is still to be encoded. The piece owns or shares all the data that it needs.
 struct write_piece {
     write_piece(std::size_t estimate, std::function<void(encoded_text&)> step) noexcept
         : bytes{estimate}, encode{std::move(step)} {}
 
-    std::size_t bytes; ///< Roughly.
+    std::size_t bytes; ///< An estimate of the text's size.
     std::function<void(encoded_text&)> encode;
 };
 
@@ -26,10 +26,10 @@ encoded_text encode_piece(write_piece piece, const compressor* packer);
 /// Throws usage_error unless the option is unset, LF or CRLF.
 void check_line_end(const write_options& options, const reporter& report);
 
-/// The sink as a source of pieces sees it.
+/// This is the view that a piece_source has of the sink.
 class piece_sink {
 public:
-    /// Has opening() called, and gives what of that the first piece must hold.
+    /// Calls opening() on the source, and returns the part of its text that the first piece must hold.
     virtual task<std::string> begin() = 0;
 
     bool all_or_nothing = false; ///< Nobody sees a byte before the commit.
@@ -40,11 +40,11 @@ protected:
 
 class piece_source {
 public:
-    /// Called once. `to` is open, and outlives the generator.
+    /// This is called once. `to` is open, and outlives the generator.
     virtual async_generator<write_piece> pieces(piece_sink& to) = 0;
 
-    /// The text before the first piece, after `old` unless that is null. It is asked for again at the commit, if
-    /// another appender has changed the file by then.
+    /// Returns the text that goes before the first piece, and after `old` unless `old` is null. This is called again at
+    /// the commit, if another appender has changed the file by then.
     virtual task<std::string> opening(const existing_text* /*old*/) { co_return std::string{}; }
 
 protected:
@@ -55,7 +55,7 @@ protected:
 /// gets all the pieces before a failure. Nothing of `from` is in use once this has ended.
 task<void> write_pieces(sink to, const write_options& options, piece_source& from);
 
-/// Awaits `writing`. If that fails, it lets the generator that was being written finish its own clean-up.
+/// Awaits `writing`. If the write fails, the generator `items` is allowed to finish its own clean-up.
 template <std::move_constructible Item>
 task<void> write_and_close(task<void> writing, async_generator<Item>& items) {
     std::exception_ptr failure;

@@ -44,7 +44,7 @@ public:
             if (&rows->schema() != &first_->schema()) require_schema(*rows, first_->schema());
             for (std::size_t first = 0; first < rows->row_count();) {
                 first += gatherer_.gather(*rows, first);
-                // Someone may be waiting for the rows of a pipe, so those are never held back.
+                // Someone may be waiting for the rows of a pipe, so those rows are never held back.
                 if (gatherer_.has_enough() || !to.all_or_nothing) co_yield gatherer_.take_piece(encoder_);
             }
         }
@@ -93,7 +93,8 @@ private:
         const char mark =
             co_await existing_decimal_mark(old, *encoder_, first_->schema(), options_, may_choose, report_);
         if (mark == options_.decimal) co_return;
-        options_.delimiter = encoder_->first_record_options().delimiter; // Its default follows the mark.
+        // The default delimiter depends on the decimal mark.
+        options_.delimiter = encoder_->first_record_options().delimiter;
         options_.decimal = mark;
         choose_encoder();
     }
@@ -109,7 +110,7 @@ private:
     write_options options_;
     reporter report_;
     std::string extension_;
-    std::optional<batch> first_; ///< For its schema.
+    std::optional<batch> first_; ///< The first batch is kept for its schema.
     std::shared_ptr<const encoder> encoder_;
     bool has_opened_ = false;
     std::array<std::string, caveat_count> opening_notices_;
