@@ -18,12 +18,12 @@ using detail::arrow_strings;
 struct stream_owner {
     schema columns;
     arrow_strings strings;
-    std::function<ArrowArray()> next; ///< At the end it gives an array that has been released.
+    std::function<ArrowArray()> next; ///< At the end, this returns a released array.
     std::exception_ptr failure;
     const char* message = nullptr;
     int code = 0;
 
-    /// A failure stays, so that a receiver which asks again never takes it for the end.
+    /// A failure is remembered, so that a receiver which asks again never mistakes it for the end.
     template <class Step>
     static int guarded(ArrowArrayStream* stream, Step step) noexcept {
         stream_owner& self = *static_cast<stream_owner*>(stream->private_data);
@@ -97,7 +97,7 @@ private:
     executor& on_;
     async_generator<batch> batches_;
     std::optional<batch> first_;
-    job<void> on_lives_; ///< Shutdown ends it.
+    job<void> on_lives_; ///< The executor's shutdown ends this job.
 };
 
 } // namespace

@@ -9,7 +9,7 @@
 namespace millrace::detail {
 namespace {
 
-/// Copies rows that are not null. They count from the start of the array's buffers, so its offset is included.
+/// Copies rows that are not null. Row numbers count from the start of the array's buffers, so its offset is included.
 class arrow_run {
 public:
     arrow_run(const arrow_layout& layout, const ArrowArray& array, column_builder& into) noexcept
@@ -74,7 +74,7 @@ private:
     }
 
     void copy_views(std::int64_t begin, std::int64_t end) {
-        // Most strings are shorter, and a copy of a fixed size is two moves and no call.
+        // Most strings are shorter than this, and a copy of a fixed size is two moves and no call.
         constexpr std::size_t fixed_copy_bytes = 32;
         const arrow_view_reader views{array_};
         const bool is_plain = !is_json();
@@ -149,7 +149,7 @@ void copy_from_arrow(const arrow_layout& layout, const ArrowArray& array, std::i
     const std::int64_t begin = array.offset + first;
     const std::int64_t end = begin + count;
     if (validity == nullptr) return run.copy(begin, end);
-    // Any bytes are a valid number, so one copy can take those under the nulls too.
+    // Any bytes are a valid number, so one copy can take the values under the nulls too.
     const bool is_copied_whole = layout.held == arrow_layout::kind::same;
     const std::size_t rows_before = into.size();
     if (is_copied_whole) run.copy(begin, end);

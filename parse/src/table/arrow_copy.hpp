@@ -10,12 +10,12 @@ namespace millrace::detail {
 void copy_from_arrow(const arrow_layout& layout, const ArrowArray& array, std::int64_t first, std::int64_t count,
                      column_builder& into);
 
-/// Roughly the bytes that copy_from_arrow would add for those rows. It may stop counting once they are more than
-/// `most`. What is out of range counts as nothing, since copying it fails.
+/// Estimates the bytes that copy_from_arrow would add for those rows. Counting may stop once the bytes exceed `most`. A
+/// value that is out of range counts as nothing, since copying it fails.
 std::size_t estimate_arrow_bytes(const arrow_layout& layout, const ArrowArray& array, std::int64_t first,
                                  std::int64_t count, std::size_t most) noexcept;
 
-/// Throws usage_error unless each string in what was copied is UTF-8. That is cheapest in one pass at the end.
+/// Throws usage_error unless each string in the copied column is UTF-8. The check is cheapest in one pass at the end.
 void require_utf8(const column& copied);
 
 } // namespace millrace::detail

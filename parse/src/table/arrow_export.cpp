@@ -28,7 +28,8 @@ std::string arrow_format(data_type type) {
     return type.id == type_id::decimal ? concat(format, type.precision, ',', type.scale) : format;
 }
 
-/// Marks strings as Arrow's canonical JSON type: the number of pairs, and each text after its length.
+/// Returns the metadata that marks strings as Arrow's canonical JSON type: the number of pairs, and each text after its
+/// length.
 std::string json_extension() {
     std::string metadata;
     const auto add_number = [&](std::int32_t number) {

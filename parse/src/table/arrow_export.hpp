@@ -7,12 +7,12 @@
 
 #include <vector>
 
-// A schema and a batch as Arrow's C structs, which share the batch's memory.
+// These functions export a schema and a batch as Arrow's C structs, which share the batch's memory.
 namespace millrace::detail {
 
 enum class arrow_strings : std::uint8_t { offsets, views };
 
-/// The release callback of anything whose private_data is an `Owner`.
+/// Serves as the release callback of anything whose private_data is an `Owner`.
 template <class Owner, class Exported>
 void release_as(Exported* exported) noexcept {
     delete static_cast<Owner*>(exported->private_data);
@@ -41,7 +41,7 @@ struct exported_children {
 };
 
 ArrowSchema export_schema(const schema& columns, arrow_strings strings);
-/// With an arena, strings become views, which are put there.
+/// If an arena is given, strings are exported as views, which are stored in that arena.
 ArrowArray export_batch(const batch& rows, column_arena* for_views = nullptr);
 
 } // namespace millrace::detail

@@ -23,7 +23,7 @@ struct arrow_format_row {
     std::size_t width = 0;
 };
 
-// Binary values are taken as text, which they must then be.
+// Binary values are imported as text, so they must be valid UTF-8.
 constexpr auto plain_arrow_formats = std::to_array<arrow_format_row>({
     {"n", type_id::string, arrow_kind::nulls},
     {"b", type_id::boolean, arrow_kind::bools},
@@ -143,7 +143,7 @@ bool arrow_layout::read_time_format(std::string_view format) {
     return true;
 }
 
-// "d:10,2", or with its bits: "d:10,2,64". The second form is how Polars gives its 128-bit integers.
+// A decimal's format is "d:10,2", or "d:10,2,64" with its bits. Polars gives its 128-bit integers as "_pli128".
 bool arrow_layout::read_decimal_format(std::string_view arguments) {
     if (arguments == "_pli128") arguments = "d:38,0";
     if (!take_prefix(arguments, "d:")) return false;
@@ -155,7 +155,7 @@ bool arrow_layout::read_decimal_format(std::string_view arguments) {
         arguments.remove_prefix(std::min(digits.size() + 1, arguments.size()));
     }
     const auto [precision, scale, bits] = numbers;
-    // A wider column is fine as long as its values are not.
+    // A precision above 38 is accepted, as long as no value has more than 38 digits.
     type = {type_id::decimal, static_cast<std::uint8_t>(std::min(precision, 38U)), static_cast<std::uint8_t>(scale)};
     held = kind::decimals;
     width = bits / 8;
@@ -173,7 +173,7 @@ bool arrow_layout::read_fixed_size_format(std::string_view format) {
     return true;
 }
 
-// Any other extension type is taken as its storage.
+// An extension type that is not listed here is imported as its storage type.
 void arrow_layout::read_extension(std::string_view extension) {
     if (extension == "arrow.json" && type.id == type_id::string) type = type_id::json;
     if (extension == "arrow.uuid" && held == kind::fixed_texts && width == 16) held = kind::uuids;

@@ -7,23 +7,23 @@
 
 namespace millrace::detail {
 
-/// How an Arrow array holds its values, and the field that they become.
+/// Describes how an Arrow array holds its values, and the field that they become.
 struct arrow_layout {
     enum class kind : std::uint8_t {
         nulls,
         bools,
         byte_bools,
-        same, ///< As our column of that type has them.
+        same, ///< The values have the same layout as in our column.
         signed_integers,
         unsigned_integers,
         half_floats,
         decimals,
-        ticks,     ///< Of a date, a time or a timestamp in another unit.
-        durations, ///< They become text, as in "PT1.5S".
+        ticks,     ///< The values are dates, times or timestamps in another unit.
+        durations, ///< Durations become text, as in "PT1.5S".
         texts,
         text_views,
         fixed_texts,
-        uuids, ///< They become text, with the usual dashes.
+        uuids, ///< UUIDs become text, with the usual dashes.
         lists,
         list_views,
         fixed_lists,
@@ -44,8 +44,8 @@ struct arrow_layout {
     data_type type;
     kind held = kind::nulls;
     std::size_t width = 0;     ///< The bytes of a value or an offset, or the items of a fixed list.
-    std::int64_t multiple = 1; ///< With `divisor`: from its ticks to ours.
-    std::int64_t divisor = 1;  ///< For durations: their ticks in a second.
+    std::int64_t multiple = 1; ///< Ticks times `multiple` over `divisor` give our unit.
+    std::int64_t divisor = 1;  ///< For durations, this is the number of ticks in a second.
     std::vector<arrow_layout> children;
 
 private:

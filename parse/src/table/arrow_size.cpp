@@ -1,5 +1,5 @@
-// How large some rows of an Arrow array are once copied. A dictionary or a view may stand for a long value many times,
-// so the size of the array's buffers says nothing about that.
+// Estimates how large some rows of an Arrow array are once copied. A dictionary or a view may stand for a long value
+// many times, so the size of the array's buffers says nothing about the size of the copy.
 
 #include "table/arrow_copy.hpp"
 #include "table/arrow_values.hpp"
@@ -19,7 +19,8 @@ std::size_t sum_over_values(const ArrowArray& array, std::int64_t begin, std::in
     return bytes;
 }
 
-/// The bytes of the texts, items or members of the rows from `begin` to `end`, which include the array's offset.
+/// Estimates the bytes of the texts, items or members of the rows from `begin` to `end`, which include the array's
+/// offset.
 std::size_t estimate_content_bytes(const arrow_layout& layout, const ArrowArray& array, std::int64_t begin,
                                    std::int64_t end, std::size_t most) noexcept {
     using kind = arrow_layout::kind;
@@ -65,7 +66,7 @@ std::size_t estimate_content_bytes(const arrow_layout& layout, const ArrowArray&
 
 std::size_t estimate_arrow_bytes(const arrow_layout& layout, const ArrowArray& array, std::int64_t first,
                                  std::int64_t count, std::size_t most) noexcept {
-    constexpr std::size_t entry_bytes = 8; // A number, or an offset.
+    constexpr std::size_t entry_bytes = 8; // An entry is a number or an offset.
     if (first < 0 || count <= 0 || first > array.length - count) return 0;
     if (static_cast<std::size_t>(count) > most / entry_bytes) return most + 1;
     const std::int64_t begin = array.offset + first;

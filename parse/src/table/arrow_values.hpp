@@ -5,7 +5,7 @@
 
 #include <bit>
 
-// Values of fixed width in Arrow's buffers, which need not be aligned.
+// These functions read values of fixed width in Arrow's buffers, which need not be aligned.
 namespace millrace::detail {
 
 template <class T>
@@ -21,7 +21,7 @@ inline std::int64_t signed_at(const char* values, std::size_t width, std::int64_
     return width == 2 ? unaligned_at<std::int16_t>(values, index) : unaligned_at<std::int8_t>(values, index);
 }
 
-/// For a width of up to four bytes.
+/// `width` must be at most four bytes.
 inline std::int64_t unsigned_at(const char* values, std::size_t width, std::int64_t index) noexcept {
     return signed_at(values, width, index) & ((std::int64_t{1} << (8 * width)) - 1);
 }
@@ -30,7 +30,7 @@ inline bool arrow_bit_at(const char* bits, std::int64_t index) noexcept {
     return (bits[index / 8] >> (index % 8) & 1) != 0;
 }
 
-/// The first row after `row`, and at most `end`, whose bit differs from that of `row`.
+/// Returns the first row after `row`, and at most `end`, whose bit differs from that of `row`.
 inline std::int64_t end_of_equal_bits(const char* bits, std::int64_t row, std::int64_t end) noexcept {
     const unsigned flip = arrow_bit_at(bits, row) ? 0xFFU : 0U;
     for (; row < end; row = (row | 7) + 1) {
@@ -40,7 +40,7 @@ inline std::int64_t end_of_equal_bits(const char* bits, std::int64_t row, std::i
     return end;
 }
 
-/// Null if the array has no nulls.
+/// Returns the validity bitmap, or null if the array has no nulls.
 inline const char* validity_of(const ArrowArray& array) noexcept {
     return array.null_count != 0 ? static_cast<const char*>(array.buffers[0]) : nullptr;
 }
@@ -53,7 +53,7 @@ inline std::int64_t dictionary_index_at(const arrow_layout& layout, const ArrowA
                                                                  : signed_at(values, indices.width, row);
 }
 
-/// Adds the values from `begin` up to `end`. Throws usage_error for one that the column's type would change.
+/// Adds the values from `begin` up to `end`. Throws usage_error for a value that the column's type would change.
 void convert_arrow_values(const arrow_layout& layout, const char* values, std::int64_t begin, std::int64_t end,
                           column_builder& into);
 

@@ -7,7 +7,8 @@
 namespace millrace::detail {
 namespace {
 
-/// For each size of a short string, and then for a long one: the bytes of a view that hold text.
+/// Each mask selects the bytes of a view that hold text. There is a mask for each short size, and a last mask for long
+/// strings.
 constexpr auto inline_view_masks = [] {
     std::array<std::array<std::uint8_t, arrow_view_bytes>, longest_inline_view + 2> masks{};
     for (std::size_t size = 0; size <= longest_inline_view; ++size) std::fill_n(masks[size].begin() + 4, size, 0xFF);
@@ -15,7 +16,7 @@ constexpr auto inline_view_masks = [] {
     return masks;
 }();
 
-/// `text` has 12 readable bytes.
+/// `text` must have 12 readable bytes.
 void write_view(const char* text, std::uint32_t offset, std::uint32_t size, char* out) noexcept {
     std::array<std::uint64_t, 2> mask{};
     std::memcpy(mask.data(), inline_view_masks[std::min(size, longest_inline_view + 1)].data(), sizeof mask);

@@ -8,26 +8,28 @@
 // short     size   the text, padded with zeros
 // long      size   prefix   buffer   offset
 //
-// Which of the two a row has is as good as random, so nothing here branches on it.
+// Whether a row is short or long is as good as random, so the code here does not branch on the size.
 namespace millrace::detail {
 
 inline constexpr std::size_t arrow_view_bytes = 16;
 inline constexpr std::uint32_t longest_inline_view = 12;
 
-/// Finds the strings of an array of views. Its buffers are the validity, the views, the texts, and the sizes of those.
+/// Finds the strings of an array of views. Its buffers are the validity, the views, the texts, and the sizes of the
+/// text buffers.
 class arrow_view_reader {
 public:
     struct text {
         const char* start;
         std::int64_t size;
-        std::int64_t readable; ///< From `start` to the end of its buffer. Less than `size` if the view is invalid.
+        /// The bytes from `start` to the end of its buffer. Less than `size` if the view is invalid.
+        std::int64_t readable;
     };
 
     explicit arrow_view_reader(const ArrowArray& array) noexcept
         : buffers_{array.buffers}, sizes_index_{array.n_buffers - 1},
           view_bytes_{(array.offset + array.length) * std::int64_t{arrow_view_bytes}} {}
 
-    /// A short string is taken as one that lies in the buffer of views.
+    /// A short string is treated as if the buffer of views were its text buffer.
     text operator[](std::int64_t row) const noexcept {
         const std::int64_t place = row * std::int64_t{arrow_view_bytes};
         const auto word = [view = buffer(1) + place](int at) {

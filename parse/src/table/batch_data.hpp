@@ -12,7 +12,7 @@ struct column_access {
 };
 
 struct batch_access {
-    /// The batch is not default-constructed.
+    /// The batch must not be default-constructed.
     static const detail::batch_data& data(const batch& of) noexcept { return *of.data_; }
 };
 
@@ -24,14 +24,15 @@ struct batch_data {
     std::shared_ptr<const schema> described;
     std::shared_ptr<char> memory;
     std::vector<column> columns;
-    std::vector<column> nested; ///< What column_layout::children points into. It is sized once, and never moves.
+    /// column_layout::children points into this vector, so it is sized once and never moves.
+    std::vector<column> nested;
     std::vector<reject> rejects;
     millrace::position position;
     std::size_t rows = 0;
     generation lifetime;
-    std::shared_ptr<row_vector> structs; ///< What a row_maker has made in place of the columns.
+    std::shared_ptr<row_vector> structs; ///< The structs that a row_maker made in place of the columns.
 
-    std::vector<std::shared_ptr<const void>> kept; ///< Whatever else the columns point into.
+    std::vector<std::shared_ptr<const void>> kept; ///< Owns any other memory that the columns point into.
 
     void keep(std::shared_ptr<const void> more) { kept.push_back(std::move(more)); }
 
@@ -39,10 +40,10 @@ struct batch_data {
     void set_rows(std::size_t count) noexcept;
 };
 
-/// Whether the column has offsets into bytes.
+/// Returns whether a column of this type has offsets into bytes.
 constexpr bool is_text(type_id type) noexcept { return type == type_id::string || type == type_id::json; }
 
-/// The text in a row of a string, category or json column. The row is not null.
+/// Returns the text in a row of a string, category or json column. The row must not be null.
 inline std::string_view text_at(const column_layout& column, std::size_t row) noexcept {
     const std::int32_t* ends = static_cast<const std::int32_t*>(column.values) + row;
     if (column.described->type.id == type_id::category) ends = column.categories.offsets + *ends;
@@ -51,13 +52,13 @@ inline std::string_view text_at(const column_layout& column, std::size_t row) no
 
 constexpr bool is_nested(type_id type) noexcept { return type == type_id::list || type == type_id::structure; }
 
-/// As schema::find.
+/// Finds a field by the rules of schema::find.
 std::optional<std::size_t> find_field(std::span<const field> fields, std::string_view name) noexcept;
 
 /// Throws usage_error, with the first difference, unless the batch has this schema.
 void require_schema(const batch& rows, const schema& wanted);
 
-/// "a", "b", "c": the first names of a schema, for a message.
+/// Returns the first names of a schema for a message, as in "a", "b", "c".
 std::string list_names(std::span<const field> columns);
 
 } // namespace detail

@@ -1,4 +1,4 @@
-// Batches that are made of some of the rows or columns of another.
+// These functions make a batch from some of the rows or columns of another batch.
 
 #include "table/gather.hpp"
 #include "table/table_builder.hpp"
@@ -45,7 +45,7 @@ batch share_columns(const std::shared_ptr<const detail::batch_data>& whole, std:
     }
     auto part = std::make_shared<detail::batch_data>();
     part->described = std::make_shared<const schema>(std::move(fields));
-    part->memory = {whole, whole->memory.get()}; // Members and items stay those of the whole batch.
+    part->memory = {whole, whole->memory.get()}; // Members and items are shared with the whole batch.
     part->rejects = whole->rejects;
     part->position = whole->position;
     part->rows = whole->rows;
@@ -87,7 +87,8 @@ batch batch::select(std::span<const std::string> names) const {
     for (const std::string& name : names) {
         const auto found =
             find_by_path({schema().begin(), schema().end()}, data_ ? data_->columns.data() : nullptr, name);
-        chosen.push_back(found ? *found : chosen_column{name, &column(name)}); // Which then says what there is.
+        // column() throws an error that lists the columns.
+        chosen.push_back(found ? *found : chosen_column{name, &column(name)});
     }
     return share_columns(data_, chosen);
 }

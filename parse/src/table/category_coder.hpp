@@ -6,8 +6,8 @@
 
 namespace millrace::detail {
 
-/// Numbers the distinct texts of one category column in one batch, in the order of their first rows.
-/// Each text that it is given must be followed by slack_bytes that can be read.
+/// Numbers the distinct texts of one category column in one batch, in the order of their first rows. Each text given to
+/// the coder must be followed by slack_bytes that can be read.
 class category_coder {
 public:
     static constexpr std::size_t slack_bytes = 16;
@@ -17,7 +17,7 @@ public:
     /// Throws std::length_error past 2 GiB of texts.
     std::int32_t code_of(std::string_view text);
 
-    /// A quick try that takes no branch. It finds most short texts that have a code already, and says whether it did.
+    /// Finds most short texts that already have a code, without a branch. Returns whether `code` is the text's code.
     [[nodiscard]] bool guess_code(std::string_view text, std::int32_t& code) const noexcept {
         const key wanted = short_key(text.data(), std::min(text.size(), slack_bytes));
         const std::uint32_t entry = slots_[hash_of(wanted) >> shift_];
@@ -25,14 +25,14 @@ public:
         return ((keys_[entry].low ^ wanted.low) | (keys_[entry].high ^ wanted.high)) == 0;
     }
 
-    /// The bytes that place() takes.
+    /// Returns the bytes that place() needs.
     [[nodiscard]] std::size_t dictionary_bytes() const noexcept;
     /// Copies the texts to `memory`, which is aligned for offsets, and makes them the dictionary of `column`.
     void place(char* memory, column_layout& column) const noexcept;
 
 private:
-    /// A text of up to 15 bytes is its own key: the bytes, zeros, and its size in the last byte.
-    /// The key of a longer one is its hash, and all ones.
+    /// A text of up to 15 bytes is its own key: the bytes, zeros, and its size in the last byte. The key of a longer
+    /// text is its hash, and all ones.
     struct key {
         std::uint64_t low;
         std::uint64_t high;
@@ -41,7 +41,7 @@ private:
     };
     static constexpr std::uint64_t of_long_text = ~std::uint64_t{0};
 
-    /// With a `size` of 16, it is the key of no text.
+    /// With a `size` of 16, the result is a key that no text has.
     static key short_key(const char* bytes, std::size_t size) noexcept {
         // Sixteen bytes from the right place in this table are `size` ones and then zeros.
         static constexpr std::array<std::uint64_t, 4> ones_then_zeros{~std::uint64_t{0}, ~std::uint64_t{0}, 0, 0};
@@ -55,7 +55,8 @@ private:
 
     [[nodiscard]] std::uint64_t hash_of(key of) const noexcept {
         __extension__ const auto product = static_cast<unsigned __int128>(of.low ^ seed_.low) * (of.high ^ seed_.high);
-        constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15; // It carries every bit into the high ones.
+        // The product carries every bit into the high bits.
+        constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
         return (static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U)) * golden_ratio;
     }
 
@@ -65,11 +66,12 @@ private:
     std::int32_t add(std::string_view text, key made, std::size_t slot);
     void grow();
 
-    key seed_; ///< Random, so that no input can be made to collide.
-    /// By the high bits of a key's hash, with linear probing. An entry is a code plus one, and zero is vacant.
+    key seed_; ///< The seed is random, so that no input can be made to collide.
+    /// The slots are indexed by the high bits of a key's hash, with linear probing. An entry is a code plus one, and
+    /// zero is vacant.
     std::vector<std::uint32_t> slots_;
     unsigned shift_;
-    std::vector<key> keys_{key{0, of_long_text - 1}}; ///< By entry. No text has the first.
+    std::vector<key> keys_{key{0, of_long_text - 1}}; ///< Indexed by entry. No text has the first key.
     std::vector<std::int32_t> offsets_{0};
     std::string bytes_;
 };

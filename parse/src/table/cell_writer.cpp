@@ -20,7 +20,7 @@ bool float_holds(std::int64_t value) noexcept {
     return 64 - std::countl_zero(magnitude) - std::countr_zero(magnitude) <= std::numeric_limits<T>::digits;
 }
 
-/// Whether a coarser time point is within the range of `Fine`.
+/// Returns whether a coarser time point is within the range of `Fine`.
 template <class Fine, class Coarse>
 bool is_in_range_of(Coarse value) noexcept {
     const std::int64_t most =

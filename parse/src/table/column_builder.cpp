@@ -68,7 +68,7 @@ void column_builder::add_nulls(std::size_t count) {
     } else {
         std::fill_n(values_.data() + size_ * width_, count * width_, char{0});
     }
-    // Clears every bit from the first new row on, and then sets those past the last again.
+    // Clears every bit from the first new row on, and then sets the bits past the last row again.
     validity_[size_ / 64] &= ~(~std::uint64_t{0} << (size_ % 64));
     for (std::size_t word = size_ / 64 + 1; word <= end / 64; ++word) validity_[word] = 0;
     validity_[end / 64] |= ~std::uint64_t{0} << (end % 64);

@@ -7,20 +7,20 @@
 
 namespace millrace::detail {
 
-/// One growing column of any type, in Arrow's layout. The caller adds values of the column's own type: nothing
-/// here checks that. After an exception the builder can still be truncated, and then used again.
+/// Builds one growing column of any type, in Arrow's layout. The caller adds values of the column's own type: nothing
+/// here checks the type. After an exception the builder can still be truncated, and then used again.
 ///
 /// A column may lag behind its table or struct. The rows that it lacks are null: pad_to() adds them, and must come
 /// before the next value. So a row costs only as much as it holds, however many columns there are.
 class column_builder {
 public:
-    /// `described` must outlive the builder. Throws usage_error if its children do not suit its type.
+    /// `described` must outlive the builder. Throws usage_error if the field's children do not suit its type.
     explicit column_builder(const field& described);
 
     [[nodiscard]] const field& described() const noexcept { return *described_; }
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
-    /// A struct's members, or a list's one column of items.
+    /// Returns a struct's members, or a list's one column of items.
     [[nodiscard]] std::span<column_builder> children() noexcept { return children_; }
 
     /// Adds nulls until there are `rows` rows.
@@ -28,7 +28,7 @@ public:
         if (size_ < rows) add_nulls(rows - size_);
     }
     void add_nulls(std::size_t count);
-    /// Adds a null that the input spelled out. Any other null stands for an absent key.
+    /// Adds a null that the input stated explicitly. Any other null stands for an absent key.
     void add_stated_null() {
         add_nulls(1);
         stated_nulls_.push_back(size_ - 1);
@@ -39,30 +39,30 @@ public:
         const std::size_t row = open_row();
         std::memcpy(values_.data() + row * sizeof(T), &value, sizeof(T));
     }
-    /// The same for a caller that has the value's bytes, such as a value_slot. A bool is one byte here.
+    /// Adds a value from its bytes, such as those of a value_slot. A bool is one byte here.
     void add_bytes(const void* value);
     void add_bool(bool value) {
         const std::size_t row = open_row();
         values_.data()[row] = static_cast<char>(value);
     }
 
-    /// For strings, categories and JSON. Throws std::length_error when the column would pass 2 GiB.
+    /// Adds a string, a category or JSON. Throws std::length_error when the column would pass 2 GiB.
     void add_text(std::string_view text) { end_text(std::ranges::copy(text, text_room(text.size())).out); }
-    /// Or in two steps: write at most `bytes` bytes here, and then say where they end.
+    /// Starts adding a text in two steps: write at most `bytes` bytes at the result, and then call end_text().
     char* text_room(std::size_t bytes) {
         if (bytes >= text_capacity_ - used_) [[unlikely]]
             grow_text(used_, bytes);
         return text_.data() + used_;
     }
-    /// Where the room ends.
+    /// Returns the end of the room that text_room() gave.
     [[nodiscard]] const char* text_limit() const noexcept { return text_.data() + text_capacity_; }
-    /// More room for a text that has been written up to `end`, which may move. Returns where `end` is then.
+    /// Makes more room for a text that has been written up to `end`. The text may move, so the new `end` is returned.
     char* extend_text(const char* end, std::size_t bytes);
     void end_text(const char* end) { end_row_at(static_cast<std::size_t>(end - text_.data())); }
 
-    /// Adds a list: the items that were added since the last one.
+    /// Adds a list that holds the items added since the previous list.
     void end_list() { end_list_at(children_.front().size_); }
-    /// The same where the items of several lists were added at once. This one ends before the item `end`.
+    /// Adds a list that ends before the item `end`. Use this when the items of several lists were added at once.
     void end_list_at(std::size_t end) {
         if (end > most_offset) refuse_size();
         end_row_at(end);
@@ -73,13 +73,13 @@ public:
     /// Adds `count` rows of a column of the same type, from row `first`.
     void add_rows(const column& from, std::size_t first, std::size_t count);
 
-    /// Makes a null of a value of fixed width that has been added.
+    /// Replaces a fixed-width value that was already added with a null.
     void replace_with_null(std::size_t row) noexcept {
         std::fill_n(values_.data() + row * width_, width_, char{0});
         set_null(row);
     }
 
-    /// Keeps at most `rows` rows, and drops all that was added for later or unfinished ones.
+    /// Keeps at most `rows` rows, and drops all that was added for later or unfinished rows.
     void truncate(std::size_t rows) noexcept;
 
 private:
@@ -106,16 +106,16 @@ private:
 
     std::size_t size_ = 0;
     std::size_t capacity_ = 0;
-    pooled_bytes values_;  ///< A byte for each bool. Offsets have one entry more than there are rows.
+    pooled_bytes values_;  ///< A bool takes a byte. Offsets have one entry more than there are rows.
     std::size_t used_ = 0; ///< The last offset.
     std::size_t text_capacity_ = 0;
     pooled_bytes text_;
-    std::vector<std::uint64_t> validity_;   ///< Bits past the last row are set, so only a null touches it.
-    std::vector<std::size_t> stated_nulls_; ///< Their rows, in order.
+    std::vector<std::uint64_t> validity_;   ///< Bits past the last row are set, so only a null changes the bitmap.
+    std::vector<std::size_t> stated_nulls_; ///< The rows of the stated nulls, in order.
     std::vector<column_builder> children_;
     const field* described_;
     type_id type_;      ///< A category is built as a string, and gets its codes when the batch is finished.
-    std::size_t width_; ///< Of an entry in values_.
+    std::size_t width_; ///< The size of an entry in values_.
 };
 
 } // namespace millrace::detail

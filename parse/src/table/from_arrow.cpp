@@ -34,7 +34,7 @@ struct arrow_import {
     Imported held{};
 };
 
-/// Its calls may block.
+/// Wraps an ArrowArrayStream, whose calls may block.
 class imported_stream {
 public:
     explicit imported_stream(ArrowArrayStream& stream) noexcept : stream_{stream} {}
@@ -45,7 +45,7 @@ public:
         return arrow_layout{given.held};
     }
 
-    /// Valid until the next call. Null at the end.
+    /// Returns the next array, which is valid until the next call, or null at the end.
     const ArrowArray* read_array() {
         array_.release();
         check(stream_.held.get_next(&stream_.held, &array_.held));
@@ -75,7 +75,8 @@ public:
     arrow_cutter(arrow_layout layout, std::size_t most_at_once)
         : layout_{std::move(layout)}, described_{describe(layout_)}, most_at_once_{most_at_once} {}
 
-    /// Chooses the rows of the next batches, from `first` on, and moves that past them. Returns how many batches.
+    /// Chooses the rows of the next batches, from `first` on, and moves `first` past them. Returns the number of
+    /// batches.
     std::size_t cut(const ArrowArray& array, std::int64_t& first) {
         if (first == 0) require_shape(array);
         std::size_t count = 0;
@@ -88,7 +89,7 @@ public:
         return count;
     }
 
-    /// Any number of threads may each copy another of the batches.
+    /// Several threads may call this at once, each for a different batch.
     void copy(const ArrowArray& array, std::size_t index) {
         part& chosen = parts_[index];
         const std::span<detail::column_builder> columns = chosen.builder.columns();
@@ -144,7 +145,7 @@ private:
             layout_.refuse("a whole row is null; make the structs a column of a table");
     }
 
-    /// The rows before suggest a number, which is halved until these rows fit too.
+    /// Starts with the row count that the previous batch suggests, and halves the count until the rows fit.
     std::int64_t rows_of_one_batch(const ArrowArray& array, std::int64_t first) noexcept {
         constexpr std::size_t most_bytes = 2 * batch_bytes;
         for (std::int64_t rows = std::min(likely_rows_, array.length - first);; rows /= 2) {
@@ -175,7 +176,7 @@ async_generator<batch> import_batches(imported_stream stream) {
         const auto copy = [&](std::size_t index) { cutter.copy(*array, index); };
         for (std::int64_t first = 0; first != array->length; has_rows = true) {
             const std::size_t count = cutter.cut(*array, first);
-            co_await shield(parallel_for(count, copy)); // It is short, and half of it could not be resumed.
+            co_await shield(parallel_for(count, copy)); // The copy is short, and could not be resumed halfway.
             for (std::size_t index = 0; index < count; ++index) co_yield cutter.take(index);
         }
     }

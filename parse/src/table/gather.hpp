@@ -4,7 +4,7 @@
 
 namespace millrace::detail {
 
-/// Adds these rows of a column to a builder of the same type.
+/// Adds the given rows of a column to a builder of the same type.
 void gather(const column& from, std::span<const std::size_t> rows, column_builder& into);
 
 } // namespace millrace::detail

@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 15> type_names{"bool",    "int32", "int64
                                                       "decimal", "date",  "timestamp", "string",  "uint64",
                                                       "time",    "list",  "struct",    "json",    "category"};
 
-/// Types are handled by recursion, here and wherever they go.
+/// The depth is limited because types are handled by recursion, here and everywhere else.
 constexpr std::size_t deepest_schema = 256;
 
 std::optional<type_id> id_named(std::string_view word) {
@@ -65,7 +65,7 @@ data_type flat_type_named(std::string_view text) {
                              "timestamp(ns,utc), string, category, json, list<TYPE> and struct<NAME:TYPE,...>")};
 }
 
-/// The id, if `text` starts with "list<" or "struct<".
+/// Returns the type's id if `text` starts with "list<" or "struct<".
 std::optional<type_id> nested_type_opening(std::string_view text) {
     const std::size_t end = text.find_first_of("<:,");
     if (end == std::string_view::npos || text[end] != '<') return std::nullopt;
@@ -77,7 +77,7 @@ class schema_parser {
 public:
     explicit schema_parser(std::string_view text) noexcept : rest_{text} {}
 
-    /// Up to the end of the text, or of the struct.
+    /// Takes fields up to the end of the text, or of the enclosing struct.
     std::vector<field> take_fields() {
         std::vector<field> fields;
         while (!at_end()) {
@@ -94,7 +94,7 @@ private:
         return rest_.empty() || (depth_ != 0 && rest_.starts_with('>'));
     }
 
-    /// Where the next field or type ends, unless it has arguments or children.
+    /// Returns where the next field or type ends, unless it has arguments or children.
     [[nodiscard]] std::size_t next_separator(std::size_t from = 0) const {
         return std::min(rest_.find_first_of(depth_ != 0 ? ",>" : ",", from), rest_.size());
     }
@@ -111,7 +111,7 @@ private:
         }
     }
 
-    // A name may hold colons, so it ends at the last one, or at the first that a nested type follows.
+    // A name may hold colons, so it ends at the last colon, or at the first colon that a nested type follows.
     std::string take_name() {
         const bool quoted = detail::take(rest_, '"');
         const std::string name = quoted ? take_quoted_name() : "";

@@ -18,7 +18,7 @@ void detail::require_schema(const batch& rows, const schema& wanted) {
 
 table::table(millrace::schema columns, std::vector<batch> parts, std::vector<std::string> remarks)
     : schema_{std::move(columns)}, batches_{std::move(parts)}, notices_{std::move(remarks)} {
-    const millrace::schema* checked = nullptr; // The batches of one reading share theirs.
+    const millrace::schema* checked = nullptr; // The batches of one read share their schema.
     for (const batch& each : batches_) {
         if (std::exchange(checked, &each.schema()) != &each.schema()) detail::require_schema(each, schema_);
     }

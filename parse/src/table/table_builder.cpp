@@ -30,7 +30,7 @@ char* place_bits(char*& memory, std::span<const char> bools) noexcept {
     return std::exchange(memory, memory + buffer_bytes(bytes));
 }
 
-/// A row is present if it has a value, or a null that was spelled out.
+/// A row is present if it has a value, or a null that the input stated.
 const std::uint64_t* place_presence(char*& memory, const column_layout& column, std::size_t rows,
                                     std::span<const std::size_t> stated_nulls) noexcept {
     auto* const present =
@@ -76,7 +76,7 @@ void table_builder::code_categories(column_builder& texts, extent& total) {
 
 void table_builder::complete(std::span<column_builder> columns, std::size_t rows, extent& total) {
     for (column_builder& each : columns) {
-        if (each.capacity_ == 0) each.grow(rows); // Even no rows have an offset.
+        if (each.capacity_ == 0) each.grow(rows); // Even a column with no rows has one offset.
         each.pad_to(rows);
         const std::size_t bitmap_bytes = buffer_bytes(bitmap_words(rows) * 8);
         const std::size_t entries = each.has_offsets() ? rows + 1 : rows;

@@ -4,7 +4,7 @@
 
 #include <span>
 
-// What a reader never gets wrong, and a user's own values and fields may.
+// These checks are for a user's own values and fields. A reader never produces what they refuse.
 namespace millrace::detail {
 
 /// Throws usage_error for a name that is not UTF-8, or a decimal that has no valid precision and scale.
