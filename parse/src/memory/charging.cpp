@@ -9,7 +9,7 @@ constinit thread_local charging* innermost_charging = nullptr;
 
 } // namespace
 
-// None of these is inlined, since a coroutine may keep a thread_local's address across a suspension.
+// None of these functions is inlined, since a coroutine may keep a thread_local's address across a suspension.
 
 [[gnu::noinline]] charging::charging() noexcept : outer_{std::exchange(innermost_charging, this)} {}
 

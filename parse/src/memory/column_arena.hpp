@@ -8,20 +8,20 @@
 
 namespace millrace::detail {
 
-/// Where one worker puts the columns of its batches. All the columns of a batch are one piece.
+/// Provides the memory for the columns of one worker's batches. All the columns of a batch are one piece.
 class alignas(64) column_arena {
 public:
     enum class use : std::uint8_t {
-        streaming, ///< Batches come and go: pieces are recycled.
-        keeping,   ///< A table keeps them all: pieces are cut from slabs, whose pages come many at a time.
+        streaming, ///< Batches come and go, so pieces are recycled.
+        keeping,   ///< A table keeps all batches, so pieces are cut from slabs, whose pages come many at a time.
     };
 
     explicit column_arena(use purpose) noexcept : purpose_{purpose} {}
 
-    /// Aligned for any column type. The memory lives as long as the pointer, on any thread.
+    /// Returns memory that is aligned for any column type. The memory lives as long as the pointer, on any thread.
     std::shared_ptr<char> allocate(std::size_t bytes);
 
-    /// In all so far.
+    /// Returns the total of all allocations so far.
     [[nodiscard]] std::size_t allocated_bytes() const noexcept { return total_bytes_; }
 
 private:

@@ -8,8 +8,8 @@
 
 namespace millrace::detail {
 
-/// Makes each fork wait for a mutex, so that no child inherits it locked. Define one beside the mutex.
-/// Whoever holds that mutex must not wait for another that is guarded so.
+/// Makes each fork wait for a mutex, so that no child inherits the mutex locked. Define a fork_guard beside the mutex.
+/// Whoever holds that mutex must not wait for another mutex that has a fork_guard.
 template <std::mutex& Mutex>
 struct fork_guard {
     fork_guard() noexcept {

@@ -30,10 +30,10 @@ fresh_pages::fresh_pages(std::span<char> memory) noexcept : left_{whole_pages_in
 
 namespace {
 
-/// Few enough that the pages are still in the processor's cache when the batch is written.
+/// The step is small enough that the pages are still in the processor's cache when the batch is written.
 constexpr std::size_t small_pages_step_bytes = huge_page_bytes / 16;
 
-/// MADV_POPULATE_WRITE, which the headers of older systems lack.
+/// This is MADV_POPULATE_WRITE, which the headers of older systems lack.
 constexpr int populate_for_writing = 23;
 
 constinit page_choice table_pages;
@@ -45,7 +45,7 @@ page_choice::duration thread_time() noexcept {
     return std::chrono::seconds{now.tv_sec} + std::chrono::nanoseconds{now.tv_nsec};
 }
 
-/// Linux before 5.14 refuses the advice, and takes a fault for each page.
+/// Linux before 5.14 refuses the advice, and then each page is touched, at the cost of a fault.
 void make_resident(char* fresh, std::size_t bytes) noexcept {
     constexpr std::size_t smallest_page_bytes = 4096;
     if (madvise(fresh, bytes, populate_for_writing) == 0) return;
@@ -57,7 +57,8 @@ void make_resident(char* fresh, std::size_t bytes) noexcept {
 void fresh_pages::add_pages() noexcept {
     char* const fresh = left_.data();
     if (left_.size() % huge_page_bytes == 0) {
-        // It is only advice: a kernel without huge pages gives small ones, and their cost is recorded all the same.
+        // madvise() is only advice: a kernel without huge pages gives small pages, and their cost is recorded all the
+        // same.
         if (const page_kind wanted = table_pages.next(); std::exchange(kind_, wanted) != wanted)
             madvise(fresh, left_.size(), wanted == page_kind::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     }

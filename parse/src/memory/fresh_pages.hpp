@@ -7,8 +7,8 @@
 
 namespace millrace::detail {
 
-/// Memory that has never been used, and is about to be written from its start. Its pages are made resident just
-/// before that, many at a time and of the cheaper kind, which costs less than a fault for each.
+/// Tracks memory that has never been used, and is about to be written from its start. The pages are made resident just
+/// before they are written, many at a time and of the cheaper kind, which costs less than a fault for each page.
 class fresh_pages {
 public:
     fresh_pages() noexcept = default;
@@ -24,7 +24,7 @@ private:
     void add_pages() noexcept;
 
     std::span<char> left_;
-    std::optional<page_kind> kind_; ///< What the kernel has been told to use for `left_`.
+    std::optional<page_kind> kind_; ///< The kind that the kernel has been told to use for `left_`.
 };
 
 /// Gives the system back the whole pages within `unused`, which stays allocated and loses its content. The heap keeps

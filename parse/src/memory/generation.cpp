@@ -15,7 +15,7 @@ namespace {
 
 struct alignas(64) free_cells {
     std::mutex mutex;
-    std::atomic<generation_cell*> first{nullptr}; ///< Changes under the lock. Others peek at it without.
+    std::atomic<generation_cell*> first{nullptr}; ///< Written under the lock, but also read without it.
 
     generation_cell* pop() noexcept {
         if (first.load(std::memory_order_relaxed) == nullptr) return nullptr;

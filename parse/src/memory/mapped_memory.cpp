@@ -23,8 +23,8 @@ constexpr std::size_t largest_cached_buffer_bytes = std::size_t{1} << 24U;
 constexpr std::size_t most_cached_buffer_bytes = std::size_t{64} << 20U;
 constexpr std::size_t most_cached_slab_bytes = 32 * slab_bytes;
 
-// Mapped, because malloc keeps freed pages, and a server would stay as large as its busiest moment.
-// AddressSanitizer sees overruns and leaks only on the heap.
+// The memory is mapped because malloc keeps freed pages, and a server would stay as large as its busiest moment. Builds
+// with AddressSanitizer use the heap, where alone it sees overruns and leaks.
 #if defined(__linux__) && !defined(MILLRACE_ASAN)
 
 void* map_piece(std::size_t bytes, mapping kind) {
@@ -56,8 +56,8 @@ bool lend_to_kernel(void* /*slab*/) noexcept { return false; }
 
 #endif
 
-/// Spare pieces of one size. A thread looks in its own cache line first, so it mostly gets back a piece that
-/// is still in its processor's cache.
+/// Holds spare pieces of one size. A thread looks in its own cache line first, so it mostly gets back a piece that is
+/// still in its processor's cache.
 class spare_pieces {
 public:
     void* take() noexcept {
@@ -81,15 +81,15 @@ public:
         return false;
     }
 
-    std::atomic<std::uint64_t> wanted_at{0}; ///< In evictions so far.
+    std::atomic<std::uint64_t> wanted_at{0}; ///< Time is counted in evictions.
 
 private:
     static constexpr std::size_t slots_a_shard = 8;
     alignas(64) std::array<std::atomic<void*>, shard_count * slots_a_shard> slots_{};
 };
 
-/// Pieces of `Sizes` sizes, each twice the one before. When it is full, the size that has gone unwanted for
-/// longest makes room. Trivially destructible, so that a block may be freed during static destruction.
+/// Caches pieces of `Sizes` sizes, each twice the size before. When the cache is full, the size that has gone unwanted
+/// for longest makes room. The cache is trivially destructible, so that a block may be freed during static destruction.
 template <std::size_t Sizes>
 class piece_cache {
 public:
@@ -159,7 +159,7 @@ bool is_cached(std::size_t bytes, mapping kind) noexcept {
 
 std::size_t mapped_size(std::size_t at_least, mapping kind) noexcept {
     if (kind == mapping::buffer) return at_least <= largest_cached_buffer_bytes ? std::bit_ceil(at_least) : at_least;
-    // A slab is shared by many batches, unless one would leave much of it unused.
+    // A slab is shared by many batches, unless a batch is so large that much of the slab would stay unused.
     return at_least <= slab_bytes / 4 ? slab_bytes
                                       : (at_least + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
 }

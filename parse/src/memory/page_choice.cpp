@@ -18,7 +18,7 @@ page_kind page_choice::cheaper() const noexcept {
 
 page_kind page_choice::next() noexcept {
     if (until_trial_.load(std::memory_order_relaxed) > 0) return cheaper();
-    // Whoever gets the trial puts the next one off, so that the other workers do not make one too.
+    // The worker that gets the trial postpones the next trial, so that the other workers do not run one too.
     const bool is_first = until_trial_.exchange(before_first_trial.count(), std::memory_order_relaxed) <= 0;
     return is_first ? other_than(cheaper()) : cheaper();
 }
@@ -27,7 +27,7 @@ void page_choice::record(page_kind kind, std::size_t bytes, duration taken) noex
     const page_kind before = cheaper();
     const std::int64_t cost =
         taken.count() * static_cast<std::int64_t>(huge_page_bytes) / static_cast<std::int64_t>(bytes);
-    // One slow step among many must not change the kind. The result of a trial replaces what is stale.
+    // One slow step among many must not change the kind. The result of a trial replaces the stale cost.
     const std::int64_t known = cost_of(kind).load(std::memory_order_relaxed);
     cost_of(kind).store(kind == before ? known + (cost - known) / 4 : cost, std::memory_order_relaxed);
 

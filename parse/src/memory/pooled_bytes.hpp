@@ -7,8 +7,8 @@
 
 namespace millrace::detail {
 
-/// Uninitialised scratch memory. Large pieces come from the cache of mapped memory, and pay for no fresh pages.
-/// It is charged to the read that allocates it: see `charging`.
+/// Owns uninitialised scratch memory. Large pieces come from the cache of mapped memory, and pay for no fresh pages.
+/// The memory is charged to the read that allocates it: see `charging`.
 class pooled_bytes {
 public:
     pooled_bytes() noexcept = default;
@@ -30,7 +30,7 @@ public:
     }
     [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
 
-    /// For memory that is handed to the consumer.
+    /// Call this for memory that is handed to the consumer.
     void stop_charging() noexcept { charge_ = {}; }
 
 private:

@@ -7,7 +7,8 @@
 
 namespace millrace::detail {
 
-/// Mapped memory that a table's batches are cut from, in order. The pages of a piece are made resident as it is cut.
+/// Holds the mapped memory that a table's batches are cut from, in order. The pages of a piece are made resident as it
+/// is cut.
 class table_slab {
 public:
     table_slab() noexcept = default;
@@ -15,7 +16,7 @@ public:
 
     [[nodiscard]] std::size_t room() const noexcept { return size_ - used_; }
 
-    /// `bytes` is at most room(). The slab's memory lives as long as any piece.
+    /// `bytes` must be at most room(). The slab's memory lives as long as any piece.
     std::shared_ptr<char> cut(std::size_t bytes) noexcept;
 
 private:

@@ -7,7 +7,7 @@ namespace millrace::detail {
 /// Process-wide pools are cut into this many shards, so that workers rarely touch the same cache line.
 inline constexpr std::size_t shard_count = 32;
 
-/// The shard where the calling thread looks first.
+/// Returns the shard where the calling thread looks first.
 std::size_t thread_shard() noexcept;
 
 } // namespace millrace::detail

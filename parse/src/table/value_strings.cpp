@@ -6,7 +6,7 @@
 namespace millrace {
 namespace {
 
-/// "06:45:00", or with `digits` digits of `fraction` if that is not zero.
+/// Returns a text such as "06:45:00". A `fraction` that is not zero follows with `digits` digits.
 std::string clock_string(std::int64_t seconds, std::int64_t fraction, int digits) {
     std::array<char, 64> text{};
     std::snprintf(text.data(), text.size(), "%02d:%02d:%02d.%0*d", static_cast<int>(seconds / 3600),
@@ -31,7 +31,7 @@ std::string to_string(decimal value, unsigned scale) {
     __extension__ using wide = unsigned __int128;
     wide magnitude = static_cast<wide>(value.high) << 64U | value.low;
     if (value.high < 0) magnitude = 0 - magnitude;
-    // Dividing 128 bits is slow, so it is done once, and only for a number that needs them.
+    // Dividing 128 bits is slow, so it is done once, and only for a number that needs more than 19 digits.
     constexpr std::uint64_t ten_to_19 = 10'000'000'000'000'000'000U;
     const auto leading = magnitude < ten_to_19 ? 0 : static_cast<std::uint64_t>(magnitude / ten_to_19);
     std::string text = std::to_string(static_cast<std::uint64_t>(magnitude - wide{leading} * ten_to_19));

@@ -1,5 +1,5 @@
 // Copies a JSON string that is long or has escapes into a column, a window of 64 bytes at a time. read_long_string()
-// starts after the opening quote, and returns what follows the closing one, or null. The reference is json_parser.
+// starts after the opening quote, and returns what follows the closing quote, or null. The reference is json_parser.
 // Included by walker.cpp for each target.
 
 /// Returns a bit for each quote, backslash and control character.
