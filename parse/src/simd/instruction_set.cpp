@@ -5,7 +5,7 @@
 namespace millrace::detail {
 namespace {
 
-/// Trivial, so never destroyed: a context with static storage may still be reading at exit.
+/// The destructor is trivial, because a context with static storage may still be reading at exit.
 struct usable_sets {
     usable_sets() noexcept {
         constexpr std::array<std::int64_t, 4> targets{HWY_AVX3_DL, HWY_AVX2, HWY_SSE4, MILLRACE_NEON_TARGET};

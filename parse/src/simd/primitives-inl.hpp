@@ -1,4 +1,4 @@
-// The few vector steps that the kernels are written in. Each file of kernels includes it for each target.
+// The kernels are written in these few vector steps. Each file of kernels includes this header for each target.
 
 using wide_tag = hn::CappedTag<std::uint8_t, 64>;
 using wide = hn::Vec<wide_tag>;
@@ -17,7 +17,7 @@ HWY_INLINE hn::Vec<Tag> splat(Tag tag, char byte) {
     return hn::Set(tag, static_cast<std::uint8_t>(byte));
 }
 
-/// One bit for each lane.
+/// Returns one bit for each lane.
 template <class Tag>
 HWY_INLINE std::uint64_t bits(Tag tag, hn::Mask<Tag> mask) {
     using packed = hwy::UnsignedFromSize<(hn::MaxLanes(Tag{}) + 7) / 8>;
@@ -49,24 +49,24 @@ HWY_INLINE std::uint64_t bits(Tag tag, hn::Mask<Tag> mask) {
 [[maybe_unused]] HWY_INLINE std::uint64_t escaping(std::uint64_t backslashes) {
     constexpr std::uint64_t even_places = 0x5555'5555'5555'5555;
     const std::uint64_t even_starts = backslashes & ~(backslashes << 1U) & even_places;
-    // Adding a run's first bit carries through the run, and so clears it.
+    // Adding a run's first bit carries through the run, and so clears the run.
     const std::uint64_t odd_runs = (backslashes + even_starts) & backslashes;
     return backslashes & (even_places ^ odd_runs);
 }
 
-/// 32 zero bytes, then 32 of all ones.
+/// Holds 32 zero bytes, and then 32 bytes of all ones.
 constexpr std::array<std::uint8_t, 64> window = [] {
     std::array<std::uint8_t, 64> bytes{};
     for (std::size_t at = 32; at < bytes.size(); ++at) bytes[at] = 0xFF;
     return bytes;
 }();
 
-/// All ones in the last `count` lanes. `count` is from -16 to 32.
+/// Returns all ones in the last `count` lanes. `count` is from -16 to 32.
 [[maybe_unused]] HWY_INLINE narrow last_lanes(std::ptrdiff_t count) {
     return hn::LoadU(narrow_tag{}, window.data() + 16 + count);
 }
 
-/// The 16 bytes that end at `end`, as digit values. Any other character comes out above 9.
+/// Returns the 16 bytes that end at `end`, as digit values. Any other character comes out above 9.
 [[maybe_unused]] HWY_INLINE narrow digits_before(const char* end) {
     return hn::Xor(load(narrow_tag{}, end - 16), splat(narrow_tag{}, '0'));
 }
@@ -80,7 +80,7 @@ constexpr std::array<std::uint8_t, 64> window = [] {
 #endif
 }
 
-/// The number that 16 digit values spell. Each step joins neighbours:
+/// Returns the number formed by 16 digit values. Each step joins neighbours:
 ///     1 2 3 4 5 6 7 8  ->  12 34 56 78  ->  1234 5678  ->  12345678
 [[maybe_unused]] HWY_INLINE std::uint64_t fold_digits(narrow digits) {
 #if HWY_ARCH_X86 // Highway has no multiply-add of bytes.

@@ -1,7 +1,7 @@
 #pragma once
 
-// Ties Highway's targets to instruction_set. A file of kernels includes <hwy/foreach_target.h>, which
-// compiles it once for each target, then <hwy/highway.h>, and then this.
+// Ties Highway's targets to instruction_set. A file of kernels includes <hwy/foreach_target.h>, which compiles it once
+// for each target, then <hwy/highway.h>, and then this header.
 
 #include "simd/instruction_set.hpp"
 
@@ -10,7 +10,8 @@
 #include <bit>
 #include <cstring>
 
-// The references serve every other target: Highway's fallback has one lane, and its scalable ones no fixed width.
+// The references serve every other target: Highway's fallback has one lane, and its scalable targets have no fixed
+// width.
 #define MILLRACE_TARGET_HAS_KERNELS ((HWY_TARGET & (HWY_AVX3_DL | HWY_AVX2 | HWY_SSE4 | MILLRACE_NEON_TARGET)) != 0)
 
 #if HWY_TARGETS & HWY_AVX3_DL
@@ -28,7 +29,7 @@
 #else
 #define MILLRACE_ON_SSE4(name) nullptr
 #endif
-// Arm has one target, the best that the compiler's flags allow. Its name depends on those and on Highway's
+// Arm has one target, the best that the compiler's flags allow. Its name depends on those flags and on Highway's
 // release: NEON, NEON_WITHOUT_AES or NEON_BF16.
 #if HWY_ARCH_ARM_A64
 static_assert(HWY_STATIC_TARGET != HWY_SCALAR && HWY_STATIC_TARGET != HWY_EMU128, "Highway has chosen no NEON target");

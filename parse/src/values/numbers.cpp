@@ -20,7 +20,7 @@ std::string_view without_sign(std::string_view number) noexcept {
     return number.starts_with('-') || number.starts_with('+') ? number.substr(1) : number;
 }
 
-/// Whether a number would lose something that its text says: leading zeros, or the plus of a phone number.
+/// Returns whether converting a number would lose part of its text: leading zeros, or the plus of a phone number.
 bool is_code(std::string_view number, const value_rule& rule) noexcept {
     const std::string_view digits = without_sign(number);
     if (digits.size() > 1 && digits[0] == '0' && is_digit(digits[1])) return true;
@@ -35,7 +35,8 @@ bool float_would_round(std::string_view number) noexcept {
     return 64 - std::countl_zero(bits) - std::countr_zero(bits) > std::numeric_limits<double>::digits;
 }
 
-/// Whether a number with a point has more than 17 significant digits, which are not those of `value` itself.
+/// Returns whether a number with a point has more than 17 significant digits, which are not the digits of `value`
+/// itself.
 bool has_more_digits(std::string_view number, double value) noexcept {
     constexpr std::size_t most_rounded_digits = 17;
     const std::size_t point = number.find('.');
@@ -52,12 +53,12 @@ bool has_more_digits(std::string_view number, double value) noexcept {
     return strip_left({own.data(), printed.ptr}, "0") != strip_left(number.substr(0, std::max(last + 1, point)), "0");
 }
 
-/// A double for an inferred column, unless it would say something else than the text does.
+/// Parses a double for an inferred column. Returns nothing if the double would differ from the number in the text.
 std::optional<double> parse_faithful_double(std::string_view number) noexcept {
     const std::optional<double> value = parse_as<double>(number);
     if (!value || float_would_round(number)) return std::nullopt;
     number = without_sign(number);
-    if (!is_digit(number.front()) && number.front() != '.') return value; // inf and nan.
+    if (!is_digit(number.front()) && number.front() != '.') return value; // The text is inf or nan.
     if (std::isinf(*value)) return std::nullopt;
     if (*value != 0 && number.size() <= 18) return value;
     const std::string_view digits = number.substr(0, number.find_first_of("eE"));
@@ -82,7 +83,7 @@ std::optional<decimal> parse_decimal(std::string_view number, data_type type) no
     for (std::ptrdiff_t at = 0; at < count || (at < kept && unscaled != 0); ++at) {
         const char digit = at >= count ? '0' : at < std::ssize(whole) ? whole[at] : fraction[at - whole.size()];
         if (at >= kept) {
-            if (digit != '0') return std::nullopt; // It would have to be rounded.
+            if (digit != '0') return std::nullopt; // The value would have to be rounded.
             continue;
         }
         if ((unscaled != 0 || digit != '0') && ++significant > type.precision) return std::nullopt;

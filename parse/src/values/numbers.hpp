@@ -6,23 +6,24 @@
 
 namespace millrace::detail {
 
-/// convert_value() for the integer, float and decimal types.
+/// Implements convert_value() for the integer, float and decimal types.
 bool convert_number(std::string_view text, const value_rule& rule, const value_syntax& syntax, value_slot& value);
 
-/// False for most words, which no marks could make a number of. It looks at one byte.
+/// Returns false for most words that cannot be a number with any marks. Only one byte is looked at.
 bool may_be_number(std::string_view text, const value_syntax& syntax) noexcept;
 
-/// Appends a number as a C program would write it: a point, no groups, no unit, and the sign in front.
-/// False if `text` breaks the column's format. What it appends need not be a number.
+/// Appends a number as a C program would write it: a point, no groups, no unit, and the sign in front. Returns false if
+/// `text` breaks the column's format. The appended text need not be a number.
 bool append_plain_form(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain);
 
-/// One bit for the currency that a number has, or zero. It is always zero unless the options name several.
+/// Returns one bit for the currency that a number has, or zero. The result is always zero unless the options name
+/// several.
 std::uint32_t currency_of(std::string_view text, const value_syntax& syntax) noexcept;
 
-/// Whether a plain number is a plus and seven digits or more.
+/// Returns whether a plain number is a plus and seven digits or more.
 bool may_be_phone_number(std::string_view number) noexcept;
 
-/// Puts a value in its slot, if there is one.
+/// Stores a parsed value in its slot, and returns false if there is no value.
 template <class T>
 bool store(const std::optional<T>& parsed, value_slot& value) noexcept {
     if (parsed) std::memcpy(value.bytes, &*parsed, sizeof(T));

@@ -9,7 +9,7 @@
 namespace millrace::detail {
 namespace {
 
-/// The hyphen, the typographic minus, and the en dash that word processors put in its place.
+/// These are the hyphen, the typographic minus, and the en dash that word processors put in its place.
 constexpr std::array<std::string_view, 3> minus_signs{"-", "\u2212", "\u2013"};
 
 bool take_minus(std::string_view& text) noexcept {
@@ -21,8 +21,8 @@ bool is_dash_for_cents(std::string_view after_mark) noexcept {
     return take_minus(after_mark) && (after_mark.empty() || (take_minus(after_mark) && after_mark.empty()));
 }
 
-/// What stands around the digits of a number, each part at most once and in any order:
-/// -$7.50, $-7.50, ($7.50), $(7.50), 7,50- €, 5 %.
+/// Parses the signs and units around the digits of a number. Each may occur once, in any order: -$7.50, $-7.50,
+/// ($7.50), $(7.50), 7,50- €, 5 %.
 class number_dress {
 public:
     number_dress(std::string_view& text, const value_syntax& syntax) noexcept {
@@ -60,7 +60,7 @@ private:
     bool take_unit(std::string_view& text, const value_syntax& syntax) noexcept {
         if (!currency.empty() || percent) return false;
         const auto found = std::ranges::find_if(syntax.currencies, [&](const std::string& unit) {
-            // The point of Rs.750 ends an abbreviation, and that of $.75 does not.
+            // The point of Rs.750 ends an abbreviation, and the point of $.75 does not.
             const bool is_cut_short = to_lower(unit.back()) >= 'a' && to_lower(unit.back()) <= 'z' &&
                                       text.starts_with(unit) && text.substr(unit.size()).starts_with('.');
             return !is_cut_short && take_affix(text, unit);
@@ -78,7 +78,7 @@ bool take_group_mark(std::string_view& text, std::string_view mark) noexcept {
                            take_prefix(text, "\u2009"));
 }
 
-/// Groups have three digits, or two before the last as in India, so that "1,5" is never read as 15.
+/// Groups have three digits, or two before the last group as in India, so that "1,5" is never read as 15.
 bool take_whole_part(std::string_view& text, std::string_view mark, bool may_have_pairs, std::string& plain) {
     std::string_view group = take_digits(text);
     plain += group;
@@ -93,7 +93,7 @@ bool take_whole_part(std::string_view& text, std::string_view mark, bool may_hav
     return last_size == 3;
 }
 
-/// Fortran writes D for E. Only its full form is inferred, since "12D4" is more likely a code.
+/// Fortran writes D for E. Only Fortran's full form is inferred, since "12D4" is more likely a code.
 bool take_exponent(std::string_view& text, bool has_point, const value_rule& rule, const value_syntax& syntax,
                    std::string& plain) {
     const char letter = text.empty() ? '\0' : to_lower(text[0]);
@@ -104,7 +104,7 @@ bool take_exponent(std::string_view& text, bool has_point, const value_rule& rul
     return letter == 'e' || !rule.inferred || (syntax.proves && has_point && *sign != 0);
 }
 
-/// Moves the point two places. Dividing the value instead would round it twice.
+/// Moves the point two places to the left. Dividing the value instead would round it twice.
 void take_hundredths(std::string& plain, std::size_t start, std::size_t point) {
     const std::size_t zeros = 3 - std::min<std::size_t>(point - start, 3);
     if (point < plain.size()) plain.erase(point, 1);
@@ -124,14 +124,14 @@ std::uint32_t currency_of(std::string_view text, const value_syntax& syntax) noe
     if (syntax.currencies.size() < 2) return 0;
     const std::string_view sign = strip_right(number_dress{text, syntax}.currency, ".");
     if (sign.empty()) return 0;
-    const auto is_same = [&](std::string_view other) { return strip_right(other, ".") == sign; }; // Rs and Rs.
+    const auto is_same = [&](std::string_view other) { return strip_right(other, ".") == sign; }; // Rs equals Rs. here.
     const std::ptrdiff_t place = std::ranges::find_if(syntax.currencies, is_same) - syntax.currencies.begin();
     return 1U << std::min<std::ptrdiff_t>(place, 31);
 }
 
 bool append_plain_form(std::string_view text, const value_rule& rule, const value_syntax& syntax, std::string& plain) {
     const number_dress dress{text, syntax};
-    if (text.empty() && !dress.currency.empty() && dress.sign == '-') { // A spreadsheet's accounting format for zero.
+    if (text.empty() && !dress.currency.empty() && dress.sign == '-') { // Spreadsheets format zero like this.
         plain += '0';
         return true;
     }
@@ -144,7 +144,7 @@ bool append_plain_form(std::string_view text, const value_rule& rule, const valu
     const bool has_point = take(text, rule.decimal(syntax));
     if (has_point && !syntax.currencies.empty() && is_dash_for_cents(text)) text = "0";
     if (has_point) plain.append(".").append(take_digits(text));
-    if (plain.size() == start + (has_point ? 1 : 0)) { // No digit: inf or nan, at best.
+    if (plain.size() == start + (has_point ? 1 : 0)) { // With no digit, only inf or nan can be valid.
         plain += text;
         return dress.currency.empty() && !dress.percent && !text.empty() && to_lower(text[0]) >= 'a';
     }

@@ -20,7 +20,7 @@ std::vector<std::string> currencies_in(std::string_view list) {
         }
         signs.emplace_back(sign);
     }
-    std::ranges::sort(signs, std::greater{}, [](const std::string& sign) { return sign.size(); }); // R$ before $.
+    std::ranges::sort(signs, std::greater{}, [](const std::string& sign) { return sign.size(); }); // R$ comes before $.
     return signs;
 }
 

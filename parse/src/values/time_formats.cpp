@@ -10,8 +10,8 @@
 namespace millrace::detail {
 namespace {
 
-// Where day and month could change places, both orders are here, so that neither wins unopposed.
-// Nobody writes the day between the year and the month. %b takes whole names too.
+// Where day and month could change places, both orders are listed, so that neither wins unopposed. Nobody writes the
+// day between the year and the month. %b takes whole names too.
 constexpr std::array<std::string_view, 42> day_formats{
     "%d/%m/%Y",     "%m/%d/%Y",       "%d.%m.%Y",      "%m.%d.%Y",    "%d-%m-%Y",    "%m-%d-%Y",   "%d. %m. %Y",
     "%d.%m.%Y.",    "%Y-%m-%d",       "%Y/%m/%d",      "%Y.%m.%d",    "%Y.%m.%d.",   "%Y. %m. %d", "%Y. %m. %d.",
@@ -20,8 +20,8 @@ constexpr std::array<std::string_view, 42> day_formats{
     "%Y %b %d",     "%a, %d %b %Y",   "%a, %b %d, %Y", "%a %d %b %Y", "%a %b %d %Y", "%d/%m/%y",   "%m/%d/%y",
     "%y/%m/%d",     "%d.%m.%y",       "%d-%m-%y",      "%m-%d-%y",    "%y-%m-%d",    "%d-%b-%y",   "%d %b %y"};
 
-/// The format of what follows a day: ", 9:05:30 PM" gives ", %I:%M:%S %p". It is only as right as
-/// the text is; parse_time judges.
+/// Returns the format of the text after a date: ", 9:05:30 PM" gives ", %I:%M:%S %p". The text is not validated here;
+/// parse_time does that.
 std::optional<std::string> clock_format_of(std::string_view text) {
     if (text.empty()) return "";
     std::string format;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t seconds_a_day = 86'400;
 
-/// Each step takes its part off the front of the text, and says whether it was there.
+/// Each step takes its part off the front of the text, and returns whether the part was there.
 class time_reader {
 public:
     explicit time_reader(std::string_view text) noexcept : rest_{text} {}
@@ -37,7 +37,7 @@ public:
             if (needed == clock_parts::any && skip_absent_part(format)) continue;
             const bool is_directive = format[0] == '%' && format.size() > 1;
             const bool is_digits = starts_with_digits(format);
-            // Where no mark parts two numbers, only their width does.
+            // Where no mark separates two numbers, only their width tells them apart.
             fewest_digits_ = is_digits && (follows_digits || starts_with_digits(format.substr(2))) ? 2 : 1;
             follows_digits = is_digits;
             has_t_ = has_t_ || format[0] == 'T';
@@ -87,7 +87,7 @@ private:
         return offset();
     }
 
-    /// Drops the whole clock, the seconds or the fraction from the front of `format`, if the text lacks it.
+    /// Drops the whole clock, the seconds or the fraction from the front of `format`, if the text lacks that part.
     bool skip_absent_part(std::string_view& format) const noexcept {
         if (rest_.empty() && !has_clock_ && is_only_clock(format)) {
             format = {};
@@ -141,7 +141,7 @@ private:
         return hours < 24 && minutes < 60;
     }
 
-    /// An English name, or its first three letters. Gives its number from 1, or 0.
+    /// Takes an English name, or its first three letters. Returns the name's number from 1, or 0 if no name matches.
     template <std::size_t Count>
     unsigned name_among(const std::array<std::string_view, Count>& names) noexcept {
         for (unsigned index = 0; index < Count; ++index) {
@@ -157,7 +157,7 @@ private:
 
     bool short_year() noexcept {
         const bool found = number(year_, 2, 2);
-        year_ += year_ < 69 ? 2000 : 1900; // As POSIX has it.
+        year_ += year_ < 69 ? 2000 : 1900; // POSIX defines this pivot.
         return found;
     }
 

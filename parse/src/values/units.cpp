@@ -23,7 +23,7 @@ std::string_view without_signs(std::string_view text) noexcept {
     return text;
 }
 
-/// What stands before the first digit, or else after the last.
+/// Returns the text before the first digit, or else the text after the last digit.
 std::string_view unit_of(std::string_view text) noexcept {
     constexpr std::string_view digits = "0123456789";
     const std::size_t first = text.find_first_of(digits);

@@ -1,6 +1,6 @@
-// Bools. The reference is convert_value(). Included by kernels.cpp for each target.
+// Converts bools. The reference is convert_value(). Included by kernels.cpp for each target.
 
-/// The cells of a step whose text is `word`, in any letter case if `fold` is 0x20.
+/// Returns a bit for each cell of a step whose text is `word`, in any letter case if `fold` is 0x20.
 HWY_INLINE std::uint64_t cells_equal_to(std::string_view word, std::uint64_t fold, longs heads, longs lengths) {
     std::uint64_t wanted = 0;
     std::uint64_t folded = 0;
@@ -19,7 +19,8 @@ HWY_INLINE std::uint64_t cells_equal_to(std::string_view word, std::uint64_t fol
 // folded    true,12,F      bit 5 of a letter is its case
 // masked    true           compared with each word at once, along with the cell's length
 //
-/// `out` is one word, with a bit for each cell that is true. A column whose type was given has `Letters` too.
+/// `out` is one word, with a bit for each cell that is true. A column whose type was given also accepts single letters,
+/// by `Letters`.
 template <bool Letters, bool MayBeQuoted>
 cell_masks convert_bools(const cells& column, void* out) {
     constexpr std::uint64_t any_case = 0x20;

@@ -1,4 +1,4 @@
-// Where the cells of a tile lie, as arrays, and which are empty. Included by kernels.cpp for each target.
+// Finds where the cells of a tile lie, as arrays, and which cells are empty. Included by kernels.cpp for each target.
 
 using int_tag = hn::Repartition<std::uint32_t, wide_tag>;
 using ints = hn::Vec<int_tag>;
@@ -6,13 +6,13 @@ constexpr std::size_t int_lanes = hn::MaxLanes(int_tag{});
 
 HWY_INLINE ints each_int(std::uint32_t value) { return hn::Set(int_tag{}, value); }
 
-/// The digit value of byte number `Byte` of each lane. Any other character comes out above 9.
+/// Returns the digit value of byte number `Byte` of each lane. Any other character comes out above 9.
 template <int Byte>
 HWY_INLINE ints digit_at(ints words) {
     return hn::Xor(hn::And(hn::ShiftRight<8 * Byte>(words), each_int(0xFF)), each_int('0'));
 }
 
-/// Zero for the lanes that are at most `highest`.
+/// Returns zero in the lanes that are at most `highest`.
 HWY_INLINE ints excess_over(std::uint32_t highest, ints values) {
     return hn::Xor(hn::Max(values, each_int(highest)), each_int(highest));
 }
@@ -21,7 +21,7 @@ HWY_INLINE ints join_two_digits(ints tens, ints ones) {
     return hn::Add(hn::Add(hn::ShiftLeft<3>(tens), hn::Add(tens, tens)), ones);
 }
 
-/// The bytes at each of `places`, for `count` cells and as many more as fill whole vectors.
+/// Loads the bytes at each of `places`, for `count` cells and as many more as fill whole vectors.
 template <class Word>
 HWY_INLINE void fetch_words(const char* text, const per_cell<std::uint32_t>& places, std::size_t count,
                             per_cell<Word>& words) {
@@ -37,10 +37,10 @@ HWY_INLINE void fetch_words(const char* text, const per_cell<std::uint32_t>& pla
 
 struct tile_bounds {
     per_cell<std::uint32_t> begin;
-    per_cell<std::uint32_t> length; ///< Huge for a lone quote.
+    per_cell<std::uint32_t> length; ///< A cell that is a lone quote gets a huge length.
     const char* text;
     std::size_t count;
-    std::uint64_t empty; ///< By row. The two quotes of "" make a cell that is not empty, and has no length.
+    std::uint64_t empty; ///< Has a bit for each empty row. The cell "" does not count as empty, but its length is zero.
 
     /// A cell's bounds are neighbours in the index, so one load fetches both.
     explicit HWY_INLINE tile_bounds(const cells& column) : text{column.text}, count{column.count}, empty{0} {
@@ -71,7 +71,7 @@ struct tile_bounds {
         return sums;
     }
 
-    /// Keeps only these rows, in order.
+    /// Keeps only the cells that have a bit in `rows`, in order.
     HWY_INLINE void keep(std::uint64_t rows) {
         std::size_t kept = 0;
         for (; rows != 0; rows &= rows - 1, ++kept) {
@@ -81,7 +81,7 @@ struct tile_bounds {
         count = kept;
     }
 
-    /// If the quotes are malformed, what is left is not a valid value.
+    /// Takes the quotes off each cell. If the quotes are malformed, what is left is not a valid value.
     HWY_INLINE void drop_quotes() {
         per_cell<std::uint32_t> heads;
         fetch_words(text, begin, count, heads);
@@ -94,7 +94,7 @@ struct tile_bounds {
         }
     }
 
-    /// It may count a few cells beyond the last.
+    /// Returns whether no cell is longer than `longest`. A few entries past the last cell may be counted too.
     [[nodiscard]] HWY_INLINE bool all_within(std::uint32_t longest) const {
         const int_tag tag;
         ints most = hn::Set(tag, longest);
@@ -103,8 +103,8 @@ struct tile_bounds {
     }
 };
 
-/// Has `Convert::tile(bounds, decimal, values)` fill in the values and flag the odd ones. It need not know an
-/// empty cell. Where those are many, it is given only the others.
+/// Calls `Convert::tile(bounds, decimal, values)` to fill in the values and flag the odd cells. `Convert` need not
+/// handle empty cells. If many cells are empty, it is given only the other cells.
 template <class Convert, bool MayBeQuoted, class T>
 HWY_INLINE cell_masks convert_filled_cells(const cells& column, T* values) {
     tile_bounds tile{column};

@@ -1,10 +1,10 @@
-// Where a cell lies. Included by kernels.cpp for each target.
+// Finds where a cell lies. Included by kernels.cpp for each target.
 
-/// A cell without its quotes. If those are malformed, what is left is not a valid value.
+/// Holds a cell without its quotes. If the quotes are malformed, what is left is not a valid value.
 struct cell {
     const char* begin;
     const char* end;
-    bool empty; ///< Before the quotes were taken off.
+    bool empty; ///< The cell was empty before its quotes were taken off.
 };
 
 template <bool MayBeQuoted>

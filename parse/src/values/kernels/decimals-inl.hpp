@@ -1,5 +1,5 @@
-// A tile of doubles whose decimal mark is among the first eight characters, as in most tables.
-// The reference is convert_value(). Included by kernels.cpp for each target.
+// Converts a tile of doubles whose decimal mark is among the first eight characters, as in most tables. The reference
+// is convert_value(). Included by kernels.cpp for each target.
 //
 // The mark is the anchor. The whole part moves to the right of one word, and the fraction is read from
 // the mark on, so every digit has a fixed weight and no power of ten depends on the cell:
@@ -28,7 +28,7 @@ public:
 private:
     static constexpr std::uint32_t bias = 128;
 
-    /// What the first word of a cell says.
+    /// Holds the whole part, as found in the first word of a cell.
     struct whole_part {
         HWY_INLINE whole_part(longs word, longs cell_length, char decimal) : head{word, cell_length} {
             const wide mark = splat(wide_tag{}, static_cast<char>(decimal ^ '0'));
@@ -38,7 +38,8 @@ private:
             count =
                 hn::BitCast(long_tag{}, hn::Min(hn::BitCast(int_tag{}, place), hn::BitCast(int_tag{}, head.length)));
             digits = align_right(head.digits, count);
-            faults = hn::Or(head.bad_start(count), where_equal(count, each_long(8))); // At most seven digits.
+            // The whole part may have at most seven digits.
+            faults = hn::Or(head.bad_start(count), where_equal(count, each_long(8)));
         }
 
         unsigned_head head;
@@ -47,7 +48,7 @@ private:
         longs faults;
     };
 
-    // These two look at the first few cells, to save an attempt. They never decide a value.
+    // These two functions look at the first few cells, to save an attempt. They never decide a value.
     static HWY_INLINE bool has_early_mark(const tile_bounds& cells, char decimal) {
         const narrow first = load(narrow_tag{}, cells.text + cells.begin[0]);
         return cells.length[0] < 8 || (bits(narrow_tag{}, hn::Eq(first, splat(narrow_tag{}, decimal))) & 0xFFU) != 0 ||
@@ -61,7 +62,7 @@ private:
         return any;
     }
 
-    /// Takes "e+05" off the cells that end so.
+    /// Takes an exponent such as "e+05" off each cell that ends with one.
     HWY_INLINE void take_exponents(tile_bounds& cells) {
         const int_tag tag;
         per_cell<std::uint32_t> tails;
@@ -101,7 +102,7 @@ private:
         hn::StoreU(hn::Or(magnitude, hn::BitCast(double_tag{}, hn::ShiftLeft<63>(negative))), double_tag{}, values);
     }
 
-    /// Each cell lies in its first word.
+    /// Converts a tile in which each cell fits in its first word.
     template <bool HasExponent>
     HWY_INLINE std::uint64_t convert_short(const tile_bounds& cells, char decimal, double* values) const {
         std::uint64_t odd = 0;
@@ -198,9 +199,10 @@ private:
         return where_less(each_long(limit), hn::Add(hn::ShiftRight<32>(hn::BitCast(long_tag{}, digits)), log_of_scale));
     }
 
-    cell_words heads_; ///< After the first pass of convert_long(): the whole part, spoilt if it has a fault.
+    /// After the first pass of convert_long(), each word holds the whole part, which is spoilt if it has a fault.
+    cell_words heads_;
     cell_words negative_;
-    cell_words fraction_length_; ///< -1 without a mark.
+    cell_words fraction_length_; ///< The length is -1 for a cell without a decimal mark.
     std::array<cell_words, 3> fraction_;
-    per_cell<std::uint32_t> exponents_; ///< Plus `bias`.
+    per_cell<std::uint32_t> exponents_; ///< Each entry is an exponent plus `bias`.
 };

@@ -1,4 +1,5 @@
-// The type decimal, without an exponent. The reference is convert_value(). Included by kernels.cpp for each target.
+// Converts values of the type decimal, without an exponent. The reference is convert_value(). Included by kernels.cpp
+// for each target.
 
 __extension__ using unscaled_digits = unsigned __int128;
 
@@ -7,7 +8,7 @@ HWY_INLINE decimal signed_decimal(unscaled_digits magnitude, bool negative) {
     return {static_cast<std::uint64_t>(value), static_cast<std::int64_t>(value >> 64U)};
 }
 
-/// One cell of up to 32 characters.
+/// Parses one cell of up to 32 characters.
 struct fixed_point_parser {
     static HWY_INLINE bool read(const char* begin, const char* end, const cells& column, decimal& value) {
         static constexpr auto tens = [] {
@@ -33,7 +34,8 @@ struct fixed_point_parser {
     }
 };
 
-// A tile whose values have up to 16 digits. One shuffle drops the mark and pads the fraction, here to a scale of 4:
+// Converts a tile whose values have up to 16 digits. One shuffle drops the mark and pads the fraction, here to a
+// scale of 4:
 //     window    000000001234.567
 //     place     ..........543210     a byte's distance from the cell's end
 //     source    ..........54210-     the place that each byte is taken from
@@ -48,11 +50,13 @@ struct fixed_point_tile {
         last.take(pair, parity, at.end);
     }
 
-    /// `mark` is the mark's place plus one, or zero, across each window.
+    /// Moves the digits to the column's scale. Each window of `mark` is filled with the decimal mark's place plus one,
+    /// or with zero if the cell has no mark.
     static HWY_INLINE wide in_scale(wide digits, wide mark, std::uint8_t scale) {
         const wide place = places();
         const wide scales = hn::Set(wide_tag{}, scale);
-        const wide in_fraction = hn::VecFromMask(wide_tag{}, is_below(place, scales)); // All ones is minus one.
+        // A true lane counts as minus one.
+        const wide in_fraction = hn::VecFromMask(wide_tag{}, is_below(place, scales));
         const wide source = hn::Add(hn::Add(hn::Sub(place, scales), mark), in_fraction);
         const wide outside = hn::And(source, hn::Set(wide_tag{}, 0xF0));
         return hn::IfThenElseZero(hn::Eq(outside, hn::Zero(wide_tag{})),
@@ -70,7 +74,8 @@ struct fixed_point_tile {
             wide digits[2];
             for (std::size_t half = 0; half < 2; ++half)
                 digits[half] = hn::IfThenElseZero(is_below(place, spread(length, half)), last.digits(row, half));
-            // With several marks this is the place of none of them, so they stay among the digits and are flagged.
+            // With several marks, the sum is not the place of any mark, so the marks stay among the digits and are
+            // flagged.
             const longs mark = sum_windows(mark_places(digits[0], place, column.decimal),
                                            mark_places(digits[1], place, column.decimal));
             for (std::size_t half = 0; half < 2; ++half)

@@ -1,5 +1,5 @@
-// A tile of doubles at once, wherever their decimal mark is. float_parser takes what this flags.
-// Included by kernels.cpp for each target.
+// Converts a tile of doubles at once, wherever their decimal mark is. Flagged cells go to float_parser. Included by
+// kernels.cpp for each target.
 
 HWY_INLINE wide mark_places(wide digits, wide place, char decimal) {
     return hn::IfThenElseZero(hn::Eq(digits, splat(wide_tag{}, static_cast<char>(decimal ^ '0'))),
@@ -11,12 +11,14 @@ HWY_INLINE void store_signed(doubles magnitude, const number_heads& heads, std::
                double_tag{}, values + row);
 }
 
-/// The digits after the mark, from its place plus one. Without a mark it is 127, so nothing moves.
+/// Returns the number of digits after the mark, given the mark's place plus one. Without a mark the result is 127, so
+/// no digit moves.
 HWY_INLINE longs digits_kept(longs mark) {
     return hn::And(hn::Sub(mark, hn::Set(long_tag{}, 1)), hn::Set(long_tag{}, 127));
 }
 
-// Up to 15 characters and no exponent. Digits and divisor are both exact, so one division rounds correctly.
+// Converts cells of up to 15 characters and no exponent. Digits and divisor are both exact, so one division rounds
+// correctly.
 //     window    00001234.567
 //     digits    000001234567     what stands before the mark moves up one place
 //     divisor   000000001000     a one at the mark's place, folded like any number
@@ -51,7 +53,7 @@ struct short_floats {
             masks.odd |= bits(long_tag{}, hn::Ne(sum_windows(excess_over_nine(digits[0]), excess_over_nine(digits[1])),
                                                  hn::Zero(long_tag{})))
                          << row;
-            // A cell with several marks is flagged and may have no divisor. It must not divide by zero.
+            // A cell with several marks is flagged and may have no divisor. The kernel must not divide by zero.
             const doubles scale =
                 hn::Max(to_doubles(join_halves(fold_windows(divisor[0], divisor[1]))), hn::Set(double_tag{}, 1));
             store_signed(hn::Div(to_doubles(join_halves(fold_windows(digits[0], digits[1]))), scale), heads, row,
@@ -62,14 +64,14 @@ struct short_floats {
 };
 
 #if HWY_NATIVE_FMA
-/// Up to 19 significant digits in 32 characters, then perhaps an exponent like e+05. The doubles
-/// are correctly rounded, or for a `T` of float just close enough for narrows_safely().
+/// Converts cells of up to 19 significant digits in 32 characters, then perhaps an exponent like e+05. The doubles are
+/// correctly rounded, or for a `T` of float just close enough for narrows_safely().
 template <class T, bool MayBeQuoted>
 struct long_floats {
     number_heads heads;
     windows last;
     windows before_last;
-    per_cell<std::uint32_t> exponent; ///< First its four bytes; then its value plus `bias`.
+    per_cell<std::uint32_t> exponent; ///< Holds the exponent's four bytes at first, and later its value plus `bias`.
     per_cell<std::uint32_t> lacks_exponent;
     static constexpr std::uint32_t bias = 256;
 
@@ -97,11 +99,11 @@ struct long_floats {
         return bits(odd);
     }
 
-    /// `leading` times 10^8 plus `trailing`, times ten to `power`, which is within 22 of zero.
+    /// Returns (`leading` * 10^8 + `trailing`) * 10^`power`. `power` must be within 22 of zero.
     ///
-    /// The significand is held exactly as two doubles. A fused multiply-add gives the exact error of
-    /// the one product or quotient, so `estimate + correction` is right to about 100 bits. It rounds
-    /// correctly unless it is almost a tie, which shows when the correction is nudged both ways.
+    /// The significand is held exactly as two doubles. A fused multiply-add gives the exact error of the one product or
+    /// quotient, so `estimate + correction` is right to about 100 bits. The sum rounds correctly unless it is almost a
+    /// tie, which shows when the correction is nudged both ways.
     static HWY_INLINE doubles scale(doubles leading, doubles trailing, doubles power, hn::Mask<double_tag>& unsure) {
         const double_tag tag;
         if constexpr (std::is_same_v<T, float>) {
@@ -186,7 +188,7 @@ struct long_floats {
 
 #endif
 
-/// Tries the kernels from the quickest to the most general, until one leaves few cells.
+/// Tries the kernels from the quickest to the most general, until a kernel leaves few cells.
 template <class T, bool MayBeQuoted>
 HWY_INLINE cell_masks convert_tile(const cells& column, double* values) {
     cell_masks masks = convert_filled_cells<decimal_tile<T>, MayBeQuoted>(column, values);

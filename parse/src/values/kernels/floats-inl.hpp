@@ -1,7 +1,7 @@
-// One decimal number of up to 17 significant digits, or 19 before an exponent, correctly rounded. The reference is
-// convert_value(). Included by kernels.cpp for each target.
+// Parses one decimal number of up to 17 significant digits, or 19 before an exponent, correctly rounded. The reference
+// is convert_value(). Included by kernels.cpp for each target.
 
-/// 10 to the n, as far as T holds it exactly.
+/// Entry n is 10^n, for each n for which T holds the power exactly.
 template <class T>
 constexpr auto exact_powers = [] {
     std::array<T, std::is_same_v<T, double> ? 23 : 11> powers{1};
@@ -19,7 +19,8 @@ HWY_INLINE narrow join_digits(const char* end, std::ptrdiff_t fraction, std::ptr
                    last_lanes(digits));
 }
 
-/// Bit 31 stands for the last byte. `length` is from 1 to 32.
+/// Returns a bit for each byte of the cell that is not a digit. Bit 31 stands for the last byte. `length` is from 1 to
+/// 32.
 HWY_INLINE std::uint32_t marks_in(const char* end, std::ptrdiff_t length) {
     return (non_digits(digits_before(end)) << 16U | non_digits(digits_before(end - 16))) & (~0U << (32 - length));
 }
@@ -58,7 +59,7 @@ private:
     static HWY_INLINE bool read_unsigned(const char* begin, const char* end, char decimal, bool negative, T& value) {
         if (static_cast<std::size_t>(end - begin - 1) >= 32) return false;
         std::uint32_t marks = marks_in(end, end - begin);
-        if (marks == 0 && end - begin > 15) return false; // The reference checks whether it is exact.
+        if (marks == 0 && end - begin > 15) return false; // The reference checks whether the number is exact.
         std::int64_t exponent = 0;
         const bool has_exponent = marks != 0 && end[-1 - std::countl_zero(marks)] != decimal;
         if (has_exponent) {
@@ -83,7 +84,7 @@ private:
         const std::uint64_t high = fold_digits(join_digits(end - 16, after_mark - 16, digits - 16));
         if (high >= (has_exponent ? 1000U : 10U)) return false; // The reference judges more than 17 digits.
         significand += high * ten_to_16;
-        // The Eisel-Lemire step. A negative power is its way to say that it cannot decide.
+        // This is the Eisel-Lemire step, which returns a negative power if it cannot decide.
         const fast_float::adjusted_mantissa rounded =
             fast_float::compute_float<fast_float::binary_format<T>>(exponent, significand);
         fast_float::to_float(false, rounded, value);

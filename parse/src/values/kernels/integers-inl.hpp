@@ -1,4 +1,4 @@
-// Integers of up to 20 digits. The reference is convert_value(). Included by kernels.cpp for each target.
+// Converts integers of up to 20 digits. The reference is convert_value(). Included by kernels.cpp for each target.
 
 constexpr std::uint64_t ten_to_16 = 10'000'000'000'000'000;
 
@@ -22,14 +22,14 @@ struct integer_parser {
         const narrow low = hn::And(digits_before(end), last_lanes(static_cast<std::ptrdiff_t>(length)));
         magnitude += fold_digits(low);
         value = static_cast<T>((magnitude ^ (0 - negative)) + negative);
-        // A leading zero may mark a code, which the reference decides.
+        // A leading zero may mark a code, so the cell is left to the reference.
         const bool leading_zero = ((*begin == '0' ? length : 0) >> 1U) != 0;
         return non_digits(low) == 0 && !leading_zero &&
                magnitude <= static_cast<std::uint64_t>(std::numeric_limits<T>::max());
     }
 };
 
-// The same for a tile, up to 16 characters. For 32 bits it takes nine digits, which always fit.
+// Converts a tile of integers of up to 16 characters. For 32 bits it takes only nine digits, which always fit.
 //     text    -4073125519,7
 //     head    4073125.       the first eight bytes, less the sign
 //     high    00000040       those of them that are not in the tail, moved to the right

@@ -12,7 +12,7 @@ namespace millrace::detail {
 /// A column is converted in tiles of this many rows: one word of its validity bitmap.
 inline constexpr std::size_t tile_rows = 64;
 
-/// One column's cells in one tile. Cell r is text(ends[rows[r] - 1], ends[rows[r]]), both excluded.
+/// Describes one column's cells in one tile. Cell r is text(ends[rows[r] - 1], ends[rows[r]]), both excluded.
 struct cells {
     const char* text;
     const std::uint32_t* ends;
@@ -22,24 +22,24 @@ struct cells {
     bool trims = false;  ///< Blanks around a value do not count.
     char decimal = '.';
     const time_layout* times = &any_iso_time;
-    std::uint8_t precision = 0; ///< With `scale`: of a decimal column.
+    std::uint8_t precision = 0; ///< `precision` and `scale` apply to a decimal column.
     std::uint8_t scale = 0;
 
-    /// A cell with its quotes and blanks.
+    /// Returns a cell with its quotes and blanks.
     [[nodiscard]] std::string_view written(std::size_t row) const noexcept {
         const std::uint32_t* const end = ends + rows[row];
         return {text + end[-1] + 1, text + end[0]};
     }
 };
 
-/// One bit for each cell that the tile has.
+/// Returns one bit for each cell that the tile has.
 constexpr std::uint64_t every_cell(const cells& column) noexcept {
     return ~std::uint64_t{0} >> (tile_rows - column.count);
 }
 
-/// One bit for each cell. A kernel takes only the common formats, and leaves the rest as `odd` to
-/// the scalar reference, convert_value(). It writes zero for an empty cell, and may write on to the
-/// next multiple of 64 bytes.
+/// Each mask has one bit for each cell. A kernel takes only the common formats, and leaves the rest as `odd` to the
+/// scalar reference, convert_value(). The kernel writes zero for an empty cell, and may write on to the next multiple
+/// of 64 bytes.
 struct cell_masks {
     std::uint64_t empty;
     std::uint64_t odd;
@@ -47,13 +47,13 @@ struct cell_masks {
 
 using value_kernel = cell_masks(const cells& column, void* values);
 
-/// The kernel of a column that has none.
+/// This stands in for a column that has no kernel, and leaves every cell to the reference.
 inline cell_masks leave_all_cells(const cells& column, void* /*values*/) { return {0, every_cell(column)}; }
 
-/// Where a string column's next cell goes.
+/// Says where a string column's next cell goes.
 struct string_sink {
     char* bytes;
-    std::int32_t* offsets; ///< Of the tile: offsets[r + 1] is where cell r ends.
+    std::int32_t* offsets; ///< For row r of the tile, offsets[r + 1] is where the cell ends.
     std::uint64_t empty;
 };
 
@@ -61,9 +61,10 @@ struct string_rules {
     bool quotes;
     bool doubled;
     bool trims;
-    std::uint64_t odd_lengths; ///< Bit n: a cell of n bytes could be a null word. Bit 63 is for longer ones too.
+    /// Bit n is set if a cell of n bytes could be a null word. Bit 63 also covers longer cells.
+    std::uint64_t odd_lengths;
 
-    /// Takes the quotes off a raw cell, and says whether that is all that read_field() would do to it.
+    /// Takes the quotes off a raw cell, and returns whether read_field() would do no more to the cell.
     [[nodiscard]] bool unwrap_in_place(std::string_view& cell) const noexcept {
         if (cell.empty() || (odd_lengths >> std::min<std::size_t>(cell.size(), 63) & 1U) != 0) return false;
         if (cell.front() == '"' && quotes) {
@@ -77,14 +78,15 @@ struct string_rules {
     }
 };
 
-/// Copies cells from number `from`, and gives the number of the first that it leaves to read_field().
+/// Copies cells from number `from`, and returns the number of the first cell that is left to read_field().
 using string_kernel = std::size_t(const cells& column, std::size_t from, const string_rules& rules, string_sink& sink);
 
-/// The kernels for one instruction set. The arrays are indexed by whether cells may be quoted.
+/// Holds the kernels for one instruction set. The arrays are indexed by whether cells may be quoted.
 struct kernel_set {
     std::array<value_kernel*, 2> int32, int64, uint64, float32, float64, date, timestamp;
     std::array<value_kernel*, 2> formatted_date, formatted_timestamp, fixed_point;
-    std::array<value_kernel*, 2> inferred_bool, given_bool; ///< Their values are the bits of one word.
+    /// These kernels write their values as the bits of one word.
+    std::array<value_kernel*, 2> inferred_bool, given_bool;
     string_kernel* strings;
 };
 

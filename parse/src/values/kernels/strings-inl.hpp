@@ -46,14 +46,14 @@ HWY_INLINE char* copy_unescaping(const char* begin, const char* end, char* out) 
             continue;
         }
         const std::ptrdiff_t plain = std::countr_zero(quotes);
-        if (begin + plain >= end) return out + plain; // The closing quote, which is always there.
+        if (begin + plain >= end) return out + plain; // This is the closing quote, which is always there.
         begin += plain + 2;
         out += plain + 1;
     }
 }
 #endif
 
-/// For a cell that is not empty. Gives where its copy ends, or null if it is left to read_field().
+/// Copies a cell that is not empty. Returns the end of the copy, or null if the cell is left to read_field().
 HWY_INLINE char* copy_cell(const char* begin, const char* end, const string_rules& rule, char* out) {
     if (HWY_UNLIKELY(rule.odd_lengths != 0) &&
         (rule.odd_lengths >> std::min<std::ptrdiff_t>(end - begin, 63) & 1U) != 0)
@@ -66,7 +66,7 @@ HWY_INLINE char* copy_cell(const char* begin, const char* end, const string_rule
     return HWY_LIKELY(is_bare) ? copy_plain(begin, end, out) : nullptr;
 }
 
-/// Looks only at the cells that are not empty. An empty one ends where the last before it does.
+/// Looks only at the cells that are not empty. An empty cell ends where the previous cell ends.
 HWY_INLINE std::size_t copy_sparse_strings(const cells& column, const string_rules rule, string_sink& sink) {
     const tile_bounds tile{column};
     char* const bytes = sink.bytes;
@@ -93,7 +93,7 @@ HWY_INLINE std::size_t copy_sparse_strings(const cells& column, const string_rul
     return done;
 }
 
-/// Whether several of the first cells are empty. A branch on that would then often be mispredicted.
+/// Returns whether several of the first cells are empty. A branch on emptiness would then often be mispredicted.
 HWY_INLINE bool seems_sparse(const cells& column) {
     int empty = 0;
     for (std::size_t row = 0; row < 4; ++row)
@@ -103,7 +103,7 @@ HWY_INLINE bool seems_sparse(const cells& column) {
 
 inline std::size_t copy_strings(const cells& column, std::size_t from, const string_rules& rules, string_sink& sink) {
     if (from == 0 && column.count >= 16 && seems_sparse(column)) return copy_sparse_strings(column, rules, sink);
-    const cells local = column; // Copies, which the stores below cannot alias.
+    const cells local = column; // The stores below cannot alias these copies.
     const string_rules rule = rules;
     const string_sink start = sink;
     char* out = start.bytes + start.offsets[from];

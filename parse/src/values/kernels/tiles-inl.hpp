@@ -1,14 +1,14 @@
-// The steps that convert a whole tile with vectors. Included by kernels.cpp for each target.
+// These steps convert a whole tile with vectors. Included by kernels.cpp for each target.
 //
-// A short scalar loop copies what matters of each cell into arrays. From there on no step looks at a
-// single cell, so no branch depends on the data. Cells that this flags get a second try, one by one.
+// A short scalar loop copies what matters of each cell into arrays. From there on no step looks at a single cell, so no
+// branch depends on the data. Cells that the steps flag get a second try, one by one.
 
 using long_tag = hn::Repartition<std::uint64_t, wide_tag>;
 using longs = hn::Vec<long_tag>;
 using double_tag = hn::Repartition<double, wide_tag>;
 using doubles = hn::Vec<double_tag>;
 
-/// Cells a step: two vectors of 16-byte windows, which give one vector of values.
+/// A step takes this many cells: two vectors of 16-byte windows, which give one vector of values.
 constexpr std::size_t step_cells = hn::MaxLanes(long_tag{});
 
 template <class T>
@@ -21,7 +21,7 @@ HWY_INLINE T bytes_at(const char* text) {
     return value;
 }
 
-/// One bit for each flag that is not zero.
+/// Returns one bit for each flag that is not zero.
 HWY_INLINE std::uint64_t bits(const per_cell<std::uint8_t>& flags) {
     std::uint64_t word = 0;
     for (std::size_t at = 0; at < tile_rows; at += wide_bytes)
@@ -29,7 +29,7 @@ HWY_INLINE std::uint64_t bits(const per_cell<std::uint8_t>& flags) {
     return word;
 }
 
-/// A short tile is filled up with its last row, in `spare`.
+/// Returns the rows of a full tile. A short tile is copied to `spare`, and filled up with its last row.
 HWY_INLINE const std::uint32_t* whole_tile_of_rows(const cells& column, per_cell<std::uint32_t>& spare) {
     if (column.count == tile_rows) return column.rows;
     std::fill(std::copy_n(column.rows, column.count, spare.begin()), spare.end(), column.rows[column.count - 1]);
@@ -39,7 +39,7 @@ HWY_INLINE const std::uint32_t* whole_tile_of_rows(const cells& column, per_cell
 /// Calls `take(pair, parity, cell)` for each cell of a whole tile.
 template <bool MayBeQuoted, class Take>
 HWY_INLINE void gather_cells(const cells& column, Take& take) {
-    const cells local = column; // A copy, which the stores cannot alias.
+    const cells local = column; // The stores cannot alias this copy.
     per_cell<std::uint32_t> spare;
     const std::uint32_t* const rows = whole_tile_of_rows(local, spare);
     for (std::size_t pair = 0; pair < tile_rows / 2; ++pair) {
@@ -48,7 +48,7 @@ HWY_INLINE void gather_cells(const cells& column, Take& take) {
     }
 }
 
-/// 16 bytes of each cell. Even and odd cells lie apart, since folding two vectors interleaves them.
+/// Holds 16 bytes of each cell. Even and odd cells lie apart, since folding two vectors interleaves them.
 struct alignas(64) windows {
     std::array<std::array<char, tile_rows * 8>, 2> bytes;
 
@@ -60,7 +60,7 @@ struct alignas(64) windows {
     }
 };
 
-/// In each window: 15, 14, ... 0, the distance of a byte from the cell's end.
+/// Returns 15, 14, ... 0 in each window, which is the distance of each byte from the cell's end.
 HWY_INLINE wide places() { return hn::AndNot(hn::Iota(wide_tag{}, 0), hn::Set(wide_tag{}, 15)); }
 
 HWY_INLINE hn::Mask<wide_tag> is_below(wide a, wide b) {
@@ -68,20 +68,21 @@ HWY_INLINE hn::Mask<wide_tag> is_below(wide a, wide b) {
     return hn::RebindMask(wide_tag{}, hn::Lt(hn::BitCast(tag, a), hn::BitCast(tag, b)));
 }
 
-/// The low byte of each even or odd cell's value, across that cell's window.
+/// Copies the low byte of each even or odd cell's value across that cell's window.
 HWY_INLINE wide spread(longs values, std::size_t parity) {
     return hn::TableLookupBytes(hn::BitCast(wide_tag{}, values),
                                 hn::Set(wide_tag{}, static_cast<std::uint8_t>(8 * parity)));
 }
 
-/// The sum of each window's bytes, in the order of the cells.
+/// Returns the sum of each window's bytes, in the order of the cells.
 HWY_INLINE longs sum_windows(wide even, wide odd) {
     const longs a = hn::SumsOf8(even);
     const longs b = hn::SumsOf8(odd);
     return hn::Add(hn::InterleaveLower(long_tag{}, a, b), hn::InterleaveUpper(long_tag{}, a, b));
 }
 
-/// For each cell: the number that its first eight digits spell in the low half, the last eight in the high.
+/// Returns a lane for each cell. The low half is the value of the first eight digits, and the high half is the value of
+/// the last eight.
 HWY_INLINE longs fold_windows(wide even, wide odd) {
 #if HWY_ARCH_X86
 #if HWY_TARGET == HWY_SSE4
@@ -113,7 +114,7 @@ HWY_INLINE longs fold_windows(wide even, wide odd) {
 #endif
 }
 
-/// The 16-digit number, from its folded halves.
+/// Returns the 16-digit number, given its folded halves.
 HWY_INLINE longs join_halves(longs halves) {
     const hn::Repartition<std::uint32_t, wide_tag> ints;
     return hn::Add(hn::MulEven(hn::BitCast(ints, halves), hn::Set(ints, 100'000'000)), hn::ShiftRight<32>(halves));
@@ -125,10 +126,10 @@ HWY_INLINE longs load_longs(const per_cell<std::uint32_t>& values, std::size_t r
 
 HWY_INLINE wide excess_over_nine(wide digits) { return hn::SaturatedSub(digits, hn::Set(wide_tag{}, 9)); }
 
-/// What a number's first bytes and its length say.
+/// Holds the first bytes and the length of each number.
 struct number_heads {
     per_cell<std::uint32_t> first_bytes;
-    per_cell<std::uint32_t> length; ///< After inspect(): without the sign.
+    per_cell<std::uint32_t> length; ///< After inspect(), the length excludes the sign.
     per_cell<std::uint32_t> negative;
 
     template <bool MayBeQuoted>
@@ -139,7 +140,7 @@ struct number_heads {
             static_cast<std::uint32_t>(at.end - at.begin) | (MayBeQuoted && !at.empty && at.end == at.begin ? ~0U : 0U);
     }
 
-    /// Flags what is too long, has a leading zero or has no digit. The compiler vectorises this loop.
+    /// Flags each cell that is too long, has a leading zero or has no digit. The compiler vectorises this loop.
     HWY_INLINE cell_masks inspect(std::uint32_t longest, char decimal) {
         per_cell<std::uint8_t> empty;
         per_cell<std::uint8_t> odd;
@@ -160,7 +161,7 @@ struct number_heads {
     }
 };
 
-/// Gives the flagged cells to `Parse::read`, which says whether it understood each.
+/// Gives the flagged cells to `Parse::read`, which returns whether it converted the cell.
 template <class Parse, bool MayBeQuoted, class T>
 HWY_INLINE cell_masks retry_cells(const cells& column, cell_masks masks, T* values) {
     masks.odd &= every_cell(column);

@@ -1,12 +1,12 @@
-// Dates and times in a format, a tile at once. The reference is parse_time().
-// Included by kernels.cpp for each target.
+// Converts dates and times in a given format, a tile at once. The reference is parse_time(). Included by kernels.cpp
+// for each target.
 //
 // The format is followed one step at a time for all the cells, each of which has a cursor of its own:
 //     format    %d/       %m/       %Y
 //     words     "3/12"    "12/2"    "2024"      the four bytes at the cursor
 //               "14/2"    "2/20"    "2024"
 //     moves     2, 3      3, 2      4, 4
-// Only the loop that fetches the words is scalar. The compiler vectorises those that are written plainly.
+// Only the loop that fetches the words is scalar. The compiler vectorises the loops that are written plainly.
 
 template <bool MayBeQuoted>
 class formatted_tile {
@@ -133,7 +133,7 @@ private:
         }
     }
 
-    /// Only the first three letters. A whole name fails at the mark.
+    /// Matches only the first three letters of a name. A full name then fails at the mark.
     HWY_INLINE void name_among(std::span<const std::string_view> names, numbers& into) {
         into.fill(0);
         for (std::uint32_t number = 1; number <= names.size(); ++number) {
@@ -195,7 +195,7 @@ private:
     }
 
     numbers cursor_, end_, word_, faults_;
-    numbers weekday_; ///< From 1 for Monday. Zero if the format has none.
+    numbers weekday_; ///< Monday is 1. Zero if the format has no weekday.
     numbers year_, month_, day_, hour_, minute_, second_, afternoon_, microsecond_;
     numbers offset_; ///< The seconds ahead of UTC, in two's complement.
     numbers west_;   ///< All ones for a negative offset.

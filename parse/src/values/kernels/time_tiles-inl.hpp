@@ -1,6 +1,7 @@
-// A tile of ISO dates or times at once. time_parser takes what this flags. Included by kernels.cpp for each target.
+// Converts a tile of ISO dates or times at once. Flagged cells go to time_parser. Included by kernels.cpp for each
+// target.
 
-/// The two digits of a word such as "-03-", which must start with `mark`.
+/// Returns the value of the two digits in a word such as "-03-", which must start with `mark`.
 HWY_INLINE std::uint32_t pair_after(std::uint32_t word, std::uint32_t mark, std::uint32_t& faults) {
     const std::uint32_t values = (word & 0xFFFFFFU) ^ (0x303000U | mark);
     faults |= (values | (values + 0x76767FU)) & 0x808080U;
@@ -11,13 +12,13 @@ HWY_INLINE std::uint32_t year_in(std::uint32_t word, std::uint32_t& faults) {
     return pair_after(word << 8U, 0, faults) * 100 + pair_after(word >> 16U << 8U, 0, faults);
 }
 
-/// One unless the day is in every year. Months alternate in length, with a step after July.
+/// Returns 1 unless the day exists in every year. Months alternate in length, with a step after July.
 HWY_INLINE std::uint32_t rare_day(std::uint32_t month, std::uint32_t day) {
     const std::uint32_t longest = month == 2 ? 28 : 30 + ((month ^ month >> 3U) & 1U);
     return (month - 1 >= 12 ? 1 : 0) | (day - 1 >= longest ? 1 : 0);
 }
 
-/// A tile gives microseconds. For a column of nanoseconds, this scales them and flags those out of range.
+/// A tile gives microseconds. For a column of nanoseconds, this scales the values and flags any that are out of range.
 template <class T>
 HWY_INLINE cell_masks in_own_unit(const cells& column, cell_masks masks, T* values) {
     for (std::size_t row = 0; column.times->nanoseconds && row < column.count; ++row)
@@ -25,7 +26,7 @@ HWY_INLINE cell_masks in_own_unit(const cells& column, cell_masks masks, T* valu
     return masks;
 }
 
-// What may follow the seconds. The zone is found from the cell's end, and the fraction is what lies between:
+// Holds what may follow the seconds. The zone is found from the cell's end, and the fraction lies before the zone:
 //     text        2024-03-01T12:30:45.678+05:30
 //     fraction                        678+  05:3     digits past the fraction's length count as zeros
 //     zone                               +05:  5:30
@@ -39,7 +40,7 @@ struct time_suffixes {
         zone_end[row] = bytes_at<std::uint32_t>(at.end - 4);
     }
 
-    /// The seconds by which the time is ahead of UTC. Takes the zone's bytes off `length`.
+    /// Returns the seconds by which the time is ahead of UTC. Takes the zone's bytes off `length`.
     HWY_INLINE std::int32_t offset(std::size_t row, std::uint32_t& length, std::uint32_t& faults) const {
         const std::uint32_t sign = zone_start[row] & 0xFFU;
         const std::uint32_t is_zulu = zone_end[row] >> 24U == 'Z' ? ~0U : 0;
@@ -53,7 +54,7 @@ struct time_suffixes {
         return static_cast<std::int32_t>(sign == '-' ? 0 - seconds : seconds);
     }
 
-    /// `length` is without the zone, and `point` is the byte after the seconds.
+    /// `length` excludes the zone, and `point` is the byte after the seconds.
     HWY_INLINE std::uint32_t microseconds(std::size_t row, std::uint32_t length, std::uint32_t point,
                                           std::uint32_t& faults) const {
         faults |= (length != 19 ? 1 : 0) & ((length - 21 >= 6 ? 1 : 0) | (point != '.' ? 1 : 0));
@@ -69,9 +70,9 @@ struct time_suffixes {
     }
 };
 
-/// A tile of "YYYY-MM-DD" or "YYYY-MM-DD hh:mm:ss", perhaps with a Z, as words of four characters. The compiler
-/// vectorises the loop over them. T is std::int32_t for dates and std::int64_t for timestamps. With `HasSuffixes`
-/// it also takes a fraction of up to six digits, and an offset.
+/// Converts a tile of "YYYY-MM-DD" or "YYYY-MM-DD hh:mm:ss", perhaps with a Z, as words of four characters. The
+/// compiler vectorises the loop over the words. T is std::int32_t for dates and std::int64_t for timestamps. With
+/// `HasSuffixes` the kernel also takes a fraction of up to six digits, and an offset.
 template <class T, bool MayBeQuoted, bool HasSuffixes = false>
 struct time_tile {
     static constexpr bool has_clock = sizeof(T) == 8;
@@ -130,7 +131,7 @@ struct time_tile {
     }
 };
 
-/// Whether the first or the last cell has more than a Z after its seconds. This never decides a value.
+/// Returns whether the first or the last cell has more than a Z after its seconds. This never decides a value.
 template <bool MayBeQuoted>
 HWY_INLINE bool shows_suffixes(const cells& column) {
     const cell first = cell_at<MayBeQuoted>(column.text, column.ends, column.rows[0]);

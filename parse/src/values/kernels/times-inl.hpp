@@ -1,5 +1,5 @@
-// One ISO date or time, at fixed positions, eight bytes a step. The reference is convert_value().
-// Included by kernels.cpp and by the JSON walker for each target.
+// Parses one ISO date or time, at fixed positions, eight bytes a step. The reference is convert_value(). Included by
+// kernels.cpp and by the JSON walker for each target.
 
 // text      2024-03-
 // pattern   0000-00-     xor leaves digit values, and zero for the right punctuation; ? is any byte
@@ -43,7 +43,7 @@ struct time_parser {
         return end - begin == 10 && read_day(begin, days);
     }
 
-    /// Takes "Z" or "+01:00" off the end, and says whether the column takes what it found.
+    /// Takes "Z" or "+01:00" off the end, and returns whether the column accepts that offset, or its absence.
     static HWY_INLINE bool take_offset(const char*& end, const time_layout& layout, std::int64_t& seconds) {
         if (end[-1] == 'Z') {
             --end;

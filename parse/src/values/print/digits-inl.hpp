@@ -5,14 +5,15 @@
 
 constexpr std::uint64_t eight_digits = 100'000'000;
 constexpr std::uint64_t sixteen_digits = eight_digits * eight_digits;
-/// Where the digits go in a slot. A sign, "0.000" or four more digits fit before them.
+/// The digits start at this offset in a slot. A sign, "0.000" or four more digits fit before them.
 constexpr std::size_t digits_at = 8;
 
 HWY_INLINE void store(narrow bytes, char* out) {
     hn::StoreU(bytes, narrow_tag{}, reinterpret_cast<std::uint8_t*>(out));
 }
 
-/// The digit values of a number under 10^8 in each 64-bit lane. Each step parts every lane in two, by a reciprocal:
+/// Turns the number under 10^8 in each 64-bit lane into its digit values. Each step splits every lane in two, by a
+/// reciprocal:
 ///     12345678  ->  1234 5678  ->  12 34 56 78  ->  1 2 3 4 5 6 7 8
 HWY_INLINE wide unfold_digits(const std::uint64_t* numbers) {
     const hn::Repartition<std::uint64_t, wide_tag> u64;
@@ -30,14 +31,14 @@ HWY_INLINE wide unfold_digits(const std::uint64_t* numbers) {
     return hn::BitCast(wide_tag{}, hn::Sub(hn::ShiftLeft<8>(twos), hn::Mul(tens, hn::Set(u16, 10 * 256 - 1))));
 }
 
-/// The most cells that one call of a printer takes.
+/// One call of a printer takes at most this many cells.
 constexpr std::size_t group_cells = 32;
 
 template <class T>
 using for_group = std::array<T, group_cells>;
 
-/// Sixteen digits for each cell of a group. A printer sets them all, has them unfolded, and only then places them.
-/// Done cell by cell, the three steps are one long chain that the processor cannot overlap with the next cell's.
+/// Holds sixteen digits for each cell of a group. A printer sets them all, has them unfolded, and only then places
+/// them. Done cell by cell, the three steps are one long chain that the processor cannot overlap with the next cell's.
 class digit_group {
 public:
     HWY_INLINE void set(std::size_t index, std::uint64_t first_eight, std::uint64_t last_eight) {
@@ -60,7 +61,7 @@ public:
     [[nodiscard]] HWY_INLINE narrow digits(std::size_t index) const {
         return hn::Load(narrow_tag{}, &digits_[16 * index]);
     }
-    /// One bit for each digit that is not zero.
+    /// Returns one bit for each digit that is not zero.
     [[nodiscard]] HWY_INLINE std::uint32_t significant(std::size_t index) const {
         return significant_[index / step_cells] >> (16 * (index % step_cells)) & 0xFFFFU;
     }
@@ -70,10 +71,10 @@ private:
 
     alignas(64) std::array<std::uint64_t, 2 * group_cells> halves_;
     alignas(64) std::array<std::uint8_t, 16 * group_cells> digits_;
-    std::array<std::uint64_t, group_cells / step_cells> significant_; ///< By step.
+    std::array<std::uint64_t, group_cells / step_cells> significant_; ///< Each step has one word.
 };
 
-/// Prints the cells that have a bit in `rare` again, by the reference. Says whether they were all finite.
+/// Prints the cells that have a bit in `rare` again, by the reference. Returns whether they were all finite.
 HWY_INLINE bool print_rare_cells(std::uint32_t rare, data_type type, const void* values, const print_target& to) {
     bool finite = true;
     for (; rare != 0; rare &= rare - 1)
@@ -83,13 +84,13 @@ HWY_INLINE bool print_rare_cells(std::uint32_t rare, data_type type, const void*
 
 HWY_INLINE narrow as_characters(narrow digits) { return hn::Or(digits, splat(narrow_tag{}, '0')); }
 
-/// Returns the new start.
+/// Puts a minus before `begin` if the number is negative, and returns the new start.
 HWY_INLINE char* put_sign(char* begin, bool negative) {
     begin[-1] = '-';
     return begin - (negative ? 1 : 0);
 }
 
-/// Stores 17 bytes, with a point after `whole` digits. That is from -16 to 16: the caller supplies zeros in front.
+/// Stores 17 bytes, with a point after `whole` digits. `whole` is from -16 to 16: the caller supplies zeros in front.
 ///     digits     0 1 2 3 4 5
 ///     moved        0 1 2 3 4 5
 ///     out        0 1 2 . 3 4 5

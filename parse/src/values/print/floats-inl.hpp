@@ -18,7 +18,7 @@ struct scaled_step {
     std::ptrdiff_t power_of_ten;
 };
 
-/// By n - 1.
+/// The entry for the step 2^-n has the index n - 1.
 constexpr std::array<scaled_step, finest_step> scaled_steps = [] {
     std::array<scaled_step, finest_step> steps{};
     scaled_step step{std::uint64_t{1} << 63U, 0};
@@ -30,24 +30,26 @@ constexpr std::array<scaled_step, finest_step> scaled_steps = [] {
     return steps;
 }();
 
-/// Up to 17 digits, with zeros at either end.
+/// Holds up to 17 digits, with zeros at either end.
 struct float_digits {
     std::uint64_t sixteen;
     std::uint64_t last;
-    std::ptrdiff_t whole; ///< How many stand before the point.
+    std::ptrdiff_t whole; ///< The number of digits before the point.
 };
 
-/// Of the number `count * step`. It is not a power of two, whose brackets are lopsided, unless it is exact.
+/// Returns the shortest digits of the number `count * step`. The number must not be a power of two, whose brackets are
+/// lopsided, unless it is exact.
 HWY_INLINE float_digits shortest_digits(std::uint64_t count, scaled_step step) {
     __extension__ using product = unsigned __int128;
     const product scaled = product{count} * step.fraction;
     const auto whole = static_cast<std::uint64_t>(scaled >> 64U);
     const auto fraction = static_cast<std::uint64_t>(scaled);
     const std::uint64_t half_step = step.fraction / 2;
-    const std::uint64_t upper_end = fraction + half_step; // It wraps round if it passes whole + 1.
+    const std::uint64_t upper_end = fraction + half_step; // The sum wraps round if it passes whole + 1.
     const product tenths = product{fraction} * 10;
     const auto digit = static_cast<std::uint64_t>(tenths >> 64U);
-    const bool rounds_up = static_cast<std::uint64_t>(tenths) > (std::uint64_t{1} << 63U) - digit % 2; // Ties to even.
+    // Ties go to even.
+    const bool rounds_up = static_cast<std::uint64_t>(tenths) > (std::uint64_t{1} << 63U) - digit % 2;
     const std::uint64_t nearest = digit + (rounds_up ? 1 : 0);
     std::uint64_t needs_digit = 0 - std::uint64_t{upper_end >= step.fraction};
     std::uint64_t passes_whole = std::uint64_t{upper_end < half_step};
@@ -55,8 +57,8 @@ HWY_INLINE float_digits shortest_digits(std::uint64_t count, scaled_step step) {
     return {whole + passes_whole, nearest & needs_digit, 16 - step.power_of_ten};
 }
 
-/// `digits` are the number's first sixteen, and `shown` has a bit for each of the 17 that must be printed.
-/// `out` has room in front.
+/// `digits` are the number's first sixteen digits, and `shown` has a bit for each of the 17 that must be printed. `out`
+/// must have room in front.
 HWY_INLINE printed_cell place_float(const float_digits number, narrow digits, std::uint32_t shown, bool negative,
                                     char* out, const print_target& to) {
     const std::ptrdiff_t first = std::countr_zero(shown);
@@ -96,10 +98,10 @@ HWY_INLINE bool print_floats(data_type type, const T* values, const print_target
         // A power of two is exact if scaling leaves it no fraction.
         if (HWY_UNLIKELY(step >= finest_step || (stored == 0 && scaled_steps[step].fraction << stored_bits != 0))) {
             rare |= (magnitude != 0 ? 1U : 0U) << index;
-            shown[index] = 1U << 15U; // The whole part of "0.0".
+            shown[index] = 1U << 15U; // This digit is the whole part of "0.0".
         } else {
             number = shortest_digits(stored | implied_bit, scaled_steps[step]);
-            if constexpr (sizeof(T) == 4) // Its digits fit the sixteen, and leave the seventeenth a zero.
+            if constexpr (sizeof(T) == 4) // A float32's digits fit in sixteen, so the seventeenth is zero.
                 number = {(number.sixteen * 10 + number.last) * (eight_digits / 10), 0, number.whole - 8};
             shown[index] = number.last != 0 ? 1U << 16U : 0;
         }

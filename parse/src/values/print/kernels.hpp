@@ -5,7 +5,7 @@
 
 namespace millrace::detail {
 
-/// Where a printer's results go: cells count from `base`, and the room starts at `out`.
+/// Says where a printer's results go: cells count from `base`, and the room starts at `out`.
 struct print_target {
     std::span<printed_cell> cells;
     char* base;
@@ -19,14 +19,14 @@ struct print_target {
 struct join_request {
     std::span<const printed_cell> parts;
     const char* part_bytes;
-    bool has_single_separator; ///< The first part is empty, and those between cells are one and the same byte.
+    bool has_single_separator; ///< The first part is empty, and all parts between cells are the same single byte.
     const printed_cell* cells;
     const char* cell_bytes;
     std::size_t rows;
     printed_cell* joined;
 };
 
-/// Those that return a pointer return the end of what they wrote.
+/// Each printer that returns a pointer returns the end of what it wrote.
 struct printer_set {
     bool (*values)(data_type type, const void* values, print_target to);
     char* (*json_strings)(string_run strings, print_target to);
@@ -36,7 +36,7 @@ struct printer_set {
 
 const printer_set& active_printers() noexcept;
 
-/// Fills one slot by the reference, and says whether the value is finite.
+/// Fills one slot by the reference, and returns whether the value is finite.
 bool print_in_slot(data_type type, const void* values, std::size_t index, const print_target& to);
 
 bool print_values_plainly(data_type type, const void* values, print_target to);

@@ -39,7 +39,7 @@ char* print_float(T value, char* out) noexcept {
     return out;
 }
 
-/// Such as the dates that stand for infinity in some databases.
+/// Refuses a date whose year is out of range, such as the dates that stand for infinity in some databases.
 void require_year(std::int64_t days) {
     constexpr std::int64_t most_days = 11'000'000;
     if (days < -most_days || days > most_days)

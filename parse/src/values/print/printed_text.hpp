@@ -8,13 +8,13 @@
 
 namespace millrace::detail {
 
-/// Where one value's text lies in a printed_text. It is a position, since that text moves as it grows.
+/// Says where one value's text lies in a printed_text. A cell holds an offset, since the text moves as it grows.
 struct printed_cell {
     std::size_t at;
     std::size_t size;
 };
 
-/// Text that printers add to. A kernel may read and write `padding` bytes past the room that it asked for.
+/// Holds the text that printers add to. A kernel may read and write `padding` bytes past the room that it asked for.
 class printed_text {
 public:
     [[nodiscard]] char* data() const noexcept { return bytes_.data(); }
@@ -22,7 +22,7 @@ public:
     [[nodiscard]] std::string_view view() const noexcept { return {data(), size_}; }
     [[nodiscard]] std::string_view view(printed_cell cell) const noexcept { return {data() + cell.at, cell.size}; }
 
-    /// Room for `bytes` more at the end. end_at() then says how far it was filled.
+    /// Returns room for `bytes` more bytes at the end. Call end_at() to say how far the room was filled.
     char* room(std::size_t bytes) {
         if (size_ + bytes + padding > bytes_.capacity()) grow(size_ + bytes + padding);
         return data() + size_;

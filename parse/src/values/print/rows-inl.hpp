@@ -1,4 +1,4 @@
-// Joins cells to rows. The reference is join_rows_plainly(). Included by kernels.cpp for each target.
+// Joins cells into rows. The reference is join_rows_plainly(). Included by kernels.cpp for each target.
 
 /// Copies in steps of 32 bytes, and what comes next overwrites the excess.
 HWY_INLINE char* copy_cell(const char* bytes, printed_cell cell, char* out) {

@@ -18,12 +18,12 @@ HWY_INLINE text_vector copy_vector(const char* from, char* out) {
 
 HWY_INLINE hn::Mask<text_tag> equal_to(text_vector bytes, char byte) { return hn::Eq(bytes, splat(text_tag{}, byte)); }
 
-/// One bit for each of the first `count` lanes that is set.
+/// Returns one bit for each of the first `count` lanes that is set.
 HWY_INLINE std::uint64_t first_bits(hn::Mask<text_tag> mask, std::size_t count) {
     return bits(text_tag{}, mask) & ((std::uint64_t{1} << count) - 1);
 }
 
-/// Whether a vector can be loaded from anywhere in a string.
+/// Returns whether a vector can be loaded from anywhere in a string.
 HWY_INLINE bool is_padded(string_run strings, std::size_t index) {
     return static_cast<std::size_t>(strings.offsets[index + 1]) + text_bytes <= strings.readable_bytes;
 }
@@ -52,7 +52,7 @@ HWY_INLINE char* copy_as_json(std::string_view text, char* out) {
             *out++ = byte == '\n' ? 'n' : byte;
             ++from;
         } else {
-            const char* character = from; // So that `from` can stay in a register.
+            const char* character = from; // The copy lets `from` stay in a register.
             out = print_json_character(character, end, out);
             from = character;
         }
@@ -72,7 +72,7 @@ inline char* json_strings(const string_run strings, const print_target to) {
     return out;
 }
 
-/// Doubles the quotes, and sets `needs_quotes` if the text holds one, a line end or a mark.
+/// Doubles the quotes, and sets `needs_quotes` if the text holds a quote, a line end or a mark.
 HWY_INLINE char* copy_as_field(std::string_view text, std::array<char, 4> marks, char* out, bool& needs_quotes) {
     const char* from = text.data();
     const char* const end = from + text.size();
@@ -111,7 +111,7 @@ inline char* fields(const field_quoting& rules, const string_run strings, const 
             to.cells[index] = to.cell(begin, out);
             continue;
         }
-        // The quotes are always written, and the cell leaves them out if it can.
+        // The quotes are always written, and the cell leaves them out if they are not needed.
         bool quoted = always || text.empty() || text.back() == ' ' || text.back() == '\t';
         *out = '"';
         out = copy_as_field(text, marks, out + 1, quoted);

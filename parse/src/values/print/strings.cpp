@@ -9,7 +9,7 @@ constexpr std::string_view formula_starts = "=+-@\t\r";
 constexpr std::string_view utf8_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view dos_end_mark = "\x1A"; ///< A reader drops a line that holds nothing else.
 
-/// Some spreadsheets drop the spaces first.
+/// Leading spaces are skipped, because some spreadsheets drop them before they look for a formula.
 bool is_formula(std::string_view text) noexcept {
     const std::size_t first = text.find_first_not_of(' ');
     return first != std::string_view::npos && formula_starts.find(text[first]) != std::string_view::npos;
@@ -47,7 +47,7 @@ char* print_json_string(std::string_view text, char* out) noexcept {
     return out + 1;
 }
 
-// In valid JSON a byte under the space is a blank between tokens, and one from 0x7F up is in a string.
+// In valid JSON a byte under the space is a blank between tokens, and a byte from 0x7F up is in a string.
 char* print_json_value(std::string_view value, char* out) noexcept {
     const char* const end = value.data() + value.size();
     for (const char* from = value.data(); from != end;) {

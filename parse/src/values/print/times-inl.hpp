@@ -1,4 +1,4 @@
-// Prints dates and times of the years 0 to 9999. The reference is print_value(), which takes the others too.
+// Prints dates and times of the years 0 to 9999. The reference is print_value(), which takes the other years too.
 // Included by kernels.cpp for each target.
 //
 // digits   2 0 2 4 0 1 3 1 0 0 0 6 4 5 0 9        one unfolding for the date and the clock
@@ -8,7 +8,8 @@ constexpr std::int64_t first_day = days_since_epoch(0, 1, 1);
 constexpr std::uint64_t day_count = days_since_epoch(9999, 12, 31) + 1 - first_day;
 constexpr std::uint64_t seconds_a_day = 86'400;
 
-/// YYYYMMDD, of the days since the year 0 began. As in days_since_epoch(), years start in March and 400 early.
+/// Returns the number YYYYMMDD, given the days since the year 0 began. As in days_since_epoch(), years start in March
+/// and 400 years early.
 HWY_INLINE std::uint64_t date_number(std::uint64_t days) {
     constexpr std::uint32_t days_in_400_years = 146'097;
     const auto quarters = 4 * static_cast<std::uint32_t>(days + days_in_400_years - 60) + 3;
@@ -22,15 +23,16 @@ HWY_INLINE std::uint64_t date_number(std::uint64_t days) {
     return year * 10'000 + (months + 3) * 100 + day + (months >= 10 ? into_next_year : 0);
 }
 
-/// HHMMSS
+/// Returns the number HHMMSS, given the seconds since midnight.
 HWY_INLINE std::uint64_t clock_number(std::uint64_t seconds) {
     const auto count = static_cast<std::uint32_t>(seconds);
     return count + count / 60 * 40 + count / 3600 * 4000;
 }
 
-/// For each byte of the output, the digit that goes there, and what is added to it.
+/// Says, for each byte of the output, which digit goes there, and what is added to it.
 struct digit_pattern {
-    /// A hexadecimal digit in lower case picks that one of the sixteen. Any other character stands for itself.
+    /// In `shape`, a lower-case hexadecimal digit picks the digit with that index. Any other character stands for
+    /// itself.
     consteval explicit digit_pattern(std::string_view shape) {
         for (std::size_t at = 0; at < shape.size(); ++at) {
             const std::size_t digit = std::string_view{"0123456789abcdef"}.find(shape[at]);
@@ -51,7 +53,7 @@ HWY_INLINE void store(narrow digits, const digit_pattern& pattern, char* out) {
     store(hn::Or(placed, load(narrow_tag{}, pattern.marks.data())), out);
 }
 
-/// The fractions of a group's seconds, which most columns do not have.
+/// Holds the fractions of a group's seconds, which most columns do not have.
 template <std::uint64_t TicksASecond>
 class clock_fractions {
 public:
@@ -69,7 +71,7 @@ public:
         group_.unfold(count);
     }
 
-    /// Stores the clock that `digits` end with, and then its fraction unless that is zero. Returns the end.
+    /// Stores the clock that `digits` end with, and then its fraction unless the fraction is zero. Returns the end.
     HWY_INLINE char* store_clock(narrow digits, std::size_t index, char* out) const {
         store(digits, clock_pattern, out);
         if (any_ == 0) return out + 8;
