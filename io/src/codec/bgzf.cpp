@@ -16,7 +16,7 @@ constexpr std::size_t bgzf_extra_at = 10;
 constexpr std::size_t bgzf_length_at = 16;
 constexpr std::size_t bgzf_header_bytes = 18;
 constexpr std::size_t bgzf_most_block_bytes = 0x10000;
-constexpr std::size_t bgzf_text_bytes = 0xFF00; // Even if it cannot be compressed, this much fits a block.
+constexpr std::size_t bgzf_text_bytes = 0xFF00; // This much text fits a block, even if it cannot be compressed.
 
 class bgzf_packer final : public packer {
 public:

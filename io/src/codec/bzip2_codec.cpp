@@ -17,7 +17,8 @@ public:
 
     std::string inflate(std::span<std::byte>& from, std::span<std::byte>& into) override {
         if (!in_stream_) {
-            while (!from.empty() && from.front() == std::byte{0}) from = from.subspan(1); // Tape and block padding.
+            // Skip tape and block padding.
+            while (!from.empty() && from.front() == std::byte{0}) from = from.subspan(1);
             if (from.empty()) return {};
             if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc{};
             in_stream_ = true;
@@ -40,7 +41,7 @@ public:
 
     [[nodiscard]] bool at_member_end() const noexcept override { return !in_stream_; }
 
-    /// Four bytes for each of a block's 900,000.
+    /// The library holds four bytes for each of a block's 900,000 bytes.
     [[nodiscard]] std::uint64_t held_bytes(std::uint64_t inflated) const noexcept override {
         return own_table_bytes + 4 * std::min<std::uint64_t>(inflated, 900'000);
     }
@@ -57,7 +58,7 @@ private:
 // The library counts in 32 bits, so a huge piece becomes several streams.
 constexpr std::size_t bzip2_stream_bytes = std::size_t{1} << 30U;
 
-// Its manual promises one percent and 600 bytes for each stream.
+// The bzip2 manual promises an overhead of at most one percent and 600 bytes for each stream.
 std::size_t bzip2_bound(std::size_t bytes) { return bytes + bytes / 100 + 601 * (bytes / bzip2_stream_bytes + 1); }
 
 class bzip2_packer final : public packer {

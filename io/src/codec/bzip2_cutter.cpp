@@ -23,7 +23,7 @@ constexpr unsigned bzip2_header_bits = 32;
 constexpr unsigned bzip2_mark_bits = 48;
 constexpr unsigned bzip2_crc_bits = 32;
 
-/// Up to 56 bits from bit number `at`. The first bit of a byte is its highest.
+/// Returns up to 56 bits from bit number `at`. The first bit of a byte is its highest.
 std::uint64_t bits_from(std::span<const std::byte> bytes, std::size_t at, unsigned count) noexcept {
     const std::size_t end_byte = (at + count + 7) / 8;
     std::uint64_t word = 0;
@@ -32,7 +32,8 @@ std::uint64_t bits_from(std::span<const std::byte> bytes, std::size_t at, unsign
     return word >> (8 * end_byte - at - count) & ((std::uint64_t{1} << count) - 1);
 }
 
-/// For each value of the byte after the one where a mark starts: a bit for each place in that byte where it could.
+/// The index is the byte after the byte in which a mark starts. The entry has a bit for each place at which the mark
+/// could start.
 constexpr std::array<std::uint8_t, 256> bzip2_mark_starts = [] {
     std::array<std::uint8_t, 256> places{};
     for (const std::uint64_t mark : {bzip2_block_mark, bzip2_end_mark}) {
@@ -42,7 +43,7 @@ constexpr std::array<std::uint8_t, 256> bzip2_mark_starts = [] {
     return places;
 }();
 
-/// The first bit from `from` on where either mark starts, and lies wholly in `bytes`.
+/// Returns the first bit, from `from` on, at which a block mark or an end mark starts and lies wholly in `bytes`.
 std::optional<std::size_t> find_bzip2_mark(std::span<const std::byte> bytes, std::size_t from) noexcept {
     for (std::size_t index = from / 8; index + 1 < bytes.size(); ++index) {
         unsigned places = bzip2_mark_starts[std::to_integer<std::size_t>(bytes[index + 1])];
@@ -103,7 +104,7 @@ private:
         at_ %= 8;
     }
 
-    /// Reads on until so many bits are held. False if the input ends first.
+    /// Reads on until `bits` bits are held. Returns false if the input ends first.
     task<bool> hold(input& stored, std::size_t bits) {
         while (8 * held_.size() < bits) {
             const std::size_t before = held_.size();
@@ -115,7 +116,7 @@ private:
         co_return true;
     }
 
-    /// Passes the end of a stream and the header of the next. False if no block follows, as in an empty stream.
+    /// Passes the end of a stream and the header of the next. Returns false if no block follows, as in an empty stream.
     task<bool> reach_block(input& stored) {
         constexpr unsigned opening_bits = bzip2_mark_bits + bzip2_crc_bits;
         if (header_ != 0) {
@@ -149,8 +150,8 @@ private:
         out.add(crc, bzip2_crc_bits);
         out.fill_last_byte();
 
-        // The header's digit counts the bytes of a block in 100,000s. The library needs four times as many to inflate
-        // it. Only repeats of one byte make the text longer than the block.
+        // The header's digit counts the bytes of a block in 100,000s. The library needs four times as many bytes to
+        // inflate the block. Only repeats of one byte make the text longer than the block.
         const std::size_t block_bytes = 100'000 * (header_ & 0x0FU);
         run.likely_bytes = 5 * block_bytes;
         run.most_inflated_bytes = most_bytes_;
@@ -162,7 +163,7 @@ private:
     std::uint64_t held_offset_ = 0;   ///< Where `held_` starts in the stored bytes.
     std::size_t at_ = 0;              ///< The first bit of `held_` that has not been cut.
     std::uint64_t stream_offset_ = 0; ///< Where the stream that holds that bit starts.
-    std::uint64_t header_ = 0;        ///< Of that stream. Zero before the first.
+    std::uint64_t header_ = 0;        ///< The header of that stream, or zero before the first stream.
     std::uint32_t combined_crc_ = 0;
 };
 

@@ -59,7 +59,7 @@ struct compressor::state {
     state(const codec_format& chosen, std::optional<int> wanted)
         : format{chosen}, level{wanted.value_or(chosen.usual_level)} {}
 
-    /// A packer's tables are dear to make, so each is kept for the next piece.
+    /// A packer's tables are costly to make, so each packer is kept for the next piece.
     std::unique_ptr<packer> take_packer() {
         {
             const std::lock_guard lock{mutex};

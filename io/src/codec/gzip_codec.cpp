@@ -28,7 +28,7 @@ public:
 
     std::string inflate(std::span<std::byte>& from, std::span<std::byte>& into) override {
         if (!at_member_end()) return run_isal_inflate(state_, from, into);
-        from = {}; // The archive's checksum tells whether what came before was all.
+        from = {}; // The archive's checksum shows whether the member was complete.
         return {};
     }
 
@@ -62,7 +62,7 @@ public:
     [[nodiscard]] bool lacks_closing_member() const noexcept override { return is_bgzf_ && state_.total_out != 0; }
 
 private:
-    // RFC 1952: ten fixed bytes, then the optional parts that the flags announce, in this order.
+    // By RFC 1952, a header has ten fixed bytes, then the optional parts that the flags announce, in this order.
     static constexpr unsigned has_extra = 4;
     static constexpr unsigned has_name = 8;
     static constexpr unsigned has_comment = 16;
@@ -70,7 +70,7 @@ private:
     static constexpr std::size_t fixed_bytes = 10;
 
     bool skip_header_byte(unsigned byte) noexcept {
-        if (position_ == 0 && byte == 0) return true; // Tape and block padding after a member.
+        if (position_ == 0 && byte == 0) return true; // Skip tape and block padding after a member.
         const std::size_t at = position_++;
         note_bgzf_mark(at, byte);
         if (at < 3) return byte == static_cast<unsigned char>("\x1F\x8B\x08"[at]);

@@ -26,7 +26,8 @@ public:
         compressed = true;
     }
 
-    // The lanes share the stored input and may outlive this one, while the memory that it borrows goes.
+    // The lanes share the stored input and may outlive this object, but the memory that the stored input borrows may
+    // not.
     ~inflating_input() override {
         if (parallel_) inflating_input::abandon();
     }
@@ -77,7 +78,8 @@ private:
         reached_.store(std::max(position, reached_.load(std::memory_order_relaxed)), std::memory_order_relaxed);
     }
 
-    /// The parallel inflater has ended within a member, so the start of that member's text has been delivered.
+    /// Skips text that would be repeated. The parallel inflater has ended within a member, so the start of that
+    /// member's text has been delivered.
     task<void> pass_repeated_text() {
         std::vector<std::byte> dropped(step_bytes);
         while (repeated_bytes_ != 0) {
@@ -100,7 +102,7 @@ private:
             if (!unread_.empty()) continue;
             if (room.size() != into.size() && !stored_->size) break; // A stream may keep us waiting, or fail.
             if (!ended_) {
-                if (room.size() == into.size()) co_await yield(); // Empty members could go on for long.
+                if (room.size() == into.size()) co_await yield(); // A run of empty members may be long.
                 const std::size_t count = co_await read_on(*stored_, taken_, buffer_);
                 reach(taken_ += count);
                 unread_ = std::span{buffer_}.first(count);
@@ -125,7 +127,7 @@ private:
     std::shared_ptr<memory_account> account_;
     memory_charge held_;
     std::unique_ptr<codec> codec_;
-    std::shared_ptr<parallel_inflater> parallel_; ///< Goes first, and leaves the rest to `codec_`.
+    std::shared_ptr<parallel_inflater> parallel_; ///< Runs first, and leaves the rest to `codec_`.
     std::vector<std::byte> buffer_;
     std::span<std::byte> unread_;
     std::uint64_t taken_ = 0;               ///< Where the serial inflater reads on.

@@ -4,10 +4,11 @@
 
 namespace millrace::detail {
 
-/// The bytes that `stored` inflates to, in sequence. Throws io_error in a build without the format.
+/// Returns an input of the bytes that `stored` inflates to, in sequence. Throws io_error in a build without the format.
 std::unique_ptr<input> inflated(std::unique_ptr<input> stored, const codec_format& format, inflate_limits limits);
 
-/// The limit for an input of which `stored_bytes` have been read, and which shares its file with other `members`.
+/// Returns the limit for an input of which `stored_bytes` have been read, and which shares its file with other
+/// `members`.
 std::uint64_t most_inflated_bytes(const inflate_limits& limits, std::uint64_t stored_bytes,
                                   std::size_t members) noexcept;
 

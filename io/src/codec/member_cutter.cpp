@@ -12,7 +12,7 @@ public:
         : measure_{measure}, most_bytes_{most_bytes} {}
 
     task<void> cut(input& stored, packed_run& run) override {
-        // Long enough to pay for a job, and short enough to stay in the caches until it is parsed.
+        // A run is long enough to pay for a job, and short enough to stay in the caches until it is parsed.
         constexpr std::size_t usual_run_bytes = std::size_t{512} << 10U;
         std::vector<std::byte>& bytes = run.packed;
         bytes.assign(uncut_.begin(), uncut_.end());
@@ -29,7 +29,7 @@ public:
                 inflated += member.most_inflated_bytes;
                 continue;
             }
-            // Steps that grow with the member keep measuring it again linear.
+            // The step grows with the member, so that measuring the member again and again takes linear time in all.
             bytes.resize(held + std::max(step_bytes, (held - length) / 4));
             const std::size_t count = co_await read_on(stored, cut_bytes_ + held, std::span{bytes}.subspan(held));
             bytes.resize(held + count);

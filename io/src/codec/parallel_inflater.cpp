@@ -83,7 +83,7 @@ task<void> parallel_inflater::cut_runs() {
 
 task<void> parallel_inflater::inflate_run(std::unique_ptr<member_run> run, ticket place) {
     if (!run->inflater) run->inflater = format_.make_codec(inflate_limits_);
-    // With a byte to spare, a member that is longer than it claims fills the room, and no other does.
+    // With a byte to spare, a member that is longer than it claims fills the room, and no other member does.
     const std::span<std::byte> text = run->memory.reset(run->most_inflated_bytes + 1);
     std::size_t inflated = 0;
     std::span<std::byte> rest = run->packed;

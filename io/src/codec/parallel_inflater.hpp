@@ -9,7 +9,7 @@
 
 namespace millrace::detail {
 
-/// A run, and what it inflates to.
+/// Holds a run, and what it inflates to.
 struct member_run : packed_run {
     std::unique_ptr<codec> inflater;
     scratch_bytes memory;
@@ -19,25 +19,26 @@ struct member_run : packed_run {
 /// Inflates ahead of a reader on all workers, as far as the stored bytes can be cut without inflating them.
 /// One lane cuts the stored bytes into runs, and launches a lane for each.
 ///
-/// It reports no fault of the stream. It ends before the first run that has one, and the serial
-/// inflater goes on from the start of that member, so that an error does not depend on the number of workers.
+/// This class reports no fault of the stream. It ends before the first run that has a fault, and the serial inflater
+/// goes on from the start of that member, so that an error does not depend on the number of workers.
 class parallel_inflater final : public ordered_window<std::unique_ptr<member_run>> {
 public:
-    /// Null where it could gain nothing.
+    /// Returns null if inflating in parallel could gain nothing.
     static std::shared_ptr<parallel_inflater> make(std::shared_ptr<input> stored, const codec_format& format,
                                                    inflate_limits limits);
 
     parallel_inflater(std::shared_ptr<input> stored, const codec_format& format, inflate_limits limits);
 
-    /// Zero once it has ended.
+    /// Returns zero once the parallel inflater has ended.
     task<std::size_t> read(std::span<std::byte> into);
 
     [[nodiscard]] bool has_ended() const noexcept { return has_ended_; }
-    /// As for a codec, of the last run that was read.
+    /// Returns codec::lacks_closing_member() for the last run that was read.
     [[nodiscard]] bool lacks_closing_member() const noexcept { return lacks_closing_member_; }
-    /// The start of the run that is being read.
+    /// Returns the start of the run that is being read.
     [[nodiscard]] std::uint64_t stored_position() const noexcept { return position_; }
-    /// Once it has ended: where the serial inflater starts, and how many bytes of the text from there have been read.
+    /// Once the parallel inflater has ended, these return where the serial inflater starts, and how many bytes of the
+    /// text from there have been read.
     [[nodiscard]] std::uint64_t member_offset() const noexcept { return member_offset_; }
     [[nodiscard]] std::uint64_t member_text_read() const noexcept { return member_text_read_; }
 
@@ -52,11 +53,12 @@ private:
     inflate_limits inflate_limits_;
     scheduler& owner_ = current_scheduler();
 
-    std::vector<std::unique_ptr<member_run>> spares_; ///< Under the lock. Their memory is mapped and cached.
+    /// Guarded by the lock. The spare runs' memory is mapped and cached.
+    std::vector<std::unique_ptr<member_run>> spares_;
 
-    std::unique_ptr<run_cutter> cutter_; ///< The cutting lane's own.
+    std::unique_ptr<run_cutter> cutter_; ///< Only the cutting lane uses the cutter.
 
-    // The reader's own:
+    // Only the reader uses the members below.
     std::unique_ptr<member_run> current_;
     std::span<std::byte> unread_;
     std::uint64_t position_ = 0;

@@ -42,7 +42,7 @@ std::unique_ptr<input> peeked_input::unwrap(std::unique_ptr<peeked_input> peeked
 }
 
 task<std::size_t> peeked_input::read(std::uint64_t offset, std::span<std::byte> into) {
-    // With a size, a read must be filled, so one that reaches past the start goes to the input whole.
+    // If the input has a size, a read must be filled, so a read that reaches past the start goes wholly to the input.
     if (offset < start_.size() && (!size || offset + into.size() <= start_.size()))
         co_return start_.copy(reinterpret_cast<char*>(into.data()), into.size(), offset);
     if (failure_) std::rethrow_exception(failure_);

@@ -6,13 +6,13 @@
 
 namespace millrace::detail {
 
-/// An input whose first bytes have been taken to look at, and are given again.
+/// Wraps an input whose first bytes have been read for inspection, and returns those bytes again.
 class peeked_input final : public input {
 public:
-    /// Takes enough to tell what kind of file it is.
+    /// Reads enough bytes to tell what kind of file the input is.
     static task<std::unique_ptr<peeked_input>> peek(std::unique_ptr<input> stored);
 
-    /// The same bytes, without this object in between if it has nothing to add.
+    /// Returns an input with the same bytes, which is the wrapped input itself if the wrapper has nothing to add.
     static std::unique_ptr<input> unwrap(std::unique_ptr<peeked_input> peeked) noexcept;
 
     explicit peeked_input(std::unique_ptr<input> stored);
@@ -33,13 +33,13 @@ private:
     std::unique_ptr<input> stored_;
     std::string start_;
     bool ended_ = false;
-    std::exception_ptr failure_; ///< Waits until the bytes before it have been read.
+    std::exception_ptr failure_; ///< Thrown only after the bytes before it have been read.
 };
 
-/// Reads on in an input of either kind. Zero means the end.
+/// Reads from `offset` in an input with or without a size. Zero means the end.
 task<std::size_t> read_on(input& from, std::uint64_t offset, std::span<std::byte> into);
 
-/// Awaits `work`. If that fails, nobody else will get `opened`, so what it runs ahead is waited for here.
+/// Awaits `work`. If the work fails, nobody else will get `opened`, so its read-ahead is waited for here.
 template <task_value T>
 task<T> close_on_failure(input& opened, task<T> work) {
     std::exception_ptr failure;

@@ -9,11 +9,11 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// A header could begin with "PAR1" or "ORC", so each kind is known by bytes that text does not have.
+/// A table's header could begin with "PAR1" or "ORC", so each kind is known by bytes that text does not have.
 struct binary_kind {
     std::size_t offset;
     std::string_view magic;
-    std::string_view also; ///< Must stand anywhere in the start as well.
+    std::string_view also; ///< These bytes must also occur somewhere in the start.
     std::string_view name;
     std::string_view remedy;
 };
@@ -52,13 +52,13 @@ constexpr auto binary_kinds = std::to_array<binary_kind>({
     {0, "\xFF\xD8\xFF", "\0"sv, "a JPEG image", check_the_path},
 });
 
-// A frame, or one of the sixteen skippable frames, which pzstd writes first.
+// A zstd stream starts with a frame, or one of the sixteen skippable frames, which pzstd writes first.
 bool starts_zstd(std::string_view start) noexcept {
     return start.starts_with("\x28\xB5\x2F\xFD") ||
            (start.size() >= 4 && (start[0] & 0xF0) == 0x50 && start.substr(1, 3) == "\x2A\x4D\x18");
 }
 
-// "BZh" and the level could be text, so the mark of the first block, or of the end, is wanted too.
+// "BZh" and the level could be text, so the mark of the first block, or of the end, is required too.
 bool starts_bzip2(std::string_view start) noexcept {
     return start.size() >= 10 && start.starts_with("BZh") && start[3] >= '1' && start[3] <= '9' &&
            (start.substr(4, 6) == "1AY&SY" || start.substr(4, 6) == "\x17\x72\x45\x38\x50\x90");
@@ -73,7 +73,7 @@ const codec_format* compressed_format(std::string_view start) noexcept {
     return starts_bzip2(start) ? &bzip2_format : nullptr;
 }
 
-// A member, or the end of an archive without any.
+// An archive starts with a member, or with the end record if it has no members.
 bool starts_zip_archive(std::string_view start) noexcept {
     return start.starts_with("PK\x03\x04") || start.starts_with("PK\x05\x06");
 }

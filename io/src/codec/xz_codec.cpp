@@ -17,7 +17,8 @@ public:
 
     std::string inflate(std::span<std::byte>& from, std::span<std::byte>& into) override {
         if (!in_stream_) {
-            while (!from.empty() && from.front() == std::byte{0}) from = from.subspan(1); // Padding after a stream.
+            // Skip padding after a stream.
+            while (!from.empty() && from.front() == std::byte{0}) from = from.subspan(1);
             if (from.empty()) return {};
             start_stream();
         }
@@ -32,7 +33,7 @@ public:
         switch (result) {
         case LZMA_OK:
         case LZMA_STREAM_END:
-        case LZMA_BUF_ERROR: return {}; // It only lacks input.
+        case LZMA_BUF_ERROR: return {}; // The decoder only lacks input.
         case LZMA_MEM_ERROR: throw std::bad_alloc{};
         case LZMA_MEMLIMIT_ERROR: return window_fault(limits_);
         case LZMA_FORMAT_ERROR: return "is corrupt: a member does not start with an xz header";
@@ -64,7 +65,7 @@ public:
     explicit xz_packer(int level) noexcept { lzma_lzma_preset(&preset_, static_cast<std::uint32_t>(level)); }
 
     std::size_t pack(std::string_view piece, std::span<char> into) override {
-        // A window beyond the piece would cost memory, here and for every reader, and gain nothing.
+        // A window larger than the piece would cost memory, here and for every reader, and gain nothing.
         lzma_options_lzma options = preset_;
         options.dict_size =
             static_cast<std::uint32_t>(std::clamp<std::size_t>(piece.size(), LZMA_DICT_SIZE_MIN, preset_.dict_size));

@@ -17,7 +17,8 @@ struct zip_entry {
     bool encrypted = false;
 };
 
-/// The list of files in `archive`, which must have a size, as libzip reads it. It exists only in a build with zip.
+/// Returns the list of files in `archive`, which must have a size, as libzip reads it. This function exists only in a
+/// build with zip.
 task<std::vector<zip_entry>> read_zip_directory(input& archive);
 
 } // namespace millrace::detail

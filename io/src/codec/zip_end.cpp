@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-// The end of an archive, from section 4.3 of APPNOTE.TXT. Offsets count from the archive's own start, so in an
-// archive that follows another they fall short of the records that hold them.
+// The picture shows the end of an archive, from section 4.3 of APPNOTE.TXT. Offsets count from the archive's own start,
+// so in an archive that follows another they fall short of the records that hold them.
 //
 //     list of files | ZIP64 end record | ZIP64 locator | end record | comment
 //                     (both only in ZIP64)
@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t zip_end_bytes = 22;
 constexpr std::size_t zip64_locator_bytes = 20;
 constexpr std::size_t zip64_end_bytes = 56;
-constexpr std::size_t longest_zip_comment = 0x1'0000; // As libzip takes it, which is a byte too many.
+constexpr std::size_t longest_zip_comment = 0x1'0000; // This is libzip's limit, which is a byte too many.
 
 /// Prefers the record whose comment ends with the file, since a comment may hold the signature too.
 std::optional<std::size_t> find_zip_end(std::string_view tail) noexcept {
@@ -35,11 +35,12 @@ std::optional<std::size_t> find_zip_end(std::string_view tail) noexcept {
                    "the zip archive is corrupt, or several have been joined; read them as separate files");
 }
 
-/// Where the list of files starts, according to the end record at `end` in `tail`.
+/// Returns where the list of files starts, according to the end record at `end` in `tail`.
 task<std::uint64_t> find_zip_list(input& archive, const zip_tail& tail, std::size_t end) {
     const std::string_view record = std::string_view{tail.bytes}.substr(end);
     const std::string_view after_comment = record.substr(zip_end_bytes + zip_number(record, 20, 2));
-    if (after_comment.find("PK\3\4") != std::string_view::npos) refuse_joined_archives(archive); // The last was cut.
+    // Another archive follows, and was cut short.
+    if (after_comment.find("PK\3\4") != std::string_view::npos) refuse_joined_archives(archive);
 
     const std::string_view locator = std::string_view{tail.bytes}.substr(end - std::min(end, zip64_locator_bytes));
     if (end < zip64_locator_bytes || !locator.starts_with("PK\6\7")) {
@@ -80,7 +81,7 @@ task<zip_tail> read_zip_tail(input& archive) {
         tail.offset = list_offset;
     }
     tail.list_at = list_offset - tail.offset;
-    // The last member may be an archive too, whose end record must not be taken for this one's.
+    // The last member may be an archive too, whose end record must not be taken for the outer archive's.
     std::fill_n(tail.bytes.begin(), *tail.list_at, '\0');
     co_return tail;
 }

@@ -9,7 +9,7 @@ constexpr std::size_t zip_listed_file_bytes = 46;
 constexpr std::size_t zip_file_header_bytes = 30;
 constexpr std::uint64_t zip_field_is_wide = 0xFFFF'FFFF;
 
-/// ZIP64's extra field holds those of the two lengths and the offset that the record has no room for, in that order.
+/// ZIP64's extra field holds whichever of the two lengths and the offset the record has no room for, in that order.
 std::optional<std::uint64_t> zip_header_offset(std::string_view record, std::string_view extras) noexcept {
     constexpr std::uint64_t zip64_tag = 1;
     if (const std::uint64_t offset = zip_number(record, 42, 4); offset != zip_field_is_wide) return offset;

@@ -16,10 +16,11 @@ inline std::uint64_t zip_number(std::string_view record, std::size_t at, std::si
 
 task<std::string> read_zip_bytes(input& archive, std::uint64_t offset, std::size_t count);
 
-/// Where the header of each file in `list` lies, in the list's order. It stops at the first record that is not sound.
+/// Returns where the header of each file in `list` lies, in the list's order. The result ends at the first record that
+/// is not sound.
 std::vector<std::uint64_t> zip_header_offsets(std::string_view list);
 
-/// Where the `packed_bytes` that follow the header at `header_offset` begin. They all lie within `archive`.
+/// Returns where the `packed_bytes` that follow the header at `header_offset` begin. They all lie within `archive`.
 task<std::uint64_t> find_packed_bytes(input& archive, std::uint64_t header_offset, std::uint64_t packed_bytes);
 
 } // namespace millrace::detail

@@ -13,11 +13,11 @@
 namespace millrace::detail {
 namespace {
 
-/// RFC 8878, section 3.1.1.1. The library's own parser of it is not part of its stable interface.
+/// Parses the header of RFC 8878, section 3.1.1.1. The library's own parser is not part of its stable interface.
 struct zstd_frame_header {
     static constexpr std::size_t most_bytes = 18;
 
-    /// Nothing unless `start` begins with the whole header of a frame that holds data.
+    /// Returns nothing unless `start` begins with the whole header of a frame that holds data.
     static std::optional<zstd_frame_header> read(std::span<const std::byte> start) noexcept {
         if (start.size() < 6 || little_endian(start.first(4)) != ZSTD_MAGICNUMBER) return std::nullopt;
         const auto flags = std::to_integer<unsigned>(start[4]);
@@ -46,7 +46,7 @@ class zstd_codec final : public codec {
 public:
     explicit zstd_codec(inflate_limits limits) : limits_{limits} {
         if (!stream_) throw std::bad_alloc{};
-        // The library takes only a power of two for its limit, so ours is checked here.
+        // The library takes only a power of two for its limit, so our limit is checked here.
         ZSTD_DCtx_setParameter(stream_.get(), ZSTD_d_windowLogMax,
                                ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     }
@@ -76,7 +76,7 @@ public:
     }
 
 private:
-    /// Sees the end of a frame's header before the library does, wherever the input was cut.
+    /// Checks a frame's window size before the library sees the end of the header, wherever the input was cut.
     bool window_fits(std::span<const std::byte> next) noexcept {
         const std::size_t added = std::min(next.size(), start_.size() - start_bytes_);
         std::ranges::copy(next.first(added), start_.begin() + start_bytes_);

@@ -31,7 +31,8 @@ task<void> refuse_other_compression(source old, compression packing) {
     throw usage_error{bytes->name + ": cannot append: the file is " + kind + ", unlike what would be added"};
 }
 
-// Compressed text has to be inflated whole, which also finds a file that was cut and must not be added to.
+// Returns the last byte of a text. Compressed text has to be inflated whole, which also detects a truncated file that
+// must not be appended to.
 task<std::optional<char>> last_byte_of(input& text) {
     std::string step(text.size ? 1 : append_step_bytes, '\0');
     std::optional<char> last;
@@ -54,8 +55,8 @@ task<void> copy_stored_bytes(source from, std::uint64_t offset, output& to) {
     }
 }
 
-/// A small addition is held, and added in place by one write at the commit, so that it costs the same
-/// however long the file is. A kill could cut a longer run of writes, so a large one goes into a copy.
+/// A small addition is held, and added in place by one write at the commit, so that it costs the same however long the
+/// file is. A kill could cut a longer run of writes, so a large addition goes into a copy.
 ///
 /// O3: the old file is read and written only under its lock, and the rows are added to the version that was checked
 ///     last. The lock is not held while the rows are made, since that may take any time.
@@ -97,7 +98,8 @@ public:
     task<void> abandon() override { return copy_ ? copy_->abandon() : output::abandon(); }
 
 private:
-    /// Nothing if there is no file. It asks again and again, since a call that waited could not be cancelled.
+    /// Locks the old file and checks it, or returns nothing if there is no file. The lock is polled, since a call that
+    /// waited for it could not be cancelled.
     task<std::optional<file_lock>> lock_and_check() {
         std::optional<file_lock> lock;
         file_info now;
@@ -165,14 +167,14 @@ private:
         co_await copy_->commit();
     }
 
-    destination to_; ///< Its `before` is the version that was checked last.
+    destination to_; ///< `to_.before` is the version that was checked last.
     output_options options_;
     opening_maker* maker_ = nullptr;
     bool is_checked_ = false;
     std::string opening_;
     std::string held_;
     std::unique_ptr<staged_file> copy_;
-    std::uint64_t rows_offset_ = 0; ///< In the copy.
+    std::uint64_t rows_offset_ = 0; ///< Where the new rows start in the copy.
     bool is_copy_stale_ = true;
 };
 

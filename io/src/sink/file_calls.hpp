@@ -1,6 +1,6 @@
 #pragma once
 
-// The system calls of file sinks that differ between POSIX and Windows. All may block.
+// These are the system calls of file sinks that differ between POSIX and Windows. Each may block.
 
 #include "sink/outputs.hpp"
 
@@ -8,7 +8,7 @@
 
 namespace millrace::detail::native {
 
-/// Throws io_error unless the process may write to the file that is there. A rename would not ask.
+/// Throws io_error unless the process may write to the existing file. A rename would not check that.
 void check_writable(const destination& to);
 
 /// Creates `temporary`, which at no time is open to more users than the file that it will replace.
@@ -16,10 +16,10 @@ std::error_code create_beside(const std::filesystem::path& temporary, const dest
 
 std::error_code replace(const std::filesystem::path& from, const std::filesystem::path& to) noexcept;
 
-/// As replace, but gives `file_exists` if the name is taken, however late that happened.
+/// Works like replace(), but returns `file_exists` if the name is taken, even at the last moment.
 std::error_code take_free_name(const std::filesystem::path& from, const std::filesystem::path& to) noexcept;
 
-/// Whether the process could remove a second name for the file that is there. In a sticky folder it may not.
+/// Returns whether the process could remove a second name for the existing file. In a sticky folder it may not.
 bool may_remove_links_to(const destination& to) noexcept;
 
 /// Adds `bytes` to the locked file with one write, and takes them back if anything fails.

@@ -18,19 +18,20 @@ namespace millrace::detail {
 namespace native {
 namespace {
 
-/// With an access list, the group's bits are only its mask, and would alone grant too much.
+/// With an access list, the group's bits are only the list's mask, and without the list would grant too much.
 bool copy_access_list([[maybe_unused]] const std::filesystem::path& from, [[maybe_unused]] int to) noexcept {
 #ifdef __linux__
     constexpr const char* attribute = "system.posix_acl_access";
     std::array<char, 8192> list{};
     const ssize_t length = ::getxattr(from.c_str(), attribute, list.data(), list.size());
     if (length >= 0) return ::fsetxattr(to, attribute, list.data(), static_cast<std::size_t>(length), 0) == 0;
-    ::fremovexattr(to, attribute); // The folder may have handed one down.
+    ::fremovexattr(to, attribute); // The new file may have inherited a list from its folder.
 #endif
     return true;
 }
 
-// Only root may give a file away, and others only to their own groups. A group that had no access gets none.
+// Only root may give a file away, and other users may only give it to their own groups. A group that had no access gets
+// none.
 std::error_code copy_permissions(const std::filesystem::path& from, int to) noexcept {
     struct stat old{};
     if (::stat(from.c_str(), &old) != 0) return last_error();
@@ -38,12 +39,12 @@ std::error_code copy_permissions(const std::filesystem::path& from, int to) noex
         ::fchown(to, old.st_uid, old.st_gid) == 0 || ::fchown(to, static_cast<uid_t>(-1), old.st_gid) == 0;
     mode_t mode = old.st_mode & 0777U;
     if (!keeps_group || !copy_access_list(from, to)) mode &= 0707U | ((mode & 07U) << 3U);
-    // Some file systems have no permissions of their own, and refuse any.
+    // Some file systems have no permissions of their own, and refuse to set any.
     if (::fchmod(to, mode) != 0 && errno != EPERM && errno != ENOTSUP && errno != ENOSYS) return last_error();
     return {};
 }
 
-/// Gives what failed, or null.
+/// Returns the name of the step that failed, or null.
 const char* add_and_close(io_handle& file, std::string_view bytes, bool sync) noexcept {
     const int descriptor = static_cast<int>(file.native);
     while (!bytes.empty()) {
@@ -75,7 +76,7 @@ std::error_code replace(const std::filesystem::path& from, const std::filesystem
     return ::rename(from.c_str(), to.c_str()) == 0 ? std::error_code{} : last_error();
 }
 
-// A link never replaces, on NFS too. A file system without links leaves only the rename.
+// A link never replaces a file, even on NFS. On a file system without links, only a rename is possible.
 std::error_code take_free_name(const std::filesystem::path& from, const std::filesystem::path& to) noexcept {
     if (::link(from.c_str(), to.c_str()) != 0) {
         const bool has_no_links = errno == EPERM || errno == EACCES || errno == ENOTSUP || errno == ENOSYS;
@@ -107,7 +108,7 @@ void append_at_once(const destination& to, const file_lock& lock, std::string_vi
 
 } // namespace native
 
-// Whoever held the lock may have replaced the file. Where the file system has no locks, there is none to wait for.
+// Whoever held the lock may have replaced the file. Where the file system has no locks, there is no lock to wait for.
 std::optional<file_lock> file_lock::try_to_take(const std::filesystem::path& file, const std::filesystem::path& shown) {
     owned_handle opened = make_handle(shown);
     opened->native = ::open(file.c_str(), O_RDWR | O_APPEND | O_CLOEXEC | O_NOCTTY);
@@ -120,7 +121,7 @@ std::optional<file_lock> file_lock::try_to_take(const std::filesystem::path& fil
     return lock;
 }
 
-// A child that was forked meanwhile shares the lock, so closing alone would not end it.
+// A child that was forked meanwhile shares the lock, so closing alone would not release the lock.
 file_lock::~file_lock() {
     if (held_) ::flock(static_cast<int>(held_->native), LOCK_UN);
 }

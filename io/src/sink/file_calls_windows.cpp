@@ -26,7 +26,8 @@ void check_writable(const destination& to) {
 }
 
 std::error_code create_beside(const std::filesystem::path& temporary, const destination& to, io_handle& into) noexcept {
-    // An access list has at most 64 KiB. A file system without any gives none, and neither does a missing file.
+    // An access list has at most 64 KiB. There is no list if the file is missing, or if the file system has no access
+    // lists.
     alignas(SECURITY_DESCRIPTOR) std::array<std::byte, 0x10000 + sizeof(SECURITY_DESCRIPTOR)> list;
     DWORD bytes = 0;
     const bool has_list =
@@ -68,7 +69,7 @@ void append_at_once(const destination& to, const file_lock& /*lock*/, std::strin
 
 } // namespace native
 
-// The lock is the existence of an object that is named after the file. Unlike a mutex, it belongs to no thread.
+// The lock is the existence of an object that is named after the file. Unlike a mutex, the object belongs to no thread.
 std::optional<file_lock> file_lock::try_to_take(const std::filesystem::path& file, const std::filesystem::path& shown) {
     const file_info folder = native::status(std::filesystem::absolute(file).parent_path());
     const std::wstring name =

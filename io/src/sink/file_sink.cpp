@@ -10,7 +10,7 @@ namespace millrace {
 namespace detail {
 namespace {
 
-/// The number in a path such as /dev/fd/1. A file that the shell has opened there must not be replaced.
+/// Returns the number in a path such as /dev/fd/1. A file that the shell has opened there must not be replaced.
 std::optional<int> descriptor_named_by(const std::filesystem::path& path) {
     const std::string name = utf8_of(path.filename());
     int number = 0;
@@ -21,13 +21,13 @@ std::optional<int> descriptor_named_by(const std::filesystem::path& path) {
     return number;
 }
 
-// Links are followed one by one, since the last may lead to a file that does not exist yet.
+// Links are followed one by one, since the last link may lead to a file that does not exist yet.
 destination find_destination(const std::filesystem::path& given) {
     constexpr int most_links = 40;
     destination found;
     found.given = given;
     std::error_code failure;
-    found.file = std::filesystem::absolute(given, failure); // The process may change its folder meanwhile.
+    found.file = std::filesystem::absolute(given, failure); // The working directory may change meanwhile.
     for (int links = 0; !failure; ++links) {
         found.descriptor = descriptor_named_by(found.file);
         std::error_code ignored;

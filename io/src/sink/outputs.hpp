@@ -6,17 +6,17 @@
 
 namespace millrace::detail {
 
-/// Where the bytes for a path go.
+/// Says where the bytes for a path go.
 struct destination {
     destination() noexcept {} // NOLINT(modernize-use-equals-default): no aggregate, for g++ 12
 
-    std::filesystem::path given; ///< What errors name.
-    std::filesystem::path file;  ///< Absolute, and no link.
+    std::filesystem::path given; ///< The path that errors name.
+    std::filesystem::path file;  ///< The absolute path, with a final link resolved.
     file_info before;
-    std::optional<int> descriptor; ///< For a path such as /dev/stdout.
+    std::optional<int> descriptor; ///< Set for a path such as /dev/stdout.
 };
 
-/// Writes where the handle stands, and takes nothing back.
+/// Makes an output that writes at the handle's current position, and never undoes a write.
 std::unique_ptr<output> make_direct_output(std::shared_ptr<io_handle> handle, bool sync);
 
 task<std::unique_ptr<output>> open_appending_output(destination to, output_options options);

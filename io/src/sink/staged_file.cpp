@@ -16,7 +16,8 @@ staged_file::staged_file(destination to, output_options options) noexcept : to_{
     all_or_nothing = true;
 }
 
-// The file's own name is left out, since it may be as long as a name can be. The dot hides this one from globs.
+// The file's own name is left out, since it may be as long as a name can be. The dot hides the temporary file from
+// globs.
 std::filesystem::path staged_file::hidden_name() const {
     std::random_device entropy;
     const std::uint64_t number = (std::uint64_t{entropy()} << 32U) | entropy();
@@ -24,7 +25,7 @@ std::filesystem::path staged_file::hidden_name() const {
 }
 
 task<void> staged_file::create() {
-    MILLRACE_ASSERT(temporary_.empty(), "O2"); // Its name would be forgotten.
+    MILLRACE_ASSERT(temporary_.empty(), "O2"); // An earlier temporary file's name would be forgotten.
     handle_ = make_handle(to_.given);
     handle_->regular = true;
     co_await run_blocking([this] {
@@ -40,7 +41,8 @@ task<void> staged_file::commit() {
     if (options_.sync) co_await sync_handle(*handle_);
     owned_handle written = std::move(handle_);
     co_await close_handle(std::move(written));
-    // One call, which a cancel cannot come between: it either never starts or is waited for.
+    // All the steps are one blocking call, so a cancel cannot come between them: the call either never starts or is
+    // waited for.
     co_await run_blocking([this] { take_place(); });
 }
 
@@ -48,7 +50,8 @@ void staged_file::take_place() {
     MILLRACE_ASSERT(!handle_ && !temporary_.empty(), "O1"); // The new file is whole and closed.
     const file_info old = native::status(to_.file);
     if (options_.append && old != to_.before) refuse_overtaken();
-    // The folder's sync comes after the rename, and can fail too. A second name lets the old file come back then.
+    // The folder's sync comes after the rename, and can fail too. A second name lets the old file be restored in that
+    // case.
     const std::filesystem::path folder = to_.file.parent_path();
     if (options_.sync && old.exists() && native::may_remove_links_to(to_)) {
         std::filesystem::path name = hidden_name();
@@ -56,7 +59,7 @@ void staged_file::take_place() {
         std::filesystem::create_hard_link(to_.file, name, no_links);
         if (!no_links) backup_ = std::move(name);
     }
-    // A missing file cannot be locked, so another appender may have made it since the look above.
+    // A missing file cannot be locked, so another appender may have made it since the check above.
     const bool creates = options_.append && !old.exists();
     const std::error_code refusal = (creates ? native::take_free_name : native::replace)(temporary_, to_.file);
     if (creates && refusal == std::errc::file_exists) refuse_overtaken();
@@ -79,7 +82,8 @@ void staged_file::refuse_overtaken() const {
                    "another writer changed the file meanwhile, so nothing was appended; append again"};
 }
 
-// Removing a large file takes long, and a cancelled task can start no blocking call: a job of its own can.
+// Removing a large file takes long, and a cancelled task can start no blocking call, so a separate job removes the
+// file.
 task<void> staged_file::abandon() {
     if (temporary_.empty() && backup_.empty()) co_return;
     try {

@@ -4,7 +4,7 @@
 
 namespace millrace::detail {
 
-/// A file that is written beside its place under a hidden name, and takes that place when it is whole.
+/// Writes a file under a hidden name beside its destination, and renames the file when it is complete.
 ///
 /// O1: the name holds the old file until the rename, and the whole new one after it.
 /// O2: whatever fails, only a kill leaves a hidden file behind.
@@ -20,7 +20,7 @@ public:
     task<void> commit() override;
     task<void> abandon() override;
 
-    /// Where the bytes are until they have taken their place.
+    /// Returns the path that holds the bytes until the commit.
     [[nodiscard]] const std::filesystem::path& hidden_path() const noexcept { return temporary_; }
 
 private:
@@ -32,8 +32,8 @@ private:
     destination to_;
     output_options options_;
     owned_handle handle_;
-    std::filesystem::path temporary_; ///< Empty unless it exists.
-    std::filesystem::path backup_;    ///< The same.
+    std::filesystem::path temporary_; ///< Empty unless the temporary file exists.
+    std::filesystem::path backup_;    ///< Empty unless the backup exists.
 };
 
 } // namespace millrace::detail
