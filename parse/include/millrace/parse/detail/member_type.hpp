@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-// A struct described as data. Templates only make these descriptions, and the library fills and writes structs by
-// following them, so that a program compiles very little for each of its structs.
+// These types describe a struct as data. Templates only make these descriptions, and the library fills and writes
+// structs by following them, so that a program compiles very little for each of its structs.
 namespace millrace::detail {
 
 class member_list;
@@ -18,16 +18,16 @@ class member_list;
 enum class member_kind : std::uint8_t {
     refused,
     boolean,
-    integer, ///< Also a duration's count, and an enum whose names are not known.
+    integer, ///< This also covers a duration's count, and an enum whose names are not known.
     real,
     decimal,
     string,
     path,
     time_point,
-    calendar_day, ///< A std::chrono::year_month_day.
+    calendar_day, ///< The member is a std::chrono::year_month_day.
     time_of_day,
     enumeration,
-    custom, ///< A type that has cell_traits.
+    custom, ///< The member's type has cell_traits.
     optional,
     bool_vector,
     vector,
@@ -38,7 +38,7 @@ enum class member_kind : std::uint8_t {
 
 struct enumerator {
     std::string_view name;
-    std::uint64_t value; ///< Sign-extended.
+    std::uint64_t value; ///< A negative value is sign-extended.
 };
 
 struct item_range {
@@ -51,19 +51,20 @@ struct map_entry {
     const void* value;
 };
 
-/// What the library knows of one C++ type. Each kind uses only the members that name it.
+/// Holds what the library knows of one C++ type. Each kind uses only the members whose comments name that kind.
 struct member_type {
     member_kind kind = member_kind::refused;
     std::size_t size = 0;
-    bool is_signed = false;            ///< Of an integer, an enumeration or a time point's count.
-    std::int64_t tick_nanoseconds = 0; ///< Of a time point.
-    std::size_t length = 0;            ///< Of an array.
+    bool is_signed = false;            ///< Applies to an integer, an enumeration or a time point's count.
+    std::int64_t tick_nanoseconds = 0; ///< Applies to a time point.
+    std::size_t length = 0;            ///< Applies to an array.
     std::span<const enumerator> enumerators{};
-    const member_type* inner = nullptr; ///< What an optional, a vector, an array or a map holds.
+    const member_type* inner = nullptr; ///< The type that an optional, a vector, an array or a map holds.
 
     /// Empties an optional, a vector or a map.
     void (*clear)(void* holder) = nullptr;
-    /// Gives a vector `count` new items or an optional a value, and returns the address of the first.
+    /// Gives a vector `count` new items or an optional a value, and returns the address of the first item or of the
+    /// value.
     void* (*open)(void* holder, std::size_t count) = nullptr;
     item_range (*items)(const void* holder) = nullptr;
 
@@ -74,11 +75,11 @@ struct member_type {
     bool (*parse)(std::string_view text, void* value) = nullptr;
     std::string (*print)(const void* value) = nullptr;
 
-    /// Of a struct that Boost.Describe describes.
+    /// Lists the members of a struct that Boost.Describe describes.
     member_list (*members)() = nullptr;
 };
 
-/// One member of a struct, with the name of its column.
+/// Describes one member of a struct, with the name of its column.
 struct member_binding {
     std::string name;
     std::ptrdiff_t offset = 0;
@@ -86,7 +87,7 @@ struct member_binding {
     std::vector<member_binding> nested; ///< The members of the struct inside all its containers, if they were listed.
 };
 
-/// The members of one struct.
+/// Lists the members of one struct.
 class MILLRACE_API member_list {
 public:
     member_list() noexcept;
@@ -112,7 +113,7 @@ std::ptrdiff_t offset_of(Member Row::* member) noexcept {
     return std::bit_cast<std::ptrdiff_t>(member);
 }
 
-/// Where `Base` starts within `Row`.
+/// Returns where `Base` starts within `Row`.
 template <class Row, class Base>
 std::ptrdiff_t offset_of_base() noexcept {
     return offset_of<Row, char>(std::bit_cast<char Base::*>(std::ptrdiff_t{0}));

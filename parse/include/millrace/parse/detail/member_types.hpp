@@ -13,7 +13,7 @@
     "std::optional, std::vector, std::array and maps with string keys of those. For any other type, specialise "       \
     "millrace::cell_traits."
 
-// The member_type of each C++ type.
+// This header makes the member_type of each C++ type.
 namespace millrace::detail {
 
 /// <millrace/describe.hpp> specialises this with `enumerators` or `members`.
@@ -30,7 +30,7 @@ concept member_integer =
     std::integral<T> && sizeof(T) <= sizeof(std::int64_t) && !std::same_as<T, bool> && !std::same_as<T, char> &&
     !std::same_as<T, wchar_t> && !std::same_as<T, char8_t> && !std::same_as<T, char16_t> && !std::same_as<T, char32_t>;
 
-/// A map whose values stay in place while others are added.
+/// Matches a map with string keys whose values stay in place while other values are added.
 template <class T>
 concept string_keyed_map = std::same_as<typename T::key_type, std::string> && requires(T map, std::string key) {
     typename T::node_type;
@@ -70,7 +70,7 @@ inline constexpr bool is_duration = false;
 template <class Count, class Period>
 inline constexpr bool is_duration<std::chrono::duration<Count, Period>> = true;
 
-/// A std::chrono::sys_time that counts whole nanoseconds, or multiples of them.
+/// Matches a std::chrono::sys_time that counts whole nanoseconds, or multiples of them.
 template <class T>
 concept system_time = std::same_as<T, std::chrono::sys_time<typename T::duration>> && member_integer<typename T::rep> &&
                       std::ratio_divide<typename T::period, std::nano>::den == 1;
@@ -102,7 +102,7 @@ constexpr bool has_sign() {
     return std::is_signed_v<T>;
 }
 
-/// `Holder` is T, or a std::optional of it, so that an optional T needs no default constructor.
+/// `Holder` is T, or a std::optional of T, so that an optional T needs no default constructor.
 template <class T, class Holder>
 constexpr member_type make_custom_type() {
     member_type type{member_kind::custom, sizeof(Holder)};

@@ -7,7 +7,7 @@
 
 namespace millrace::detail {
 
-/// A std::vector of the user's structs, for the library, which does not know their type.
+/// Presents a std::vector of the user's structs to the library, which does not know their type.
 class MILLRACE_API row_vector {
 public:
     struct storage {
@@ -19,13 +19,13 @@ public:
 
     virtual ~row_vector() = default;
 
-    /// An empty vector of the same type.
+    /// Returns an empty vector of the same type.
     [[nodiscard]] virtual std::unique_ptr<row_vector> make_another() const = 0;
     [[nodiscard]] virtual storage held() noexcept = 0;
 
-    /// `other` is of the same type.
+    /// `other` must be of the same type.
     virtual void swap(row_vector& other) noexcept = 0;
-    /// Only while the vector is empty.
+    /// The vector must be empty.
     virtual void reserve(std::size_t count) = 0;
     /// New rows have their members' defaults. The capacity must suffice.
     virtual void resize(std::size_t count) = 0;

@@ -6,7 +6,7 @@
 
 namespace millrace {
 
-/// Consecutive rows as the user's structs.
+/// Holds consecutive rows as the user's structs.
 template <class Row>
 struct row_batch {
     row_batch() {} // NOLINT(modernize-use-equals-default): no aggregate, for g++ 12
@@ -16,20 +16,20 @@ struct row_batch {
     millrace::position position; ///< Where the read stands after these rows.
 };
 
-/// A struct that rows can be read into, with its column_members. A described struct needs none.
+/// Rows can be read into such a struct with the column_members `Bound`. A described struct needs no column_members.
 template <class Row, class... Bound>
 concept readable_row =
     std::default_initializable<Row> && std::move_constructible<Row> && (member_of_row<Bound, Row> && ...);
 
 namespace detail {
 
-/// With the result, a reader gives batches that hold vectors like `kind` in place of columns.
+/// Returns options with which a reader's batches hold vectors like `kind` in place of columns.
 MILLRACE_API table_options options_for_rows(table_options options, const member_list& members, const row_vector& kind);
 
-/// The structs of such a batch, or null if it has none.
+/// Returns the structs of a batch that was read with options_for_rows(), or null if the batch has none.
 MILLRACE_API row_vector* structs_of(const batch& rows);
 
-/// Reads all the rows into `all`, which is empty.
+/// Reads all the rows into `all`, which must be empty.
 MILLRACE_API task<void> read_all_rows(source from, table_options options, member_list members, row_vector& all);
 
 template <class Row>
@@ -60,16 +60,16 @@ async_generator<row_batch<Row>> row_batches(source from, table_options options, 
     } catch (...) {
         failure = std::current_exception();
     }
-    co_await batches.close(); // So that closing this generator waits for the reading too.
+    co_await batches.close(); // Closing this generator then waits for the read too.
     if (failure) std::rethrow_exception(failure);
 }
 
 } // namespace detail
 
-/// The rows as the user's structs, in file order and in bounded memory. Each member gives its column's type, and
-/// other columns are not converted. An absent key leaves its member's default. A value that does not fit its member
-/// is a bad value, and so is a null unless the member is a std::optional, or a string, path, vector or map, which is
-/// then empty. Otherwise as read_batches.
+/// Reads the rows as the user's structs, in file order and in bounded memory. Each member gives its column's type, and
+/// other columns are not converted. An absent key leaves its member's default. A value that does not fit its member is
+/// a bad value, and so is a null unless the member is a std::optional, or a string, path, vector or map, which is then
+/// empty. In all else this works like read_batches.
 template <class Row, class... Bound>
     requires readable_row<Row, Bound...>
 async_generator<row_batch<Row>> read_row_batches(source from, table_options options, const Bound&... members) {
@@ -82,7 +82,8 @@ async_generator<row_batch<Row>> read_row_batches(source from, const Bound&... me
     return detail::row_batches<Row>(std::move(from), {}, detail::list_members<Row>(members...));
 }
 
-/// All those rows in one vector. Like read_table, it reads a file again if a late row changes what earlier ones mean.
+/// Reads the same rows as read_row_batches into one vector. Like read_table, this reads a file again if a late row
+/// changes what earlier rows mean.
 template <class Row, class... Bound>
     requires readable_row<Row, Bound...>
 task<std::vector<Row>> read_rows(source from, table_options options, const Bound&... members) {
