@@ -68,7 +68,7 @@ public:
         if (!agree) throw std::runtime_error{"the records differ from n_total or from the IDs in ExtData"};
     }
 
-    /// The same result as parse_file, with the body read as a table, in parallel.
+    /// Gives the same result as parse_file, but reads the body as a table, in parallel.
     mr::task<void> parse_in_parallel(std::filesystem::path path) {
         stops_at_body_ = true;
         co_await mr::parse_file(path, *this);
@@ -119,7 +119,7 @@ private:
             section_ = section::none;
         } else if (line == "<@MARK>\tBody") {
             section_ = section::body;
-            // Sized by the IDs that were really there, since n_total could be anything.
+            // The room is sized by the IDs that were really read, since n_total could be anything.
             all.characters.reserve(ids_.size() / 4);
             all.names.reserve(ids_.size() / 4, ids_.size() * 4);
         } else {

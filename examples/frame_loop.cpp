@@ -1,5 +1,5 @@
-// A game's frame loop. Each frame spawns jobs with declared accesses, and a second, caller-driven
-// executor spends two milliseconds a frame on a loop that is too long for one.
+// This is a game's frame loop. Each frame spawns jobs with declared accesses, and a second, caller-driven executor
+// spends two milliseconds a frame on a loop that is too long for one frame.
 
 #include <millrace/millrace.hpp>
 
@@ -23,7 +23,7 @@ void play() {
     std::vector<std::size_t> visible;
     std::vector<float> terrain(4'000'000);
 
-    // Declared after the data: an executor's destructor waits for its jobs.
+    // The executors are declared after the data, because an executor's destructor waits for its jobs.
     mr::executor workers;
     mr::executor main_thread{{.threads = mr::caller_driven}};
     const auto baking = main_thread.spawn(

@@ -1,5 +1,5 @@
-// A frame loop that reloads files of "name = number" lines when they change. No frame waits for a
-// load, and a file that has been saved with a mistake keeps its last good version.
+// This frame loop reloads files of "name = number" lines when they change. No frame waits for a load, and a file that
+// has been saved with a mistake keeps its last good version.
 //
 //     hot_reload FRAMES FILE...
 

@@ -1,4 +1,4 @@
-// An HTTP service that answers an uploaded table with its column statistics:
+// This HTTP service answers an uploaded table with its column statistics:
 //
 //     http_service [PORT [ADDRESS [STALL_SECONDS]]]
 //     curl --data-binary @trips.csv http://127.0.0.1:8080
@@ -77,7 +77,7 @@ public:
         } catch (const mr::error& fault) {
             reply = refusal("400 Bad Request", fault);
         }
-        // A client that has gone is nothing to report.
+        // A client that has disconnected is not worth reporting.
         [[maybe_unused]] const auto sent = co_await mr::as_result(mr::with_timeout(stall_, send_and_linger(reply)));
     }
 
@@ -123,7 +123,7 @@ private:
         }
     }
 
-    /// False if the parser needs more bytes.
+    /// Returns false if the parser needs more bytes.
     bool parse_some() {
         if (buffer_.size() == 0) return false;
         boost::beast::error_code failure;
@@ -142,7 +142,7 @@ private:
         buffer_.commit(count);
     }
 
-    // Closing on unread bytes would reset the connection, and the client could lose the answer.
+    // Closing with unread bytes would reset the connection, and the client could lose the answer.
     mr::task<void> send_and_linger(std::string_view reply) {
         co_await peer_.write_all(reply);
         peer_.finish_writing();
@@ -158,7 +158,7 @@ private:
     http::request_parser<http::buffer_body> request_;
 };
 
-/// The first signal lets running uploads finish. A second one has its default effect.
+/// The first signal lets running uploads finish. A second signal has its default effect.
 mr::task<void> first_of(mr::signal_set signals) {
     const mr::signal_set caught = std::move(signals);
     co_await caught.next();
@@ -172,7 +172,7 @@ int main(int argc, char** argv) try {
     if (!port || !stall_seconds) throw mr::usage_error{"usage: http_service [PORT [ADDRESS [STALL_SECONDS]]]"};
 
 #ifdef __GLIBC__
-    // Or malloc would keep the receive buffers of the largest burst of connections for good.
+    // Without this setting, malloc would keep the receive buffers of the largest burst of connections for good.
     mallopt(M_MMAP_THRESHOLD, static_cast<int>(receive_bytes));
 #endif
     mr::context context;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What ingest.cpp does with one connection. It is apart so that a test can run it in a simulation.
+// This is what ingest.cpp does with one connection. The code is in a header so that a test can run it in a simulation.
 
 #include <millrace/millrace.hpp>
 
@@ -20,7 +20,7 @@ inline mr::async_generator<mr::batch> positive_rows(mr::source body) {
     }
 }
 
-/// The reply to the next request, or nothing once the client has finished.
+/// Returns the reply to the next request, or nothing once the client has finished.
 inline mr::task<std::optional<std::string>> store(mr::buffered_reader& input, std::filesystem::path folder) {
     const std::optional<std::string_view> line = co_await input.read_line();
     if (!line) co_return std::nullopt;

@@ -1,6 +1,6 @@
-// The One Billion Row Challenge: from lines such as "Hamburg;12.0", each station's lowest, mean and
-// highest temperature. The station is read as a category, so a batch is summed by its codes, and each worker
-// looks a name up only once a batch, in a map of its own.
+// Solves the One Billion Row Challenge: from lines such as "Hamburg;12.0", it finds each station's lowest, mean and
+// highest temperature. The station is read as a category, so a batch is summed by its codes, and each worker looks a
+// name up only once a batch, in a map of its own.
 //
 //     one_billion_rows FILE
 
@@ -17,7 +17,7 @@ namespace mr = millrace;
 
 namespace {
 
-/// In tenths of a degree, so that the sum is exact in any order.
+/// Temperatures are in tenths of a degree, so that the sum is exact in any order.
 struct summary {
     std::int64_t lowest = std::numeric_limits<std::int64_t>::max();
     std::int64_t highest = std::numeric_limits<std::int64_t>::min();

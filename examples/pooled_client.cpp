@@ -25,7 +25,7 @@ public:
     }
 
 private:
-    /// A connection goes back to the pool only after a whole answer, so a late one never reaches another request.
+    /// A connection goes back to the pool only after a whole answer, so a late answer never reaches another request.
     mr::task<std::string> attempt(std::string line) {
         const auto seat = co_await seats_.permit();
         co_await pace_.next();

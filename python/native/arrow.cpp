@@ -1,4 +1,4 @@
-// Arrow's PyCapsule interface.
+// This file implements Arrow's PyCapsule interface.
 
 #include "handle.hpp"
 #include "live_stream.hpp"
@@ -15,7 +15,7 @@ void free_exported(PyObject* capsule) {
     PyMem_Free(exported);
 }
 
-/// `fill` gives zero on success. A table fails only for want of memory, or for a name that Arrow cannot take.
+/// `fill` returns zero on success. A table fails only for lack of memory, or for a name that Arrow cannot take.
 template <class Exported, class Fill>
 PyObject* exported_capsule(const char* name, const handle& rows, Fill fill) {
     auto* exported = static_cast<Exported*>(PyMem_Calloc(1, sizeof(Exported)));
@@ -49,7 +49,8 @@ int export_views_without_gil(millrace_reader* rows, ArrowArrayStream* out) {
     if (own == nullptr) return millrace_out_of_memory;
     const int status = without_gil([&] { return millrace_export_views(own, out); });
     millrace_close(own);
-    return status == millrace_ok ? status : millrace_export(rows, out); // Plain strings do too, or tell the fault.
+    // On failure, exporting plain strings either works or reports the fault.
+    return status == millrace_ok ? status : millrace_export(rows, out);
 }
 
 template <auto Export>

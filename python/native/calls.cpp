@@ -1,5 +1,5 @@
-// The calls that read and write, and what they have to say on the way. Only `wait` blocks. The others give False
-// while they are pending.
+// These calls read and write, and pass on notices and progress. Only `wait` blocks. The other calls return False while
+// they are pending.
 
 #include "handle.hpp"
 #include "interrupts.hpp"
@@ -35,7 +35,7 @@ PyObject* load(PyObject* /*module*/, PyObject* capsule) {
     return to_handle(capsule, &self) != 0 ? has_ended(*self, millrace_load(self->reader)) : nullptr;
 }
 
-/// Gives the batch, or True after the last.
+/// Returns the next batch, or True after the last batch.
 PyObject* next_batch(PyObject* /*module*/, PyObject* capsule) {
     handle* self = nullptr;
     if (to_handle(capsule, &self) == 0) return nullptr;
@@ -44,7 +44,7 @@ PyObject* next_batch(PyObject* /*module*/, PyObject* capsule) {
     return batch != nullptr ? wrap(batch) : has_ended(*self, status);
 }
 
-/// Fills a bytearray of whole points.
+/// Fills a bytearray with split points. Its size is a whole number of points.
 PyObject* split(PyObject* /*module*/, PyObject* arguments) {
     handle* self = nullptr;
     PyObject* bytes = nullptr;
@@ -75,7 +75,7 @@ PyObject* plan_text(PyObject* /*module*/, PyObject* capsule) {
     return json != nullptr ? PyUnicode_FromString(json) : PyErr_NoMemory();
 }
 
-/// Gives the name and the depth of each, and there is at least one.
+/// Returns the name and the depth of each file. There is at least one file.
 PyObject* list_files(PyObject* /*module*/, PyObject* capsule) {
     handle* self = nullptr;
     if (to_handle(capsule, &self) == 0) return nullptr;

@@ -11,7 +11,8 @@ void doorbell::ring() noexcept {
         rung_ = true;
         if (forward_.box) forward_.box->post({forward_.token});
     }
-    // The waiter need not sleep again for the lock. It cannot delete the bell, since millrace_close waits for hooks.
+    // Notifying after the unlock saves the waiter a second sleep, for the lock. The waiter cannot delete the bell
+    // meanwhile, since millrace_close waits for hooks.
     changed_.notify_one();
 }
 
@@ -19,7 +20,7 @@ void doorbell::add_progress(report done_and_total) noexcept {
     try {
         const std::lock_guard guard{mutex_};
         progress_.push_back(done_and_total);
-        if (progress_.size() > 1) return; // It has rung for the first.
+        if (progress_.size() > 1) return; // The bell has already rung for the first report.
     } catch (const std::bad_alloc&) {     // NOLINT(bugprone-empty-catch): a later report says more
     }
     ring();

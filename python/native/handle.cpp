@@ -1,4 +1,4 @@
-// Opening a reader, setting it up and closing it.
+// These functions open a reader, set it up and close it.
 
 #include "handle.hpp"
 
@@ -36,7 +36,7 @@ void ask_python(void* user, millrace_request* request, std::uint64_t offset, std
     if (!server.box->post({server.token, request, offset, size})) millrace_reply(request, nullptr, 0, ENOMEM);
 }
 
-/// From (name,), (name, memory) or (name, mailbox, token, size, requests at once).
+/// Fills `input` from (name,), (name, memory) or (name, mailbox, token, size, requests at once).
 bool describe_input(PyObject* fields, handle& into, millrace_input& input) {
     if (PyTuple_Size(fields) == 1) return PyArg_ParseTuple(fields, "y", &input.name) != 0;
     if (PyTuple_Size(fields) == 2) {
@@ -78,7 +78,7 @@ PyObject* open_inputs(PyObject* /*module*/, PyObject* arguments) {
     return capsule_of(std::move(made));
 }
 
-/// From an Arrow stream's capsule, or from a table, which is then not copied.
+/// Opens a reader on an Arrow stream's capsule, or on a table, which is then not copied.
 PyObject* open_rows(PyObject* /*module*/, PyObject* capsule) {
     auto made = std::make_unique<handle>();
     if (PyCapsule_IsValid(capsule, handle_name) != 0) {

@@ -11,10 +11,10 @@
 
 namespace native {
 
-/// The longest that a thread waits without giving Python a turn, in which Ctrl-C is seen.
+/// A thread waits at most this long before it gives Python a turn, in which Ctrl-C is seen.
 inline constexpr std::chrono::milliseconds longest_wait{40};
 
-/// What a reader's hooks leave for the thread that waits for it.
+/// Holds what a reader's hooks leave for the thread that waits for the reader.
 class doorbell {
 public:
     using report = std::pair<std::uint64_t, std::uint64_t>;
@@ -22,9 +22,9 @@ public:
     void ring() noexcept;
     void add_progress(report done_and_total) noexcept;
 
-    /// Until it has rung since the last wait, for at most longest_wait. Says whether it has.
+    /// Waits, for at most longest_wait, until the bell has rung since the last wait. Returns whether the bell has rung.
     bool wait() noexcept;
-    /// From now on, each ring is also a letter.
+    /// From now on, each ring also posts a letter to `other`.
     void forward_to(address other) noexcept;
     std::vector<report> take_progress() noexcept;
 
@@ -36,7 +36,7 @@ private:
     std::vector<report> progress_;
 };
 
-/// A reader, and what its inputs and hooks refer to. It is made and closed under the GIL.
+/// Holds a reader, and what its inputs and hooks refer to. A handle is made and closed under the GIL.
 struct handle {
     handle() = default;
     handle(const handle&) = delete;
@@ -44,20 +44,21 @@ struct handle {
     void close() noexcept;
 
     millrace_reader* reader = nullptr;
-    /// Null for a table. In a forked child its lock may be held for good, so it is neither used nor destroyed.
+    /// A table has no bell. In a forked child the bell's lock may be held for good, so the bell is neither used nor
+    /// destroyed there.
     doorbell* bell = nullptr;
     pid_t process = getpid();
     std::list<Py_buffer> memory;
     std::list<address> served;
 };
 
-/// For "O&": fills a handle*, which has not been closed.
+/// This converter for "O&" fills a handle* with a handle that has not been closed.
 int to_handle(PyObject* capsule, void* found);
 
-/// A capsule that owns `reader`. Null raises MemoryError.
+/// Returns a capsule that owns `reader`. A null `reader` raises MemoryError.
 PyObject* wrap(millrace_reader* reader);
 
-/// The fields of a failure or a reject, as _errors.py takes them. `raw` is borrowed.
+/// Returns the fields of a failure or a reject, as _errors.py takes them. `raw` is borrowed.
 PyObject* fault_fields(const millrace_error& fault, PyObject* raw);
 
 /// Raises the exception for `status`, which _errors.py chooses.

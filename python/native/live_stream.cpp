@@ -28,9 +28,9 @@ int take_from_stream(millrace_reader* rows, Take take) noexcept {
     return code;
 }
 
-/// Any thread may ask it for batches, with or without the GIL. Taking the GIL for each would cost a busy
-/// program milliseconds, so an ordinary batch goes straight through. Python gets a turn for everything
-/// else, and at least every longest_wait, to pass on notices and to see Ctrl-C.
+/// Any thread may ask this object for batches, with or without the GIL. Taking the GIL for each batch would cost a busy
+/// program milliseconds, so an ordinary batch goes straight through. Python gets a turn for everything else, and at
+/// least every longest_wait, to pass on notices and to see Ctrl-C.
 class live_state {
 public:
     live_state(PyObject* columns, PyObject* reading, PyObject* pull) noexcept
@@ -63,12 +63,12 @@ public:
         return code_;
     }
 
-    /// Not left to __del__, which would swallow a pending Ctrl-C.
+    /// The release is not left to __del__, which would swallow a pending Ctrl-C.
     void release() {
         PyObject* kind = nullptr;
         PyObject* value = nullptr;
         PyObject* traceback = nullptr;
-        PyErr_Fetch(&kind, &value, &traceback); // The consumer may be raising something.
+        PyErr_Fetch(&kind, &value, &traceback); // The consumer may be raising an exception.
         bool is_interrupted = false;
         while (!owned{PyObject_CallMethod(pull_.get(), "release", nullptr)}) {
             if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt) == 0) {
@@ -92,7 +92,7 @@ private:
         return code_ = ECANCELED;
     }
 
-    /// Null for whatever is not a batch. Python finds the end or the failure again.
+    /// Returns null for any result that is not a batch. Python then meets the end or the failure again.
     millrace_reader* next_without_python() noexcept {
         if (source_ == nullptr || source_->reader == nullptr || source_->process != getpid()) return nullptr;
         millrace_reader* batch = nullptr;
@@ -101,7 +101,7 @@ private:
         return batch;
     }
 
-    /// `pull` gives a batch, None at the end, or the errno and the message of a failure.
+    /// `pull` returns a batch, None at the end, or the errno and the message of a failure.
     int next_by_python(millrace_reader* taken, ArrowArray* out) {
         const owned batch{taken != nullptr ? wrap(taken) : Py_NewRef(Py_None)};
         answer_.reset(batch ? PyObject_CallOneArg(pull_.get(), batch.get()) : nullptr);
@@ -119,7 +119,7 @@ private:
         return code;
     }
 
-    /// No exception can cross the consumer. An interrupt is made pending again, so that it is not lost.
+    /// No exception can cross the consumer. An interrupt is made pending again, so that the interrupt is not lost.
     int stopped_by_exception() noexcept {
         const bool is_interrupt = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt) != 0;
         PyErr_Clear();
@@ -131,11 +131,11 @@ private:
     owned columns_;
     owned reading_;
     owned pull_;
-    owned answer_; ///< It owns message_.
+    owned answer_; ///< Owns the text that message_ points to.
     handle* described_ = nullptr;
     handle* source_ = nullptr;
     clock::time_point made_ = clock::now();
-    clock::time_point python_due_; ///< At once, since Python has the first batch.
+    clock::time_point python_due_; ///< Python is due at once, since it has the first batch.
     int code_ = 0;
     const char* message_ = nullptr;
 };

@@ -14,14 +14,14 @@ struct letter {
     std::size_t size = 0;
 };
 
-/// Letters from the workers. Its pipe is readable while it holds any, so an event loop can watch it.
+/// Holds letters from the workers. The pipe is readable while there are letters, so an event loop can watch it.
 class mailbox {
 public:
     mailbox(int read_end, int write_end) noexcept : read_end_{read_end}, write_end_{write_end} {}
     mailbox(const mailbox&) = delete;
     ~mailbox();
 
-    /// False if there is no memory.
+    /// Returns false if there is no memory.
     bool post(const letter& news) noexcept;
     std::vector<letter> take_all() noexcept;
 
@@ -32,13 +32,13 @@ private:
     std::vector<letter> letters_;
 };
 
-/// A mailbox, and a token in it.
+/// Names a mailbox, and an addressee's token in that mailbox.
 struct address {
     std::shared_ptr<mailbox> box;
     unsigned long long token = 0;
 };
 
-/// For "O&": fills a std::shared_ptr<mailbox>.
+/// This converter for "O&" fills a std::shared_ptr<mailbox>.
 int to_mailbox(PyObject* capsule, void* box);
 
 } // namespace native

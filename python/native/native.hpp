@@ -1,7 +1,8 @@
 #pragma once
 
-// The C interface as Python functions. No worker ever takes the GIL: what one has to say is left in a
-// handle or a mailbox, and a thread of Python's comes for it. Only a stream that is being written may take it.
+// This module offers the C interface as Python functions. No worker ever takes the GIL: a worker leaves its news in a
+// handle or a mailbox, and a thread of Python's collects the news. Only a stream that is being written may take the
+// GIL.
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
@@ -17,7 +18,8 @@ struct dereference {
 };
 using owned = std::unique_ptr<PyObject, dereference>;
 
-/// Not a guard object: a daemon thread ends inside PyEval_RestoreThread, which must not unwind a destructor.
+/// Runs `call` without the GIL. This is not a guard object, because a daemon thread ends inside PyEval_RestoreThread,
+/// which must not unwind a destructor.
 template <class Call>
 auto without_gil(Call call) {
     PyThreadState* const state = PyEval_SaveThread();
@@ -32,7 +34,7 @@ inline bool append(const owned& list, PyObject* item) {
     return kept && PyList_Append(list.get(), item) == 0;
 }
 
-/// Lets a function of the module throw std::bad_alloc.
+/// Wraps a function of the module, so that std::bad_alloc becomes MemoryError.
 template <PyCFunction Function>
 PyObject* guarded(PyObject* module, PyObject* arguments) try {
     return Function(module, arguments);
@@ -40,7 +42,7 @@ PyObject* guarded(PyObject* module, PyObject* arguments) try {
     return PyErr_NoMemory();
 }
 
-// Each file's share of the module.
+// Each source file defines its share of the module's functions.
 extern PyMethodDef mailbox_functions[];
 extern PyMethodDef handle_functions[];
 extern PyMethodDef call_functions[];

@@ -10,7 +10,7 @@ auto call_or_park(ArrowArrayStream* outer, Arguments... arguments) noexcept {
     auto* const inner = static_cast<ArrowArrayStream*>(outer->private_data);
     try {
         return (inner->*Callback)(inner, arguments...);
-    } catch (...) { // Nothing else can unwind through a C interface.
+    } catch (...) { // Only the end of a thread can unwind through a C interface.
         for (;;) pause();
     }
 }

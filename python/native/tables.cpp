@@ -1,4 +1,4 @@
-// Looking at a loaded table.
+// These functions inspect a loaded table.
 
 #include "handle.hpp"
 
@@ -31,7 +31,7 @@ PyObject* rejects(PyObject* /*module*/, PyObject* capsule) {
     handle* self = nullptr;
     owned all{PyList_New(0)};
     if (!all || to_handle(capsule, &self) == 0) return nullptr;
-    // The bad values of one record share its text, which would otherwise take the square of its size.
+    // The bad values of one record share its text. A copy for each value would take quadratic room.
     std::string_view record;
     owned text;
     for (std::size_t index = 0;; ++index) {
