@@ -35,7 +35,7 @@ def read_table(path: Input, **options: Unpack[Options]) -> Table:
 
 
 async def read_table_async(path: Input, **options: Unpack[Options]) -> Table:
-    """As read_table, while the event loop goes on. Cancelling it stops the read."""
+    """Works like read_table, without blocking the event loop. Cancelling the call stops the read."""
     request = _Request(path, options)
     with _Reading(request) as reading:
         await reading.run_async(_native.load)
@@ -43,12 +43,15 @@ async def read_table_async(path: Input, **options: Unpack[Options]) -> Table:
 
 
 def read_batches(path: Input, **options: Unpack[Options]) -> Reader:
-    """Reads nothing yet. Use the result in `for` or `async for`, or give it to whatever takes an Arrow stream."""
+    """Returns a Reader, and reads nothing yet.
+
+    Use the result in `for` or `async for`, or give it to anything that takes an Arrow stream.
+    """
     return Reader(path, options)
 
 
 def inspect(path: Input, **options: Unpack[Options]) -> ScanPlan:
-    """Reads every row, keeps none, and gives what was decided."""
+    """Reads every row, keeps none, and returns a plan with the layout, columns and formats that were found."""
     with _Reading(_Request(path, options)) as reading:
         reading.run(_native.inspect)
         assert reading.handle is not None
@@ -56,7 +59,7 @@ def inspect(path: Input, **options: Unpack[Options]) -> ScanPlan:
 
 
 def split_points(path: Input, parts: int, **options: Unpack[Options]) -> list[SplitPoint]:
-    """`parts + 1` record boundaries. Any two make a `byte_range`."""
+    """Returns `parts + 1` record boundaries. Any two of them make a `byte_range`."""
     if parts < 1:
         raise ValueError("split_points needs at least one part")
     layout = struct.Struct("=QQQ")

@@ -1,4 +1,4 @@
-"""Millrace's errors, rejects and notices as Python knows them."""
+"""Defines the Python classes for Millrace's errors, rejects and notices."""
 from __future__ import annotations
 
 import errno
@@ -8,7 +8,7 @@ import warnings
 from types import FrameType
 from typing import NamedTuple, NoReturn
 
-# line, field, offset, raw, message, path, kind, errno
+# A fault's fields are line, field, offset, raw, message, path, kind and errno.
 Fault = tuple[int, int, int, str, str, str | None, str | None, int]
 
 
@@ -25,7 +25,7 @@ class Notice(UserWarning):
 
 
 class Reject(NamedTuple):
-    """A bad row or value that on_error let pass."""
+    """Describes a bad row or value that on_error skipped or made null."""
 
     line: int
     field: int
@@ -41,7 +41,7 @@ def reject_of(fault: Fault) -> Reject:
 
 
 def raise_for(status: int, fault: Fault) -> NoReturn:
-    """`status` is a millrace_status."""
+    """Raises the exception for `status`, which is a millrace_status."""
     line, field, offset, _, message, path, kind, error_number = fault
     raise {
         1: ValueError(message),

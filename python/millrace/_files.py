@@ -1,4 +1,4 @@
-"""Reading Python's file objects. One that can seek is whole by its size and its time, and an HTTP response by its length."""
+"""Reads Python's file objects. A seekable file is checked by its size and its time, and an HTTP response by its length."""
 from __future__ import annotations
 
 import contextlib
@@ -23,7 +23,7 @@ _PIPE_BYTES = 1 << 20
 
 
 def _layers(file: Any) -> Iterator[Any]:
-    """A file, and the files that it reads from."""
+    """Yields a file, and then the files that it reads from."""
     while file is not None:
         yield file
         file = next((inner for name in ("fileobj", "_fp") if (inner := getattr(file, name, None)) is not None), None) or _raw_of(file)
@@ -34,7 +34,7 @@ def _raw_of(file: Any) -> Any:
 
 
 def name_of(file: Any) -> str:
-    """fsspec's files have a path, and those of bz2, lzma and gzip may have only the name of the file beneath."""
+    """Returns a file's name. fsspec's files have a path, and files of bz2, lzma and gzip may have only the name of the file beneath."""
     for layer in _layers(file):
         for name in (getattr(layer, "name", None), getattr(layer, "path", None), getattr(layer, "url", None)):
             if name and isinstance(name, (str, bytes, os.PathLike)):
@@ -43,7 +43,10 @@ def name_of(file: Any) -> str:
 
 
 def can_seek(file: Any) -> bool:
-    """A GzipFile says that it can, whatever it reads from, and so does a stream of fsspec's that has no size."""
+    """Returns whether every layer can seek.
+
+    A GzipFile claims to seek whatever it reads from, and so does an fsspec stream that has no size.
+    """
     return all(hasattr(layer, "seekable") and layer.seekable() and getattr(layer, "size", 0) is not None for layer in _layers(file))
 
 
@@ -61,7 +64,10 @@ def _as_bytes(data: object, name: str) -> bytes:
 
 
 class SeekableFile(Served):
-    """The bytes from `start` on. They are asked for in order, since a compressed file goes back only at great cost."""
+    """Serves a file's bytes from `start` on.
+
+    The bytes are requested in order, since a compressed file seeks backwards only at great cost.
+    """
 
     def __init__(self, file: Any, start: int, lock: threading.Lock) -> None:
         self._file, self._start, self._lock = file, start, lock
@@ -84,7 +90,7 @@ class SeekableFile(Served):
         return b"".join(parts)
 
     def check_unchanged(self) -> None:
-        """A file that has only grown still holds what was read."""
+        """Raises Changed if the file was modified. A file that has only grown passes, since it still holds what was read."""
         before, now = self._facts, _facts_on_disk(self._file)
         if before and now and now.st_mtime_ns != before.st_mtime_ns and now.st_size <= before.st_size:
             refuse_change(self.name)
@@ -97,7 +103,7 @@ class SeekableFile(Served):
 
 
 class StreamFile(Served):
-    """Whatever has arrived, in sequence."""
+    """Serves a stream's bytes in sequence, as they arrive."""
 
     def __init__(self, file: Any) -> None:
         super().__init__(name_of(file), UNKNOWN_SIZE, requests_at_once=1)
@@ -118,7 +124,7 @@ class StreamFile(Served):
         return data
 
     def _require_whole_response(self) -> None:
-        """http.client gives a body that stops before its Content-Length as if it had ended, unless it is read at once."""
+        """Raises OSError if a body stopped before its Content-Length. http.client reports that only for a body that is read at once."""
         http = sys.modules.get("http.client")
         for layer in _layers(self._file):
             if http and isinstance(layer, http.HTTPResponse) and layer.length:
@@ -126,12 +132,12 @@ class StreamFile(Served):
 
 
 def is_plain_pipe(file: Any) -> bool:
-    """Whether a file that cannot seek gives just the bytes of its descriptor. A subclass may give others."""
+    """Returns whether a file that cannot seek gives just the bytes of its descriptor. A subclass may give other bytes."""
     return type(file.raw if type(file) is io.BufferedReader else file) is io.FileIO
 
 
 class Pipe(Served):
-    """What Python's buffer holds, and then the descriptor, which the workers read without Python."""
+    """Serves what Python's buffer holds, and then the descriptor, which the workers read without Python."""
 
     def __init__(self, file: Any) -> None:
         super().__init__(name_of(file), UNKNOWN_SIZE, requests_at_once=1)
@@ -157,7 +163,10 @@ class Pipe(Served):
         return part
 
     def _empty_the_buffer(self) -> bytes:
-        """A read gives all that the buffer holds, or else asks the pipe. Nothing says which, so it must not wait."""
+        """Returns the buffered bytes.
+
+        If the buffer is empty, a read asks the pipe instead. That cannot be foreseen, so the read must not block.
+        """
         descriptor = self._file.fileno()
         was_blocking = os.get_blocking(descriptor)
         os.set_blocking(descriptor, False)

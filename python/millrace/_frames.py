@@ -1,4 +1,4 @@
-"""What pandas and pyarrow hold in their own way, made ready for writing."""
+"""Prepares pandas and pyarrow objects for writing."""
 from __future__ import annotations
 
 import sys
@@ -12,12 +12,18 @@ _NAME_OF_A_LONE_COLUMN = "column_1"
 
 
 def _holds_data(level: Any) -> bool:
-    """Integers without a name are the numbers that pandas gives to rows, and the index of an empty frame may be anything."""
+    """Returns whether an index level holds data.
+
+    Unnamed integers are pandas' row numbers, and the index of an empty frame may be anything.
+    """
     return level.name is not None or level.inferred_type not in ("integer", "empty")
 
 
 def _table_of(frame: Any) -> Any:
-    """Left to itself, pyarrow goes by the kind of index: it drops any range, and adds all else as the last columns."""
+    """Converts a pandas frame and its index.
+
+    Left to itself, pyarrow goes by the kind of index: it drops any range, and adds any other index as the last columns.
+    """
     import pandas
     import pyarrow
 
@@ -33,14 +39,14 @@ def _table_of(frame: Any) -> Any:
             added.append(at)
     if added:
         kept = frame.droplevel([at for at in range(frame.index.nlevels) if at not in added]) if len(added) < frame.index.nlevels else frame
-        if kept.index.nlevels == 1 and kept.index.inferred_type.startswith("mixed"):  # As with a last row "All".
+        if kept.index.nlevels == 1 and kept.index.inferred_type.startswith("mixed"):  # A last row "All" makes the index mixed.
             kept = kept.set_axis(kept.index.map(str))
         frame = kept.set_axis([str(label) for label in kept.columns], axis=1).reset_index()
     return pyarrow.Table.from_pandas(frame.reset_index(drop=True))
 
 
 def as_arrow(data: Any) -> ArrowStream:
-    """The same rows, with all that an Arrow stream of them would lose: an index, and the name of a lone column."""
+    """Returns the same rows, keeping what an Arrow stream would lose: an index, and the name of a lone column."""
     pandas, pyarrow = sys.modules.get("pandas"), sys.modules.get("pyarrow")
     if pandas and isinstance(data, pandas.Index):
         data = data.to_frame(index=False) if data.nlevels > 1 else pandas.Series(data)
@@ -72,7 +78,7 @@ def _as_text(column: Any) -> Any:
 
 
 def without_extensions(rows: Any) -> Any:
-    """Makes text of the columns of periods and intervals, which the library refuses: only pandas knows what they mean."""
+    """Converts to text the columns of periods and intervals, which the library refuses: only pandas knows what they mean."""
     import pyarrow
 
     converted = {at for at, field in enumerate(rows.schema) if _is_not_as_stored(field.type)}

@@ -1,4 +1,4 @@
-"""The files that a path, a folder or a pattern stands for. Only a listing that met no error is whole.
+"""Lists the files that a path, a folder or a pattern stands for. Only a listing that met no error is complete.
 
 The library lists local paths. A store is listed here with the library's test of each name, and not by fsspec's `glob` and `find`, which
 leave out a folder that they cannot list.
@@ -20,12 +20,12 @@ from ._web import WebFile, open_alone
 
 Facts = Mapping[str, Any]
 _WILDCARD = re.compile(r"[*?\[]")
-# These have no folders, and give all the keys that have a prefix in one listing.
+# These stores have no folders, and give all the keys that have a prefix in one listing.
 _FLAT_STORES = ("s3", "gs")
 
 
 class _Pattern:
-    """What is left of a pattern below some folder. `**` may take any number of names, so there may be several rests."""
+    """Holds what is left of a pattern below some folder. `**` may match any number of names, so there may be several remainders."""
 
     def __init__(self, rests: set[tuple[str, ...]]) -> None:
         self._rests = set(rests)
@@ -41,7 +41,10 @@ class _Pattern:
         return () in self._rests
 
     def after(self, name: str, is_file: bool, is_link: bool = False) -> _Pattern:
-        """A folder that matches stands for all that is in it. A walk to any depth follows no link to a folder."""
+        """Returns what is left of the pattern after `name`.
+
+        A folder that matches stands for all that is in it. A walk to any depth follows no link to a folder.
+        """
         rests = set()
         for rest in self._rests:
             is_any_depth = not rest or rest[0] == "**"
@@ -84,7 +87,7 @@ def _matches_in_folders(store: Any, top: str, pattern: _Pattern) -> Iterator[tup
 
 
 def _matches(store: Any, path: str, is_folder: bool) -> tuple[str, dict[str, Facts]]:
-    """The folder that `path` names outright, and the files under it that match."""
+    """Returns the folder that `path` names outright, and the files under it that match."""
     wild = None if is_folder else _WILDCARD.search(path, path.find("/", len("https://")) if is_web_url(path) else 0)
     folder = path[: wild.start()].rpartition("/")[0] if wild else path.rstrip("/")
     pattern = _Pattern({tuple(filter(None, path[len(folder) :].split("/")))})
@@ -105,7 +108,7 @@ def _has_wildcard(path: str) -> bool:
 def _stored_file(store: Any, path: str, facts: Facts) -> StoredFile:
     if speaks(store, "http"):
         return WebFile(store, path)
-    # A listing may spell the other keys in its own way.
+    # A listing may format the other keys in its own way.
     return StoredObject(store, path, version_in(facts if facts.keys() & SURE_KEYS else origin_of(store).info(path)))
 
 
@@ -130,7 +133,7 @@ def _files_in_store(store: Any, path: str, name: str) -> list[StoredFile]:
 
 
 def listed_paths(path: str) -> list[tuple[str, int]]:
-    """Each comes with the number of names at its end that the listing has found."""
+    """Returns the local paths that match, each with the number of names at its end that the listing found."""
     lister = _native.open([(os.fsencode(path),)], False)
     try:
         while not (paths := _native.list_files(lister)):
@@ -141,7 +144,7 @@ def listed_paths(path: str) -> list[tuple[str, int]]:
 
 
 def stored_files(url: str, storage_options: Mapping[str, Any] | None) -> list[StoredFile]:
-    """What a URL or a path stands for now, in natural order."""
+    """Returns the files that a URL or a path stands for now, in natural order."""
     if (path := local_path(url)) is not None:
         return [LocalFile(each).found_at(depth) for each, depth in listed_paths(os.path.abspath(os.path.expanduser(path)))]
     with keeping_secrets(url):

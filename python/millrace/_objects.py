@@ -1,4 +1,4 @@
-"""Reading an object of one of fsspec's stores. Its size and its version, before and after, prove that it is whole."""
+"""Reads an object in an fsspec store. The object's size and version, before and after the read, prove that it is whole."""
 from __future__ import annotations
 
 import asyncio
@@ -13,7 +13,7 @@ from ._serving import Opened, Served, in_helper_thread
 from ._stored import StoredFile, Version, refuse_change
 from ._urls import keeping_secrets, without_secrets
 
-# What the stores call the version of an object, the surest first.
+# Stores give an object's version under these keys, the most reliable first.
 SURE_KEYS = ("ETag", "etag", "generation", "mtime")
 _VERSION_KEYS = (*SURE_KEYS, "Content-MD5", "Digest", "LastModified", "Last-Modified", "last_modified", "modified", "created")
 
@@ -23,7 +23,7 @@ def version_in(facts: Mapping[str, Any]) -> Version:
 
 
 def origin_of(store: Any) -> Any:
-    """The store behind a cache such as `filecache::`. Only that one knows which files there are, and their versions."""
+    """Returns the store behind a cache such as `filecache::`. Only that store knows which files there are, and their versions."""
     return origin_of(store.fs) if hasattr(type(store), "hash_name") else store
 
 
@@ -56,7 +56,7 @@ class StoredObject(StoredFile):
 
 
 class _CachedCopy(Served):
-    """The file of a cache, which fetches what it lacks. It is opened for each range, since there may be very many."""
+    """Serves a file from a cache, which fetches what it lacks. The file is opened for each range, since there may be very many files."""
 
     def __init__(self, file: StoredObject) -> None:
         try:
@@ -80,7 +80,7 @@ class _CachedCopy(Served):
             return bytes(copy.read(size))
 
     def _version_of_copy(self) -> int | None:
-        """A whole copy that expires is fetched again."""
+        """Returns the modification time of a whole copy, or None. A whole copy that expires is fetched again."""
         if not self._is_whole:
             return None
         with self._file.store.open(self._file.path, "rb") as copy:
@@ -92,7 +92,7 @@ class _CachedCopy(Served):
 
 
 class _Download(StreamFile):
-    """For a store that does not tell the size."""
+    """Streams an object from a store that does not tell the size."""
 
     def __init__(self, file: StoredObject) -> None:
         super().__init__(file.store.open(file.path, "rb", block_size=0))
@@ -112,7 +112,7 @@ class _Download(StreamFile):
 
 class _Ranges(Served):
     def __init__(self, file: StoredObject, size: int) -> None:
-        # A store that is built on another's file object, as an archive is, cannot be read by two threads.
+        # A store that is built on another store's file object, as an archive is, cannot be read by two threads.
         super().__init__(file.name, size, 1 if hasattr(file.store, "fo") else file.requests_at_once)
         self._file = file
 

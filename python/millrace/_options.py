@@ -1,4 +1,4 @@
-"""Keyword arguments as the text that the library's tables of options take."""
+"""Converts keyword arguments to the text that the library's tables of options take."""
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -38,14 +38,14 @@ def _is_async(function: object) -> bool:
 
 
 class OptionTable:
-    """One of the library's tables, and the options beside it that are not text."""
+    """Holds one of the library's tables of options, and the names of the related options that are not text."""
 
     def __init__(self, rows: list[tuple[str, str, str]], setter: Callable[[_native.Handle, str, str], None], others: Collection[str]) -> None:
         self._takes = {name: takes for name, takes, _ in rows}
         self._set, self._others = setter, others
 
     def texts(self, options: Mapping[str, object]) -> list[tuple[str, str]]:
-        """Raises TypeError or ValueError for what the library would not take. None stands for the default."""
+        """Returns the options as text, or raises TypeError or ValueError for an invalid option. None stands for the default."""
         texts = []
         for name, value in options.items():
             if name not in self._takes and name not in self._others:
@@ -84,7 +84,7 @@ WRITING = OptionTable(_native.write_options(), _native.set_output, ["on_notice",
 
 
 def checked(options: Options) -> list[tuple[str, str]]:
-    """The texts of some reading options."""
+    """Checks reading options, and returns them as text."""
     texts = READING.texts(options)
     if options.get("follow") not in (None, False, True, "once"):
         raise ValueError(f'follow takes True, False or "once", not {options.get("follow")!r}')

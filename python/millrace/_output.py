@@ -1,4 +1,4 @@
-"""The file that is being written, which a folder or a pattern leaves out, because a second run would find the output of the first."""
+"""Leaves the file that is being written out of folders and patterns, because a second run would read the first run's output."""
 from __future__ import annotations
 
 import contextlib
@@ -20,7 +20,7 @@ class OutputFile:
 
     @contextlib.contextmanager
     def left_out(self) -> Iterator[None]:
-        """It holds for the reads that begin on this thread within the block."""
+        """Leaves this file out of the reads that begin on this thread within the block."""
         token = being_written.set(self)
         try:
             yield
@@ -34,12 +34,15 @@ class OutputFile:
         return self._path is None
 
     def is_path(self, path: str) -> bool:
-        """Only a file with the output's own name is asked for its identity."""
+        """Returns whether `path` is the output. Only a file with the output's own name is compared by identity."""
         if self._path is None or os.path.basename(path) != os.path.basename(self._path):
             return False
         return os.path.exists(path) and os.path.samefile(path, self._path)
 
     def among(self, files: list[StoredFile]) -> list[StoredFile]:
-        """The same path in another store, such as one at another endpoint, is another file."""
+        """Returns the listed files that are the output.
+
+        The same path in another store, such as one at another endpoint, is another file.
+        """
         store, path = file_system(self._name, self._storage_options)
         return [each for each in files if each.found_depth and each.path == path and getattr(each, "store", None) == store]

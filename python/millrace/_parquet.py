@@ -1,4 +1,4 @@
-"""Writing Parquet, which pyarrow encodes."""
+"""Writes Parquet, which pyarrow encodes."""
 from __future__ import annotations
 
 import posixpath
@@ -22,11 +22,11 @@ def is_parquet(name: str, options: WriteOptions) -> bool:
 
 
 def _batches_of(data: ArrowStream) -> Iterator[Any]:
-    """At least one, so that there is a schema."""
+    """Yields at least one batch, so that there is a schema."""
     import pyarrow
 
     schema = None
-    # A reader's own iteration raises its own errors, which Arrow's interface would make text of.
+    # A reader's own iteration raises its own errors, which Arrow's interface would reduce to text.
     stream: Any = map(pyarrow.record_batch, data) if isinstance(data, Reader) else pyarrow.RecordBatchReader.from_stream(data)
     for batch in stream:
         if schema is not None and batch.schema != schema:
@@ -38,7 +38,7 @@ def _batches_of(data: ArrowStream) -> Iterator[Any]:
 
 
 def _row_groups(batches: Iterable[Any]) -> Iterator[Any]:
-    """Joins small batches and cuts large ones, without a copy."""
+    """Joins small batches and cuts large batches, without a copy."""
     import pyarrow
 
     held: list[Any] = []
@@ -54,7 +54,10 @@ def _row_groups(batches: Iterable[Any]) -> Iterator[Any]:
 
 
 def _writable(kind: Any) -> Any:
-    """pyarrow cannot write a dictionary of string views, which is what Polars makes of a categorical."""
+    """Returns a type that pyarrow can write.
+
+    pyarrow cannot write a dictionary of string views, which is what Polars makes of a categorical.
+    """
     import pyarrow
 
     if pyarrow.types.is_dictionary(kind) and kind.value_type == pyarrow.string_view():
@@ -94,5 +97,5 @@ def write_parquet(data: ArrowStream, path: str, options: WriteOptions) -> None:
             while group is not None:
                 if group.num_rows:
                     writer.write_table(group if group.schema == schema else group.cast(schema), row_group_size=group.num_rows)
-                del group  # Its memory goes before the next one is read.
+                del group  # This frees the group before the next group is read.
                 group = next(groups, None)

@@ -1,4 +1,4 @@
-"""The numbered files that hold a Dask frame, and how they replace those of an earlier run."""
+"""Writes a Dask frame as numbered files, which replace the files of an earlier run."""
 from __future__ import annotations
 
 import contextlib
@@ -35,7 +35,7 @@ def _write_parts(parts: list[Any], names: list[str], options: WriteOptions) -> N
 
 
 def _earlier_parts(store: Any, before: str, after: str) -> set[str]:
-    """The files whose paths are `before`, a number and `after`. Each run numbers its files from zero, at one width."""
+    """Returns the files whose paths are `before`, a number and `after`. Each run numbers its files from zero, at one width."""
     folder, start = posixpath.split(before)
     end, slash, below = after.partition("/")
     store.invalidate_cache()
@@ -63,7 +63,7 @@ def _remove(store: Any, paths: list[str]) -> None:
 
 
 def write_frame(frame: dd.DataFrame, path: StrPath, options: WriteOptions) -> list[str]:
-    """The work of millrace.dask.to_csv."""
+    """Implements millrace.dask.to_csv."""
     WRITING.texts({**options, "format": None if options.get("format") == "parquet" else options.get("format")})
     local = local_path(os.fspath(path))
     pattern = os.fspath(path) if local is None else os.path.abspath(local)
@@ -84,7 +84,7 @@ def write_frame(frame: dd.DataFrame, path: StrPath, options: WriteOptions) -> li
     store, inside = file_system(pattern, options.get("storage_options"))
     before, _, after = inside.rpartition("*")
     earlier = {each for suffix in (_SUFFIXES_IN_A_FOLDER if is_folder else [after]) for each in _earlier_parts(store, before, suffix)}
-    # The earlier parts stay until all the new ones are whole: the frame may be reading them, and the run may fail.
+    # The earlier parts stay until all the new parts are whole: the frame may be reading them, and the run may fail.
     token, targets = os.urandom(4).hex(), numbered(inside)
     drafts = [hidden_beside(each, token) for each in targets] if earlier else targets
     try:
@@ -93,7 +93,7 @@ def write_frame(frame: dd.DataFrame, path: StrPath, options: WriteOptions) -> li
         _remove(store, drafts)
         raise
     if earlier:
-        # From the last to the first, so that whatever an interruption leaves is still a run that the next one replaces.
+        # Parts are removed from the last to the first, so that an interruption leaves parts that the next run still replaces.
         _remove(store, sorted(earlier - set(targets), reverse=True))
         for draft, target in zip(drafts, targets):
             move(store, draft, target)

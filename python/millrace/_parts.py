@@ -1,4 +1,4 @@
-"""The work that Dask's workers do: inspecting a file, and reading one part of it."""
+"""These functions run on Dask's workers, to inspect a file and to read one part of a file."""
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
@@ -12,7 +12,7 @@ import pyarrow as pa
 from . import ParseError, ScanPlan, SplitPoint, inspect, read_batches, split_points
 from ._errors import warn
 
-Settings = dict[str, Any]  # Options, which are put together by name here.
+Settings = dict[str, Any]  # These are Options, but put together by name.
 ByteRange = tuple[SplitPoint, SplitPoint] | None
 _FIRST_ROWS = 10_000
 
@@ -25,7 +25,7 @@ class Survey:
 
 
 def survey(file: Any, options: Settings, part_bytes: int) -> Survey:
-    """`file` is a StoredFile, which the readers take though they do not say so."""
+    """Inspects a file and splits it into parts. `file` is a StoredFile, which the readers accept though their types do not say so."""
     notices: list[str] = []
     told: Settings = {**options, "on_notice": notices.append}
     inspected: Settings = told if options.get("infer_from_all_rows", True) else {**told, "max_rows": _FIRST_ROWS}
@@ -34,7 +34,7 @@ def survey(file: Any, options: Settings, part_bytes: int) -> Survey:
     if (file.size or 0) > part_bytes:
         try:
             ranges = list(pairwise(split_points(file, file.size // part_bytes + 1, **told)))
-        except ValueError as refusal:  # It is compressed, or for another reason can be read only from its start.
+        except ValueError as refusal:  # The file can be read only from its start, as when it is compressed.
             if isinstance(refusal, ParseError):
                 raise
     return Survey(plan, ranges, notices)
@@ -44,7 +44,7 @@ def survey(file: Any, options: Settings, part_bytes: int) -> Survey:
 class Part:
     file: Any
     byte_range: ByteRange
-    notices: Sequence[str]  # Those that inspecting the file has given.
+    notices: Sequence[str]  # Inspecting the file has already given these notices.
 
     def __dask_tokenize__(self) -> object:
         return self.file.identity, self.byte_range
@@ -55,7 +55,7 @@ def _as_list(names: str | Sequence[str]) -> list[str]:
 
 
 def _columns_to_convert(names: Sequence[str], wanted: Collection[str], options: Settings) -> list[str] | None:
-    """None leaves the choice as the caller made it."""
+    """Returns the columns that must be read, or None to keep the caller's choice."""
     # A column that can cost a row must be read, or the rows would depend on the columns that are used.
     if options.get("on_error") == "skip" or options.get("unknown_columns") == "fail" or any("*" in each for each in _as_list(options.get("columns", ()))):
         return None
@@ -66,7 +66,7 @@ def _columns_to_convert(names: Sequence[str], wanted: Collection[str], options: 
 
 
 def read_part(part: Part, options: Settings, fields: pa.Schema, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """`options` have the plan of all the files. Dask passes as `columns` those that it needs, which may be all."""
+    """Reads one part. `options` hold the plan of all the files, and Dask passes the columns that it needs as `columns`."""
     wanted = list(fields.names if columns is None else columns)
 
     def tell_if_new(notice: str) -> None:

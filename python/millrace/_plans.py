@@ -1,4 +1,4 @@
-"""What was decided about a table, as a value."""
+"""Defines ScanPlan, which holds what was decided about a table."""
 from __future__ import annotations
 
 from . import _native
@@ -13,7 +13,7 @@ def merged_text(texts: list[str]) -> str:
 
 
 class ScanPlan:
-    """A table's layout, columns and value formats, with their evidence. `inspect` makes one, and `plan=` reads by one."""
+    """Holds a table's layout, columns and value formats, with their evidence. `inspect` makes a plan, and `plan=` reads by a plan."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -28,7 +28,7 @@ class ScanPlan:
 
     @property
     def schema(self) -> Schema:
-        """The columns that a read by this plan gives."""
+        """Returns the columns that a read by this plan gives."""
         return Table(bytearray(), {"plan": self}).schema
 
     def __eq__(self, other: object) -> bool:
@@ -45,5 +45,5 @@ class ScanPlan:
 
 
 def merge(*plans: ScanPlan) -> ScanPlan:
-    """The plan of the inputs of them all. Only the order of the columns depends on the order of the plans."""
+    """Returns one plan that covers the inputs of all the plans. Only the order of the columns depends on the order of the plans."""
     return ScanPlan(merged_text([each.to_json() for each in plans]))

@@ -1,4 +1,4 @@
-"""Rows that are read as they are asked for."""
+"""Defines Reader, which reads rows as they are asked for."""
 from __future__ import annotations
 
 import errno
@@ -22,7 +22,7 @@ _REJECTS_KEPT_BY_A_FOLLOWER = 1000
 
 
 class Pass:
-    """One run through the batches. Anyone may look at its first, and one consumer may then take them all."""
+    """Runs through the batches once. Anyone may look at the first batch, and one consumer may then take all the batches."""
 
     def __init__(self, request: Request) -> None:
         self._request = request
@@ -38,7 +38,7 @@ class Pass:
     def close(self) -> None:
         self.reading.close()
         ended, self._ended = self._ended, True
-        if self._reject_count and not ended:  # The library counts them only at the end.
+        if self._reject_count and not ended:  # The library counts the rejects only at the end.
             self._request.tell(f"{self._request.sources[0].name}: {self._reject_count} rejected before the reading stopped")
 
     def columns(self) -> _native.Handle:
@@ -75,7 +75,7 @@ class Pass:
         return batch
 
     def with_first_columns(self, batch: _native.Handle | None) -> _native.Handle | None:
-        """For a consumer that has been given a schema, and would take any batch for one of that schema."""
+        """Refuses a batch whose columns have changed. A consumer that has been given a schema assumes that every batch has that schema."""
         if batch is not None and self._request.options.get("allow_schema_change") and _native.columns(batch) != _native.columns(self.columns()):
             raise ValueError(f"{self._request.sources[0].name}: the schema has changed, and an Arrow stream has only one; iterate over the batches, or use read_table")
         return batch
@@ -94,7 +94,7 @@ class Pass:
 
 
 class _Pull:
-    """Python's side of a live stream. DuckDB opens streams that it never reads, so the first pull claims the pass."""
+    """Implements Python's side of a live stream. DuckDB opens streams that it never reads, so the first pull claims the pass."""
 
     def __init__(self, reader: Reader, through: Pass) -> None:
         self._reader: Reader | None = reader
@@ -117,7 +117,7 @@ class _Pull:
 
 
 class Reader(Conversions):
-    """Input that is read anew, in bounded memory, for each consumer. A pipe serves only one."""
+    """Reads the input anew, in bounded memory, for each consumer. A pipe serves only one consumer."""
 
     def __init__(self, path: Input, options: Options) -> None:
         self._request = Request(path, options)
@@ -126,17 +126,17 @@ class Reader(Conversions):
 
     @property
     def schema(self) -> Schema:
-        """It reads the start of the input, which a pipe keeps for its consumer."""
+        """Returns the columns and their types. This reads the start of the input, which a pipe keeps for its consumer."""
         return Schema(self._pass().columns())
 
     @property
     def notices(self) -> list[str]:
-        """All so far. The counts of rejects and of empty rows come when a read has ended."""
+        """Returns all the notices so far. The counts of rejects and of empty rows come when a read has ended."""
         return list(self._request.notices)
 
     @property
     def rejects(self) -> list[Reject]:
-        """Those of the latest read, so far. With `follow`, only the last 1,000 are kept."""
+        """Returns the rejects of the latest read so far. With `follow`, only the last 1,000 are kept."""
         return list(self._rejects)
 
     def __iter__(self) -> Iterator[Batch]:
@@ -208,7 +208,7 @@ class Reader(Conversions):
 
 
 class _StreamOf:
-    """The stream of one pass, whose failure can then be raised as it was."""
+    """Offers the stream of one pass, so that the pass's failure can be raised as the original exception."""
 
     def __init__(self, reader: Reader, through: Pass) -> None:
         self._reader, self._pass = reader, through

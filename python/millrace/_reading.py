@@ -1,4 +1,4 @@
-"""One read of some sources: a reader of the C interface, and the waiting for it."""
+"""Runs one read of some sources: opens a reader of the C interface, and waits for it."""
 from __future__ import annotations
 
 import os
@@ -15,12 +15,12 @@ from ._sources import Source, sources_of
 from ._types import UNKNOWN_SIZE, Options, Progress
 
 T = TypeVar("T")
-# It gives False while it is pending, and True once the read is over.
+# A call returns False while it is pending, and True once the read is over.
 Call = Callable[["_native.Handle"], T]
 
 
 class Request:
-    """What to read and how, and the notices of all its reads."""
+    """Holds what to read and how, and the notices of all the request's reads."""
 
     def __init__(self, given: object, options: Options) -> None:
         self.texts = checked(options)
@@ -60,7 +60,7 @@ class Reading:
         self._let_go()
 
     def cancel(self) -> None:
-        """Another thread may be waiting for it."""
+        """Cancels the read, for which another thread may be waiting."""
         if self.handle is not None:
             _native.cancel(self.handle)
 
@@ -140,7 +140,7 @@ class Reading:
             return call(handle)
         except OSError as failure:
             # The library knows only that a request failed, and the input knows why.
-            # It is moved here, since its traceback holds this object, which the finalizer's inputs must not.
+            # The failure is moved here, since its traceback holds this object, which the finalizer's inputs must not hold.
             for each in self._inputs:
                 self._failure, each.failure = self._failure or each.failure, None
             raise (self._failure or failure) from (self._failure and self._failure.__cause__)
@@ -151,7 +151,10 @@ class Reading:
         each_at_once(lambda each: each.check_unchanged(), [*self._inputs], self._may_block)
 
     def _blame_a_change(self) -> None:
-        """Bytes of two versions may look like any fault. A check that fails for another reason must not hide the first."""
+        """Raises Changed if an input has changed, since bytes of two versions may look like any fault.
+
+        A check that fails for another reason must not hide the original fault.
+        """
         try:
             self._check_unchanged()
         except Changed:

@@ -1,4 +1,4 @@
-"""Answering the workers' requests for bytes that only Python can get."""
+"""Answers the workers' requests for bytes that only Python can get."""
 from __future__ import annotations
 
 import errno
@@ -22,17 +22,17 @@ _CALLS_AT_ONCE = 16
 
 
 class Opened:
-    """One input of one read."""
+    """Represents one input of one read."""
 
     failure: BaseException | None = None
-    found_depth = 0  # As millrace_set_found_depth takes it.
+    found_depth = 0  # This is the depth that millrace_set_found_depth takes.
 
     def described(self) -> tuple[object, ...]:
-        """As _native.open takes it."""
+        """Returns the tuple that describes this input to _native.open."""
         raise NotImplementedError
 
     def check_unchanged(self) -> None:
-        """Raises Changed. It may block."""
+        """Raises Changed if the input has changed. This may block."""
 
     def close(self) -> None:
         pass
@@ -43,7 +43,7 @@ class Changed(OSError):
 
 
 class Served(Opened):
-    """An input whose bytes come from `fetch`."""
+    """Represents an input whose bytes come from `fetch`."""
 
     def __init__(self, name: str, size: int, requests_at_once: int) -> None:
         self.name, self.size, self._requests_at_once = name, size, requests_at_once
@@ -51,7 +51,7 @@ class Served(Opened):
         self.closed = False
 
     def fetch(self, offset: int, size: int) -> Future[bytes]:
-        """It must not block."""
+        """Starts fetching a range of bytes. This must not block."""
         raise NotImplementedError
 
     def described(self) -> tuple[object, ...]:
@@ -78,15 +78,15 @@ class Served(Opened):
         self._under_way.discard(done)
         try:
             self.answer(request, done.result())
-        except BaseException as failure:  # The read raises it, on its own thread.
+        except BaseException as failure:  # The read raises the failure, on its own thread.
             self.failure = self.failure or failure
             _native.reply(request, b"", errno.EIO)
 
 
 class _Desk:
-    """One thread hands out the requests of the whole process, and others make the calls that block.
+    """One thread hands out the requests of the whole process, and other threads make the calls that block.
 
-    They are daemons, unlike a ThreadPoolExecutor's, so that a stalled call cannot keep the program from ending.
+    The threads are daemons, unlike a ThreadPoolExecutor's, so that a stalled call cannot keep the program from ending.
     """
 
     def __init__(self) -> None:
@@ -151,7 +151,7 @@ def in_helper_thread(call: Callable[[], T]) -> Future[T]:
 
 
 def each_at_once(step: Callable[[Item], T], items: Sequence[Item], is_worthwhile: bool) -> list[T]:
-    """Makes calls that mostly wait on helper threads, several at a time, and gives their results in order."""
+    """Runs calls that mostly wait, several at a time on helper threads, and returns their results in order."""
     if len(items) < 2 or not is_worthwhile:
         return [step(each) for each in items]
     calls: list[Future[T]] = []

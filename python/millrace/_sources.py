@@ -1,4 +1,4 @@
-"""What a read is given, and how each kind is opened."""
+"""Defines the kinds of source that a read takes, and how each kind is opened."""
 from __future__ import annotations
 
 import io
@@ -16,21 +16,21 @@ from ._urls import is_web_url, local_path, without_secrets
 
 
 class Source:
-    """Each read opens it anew."""
+    """Describes an input, which each read opens anew."""
 
     name = "(memory)"
     is_only_input = False
-    may_block = False  # Whether opening it, or checking what it opened, is no work for an event loop.
+    may_block = False  # True if opening or checking the source could block an event loop.
 
     def is_stream(self) -> bool:
-        """Whether it can be read only once."""
+        """Returns whether the source can be read only once."""
         return False
 
     def open(self) -> list[Opened]:
         raise NotImplementedError
 
     def without(self, output: OutputFile) -> list[Source]:
-        """Itself, unless it is a folder or a pattern that finds `output`. Then it gives the other files."""
+        """Returns this source, or its other files if it is a folder or a pattern that finds `output`."""
         return [self]
 
 
@@ -57,14 +57,14 @@ class _Path(Source, Opened):
 
         try:
             found = listed_paths(self.name)
-        except FileNotFoundError:  # The read says so itself, or waits for the file if it follows.
+        except FileNotFoundError:  # The read reports the missing file itself, or waits for the file if it follows.
             return [self]
         others = [each for each in found if not output.is_path(each[0])]
         return [self] if others == found else [_Path(*each) for each in dict.fromkeys(_on_disk(*each) for each in others)]
 
 
 def _on_disk(path: str, found_depth: int) -> tuple[str, int]:
-    """The archive in place of one of its members, so that its list of files is read only once."""
+    """Returns the archive in place of one of its members, so that its list of files is read only once."""
     holder, depth = path, found_depth
     while depth and not os.path.lexists(holder):
         holder, depth = os.path.dirname(holder), depth - 1

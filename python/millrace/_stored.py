@@ -1,4 +1,4 @@
-"""One version of one file, which another process can open too."""
+"""Describes one version of one file, so that another process can open the file too."""
 from __future__ import annotations
 
 import errno
@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from ._serving import Changed, Opened
 
-# The size, if it is known, and whatever else changes with the content.
+# A version is the size, if it is known, and whatever else changes with the content.
 Version = tuple[int | None, str]
 
 
@@ -17,7 +17,7 @@ def refuse_change(name: str) -> NoReturn:
 
 
 class StoredFile:
-    # Zero: as many ranges as the budget holds.
+    # Zero means as many ranges as the budget holds.
     requests_at_once = 0
     found_depth = 0
 
@@ -31,7 +31,7 @@ class StoredFile:
 
     @property
     def identity(self) -> Hashable:
-        """It is the same in every process, and changes with the file."""
+        """Returns a value that is the same in every process, and changes with the file."""
         return self.path, self.version, self.found_depth
 
     def found_at(self, depth: int) -> StoredFile:
@@ -52,7 +52,7 @@ class StoredFile:
 
 
 def _version_on_disk(path: str) -> Version:
-    """A member of an archive goes by the archive's time, and has no size."""
+    """Returns a local file's version. A member of an archive has the archive's time, and no size."""
     holder = path
     while not os.path.exists(holder):
         holder = os.path.dirname(holder)
@@ -62,7 +62,7 @@ def _version_on_disk(path: str) -> Version:
 
 class LocalFile(StoredFile, Opened):
     def __init__(self, path: str) -> None:
-        """`path` is absolute."""
+        """`path` must be absolute."""
         super().__init__(path, path, _version_on_disk(path))
 
     def _open(self) -> Opened:

@@ -1,4 +1,4 @@
-"""Rows in memory."""
+"""Defines the classes that hold rows in memory."""
 from __future__ import annotations
 
 import sys
@@ -25,7 +25,7 @@ def _count_of(count: int, noun: str) -> str:
 
 
 class Schema(Mapping[str, str]):
-    """The columns in order, each with its type. The `schema` option and pyarrow.schema both take it."""
+    """Maps each column, in order, to its type. The `schema` option and pyarrow.schema both take a Schema."""
 
     def __init__(self, columns: _native.Handle) -> None:
         self._columns = columns
@@ -55,14 +55,17 @@ class Schema(Mapping[str, str]):
 
 
 def with_one_dictionary(table: pyarrow.Table) -> pyarrow.Table:
-    """Each batch of a category has a dictionary of its own, and pyarrow can group only by a column that has one."""
+    """Unifies the dictionaries of categories.
+
+    Each batch has a dictionary of its own, and pyarrow can group only by a column with a single dictionary.
+    """
     import pyarrow
 
     return table.unify_dictionaries() if any(map(pyarrow.types.is_dictionary, table.schema.types)) else table
 
 
 class Conversions:
-    """For whatever has an Arrow stream."""
+    """Adds conversions to any class that has an Arrow stream."""
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         raise NotImplementedError
@@ -89,7 +92,10 @@ class Conversions:
 
 
 class _WithViews:
-    """Polars keeps strings as views. It would make them on one thread, and the workers make them together."""
+    """Exports strings as views, which is how Polars keeps them.
+
+    Polars would make the views on one thread, and the workers make them in parallel.
+    """
 
     def __init__(self, rows: _native.Handle) -> None:
         self._rows = rows
@@ -99,12 +105,12 @@ class _WithViews:
 
 
 class Table(Conversions):
-    """A table in memory, which all its consumers share without a copy."""
+    """Holds a table in memory, which all its consumers share without a copy."""
 
     _rows: _native.Handle
     _notices: list[str]
     _rejects: list[Reject] | None = None
-    _position: str | None = None  # Only an unpickled table keeps it here.
+    _position: str | None = None  # Only an unpickled table keeps its position here.
 
     def __init__(self, path: Input, options: Options) -> None:
         request = Request(path, options)
@@ -138,7 +144,7 @@ class Table(Conversions):
 
     @property
     def position(self) -> str:
-        """Where the read stood after these rows. Another read takes it as `resume`."""
+        """Returns where the read stood after these rows. Another read takes the position as `resume`."""
         return self._position or _native.position(self._rows)
 
     def __len__(self) -> int:
@@ -190,17 +196,17 @@ class Table(Conversions):
 
 
 class Batch(Table):
-    """Consecutive rows, with the rejects among them. pyarrow.record_batch takes it too."""
+    """Holds consecutive rows, with the rejects among them. pyarrow.record_batch takes a Batch too."""
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         if _native.shape(self._rows)[1] == 1:
             return self.__arrow_c_schema__(), _native.arrow_array(self._rows)
-        # Unpickling may have cut it in several.
+        # Unpickling may have cut the batch into several.
         joined: tuple[object, object] = self.to_arrow().combine_chunks().to_batches()[0].__arrow_c_array__()
         return joined
 
 
 def loaded_by(reading: Reading) -> _native.Handle:
-    """The table alone, so that the inputs can be let go."""
+    """Returns a handle on the table alone, so that the inputs can be released."""
     assert reading.handle is not None
     return _native.slice(reading.handle, 0, sys.maxsize)

@@ -1,4 +1,4 @@
-"""Where a file goes, so that it appears whole or not at all: to a local path, a store or a file object."""
+"""Writes a file to a local path, a store or a file object, so that the file appears whole or not at all."""
 from __future__ import annotations
 
 import contextlib
@@ -15,7 +15,7 @@ from ._urls import file_system, keeping_secrets, without_secrets
 
 
 def hidden_beside(path: str, token: str) -> str:
-    """A name beside `path` that a read of the folder leaves out. It keeps the suffixes, which choose the format."""
+    """Returns a name beside `path` that a read of the folder leaves out. The name keeps the suffixes, which choose the format."""
     folder, slash, name = path.rpartition("/")
     return f"{folder}{slash}.{token}-{name}"
 
@@ -30,7 +30,10 @@ def _sync_folder(path: str) -> None:
 
 @contextlib.contextmanager
 def whole_or_not_at_all(path: str, sync: bool) -> Iterator[IO[bytes]]:
-    """Gives a file that takes the place of `path` unless the block raises. A link is followed, and a pipe or a device is written as it is."""
+    """Yields a file that takes the place of `path` unless the block raises.
+
+    A link is followed, and a pipe or a device is written as it is.
+    """
     mode = os.stat(path).st_mode if os.path.exists(path) else None
     if mode is not None and not stat.S_ISREG(mode):
         with open(path, "wb") as file:
@@ -60,10 +63,13 @@ def whole_or_not_at_all(path: str, sync: bool) -> Iterator[IO[bytes]]:
 
 
 def _can_rename(store: Any) -> bool:
-    """Such a store writes in place. An object store shows an object only once it is whole, and moves it by copying."""
+    """Returns whether a store has a real rename.
+
+    Such a store writes in place. An object store shows an object only once it is whole, and moves it by copying.
+    """
     from fsspec import AbstractFileSystem
 
-    while (inner := vars(store).get("fs")) is not None:  # A cache, or a folder of another store.
+    while (inner := vars(store).get("fs")) is not None:  # The store is a cache, or a folder of another store.
         store = inner
     return not store.async_impl and type(store).mv is not AbstractFileSystem.mv
 
@@ -71,7 +77,7 @@ def _can_rename(store: Any) -> bool:
 def move(store: Any, old: str, new: str) -> None:
     if _can_rename(store):
         store.mv(old, new)
-    else:  # Its `mv` does the same, but would take brackets in a name for a glob.
+    else:  # The store's `mv` does the same, but would take brackets in a name for a glob.
         store.cp_file(old, new)
         store.rm_file(old)
 
@@ -102,12 +108,12 @@ def _copy(path: str, target: Any) -> None:
                 part = part[taken:]
                 taken = target.write(part)
     if hasattr(target, "flush"):
-        target.flush()  # A short text fails only now.
+        target.flush()  # Writing a short text may fail only at the flush.
 
 
 @contextlib.contextmanager
 def local_draft(target: Any, storage_options: Mapping[str, Any] | None) -> Iterator[tuple[str, str]]:
-    """Gives a path to write, with the target's suffixes, and the target's name. A URL or a file object then gets that file."""
+    """Yields a path to write, with the target's suffixes, and the target's name. A URL or a file object then gets that file."""
     import tempfile
 
     is_url = isinstance(target, str)

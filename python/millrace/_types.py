@@ -1,4 +1,4 @@
-"""The types of the arguments. A test holds the options to the library's own tables."""
+"""Defines the types of the arguments. A test checks the options against the library's own tables."""
 from __future__ import annotations
 
 import os
@@ -37,7 +37,7 @@ class SplitPoint(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """In bytes as stored, before inflating and decoding."""
+    """Counts bytes as they are stored, before inflating and decoding."""
 
     bytes_done: int
     bytes_total: int | None

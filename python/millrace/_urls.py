@@ -1,4 +1,4 @@
-"""What a URL stands for, and what may be shown of it."""
+"""Finds what a URL stands for, and hides its secrets in messages."""
 from __future__ import annotations
 
 import contextlib
@@ -25,7 +25,7 @@ def is_web_url(path: str) -> bool:
 
 
 def local_path(name: str) -> str | None:
-    """The path that a path or a file:// URL stands for. Any other URL has none."""
+    """Returns the path that a path or a file:// URL stands for, or None for any other URL."""
     if "://" not in name:
         return name
     if found := re.match("(?:file|local)://(?:localhost(?=/))?(.*)", name, re.I | re.S):
@@ -36,7 +36,7 @@ def local_path(name: str) -> str | None:
 
 
 def without_secrets(name: str) -> str:
-    """A URL without its password and its query, which may be signed. A path stays as it is."""
+    """Returns a URL without its password and its query, which may be signed. A path stays as it is."""
     if not is_url(name):
         return name
     shown = re.sub(_QUERY, r"\1", re.sub(_USER, "", name))
@@ -48,12 +48,12 @@ def _ipv6_as(address: str, form: str) -> str:
 
     try:
         return str(getattr(ipaddress.IPv6Address(address), form))
-    except ValueError:  # It is a glob's class of characters.
+    except ValueError:  # The brackets are a glob's character class.
         return address
 
 
 def file_system(url: str, storage_options: Mapping[str, Any] | None) -> tuple[Any, str]:
-    """The store of a URL, and the path in it."""
+    """Returns the store of a URL, and the path in it."""
     try:
         import fsspec
     except ImportError as missing:
@@ -85,7 +85,7 @@ def _tells_secrets(failure: BaseException) -> bool:
 
 
 def refusal(name: str, status: int, reason: object) -> OSError:
-    """The exception for an HTTP status."""
+    """Returns the exception for an HTTP status."""
     number = {401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT, 410: errno.ENOENT}.get(status, errno.EIO)
     return OSError(number, f"{name}: the server answered {status} {ascii(str(reason))[1:-1]}")
 

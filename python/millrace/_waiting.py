@@ -1,4 +1,4 @@
-"""Waiting for the workers in an event loop. The loop itself watches a pipe, so no thread is involved."""
+"""Waits for the workers in an event loop. The loop itself watches a pipe, so no thread is involved."""
 from __future__ import annotations
 
 import asyncio
@@ -27,7 +27,7 @@ _waits_by_loop: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, _Waits] = w
 
 
 class News:
-    """What a reader has to say from now on. Make it first and ask the reader then, so that nothing is missed."""
+    """Signals a reader's news from now on. Create this object before asking the reader, so that nothing is missed."""
 
     def __init__(self, reader: _native.Handle) -> None:
         self._loop = asyncio.get_running_loop()

@@ -1,7 +1,7 @@
-"""Reading an HTTP URL, through the session of fsspec's store.
+"""Reads an HTTP URL, through the session of fsspec's store.
 
-Only the answer to a GET says what a body is: one to HEAD may differ, or be refused. Each range must name the size and
-the version that the first one did. A body that comes in one piece must reach its length, or its closing chunk.
+Only the answer to a GET says what a body is: the answer to HEAD may differ, or be refused. Each range must name the size and
+the version that the first range did. A body that comes in one piece must reach its length, or its closing chunk.
 """
 from __future__ import annotations
 
@@ -24,12 +24,12 @@ from ._urls import keeping_secrets, refusal, without_secrets
 T = TypeVar("T")
 _FIRST_RANGE_BYTES = 256 << 10
 _SILENCE_SECONDS = 300
-# The library inflates these itself, and checks their ends.
+# The library inflates these codings itself, and checks their ends.
 _CODINGS_OF_THE_LIBRARY = ("", "identity", "gzip", "x-gzip", "zstd")
 
 
 def _span_of(answer: Any) -> tuple[int, int] | None:
-    """Where a partial answer starts, and the size of the whole."""
+    """Returns where a partial answer starts and the size of the whole body, or None."""
     found = re.fullmatch(r"bytes ([0-9]+)-[0-9]+/([0-9]+)", answer.headers.get("Content-Range", "").strip())
     return (int(found[1]), int(found[2])) if found and answer.status == 206 else None
 
@@ -49,7 +49,7 @@ class _Address:
         self._store, self._url, self.name = store, url, without_secrets(url)
 
     def start(self, work: Callable[[], Awaitable[T]]) -> Future[T]:
-        """Runs it on the store's loop, which alone may touch an answer."""
+        """Runs `work` on the store's loop, which alone may touch an answer."""
 
         async def guarded() -> T:
             with keeping_secrets(self.name):
@@ -81,7 +81,7 @@ class _Address:
             raise refusal(self.name, answer.status, answer.reason)
 
     async def first_answer(self, range_bytes: int | None) -> Any:
-        """It holds the first range if the server gives ranges that can be used, and otherwise the whole body."""
+        """Returns an answer that holds the first range if the server gives ranges that can be used, and otherwise the whole body."""
         answer = await self.ask(span=range(range_bytes) if range_bytes else None)
         is_usable = _is_as_stored(answer) and answer.status != 416 and (answer.status != 206 or (_span_of(answer) or (1,))[0] == 0)
         if not is_usable:
@@ -114,7 +114,7 @@ class _Ranges(Served):
 
 
 class _Body(Served):
-    """One answer's body, in sequence."""
+    """Serves one answer's body, in sequence."""
 
     def __init__(self, address: _Address, answer: Any, size: int = UNKNOWN_SIZE) -> None:
         super().__init__(address.name, size, requests_at_once=1)
@@ -124,7 +124,7 @@ class _Body(Served):
         return self._address.start(lambda: self._next(size))
 
     async def _next(self, most: int) -> bytes:
-        data: bytes = await self._answer.content.read(most)  # It raises if the length or the last chunk is not reached.
+        data: bytes = await self._answer.content.read(most)  # This raises if the length or the last chunk is not reached.
         self._received += len(data)
         headers = self._answer.headers
         if not data and not any(name in headers for name in ("Content-Length", "Transfer-Encoding", "Content-Encoding")):
@@ -148,7 +148,7 @@ def _remove_in(process: int, path: str) -> None:
 
 
 class _KeptBody(_Body):
-    """The body from a server that gives no ranges. A temporary file keeps it, for a read that goes back."""
+    """Serves the body from a server that gives no ranges. A temporary file keeps the body, for a read that goes back."""
 
     def __init__(self, address: _Address, answer: Any, size: int = UNKNOWN_SIZE) -> None:
         super().__init__(address, answer, size)
@@ -161,7 +161,7 @@ class _KeptBody(_Body):
         return self._address.start(lambda: self._fetch(offset, size))
 
     async def download(self, until: int) -> int:
-        """Gives the number of bytes that it has."""
+        """Downloads until `until` bytes are kept or the body ends, and returns the number of bytes kept."""
         async with self._turn:
             with open(self._path, "r+b") as kept:
                 kept.seek(self._received)
@@ -180,7 +180,7 @@ class _KeptBody(_Body):
 
 
 def open_alone(store: Any, url: str) -> Opened:
-    """For a read's only input. Its first answer is put to use, since a URL may be costly to serve, or serve only once."""
+    """Opens a URL that is a read's only input. The first answer is put to use, since a URL may be costly to serve, or serve only once."""
     address = _Address(store, url)
 
     async def opened() -> Opened:
@@ -194,7 +194,7 @@ def open_alone(store: Any, url: str) -> Opened:
 
 
 class WebFile(StoredObject):
-    """One of many inputs, so it holds no connection while it waits for its turn. Without ranges it has no size."""
+    """Describes a URL among many inputs, and holds no connection while it waits for its turn. Without ranges the file has no size."""
 
     def __init__(self, store: Any, url: str) -> None:
         address = _Address(store, url)

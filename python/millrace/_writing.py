@@ -1,4 +1,4 @@
-"""Writing whatever has an Arrow stream."""
+"""Writes anything that has an Arrow stream."""
 from __future__ import annotations
 
 import contextlib
@@ -22,7 +22,7 @@ from ._urls import local_path
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-# How many times to wait for a cancelled write, which removes its unfinished file as it ends.
+# A cancelled write is waited for this many times, since it removes its unfinished file as it ends.
 _WAITS_AFTER_CANCEL = 3
 
 
@@ -68,7 +68,10 @@ def _write(data: ArrowStream, path: str, options: WriteOptions) -> None:
 
 
 def _write_draft(data: ArrowStream, draft: str, name: str, options: WriteOptions) -> None:
-    """Messages speak of `name`. Only an OSError keeps the draft's path, since that is the disk which failed."""
+    """Writes to `draft`, with messages that speak of `name`.
+
+    Only an OSError keeps the draft's path, since that is the disk which failed.
+    """
     tell = options.get("on_notice") or warn
     try:
         _write(data, draft, {**options, "on_notice": lambda notice: tell(notice.replace(draft, name))})
@@ -102,6 +105,6 @@ def _write_anywhere(data: ArrowStream, path: Output, name: str | None, options: 
     if options.get("append"):
         raise ValueError("append takes a local path")
     with local_draft(path if name is None else name, options.get("storage_options")) as (draft, shown):
-        # A file object that is named for a compression may well do it itself.
+        # A file object that is named for a compression may well compress the data itself.
         defaults: WriteOptions = {"compression": "automatic" if name or is_parquet(draft, options) else "none", "sync": False}
         _write_draft(data, draft, shown, {**defaults, **options})

@@ -1,4 +1,4 @@
-"""Files and objects as a Dask collection. Each worker needs this package, and must reach them by the same names."""
+"""Reads and writes files and objects as a Dask collection. Each worker needs this package, and must reach the files by the same names."""
 from __future__ import annotations
 
 import json
@@ -31,7 +31,7 @@ def _on_a_worker(function: Any, *arguments: object) -> Any:
 
 
 def _types_in(plan: ScanPlan) -> dict[str, str]:
-    """Without the JSON keys that were chosen and never met."""
+    """Returns each column's type, except for the JSON keys that were chosen and never met."""
     saved = json.loads(plan.to_json())
     chooses_keys = saved.get("format") == "JSON" and saved["names"] == "chosen_keys"
 
@@ -48,7 +48,10 @@ def _require_chosen_keys(plan: ScanPlan) -> None:
 
 
 def _notices_of(surveys: Sequence[_parts.Survey], plan: ScanPlan) -> list[str]:
-    """One for each column and cause. What a file said of a column no longer holds if the others gave it another type."""
+    """Returns one notice for each column and cause.
+
+    A file's notice about a column no longer holds if the other files gave the column another type.
+    """
     final = _types_in(plan)
     alike: dict[str, list[str]] = {}
     lacking: dict[str, None] = {}
@@ -65,7 +68,7 @@ def _notices_of(surveys: Sequence[_parts.Survey], plan: ScanPlan) -> list[str]:
 
 
 def read_csv(paths: StrPath | Sequence[StrPath], *, part_bytes: int = 128 << 20, **options: Unpack[Options]) -> dd.DataFrame:
-    """CSV or JSON Lines, from paths, globs or URLs, with the columns and types that read_table would give.
+    """Reads CSV or JSON Lines from paths, globs or URLs, with the columns and types that read_table would give.
 
     The workers inspect each file now, and find its record boundaries, so connect to a cluster
     first. The parts are read when they are computed. A compressed file is one part.
@@ -86,7 +89,7 @@ def read_csv(paths: StrPath | Sequence[StrPath], *, part_bytes: int = 128 << 20,
     for notice in _notices_of(surveys, plan):
         request.tell(notice)
     planned: _parts.Settings = {**settings, "plan": plan.to_json()}
-    fields = pa.schema(read_table(bytearray(), **planned).schema)  # With no text, the plan is all.
+    fields = pa.schema(read_table(bytearray(), **planned).schema)  # With no text, the plan alone gives the schema.
     parts = [_parts.Part(file, ends, each.notices) for file, each in zip(files, surveys) for ends in each.ranges] or [_parts.Part(files[0], None, [])]
     meta = fields.empty_table().to_pandas(types_mapper=pd.ArrowDtype)
     frame: dd.DataFrame = dd.from_map(_parts.read_part, parts, args=[planned, fields], meta=meta, label="millrace-read-csv", enforce_metadata=False)
@@ -94,7 +97,7 @@ def read_csv(paths: StrPath | Sequence[StrPath], *, part_bytes: int = 128 << 20,
 
 
 def to_csv(frame: dd.DataFrame, path: StrPath, **options: Unpack[WriteOptions]) -> list[str]:
-    """Has the workers write one file for each partition, as write_table would, and gives their names.
+    """Has the workers write one file for each partition, as write_table would, and returns the files' names.
 
     A `*` in `path` stands for the partition's number; a path without one is a folder. The name chooses the
     format and the compression, as in write_table. The files replace all the parts of an earlier run.
