@@ -124,7 +124,8 @@ std::uint32_t currency_of(std::string_view text, const value_syntax& syntax) noe
     if (syntax.currencies.size() < 2) return 0;
     const std::string_view sign = strip_right(number_dress{text, syntax}.currency, ".");
     if (sign.empty()) return 0;
-    const auto is_same = [&](std::string_view other) { return strip_right(other, ".") == sign; }; // Rs equals Rs. here.
+    // "Rs" and "Rs." are the same currency.
+    const auto is_same = [&](std::string_view other) { return strip_right(other, ".") == sign; };
     const std::ptrdiff_t place = std::ranges::find_if(syntax.currencies, is_same) - syntax.currencies.begin();
     return 1U << std::min<std::ptrdiff_t>(place, 31);
 }

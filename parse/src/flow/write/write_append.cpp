@@ -78,8 +78,8 @@ task<bool> check_existing_rows(const existing_text& old, const encoder& rows, co
             if (!first.empty() || block->empty()) continue;
             for (const slice field : (*block)[0]) first.emplace_back(field);
         }
-        // The fault's own advice would name a read option, which cannot be set for this file.
     } catch (const parse_error& fault) {
+        // The fault's own advice would name a read option, which cannot be set for this file.
         throw parse_error{concat(report.input_name, ": cannot append: line ", fault.line(),
                                  " is cut short, or is not in UTF-8 and the format that is being written"),
                           fault.kind(), fault.line(), fault.field(), fault.offset()};

@@ -19,8 +19,8 @@ HWY_INLINE std::uint64_t cells_equal_to(std::string_view word, std::uint64_t fol
 // folded    true,12,F      bit 5 of a letter is its case
 // masked    true           compared with each word at once, along with the cell's length
 //
-/// `out` is one word, with a bit for each cell that is true. A column whose type was given also accepts single letters,
-/// by `Letters`.
+/// `out` is one word, with a bit for each cell that is true. With `Letters`, which is for a column whose type was
+/// given, 1, 0, t and f are accepted too.
 template <bool Letters, bool MayBeQuoted>
 cell_masks convert_bools(const cells& column, void* out) {
     constexpr std::uint64_t any_case = 0x20;
