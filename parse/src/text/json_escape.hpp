@@ -6,6 +6,9 @@
 
 namespace millrace::detail {
 
+/// The length of a surrogate pair. A kernel may look this far ahead, since its text is padded.
+inline constexpr std::size_t longest_escape_bytes = 12;
+
 /// Maps the character after a backslash to the byte that it stands for. The entry is zero for `u`, and for a character
 /// that is not an escape.
 inline constexpr std::array<char, 256> short_escapes = [] {

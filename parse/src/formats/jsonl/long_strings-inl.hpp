@@ -11,9 +11,6 @@ HWY_INLINE std::uint64_t specials_in(span_part bytes) {
     return bits(tag, hn::Or(ends, hn::Eq(bytes, splat(tag, '\\'))));
 }
 
-/// This is the length of the longest escape. The padding keeps that many bytes readable.
-constexpr std::size_t escape_bytes = 12;
-
 constexpr std::size_t window_bytes = 64;
 constexpr std::size_t step_room = 3 * window_bytes;
 
@@ -105,7 +102,7 @@ HWY_NOINLINE const char* read_long_string(const char* at, column_builder& column
             taken = decoded.overhang;
         } else {
             at += std::countr_zero(decoded.rare);
-            const std::size_t length = decode_json_escape({at, escape_bytes}, out);
+            const std::size_t length = decode_json_escape({at, longest_escape_bytes}, out);
             if (length == 0) return nullptr;
             at += length;
             taken = 0;
@@ -169,7 +166,7 @@ HWY_NOINLINE const char* read_long_string(const char* at, column_builder& column
             specials &= ~(std::uint64_t{3} << place);
             std::size_t length = decode_common_escape(special, out);
             if (HWY_UNLIKELY(length == 0)) {
-                if ((length = decode_json_escape({special, escape_bytes}, out)) == 0) return nullptr;
+                if ((length = decode_json_escape({special, longest_escape_bytes}, out)) == 0) return nullptr;
                 specials &= ~(((std::uint64_t{1} << length) - 1) << place);
             }
             at = special + length;

@@ -1,6 +1,7 @@
 #include "formats/jsonl/records.hpp"
 
 #include "formats/jsonl/layout/value_ends.hpp"
+#include "text/json_escape.hpp"
 #include "text/utf8.hpp"
 
 #include <cstring>
@@ -132,9 +133,8 @@ std::optional<parse_error> record_cursor::parse(json_parser& parser) {
     const char* const checked_end = raw_.data() + (fault ? std::min(fault->at + 1, raw_.size()) : raw_.size());
 
     // Where the text was cut, a fault near its end may be no more than the start of a long token.
-    constexpr std::size_t longest_escape = 12;
     const bool is_too_long =
-        is_cut && loose_end == nullptr && (fault ? fault->at + longest_escape >= raw_.size() : by_lines);
+        is_cut && loose_end == nullptr && (fault ? fault->at + longest_escape_bytes >= raw_.size() : by_lines);
     const std::string_view advice = syntax_.rows_at.empty() ? syntax_.advice : std::string_view{};
     std::optional<parse_error> refusal;
     if (is_too_long) {

@@ -24,7 +24,7 @@ HWY_INLINE const char* skip_string(const char* at) {
     while (*(at = next_special(at)) != '"') {
         std::array<char, 4> ignored{};
         char* out = ignored.data();
-        const std::size_t length = *at == '\\' ? decode_json_escape({at, escape_bytes}, out) : 0;
+        const std::size_t length = *at == '\\' ? decode_json_escape({at, longest_escape_bytes}, out) : 0;
         if (length == 0) return nullptr;
         at += length;
     }

@@ -1,6 +1,7 @@
 #include "formats/jsonl/layout/envelope.hpp"
 
 #include "text/ascii.hpp"
+#include "text/json_escape.hpp"
 
 #include <millrace/parse/text/split.hpp>
 
@@ -49,7 +50,6 @@ bool json_envelope::take(char byte) {
 
 bool json_envelope::take_in_token(char byte) {
     constexpr std::size_t most_bytes = 4096;
-    constexpr std::size_t longest_escape = 12;
     token_ += byte;
     in_token_.take(byte);
     if (token_.front() != '"') return token_.size() < most_bytes && byte != '\\';
@@ -58,7 +58,7 @@ bool json_envelope::take_in_token(char byte) {
     if (token_.size() < most_bytes || in_token_.in_escape) return byte != '\n';
     const bool is_valid = !parser_.parse(token_ + '"', 1);
     if (is_valid) token_.resize(1);
-    return is_valid || token_.size() < most_bytes + longest_escape;
+    return is_valid || token_.size() < most_bytes + longest_escape_bytes;
 }
 
 bool json_envelope::end_token() {
