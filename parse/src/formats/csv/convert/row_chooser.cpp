@@ -101,7 +101,8 @@ void row_chooser::choose() {
     for (std::size_t next = 0; next < records.size(); ++next) {
         const std::size_t plain = screen.count_plain(records.subspan(next), plain_width, block_.text);
         take(next, next + plain);
-        if ((next += plain) == records.size()) break;
+        next += plain;
+        if (next == records.size()) break;
         const verdict found = examine(static_cast<std::uint32_t>(next));
         if (found == verdict::stop) break;
         if (found == verdict::no_row) continue;
