@@ -22,7 +22,7 @@ if cpp.get_id() == 'gcc'
   add_project_arguments('-Wno-subobject-linkage', language: 'cpp') # It mistakes joined sources for headers.
 endif
 if get_option('assertions')
-  add_project_arguments('-DMILLRACE_CHECK_INVARIANTS', language: 'cpp')
+  add_project_arguments('-DMILLRACE_CHECK_INVARIANTS', '-D_GLIBCXX_ASSERTIONS', language: 'cpp')
 endif
 if windows
   add_project_arguments('-D_WIN32_WINNT=0x0A00', '-DWIN32_LEAN_AND_MEAN', '-DNOMINMAX', language: 'cpp')

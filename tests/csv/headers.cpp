@@ -115,6 +115,14 @@ TEST_CASE("a repeated header is skipped, with one notice, and is no bad row") {
     CHECK(mentions(seen.notices[0], "line " + std::to_string(before + 2) + ": skipped a row that repeats the header"));
 }
 
+TEST_CASE("a repeated header after the bad value that ends a read gets no notice") {
+    mr::table_options options;
+    options.schema = mr::schema::from_string("n:int64");
+    const auto seen = test::batches_of(test::text("n,text\n1,a\nx,b\nn,text\n2,c\n"), options);
+    CHECK(seen.error_line == 3);
+    CHECK(seen.notices.empty());
+}
+
 TEST_CASE("a row is kept where the header that it repeats could be a value") {
     CHECK(test::table_of(test::text("name\nAda\nname\n")).values == rows{{"Ada"}, {"name"}});
     mr::table_options options;

@@ -197,7 +197,8 @@ void row_chooser::add_notes(decoded_block& out, column_arena& /*arena*/) {
         const place where = block_.locate(block_.field_begin(block_.records()[record].first));
         out.remarks.push_back({rows_before(record), std::move(topic), rules_.report.at(where, what)});
     };
-    if (repeated_header_)
+    // A bad value that ends the read has dropped the records after it.
+    if (repeated_header_ && *repeated_header_ < block_.records().size())
         remark(*repeated_header_, "repeated header", "skipped a row that repeats the header, here and from here on");
     const auto kept =
         std::ranges::partition_point(row_records_, [&](std::uint32_t record) { return !is_in_footer(record); });
