@@ -10,8 +10,8 @@ namespace millrace::detail {
 /// Manages the files of a segment writer, and deals in bytes, not rows. Calls must come one at a time, and after a call
 /// has failed only close() may follow.
 ///
-/// K1: the state file counts only bytes that are on the device, and is replaced in one step. So replacing it is the
-/// commit. K2: a segment gets its visible name only after a commit has called it finished.
+/// K1: the state file counts only bytes that are on the device, and replacing it in one step is the commit.
+/// K2: a segment gets its visible name only after a commit has called it finished.
 class segment_folder {
 public:
     segment_folder(std::filesystem::path folder, bool sync) : folder_{std::move(folder)}, sync_{sync} {}
