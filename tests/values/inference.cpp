@@ -156,6 +156,16 @@ TEST_CASE("a word in a column of a given type is a bad value, and spoils no proo
     CHECK(mentions(inferred_from("1.234|5|tbd", options).notices.at(0), "was read with a decimal point"));
 }
 
+TEST_CASE("a bad time does not decide the zone of a given column that may prove no format") {
+    mr::table_options options;
+    options.schema = mr::schema::from_string("v:timestamp");
+    options.infer = mr::infer::plain;
+    options.on_error = mr::on_error::null;
+    const auto seen = test::table_of(test::text("v\n02/01/2024 03:04:05+01:30\n2023-01-29 10:00:00\n"), options);
+    CHECK(seen.types == "v:timestamp");
+    CHECK(seen.values == test::rows{{"<null>"}, {"2023-01-29T10:00:00"}});
+}
+
 TEST_CASE("a dash in place of the cents is no minus") {
     mr::table_options options;
     options.currency = "€,CHF";

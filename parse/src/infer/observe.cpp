@@ -40,6 +40,8 @@ void try_days(std::string_view text, std::uint64_t left, const column_terms& ter
         keep(evidence::given_day, parse_time(text, format, terms.syntax.proves ? clock_parts::any : clock_parts::all));
     if (!terms.time_format.empty()) return;
     if ((left & evidence::iso_day) != 0) keep(evidence::iso_day, parse_iso_time(text));
+    // Where a given type may prove no format, a time in another one is a bad value, and its zone is no evidence.
+    if (terms.given && !terms.syntax.proves) return;
     if (left < evidence::first_common_day || !may_be_day(text)) return;
 
     std::uint64_t candidate = evidence::first_common_day;
