@@ -122,11 +122,13 @@ fuzz() {
         -Dbuildtype=plain -Dcpp_args="-O1 -gline-tables-only -fno-sanitize-recover=all -fsanitize=fuzzer-no-link"
     compile build-fuzz tests/fuzzer
     cd "$root/build-fuzz" || return
+    local failed=()
     for name in ${2:-$(ls "$root/tests/fuzz/corpus")}; do
         mkdir -p "corpus/$name"
         MILLRACE_FUZZ_TARGET=$name tests/fuzzer -max_total_time="${1:-600}" -max_len=2000 -timeout=20 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
-            -artifact_prefix="$PWD/$name-" "corpus/$name" "$root/tests/fuzz/corpus/$name"
+            -artifact_prefix="$PWD/$name-" "corpus/$name" "$root/tests/fuzz/corpus/$name" || failed+=("$name")
     done
+    [ ${#failed[@]} -eq 0 ] || { echo "FAILED: ${failed[*]}; the inputs are in build-fuzz/" >&2 && return 1; }
 }
 
 soak() {
