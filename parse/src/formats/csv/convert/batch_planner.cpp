@@ -88,6 +88,7 @@ public:
                 (size_ == sample_size::of_formats && !planned.wants_more_rows))
                 return make_plan(std::move(planned), records->is_whole_input());
             size_ = sample_size::full;
+            request_.may_sample_briefly = false; // Nobody asks whether a full sample is settled.
         }
         return nullptr;
     }
