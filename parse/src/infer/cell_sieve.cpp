@@ -71,8 +71,7 @@ bool cell_sieve::is_decided_by_pattern(std::string_view text, const evidence& fa
     }
     if (digits <= digits_that_always_fit) return true;
     // A longer number may or may not fit an int64 or a double, which no longer matters once neither is a candidate.
-    constexpr std::uint32_t every_integer_and_real = 0333333333;
-    return (facts.kinds & every_integer_and_real) == 0 &&
+    return (facts.kinds & (evidence::any_integer | evidence::any_real)) == 0 &&
            (facts.has(evidence::long_fraction) || text.find_first_of(".,") == std::string_view::npos);
 }
 

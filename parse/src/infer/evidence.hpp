@@ -20,6 +20,8 @@ struct evidence {
         real = 1U << 1U,
         exact = 1U << 2U, ///< A decimal.
         number = integer | real | exact,
+        any_integer = 0111111111, ///< In octal, which has one digit for each entry.
+        any_real = 0222222222,
         any_number = (1U << 27U) - 1,
         boolean = 1U << 27U,
         json_string = 1U << 28U,

@@ -11,8 +11,6 @@
 namespace millrace::detail {
 namespace {
 
-constexpr std::uint64_t first_bits(std::size_t count) noexcept { return ~std::uint64_t{0} >> (tile_rows - count); }
-
 /// Observes each cell that could matter under `rule`. As soon as the evidence resolves to a different rule, returns
 /// that rule.
 std::optional<value_rule> sift(column_cells& column, const value_rule& rule, const column_terms& terms, evidence& facts,
@@ -23,7 +21,7 @@ std::optional<value_rule> sift(column_cells& column, const value_rule& rule, con
         const std::size_t count = std::min(tile_rows, column.size() - first);
         const std::optional<cells> tile = column.tile(first, count);
         const bool uses_patterns = tile && needs_all;
-        std::uint64_t left = first_bits(count);
+        std::uint64_t left = first_cells(count);
         if (tile) left &= needs_all ? sieve.doubtful(*tile, facts) : sieve.left_by_rule(*tile);
         for (; left != 0; left &= left - 1) {
             const auto row = static_cast<std::size_t>(std::countr_zero(left));
@@ -77,8 +75,8 @@ evidence evidence_of_integers(std::span<const std::int64_t> values) noexcept {
         return 64 - std::countl_zero(bits) - std::countr_zero(bits) > exact_bits;
     };
     evidence facts{.seen = signs >> 63U != 0 ? evidence::negative : 0U};
-    constexpr std::uint32_t every_real = 0222222222;
-    if (shifted >> (exact_bits + 1) != 0 && std::ranges::any_of(values, would_round)) facts.kinds &= ~every_real;
+    if (shifted >> (exact_bits + 1) != 0 && std::ranges::any_of(values, would_round))
+        facts.kinds &= ~std::uint32_t{evidence::any_real};
     return facts;
 }
 
@@ -110,7 +108,7 @@ evidence observe_block(column_cells& cells, const column_shape& column, const co
     for (std::size_t first = 0; first < cells.size(); first += tile_rows) {
         const std::size_t count = std::min(tile_rows, cells.size() - first);
         const auto tile = cells.tile(first, count);
-        for (std::uint64_t left = tile ? sieve.doubtful(*tile, facts) : first_bits(count); left != 0;
+        for (std::uint64_t left = tile ? sieve.doubtful(*tile, facts) : first_cells(count); left != 0;
              left &= left - 1) {
             const auto row = static_cast<std::size_t>(std::countr_zero(left));
             if (!needs_all && first + row >= needed_rows) return facts;

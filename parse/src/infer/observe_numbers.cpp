@@ -126,7 +126,7 @@ struct digit_groups {
 /// The points in "Rs.750" and "5 kr." end abbreviations, so they do not count.
 bool has_point_at_digit(std::string_view text) noexcept {
     for (std::size_t at = text.find('.'); at != std::string_view::npos; at = text.find('.', at + 1)) {
-        if (at == 0 || to_lower(text[at - 1]) < 'a' || to_lower(text[at - 1]) > 'z') return true;
+        if (at == 0 || !is_letter(text[at - 1])) return true;
     }
     return false;
 }

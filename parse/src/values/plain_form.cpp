@@ -61,8 +61,8 @@ private:
         if (!currency.empty() || percent) return false;
         const auto found = std::ranges::find_if(syntax.currencies, [&](const std::string& unit) {
             // The point of Rs.750 ends an abbreviation, and the point of $.75 does not.
-            const bool is_cut_short = to_lower(unit.back()) >= 'a' && to_lower(unit.back()) <= 'z' &&
-                                      text.starts_with(unit) && text.substr(unit.size()).starts_with('.');
+            const bool is_cut_short =
+                is_letter(unit.back()) && text.starts_with(unit) && text.substr(unit.size()).starts_with('.');
             return !is_cut_short && take_affix(text, unit);
         });
         if (found != syntax.currencies.end()) currency = *found;

@@ -32,10 +32,11 @@ struct cells {
     }
 };
 
+/// One bit for each of the first `count` cells of a tile. `count` is at least one.
+constexpr std::uint64_t first_cells(std::size_t count) noexcept { return ~std::uint64_t{0} >> (tile_rows - count); }
+
 /// Returns one bit for each cell that the tile has.
-constexpr std::uint64_t every_cell(const cells& column) noexcept {
-    return ~std::uint64_t{0} >> (tile_rows - column.count);
-}
+constexpr std::uint64_t every_cell(const cells& column) noexcept { return first_cells(column.count); }
 
 /// Each mask has one bit for each cell. A kernel takes only the common formats, and leaves the rest as `odd` to the
 /// scalar reference, convert_value(). The kernel writes zero for an empty cell, and may write on to the next multiple
